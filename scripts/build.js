@@ -1,0 +1,5 @@
+import { buildPage } from "./page.js";
+import { setUp } from "./setup.js";
+
+setUp();
+await buildPage();

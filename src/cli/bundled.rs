@@ -1,0 +1,28 @@
+//! The files of `data/`, inside the program.
+
+use crate::formats::bundle::Bundle;
+
+macro_rules! embed {
+    ($($path:literal,)*) => { &[$(($path, include_bytes!(concat!("../../data/", $path)))),*] };
+}
+
+static FILES: &[(&str, &[u8])] = embed![
+    "examples/all-chiaretti/clinical.tsv",
+    "examples/all-chiaretti/expression.tsv.gz",
+    "examples/bladder-gse3167/clinical.tsv",
+    "examples/bladder-gse3167/expression.tsv.gz",
+    "resources/drivers_bailey2018.tsv",
+    "resources/gene_ids.tsv.gz",
+    "resources/network_string_v12_800.tsv.gz",
+    "resources/regulators.tsv",
+    "resources/sets_go_bp.gmt.gz",
+    "resources/sets_hallmark.gmt.gz",
+    "resources/sets_reactome.gmt.gz",
+    "resources/sets_tf_targets_gtrd.gmt.gz",
+    "resources/sets_wikipathways.gmt.gz",
+    "resources/tss_grch38.tsv.gz",
+];
+
+pub fn bundle() -> Bundle {
+    Bundle::new(|path| FILES.iter().find(|file| file.0 == path).expect("only bundled files are asked for").1.to_vec())
+}

@@ -1,0 +1,103 @@
+//! Runs jobs on a pool of threads.
+
+use std::{
+    sync::{
+        atomic::{AtomicUsize, Ordering},
+        mpsc,
+    },
+    time::{Duration, Instant},
+};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::{
+    Result,
+    analysis::{Run, Session},
+    contract::Values,
+    error,
+    job::{Progress, Running, Step, Tasks, Worker},
+};
+
+pub struct Driver {
+    pool: ThreadPool,
+    is_quiet: bool,
+}
+
+impl Driver {
+    /// Reports progress on standard error. With 0 threads, uses every core.
+    pub fn new(threads: usize) -> Result<Self> {
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+        Ok(Self {
+            pool: pool.map_err(|cause| error!("Threads could not start ({cause}). Lower --threads."))?,
+            is_quiet: false,
+        })
+    }
+
+    pub fn quiet(threads: usize) -> Result<Self> {
+        Ok(Self { is_quiet: true, ..Self::new(threads)? })
+    }
+
+    pub fn run(&self, session: &Session, analysis: &str, values: &Values) -> Result<Run> {
+        self.drive(&session.catalogue.tasks, session.start(analysis, values)?.running)?
+    }
+
+    pub fn drive<T>(&self, tasks: &Tasks, mut running: Running<T>) -> Result<T> {
+        let (worker, started, mut meter) = (Worker::default(), Instant::now(), Meter::new(self.is_quiet));
+        loop {
+            let stage = match running.advance() {
+                Step::Stage(stage) => stage,
+                Step::Done(value) => return Ok(value),
+            };
+            stage.released.into_iter().for_each(|id| worker.release(id));
+            stage.parcels.into_iter().for_each(|parcel| worker.receive(parcel));
+            let (run_task, next) = (tasks.runner(stage.task, &stage.input)?, AtomicUsize::new(0));
+            let (sender, outputs) = mpsc::channel();
+            self.pool.in_place_scope(|scope| {
+                let (run_task, next, worker) = (&run_task, &next, &worker);
+                scope.spawn_broadcast(move |_, _| {
+                    let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                    for index in indices.take_while(|&index| index < stage.count) {
+                        sender.send((index, run_task(index, worker))).expect("the receiver outlives the stage");
+                    }
+                });
+                for (index, output) in outputs {
+                    running.finish_task(index, output);
+                    meter.show(&running.progress(started.elapsed().as_secs_f64()));
+                }
+            });
+        }
+    }
+}
+
+/// A bar in a terminal; in a log, a line now and then.
+struct Meter {
+    bar: ProgressBar,
+    next_line: Option<Instant>,
+}
+
+impl Meter {
+    fn new(is_quiet: bool) -> Self {
+        let style = ProgressStyle::with_template("{bar:30} {msg}").expect("the template is valid");
+        let bar = if is_quiet { ProgressBar::hidden() } else { ProgressBar::new(1000).with_style(style) };
+        Self { next_line: (bar.is_hidden() && !is_quiet).then(Instant::now), bar }
+    }
+
+    fn show(&mut self, Progress { label, fraction, seconds_left }: &Progress) {
+        let left =
+            seconds_left.map(|seconds| format!(", about {} left", HumanDuration(Duration::from_secs_f64(seconds))));
+        let message = format!("{label}: {:.0}%{}", 100.0 * fraction, left.unwrap_or_default());
+        if self.next_line.is_some_and(|due| due <= Instant::now()) {
+            eprintln!("{message}");
+            self.next_line = Some(Instant::now() + Duration::from_secs(5));
+        }
+        self.bar.set_position((1000.0 * fraction) as u64);
+        self.bar.set_message(message);
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

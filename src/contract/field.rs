@@ -1,0 +1,197 @@
+//! The kinds of setting.
+
+use std::{ops::RangeInclusive, rc::Rc};
+
+use super::{Field, Form, Offer, Widget};
+use crate::{
+    Result, error, fail,
+    study::{Attribute, Entry, GeneList, Origin, Pick, Resource, fold},
+};
+
+pub fn parse_number(text: &str, range: &RangeInclusive<f64>) -> Result<f64> {
+    let number = text.trim().parse().ok().filter(|number| range.contains(number));
+    number.ok_or_else(|| error!("\"{text}\" is not a number from {} to {}.", range.start(), range.end()))
+}
+
+pub fn number(label: &'static str, range: RangeInclusive<f64>) -> Field<f64> {
+    let (min, max) = range.clone().into_inner();
+    Field::new(label, move |_| Widget::Number { min, max }, move |text, _| parse_number(text, &range))
+}
+
+pub fn slider(label: &'static str, range: RangeInclusive<f64>, step: f64) -> Field<f64> {
+    let (min, max) = range.clone().into_inner();
+    Field::new(label, move |_| Widget::Slider { min, max, step }, move |text, _| parse_number(text, &range))
+}
+
+pub fn count(label: &'static str, range: RangeInclusive<usize>) -> Field<usize> {
+    number(label, *range.start() as f64..=*range.end() as f64).and_then(|number, _| {
+        if number.fract() == 0.0 { Ok(number as usize) } else { Err(error!("{number} is not a whole number.")) }
+    })
+}
+
+/// Numbers separated by commas.
+pub fn numbers(label: &'static str, range: RangeInclusive<f64>) -> Field<Vec<f64>> {
+    Field::new(label, |_| Widget::Text, move |text, _| text.split(',').map(|part| parse_number(part, &range)).collect())
+}
+
+pub fn text(label: &'static str) -> Field<String> {
+    Field::new(label, |_| Widget::Text, |text, _| Ok(text.into()))
+}
+
+/// Off unless given another default.
+pub fn switch(label: &'static str) -> Field<bool> {
+    let parse = |text: &str, _: &Form| fold(text).parse().map_err(|_| error!("\"{text}\" is neither true nor false."));
+    Field::new(label, |_| Widget::Switch, parse).default(false)
+}
+
+/// One of some (value, label, meaning); the first is the default.
+pub fn choice<T: Copy>(label: &'static str, options: &'static [(&str, &str, T)]) -> Field<T> {
+    let offers = move |_: &Form| options.iter().map(|option| Offer::new(option.0, option.1)).collect();
+    one_of(label, offers).and_then(move |index, _| Ok(options[index].2))
+}
+
+/// The position of one of the offers, which may depend on the study or the result; the first is the default.
+pub fn one_of(label: &'static str, offers: impl Fn(&Form) -> Vec<Offer> + Clone + 'static) -> Field<usize> {
+    let (for_widget, for_default) = (offers.clone(), offers.clone());
+    Field::new(
+        label,
+        move |form| Widget::Select { offers: for_widget(form) },
+        move |text, form| find(text, &offers(form)),
+    )
+    .default_from(move |form| for_default(form).into_iter().next().map(|offer| offer.value))
+}
+
+/// The positions of any number of the offers.
+pub fn several_of(label: &'static str, offers: impl Fn(&Form) -> Vec<Offer> + Clone + 'static) -> Field<Vec<usize>> {
+    let for_widget = offers.clone();
+    let parse = move |text: &str, form: &Form| {
+        let offers = offers(form);
+        let parts = split_list(text, |part| find(part, &offers).is_ok());
+        parts.iter().map(|part| find(part, &offers)).collect()
+    };
+    let field = Field::new(label, move |form| Widget::Several { offers: for_widget(form) }, parse);
+    field.optional().and_then(|chosen: Option<Vec<usize>>, _| Ok(chosen.unwrap_or_default()))
+}
+
+/// Splits at commas, except those inside a known value.
+pub fn split_list(text: &str, is_known: impl Fn(&str) -> bool) -> Vec<String> {
+    let (mut rest, mut parts): (&[&str], _) = (&text.split(',').collect::<Vec<_>>(), Vec::new());
+    while !rest.is_empty() {
+        let length =
+            (2..=rest.len().min(8)).rev().find(|&length| is_known(rest[..length].join(",").trim())).unwrap_or(1);
+        parts.push(rest[..length].join(",").trim().to_string());
+        rest = &rest[length..];
+    }
+    parts.retain(|part| !part.is_empty());
+    parts
+}
+
+fn find(text: &str, offers: &[Offer]) -> Result<usize> {
+    let exact = offers.iter().position(|offer| offer.value == text);
+    exact
+        .or_else(|| offers.iter().position(|offer| fold(&offer.value) == fold(text)))
+        .ok_or_else(|| not_offered(text, offers))
+}
+
+fn not_offered(text: &str, offers: &[Offer]) -> crate::Error {
+    let values: Vec<&str> = offers.iter().take(20).map(|offer| offer.value.as_str()).collect();
+    let choices = values.join(", ") + if offers.len() > values.len() { " and others" } else { "" };
+    match (text, values.is_empty()) {
+        ("", true) => error!("The study has nothing to choose from here."),
+        (_, true) => error!("There is no \"{text}\", and nothing else to choose from."),
+        ("", false) => error!("Choose from: {choices}."),
+        (_, false) => error!("There is no \"{text}\". Choose from: {choices}."),
+    }
+}
+
+/// A gene of the study. By default the top gene of the open result.
+pub fn gene(label: &'static str) -> Field<usize> {
+    let parse = |text: &str, form: &Form| {
+        let study = &form.scope.study;
+        let found = study.gene(text).or_else(|| study.genes.iter().position(|gene| gene.eq_ignore_ascii_case(text)));
+        match (found, text) {
+            (Some(gene), _) => Ok(gene),
+            (None, "") => Err(error!("Name a gene.")),
+            (None, _) => Err(error!("The study has no gene \"{text}\". Check its spelling.")),
+        }
+    };
+    Field::new(label, |_| Widget::Text, parse)
+        .default_from(|form| form.scope.findings.rankings.first()?.genes.first().cloned())
+}
+
+/// A clinical column. The page offers those that `suits`; any other can be named on the command line.
+pub fn column(label: &'static str, suits: fn(&Attribute) -> bool) -> Field<Attribute> {
+    let offers = move |form: &Form| -> Vec<Offer> {
+        let attributes = form.scope.study.clinical.attributes.iter().filter(|attribute| suits(attribute));
+        attributes.map(|attribute| Offer::new(&attribute.name, &attribute.name)).collect()
+    };
+    let parse = move |text: &str, form: &Form| match text {
+        "" if offers(form).is_empty() => Err(error!("This needs a clinical table with such a column. Add one.")),
+        "" => Err(not_offered(text, &offers(form))),
+        _ => form.scope.study.clinical.attribute(text).cloned(),
+    };
+    Field::new(label, move |form| Widget::Select { offers: offers(form) }, parse)
+}
+
+/// An entry of the library. By default the user's latest file of that kind, or else the entry named `fallback`.
+pub fn resource<T: Resource>(label: &'static str, fallback: &'static str) -> Field<Pick<T>> {
+    Field::picking(label, |form| resource_widget::<T>(form, false), pick).default_from(move |form| {
+        let own = form.scope.library.all::<T>().filter(|pick| pick.entry.origin == Origin::User).last();
+        Some(own.map_or(fallback.into(), |pick| pick.entry.name.clone()))
+    })
+}
+
+/// Any number of entries of the library; none by default.
+pub fn resources<T: Resource>(label: &'static str) -> Field<Vec<Pick<T>>> {
+    let parse = |text: &str, form: &Form, picks: &mut Vec<Rc<Entry>>| {
+        let names = split_list(text, |name| form.scope.library.find::<T>(name).is_some());
+        names.iter().map(|name| pick(name, form, picks)).collect()
+    };
+    let field = Field::picking(label, |form| resource_widget::<T>(form, true), parse);
+    field.optional().and_then(|chosen: Option<Vec<Pick<T>>>, _| Ok(chosen.unwrap_or_default()))
+}
+
+fn resource_offers<T: Resource>(form: &Form) -> Vec<Offer> {
+    form.scope.library.all::<T>().map(|pick| Offer::new(&pick.entry.name, pick.title())).collect()
+}
+
+fn resource_widget<T: Resource>(form: &Form, several: bool) -> Widget {
+    Widget::Resource { kind: T::kind().into(), offers: resource_offers::<T>(form), several }
+}
+
+fn pick<T: Resource>(name: &str, form: &Form, picks: &mut Vec<Rc<Entry>>) -> Result<Pick<T>> {
+    let Some(pick) = form.scope.library.find::<T>(name) else {
+        let offers = resource_offers::<T>(form);
+        if name.starts_with("sha256:") {
+            fail!("None of the files given is the {} that the recipe used. Add that file, unchanged.", T::kind());
+        } else if name.is_empty() {
+            fail!("This needs a {}. Add such a file.", T::kind());
+        } else if offers.is_empty() {
+            fail!("There is no file \"{name}\". Check the path.");
+        }
+        fail!("{} Or give the path of a file.", not_offered(name, &offers));
+    };
+    picks.push(pick.entry.clone());
+    Ok(pick)
+}
+
+/// The candidate regulators: a list with "regulator" in its file name, or else the bundled ones.
+pub fn regulators() -> Field<Pick<GeneList>> {
+    resource("Regulators", "").default_from(|form| {
+        let named = form.scope.library.all::<GeneList>().filter(|list| names_regulators(&list.entry)).last();
+        named.map(|list| list.entry.name.clone())
+    })
+}
+
+/// Genes known to matter: the user's latest list other than regulators, or else the bundled drivers.
+pub fn known_genes() -> Field<Pick<GeneList>> {
+    resource("Known genes", "").default_from(|form| {
+        let lists = form.scope.library.all::<GeneList>();
+        let own = lists.filter(|list| list.entry.origin == Origin::User && !names_regulators(&list.entry)).last();
+        Some(own.map_or("drivers".into(), |list| list.entry.name.clone()))
+    })
+}
+
+fn names_regulators(entry: &Entry) -> bool {
+    entry.origin != Origin::Result && fold(&entry.title).contains("regulator")
+}

@@ -1,0 +1,55 @@
+//! Matrices drawn in colour.
+
+use ndarray::Array2;
+
+use super::Colour;
+
+/// From numbers to colours.
+#[derive(Clone, Copy)]
+pub enum Ramp {
+    /// Blue at minus the limit, white at zero, vermilion at the limit.
+    Diverging(f64),
+    /// White at the first value, blue at the second.
+    Rising(f64, f64),
+}
+
+impl Ramp {
+    pub fn range(self) -> (f64, f64) {
+        match self {
+            Self::Diverging(limit) => (-limit, limit),
+            Self::Rising(low, high) => (low, high),
+        }
+    }
+
+    pub fn colour(self, value: f64) -> Colour {
+        let (end, share) = match self {
+            _ if value.is_nan() => return Colour::GREY,
+            Self::Diverging(limit) => (if value < 0.0 { Colour::BLUE } else { Colour::VERMILION }, value.abs() / limit),
+            Self::Rising(low, high) => (Colour::BLUE, (value - low) / (high - low)),
+        };
+        // A few shades let neighbouring cells merge, which keeps files small.
+        Colour::WHITE.towards(end, if share.is_nan() { 0.0 } else { (share * 10.0).round() / 10.0 })
+    }
+}
+
+/// A band above the columns that colours each by a category.
+#[derive(Clone)]
+pub struct Strip {
+    pub name: String,
+    pub levels: Vec<(String, Colour)>,
+    /// For each column, its index in `levels`.
+    pub columns: Vec<Option<usize>>,
+}
+
+/// Rows and columns are drawn in the order given, and named where there is room.
+#[derive(Clone)]
+pub struct HeatMap {
+    pub rows: Vec<String>,
+    pub columns: Vec<String>,
+    /// What the columns are: "513 tumours, by rising score".
+    pub columns_label: String,
+    pub values: Array2<f32>,
+    pub values_label: String,
+    pub ramp: Ramp,
+    pub strips: Vec<Strip>,
+}

@@ -1,0 +1,21 @@
+//! What a method declares and what it gets in return.
+//!
+//! A method registers analyses and views in the [`Catalogue`], each with its [`settings!`](crate::settings). A view
+//! answers with [`Exhibit`]s. Forms, flags, recipes, figures and reports all follow from that, in both hosts.
+
+mod catalogue;
+mod chart;
+mod exhibit;
+pub mod field;
+mod graph;
+mod heat_map;
+mod samples;
+mod settings;
+
+pub use catalogue::{Analysis, AnalysisInfo, Catalogue, Context, Purpose, View, ViewInfo};
+pub use chart::{Axis, AxisRow, Chart, Layer, Mark};
+pub use exhibit::{Colour, Exhibit, Fact, Figure, Picture};
+pub use graph::{Arrow, Edge, Graph, Key, Layout, Node, Shape};
+pub use heat_map::{HeatMap, Ramp, Strip};
+pub use samples::{Cohort, EndpointChoice, Group, Groups};
+pub use settings::{Control, Declared, Field, Form, Offer, Scope, Values, Widget, nested};

@@ -1,0 +1,118 @@
+use std::{
+    any::{Any, type_name},
+    cell::RefCell,
+    future::poll_fn,
+    marker::PhantomData,
+    rc::Rc,
+    sync::Arc,
+    task::Poll,
+};
+
+use serde::Serialize;
+
+use super::{Shared, Task, wire};
+
+/// Shared data on its way to the workers.
+pub struct Parcel {
+    pub id: u32,
+    pub(super) value: Arc<dyn Any + Send + Sync>,
+    encoder: fn(&dyn Any) -> Vec<u8>,
+}
+
+impl Parcel {
+    pub fn encode(self) -> Vec<u8> {
+        (self.encoder)(&*self.value)
+    }
+}
+
+/// What a host needs to have one stage run.
+pub struct Stage {
+    pub task: &'static str,
+    pub input: Vec<u8>,
+    pub count: usize,
+    /// Data that workers must receive before the first task.
+    pub parcels: Vec<Parcel>,
+    /// Data that workers may now drop.
+    pub released: Vec<u32>,
+    /// Estimated bytes that one worker needs.
+    pub memory: u64,
+}
+
+/// The exchange between a job's function and its driver.
+#[derive(Default)]
+pub(super) struct Desk {
+    pub request: Option<Stage>,
+    pub outputs: Vec<Option<Vec<u8>>>,
+    pub finished_tasks: usize,
+    pub label: String,
+    pub stage_weight: f64,
+    pub finished_weight: f64,
+    parcels: Vec<Parcel>,
+    released: Vec<u32>,
+    shared_count: u32,
+    memory: u64,
+}
+
+/// The handle through which a job's function has work done.
+#[derive(Clone)]
+pub struct Job {
+    pub(super) desk: Rc<RefCell<Desk>>,
+    pub(super) scale: f64,
+}
+
+impl Job {
+    /// Sends bulk data to every worker, once. Pass an `Arc` to go on using it here without a copy.
+    pub fn share<T: Serialize + Send + Sync + 'static>(&self, value: impl Into<Arc<T>>) -> Shared<T> {
+        let desk = &mut *self.desk.borrow_mut();
+        let id = desk.shared_count;
+        desk.shared_count += 1;
+        let encoder = |value: &dyn Any| wire::encode(value.downcast_ref::<T>().expect("a parcel holds its own type"));
+        desk.parcels.push(Parcel { id, value: value.into(), encoder });
+        Shared { id, kind: PhantomData }
+    }
+
+    /// Frees shared data before the job ends.
+    pub fn release<T>(&self, shared: Shared<T>) {
+        let desk = &mut *self.desk.borrow_mut();
+        desk.parcels.retain(|parcel| parcel.id != shared.id);
+        desk.released.push(shared.id);
+    }
+
+    /// States about how many bytes one worker will need, so that hosts can choose how many to start.
+    pub fn needs_memory(&self, bytes: u64) {
+        self.desk.borrow_mut().memory = bytes;
+    }
+
+    /// A handle for a part of the job: weights given to it are shares of that part.
+    pub fn portion(&self, weight: f64) -> Self {
+        Self { desk: self.desk.clone(), scale: self.scale * weight }
+    }
+
+    /// Runs tasks `0..count` and returns their outputs in that order.
+    ///
+    /// `weight` is the stage's rough share of the job's time; the weights of a job add up to about 1.
+    pub async fn stage<T: Task>(&self, label: &str, weight: f64, task: &T, count: usize) -> Vec<T::Output> {
+        self.request(label, weight, type_name::<T>(), wire::encode(task), count);
+        poll_fn(|_| if self.desk.borrow().finished_tasks == count { Poll::Ready(()) } else { Poll::Pending }).await;
+        let outputs = self.collect().into_iter().flatten();
+        outputs.map(|bytes| wire::decode(&bytes).expect("a task's output decodes")).collect()
+    }
+
+    fn request(&self, label: &str, weight: f64, task: &'static str, input: Vec<u8>, count: usize) {
+        let desk = &mut *self.desk.borrow_mut();
+        desk.label = label.into();
+        desk.stage_weight = weight * self.scale;
+        desk.outputs = vec![None; count];
+        if count > 0 {
+            let (parcels, released) = (std::mem::take(&mut desk.parcels), std::mem::take(&mut desk.released));
+            desk.request = Some(Stage { task, input, count, parcels, released, memory: desk.memory });
+        }
+    }
+
+    fn collect(&self) -> Vec<Option<Vec<u8>>> {
+        let desk = &mut *self.desk.borrow_mut();
+        desk.finished_weight += std::mem::take(&mut desk.stage_weight);
+        desk.finished_tasks = 0;
+        std::mem::take(&mut desk.outputs)
+    }
+}

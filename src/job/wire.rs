@@ -1,0 +1,62 @@
+//! Values to bytes and back, for messages between workers, stored results and digests.
+
+use serde::{Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
+
+use crate::{Result, error};
+
+pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
+    rmp_serde::to_vec_named(value).expect("plain data always encodes")
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    rmp_serde::from_slice(bytes).map_err(|cause| error!("The stored data is damaged ({cause})."))
+}
+
+/// SHA-256 of some bytes, in hexadecimal.
+pub fn digest_bytes(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+/// SHA-256 of a value's encoding, which is never held in memory. Field names play no part in it.
+pub fn digest<T: Serialize + ?Sized>(value: &T) -> String {
+    let mut hasher = Sha256::new();
+    rmp_serde::encode::write(&mut hasher, value).expect("plain data always encodes");
+    format!("{:x}", hasher.finalize())
+}
+
+/// `#[serde(with = "wire::packed")]` sends a `Vec` of numbers as one run of bytes.
+pub mod packed {
+    use bytemuck::Pod;
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<T: Pod, S: Serializer>(values: &[T], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytemuck::cast_slice(values))
+    }
+
+    pub fn deserialize<'a, T: Pod, D: Deserializer<'a>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+        let bytes = <&[u8]>::deserialize(deserializer)?;
+        if bytes.len() % size_of::<T>() != 0 {
+            return Err(D::Error::custom("a list of numbers is cut short"));
+        }
+        Ok(bytemuck::pod_collect_to_vec(bytes))
+    }
+}
+
+/// `#[serde(with = "wire::matrix")]` does the same for an `Array2`.
+pub mod matrix {
+    use bytemuck::Pod;
+    use ndarray::Array2;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    pub fn serialize<T: Pod, S: Serializer>(matrix: &Array2<T>, serializer: S) -> Result<S::Ok, S::Error> {
+        let rows = matrix.as_standard_layout();
+        let bytes = bytemuck::cast_slice(rows.as_slice().expect("standard layout is contiguous"));
+        (matrix.dim(), serde_bytes::Bytes::new(bytes)).serialize(serializer)
+    }
+
+    pub fn deserialize<'a, T: Pod, D: Deserializer<'a>>(deserializer: D) -> Result<Array2<T>, D::Error> {
+        let (shape, bytes) = <((usize, usize), &[u8])>::deserialize(deserializer)?;
+        Array2::from_shape_vec(shape, bytemuck::pod_collect_to_vec(bytes)).map_err(D::Error::custom)
+    }
+}

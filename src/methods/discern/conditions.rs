@@ -1,0 +1,91 @@
+//! The data that DISCERN's workers hold.
+
+use ndarray::{Array2, Axis};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    job::wire,
+    numeric::{
+        correlation::{CONSTANT_SD, CrossProducts},
+        product::{Packed, gram},
+        vector::{Moments, row_mut, submatrix},
+    },
+};
+
+/// Two conditions side by side, each standardised on its own.
+#[derive(Serialize, Deserialize)]
+pub struct Conditions {
+    /// Genes by samples: the cases, then the controls.
+    #[serde(with = "wire::matrix")]
+    pub values: Array2<f32>,
+    pub case_count: usize,
+    /// The rows that are regulators, in rising order.
+    pub regulators: Vec<usize>,
+}
+
+impl Conditions {
+    /// From the standardised genes by samples of each condition.
+    pub fn new(case: &Array2<f32>, control: &Array2<f32>, regulators: Vec<usize>) -> Self {
+        let mut values = Array2::zeros((case.nrows(), case.ncols() + control.ncols()));
+        let (mut left, mut right) = values.view_mut().split_at(Axis(1), case.ncols());
+        left.assign(case);
+        right.assign(control);
+        Self { values, case_count: case.ncols(), regulators }
+    }
+
+    /// The columns of the cases and of the controls.
+    pub fn samples(&self) -> [Vec<usize>; 2] {
+        [(0..self.case_count).collect(), (self.case_count..self.values.ncols()).collect()]
+    }
+
+    /// A gene's own place among the regulators, where it must not predict itself.
+    pub fn as_regulator(&self, gene: usize) -> Option<usize> {
+        self.regulators.binary_search(&gene).ok()
+    }
+
+    /// Some genes in some samples, standardised there, with the moments that they had.
+    pub fn restandardised(&self, genes: &[usize], samples: &[usize]) -> (Array2<f32>, Vec<Moments>) {
+        let mut values = submatrix(&self.values, genes, samples);
+        let standardise = |gene| {
+            let values = row_mut(&mut values, gene);
+            let mut moments = Moments::of(values);
+            if moments.sd < CONSTANT_SD {
+                moments.sd = 0.0;
+            }
+            moments.standardise(values);
+            moments
+        };
+        let moments = (0..genes.len()).map(standardise).collect();
+        (values, moments)
+    }
+
+    pub fn cross_products(&self, samples: &[usize]) -> CrossProducts {
+        CrossProducts::of(&submatrix(&self.values, &self.regulators, samples))
+    }
+}
+
+/// The regulators in one group of samples, ready for regressions on them.
+pub struct Predictors {
+    /// Regulators by samples, standardised.
+    pub values: Array2<f32>,
+    pub moments: Vec<Moments>,
+    pub correlations: Array2<f32>,
+    packed: Packed,
+}
+
+impl Predictors {
+    /// `cross_products`, if they can be had cheaply, spare the product.
+    pub fn new(data: &Conditions, samples: &[usize], cross_products: Option<CrossProducts>) -> Self {
+        let (values, moments) = data.restandardised(&data.regulators, samples);
+        let correlations = match cross_products {
+            Some(sums) => sums.into_correlations(&moments),
+            None => gram(values.view(), 1.0 / samples.len() as f32),
+        };
+        Self { packed: Packed::new(values.view()), values, moments, correlations }
+    }
+
+    /// The correlation of each standardised target with each regulator.
+    pub fn correlate(&self, targets: &Array2<f32>) -> Array2<f32> {
+        self.packed.dot_rows(targets.view(), 1.0 / targets.ncols() as f32)
+    }
+}

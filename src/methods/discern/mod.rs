@@ -1,0 +1,18 @@
+//! DISCERN (Grechkin et al. 2016): genes whose regulators in one condition fail to predict them in the other.
+
+pub mod conditions;
+pub mod lambda;
+pub mod null;
+mod run;
+pub mod score;
+mod wiring;
+
+use crate::contract::Catalogue;
+
+pub fn register(catalogue: &mut Catalogue) {
+    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_task::<lambda::ValidateFold>();
+    catalogue.add_task::<score::ScoreGenes>();
+    catalogue.add_task::<null::ScoreShuffle>();
+    catalogue.add_view(wiring::INFO, wiring::show);
+}

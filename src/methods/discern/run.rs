@@ -1,0 +1,204 @@
+//! DISCERN from settings to findings.
+
+use super::{
+    conditions::Conditions,
+    lambda,
+    null::{self, Draw, GENES_PER_SHUFFLE},
+    score::{self, Fit},
+    wiring::Wiring,
+};
+use crate::{
+    Result,
+    contract::{AnalysisInfo, Context, Groups, Purpose, field, nested},
+    error, fail, settings,
+    stats::tails::{LnP, q_values},
+    study::{Findings, GeneList, Pick, Study, Table, rounded},
+};
+
+pub const INFO: AnalysisInfo = AnalysisInfo {
+    id: "discern",
+    name: "DISCERN",
+    question: "Which genes are regulated differently in two conditions?",
+    needs: "two groups",
+    citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
+    purpose: Purpose::Discover,
+};
+
+const MIN_SAMPLES: usize = 15;
+const AMPLE_SAMPLES: usize = 40;
+/// Below this error in both conditions together, a score mostly reflects overfitting.
+const SUSPECT_ERROR: f64 = 0.05;
+
+settings! {
+    pub struct Settings {
+        groups: Groups = nested(),
+        /// The genes that may predict others.
+        regulators: Pick<GeneList> = field::regulators(),
+        /// Lasso penalties as CASE,CONTROL, such as 0.04,0.12. Left empty, cross-validation chooses them.
+        lambda: Option<[f32; 2]> = field::numbers("Penalties (lambda)", 0.001..=10.0)
+            .and_then(|given, _| <[f64; 2]>::try_from(given).map_err(|_| error!("Give two numbers, as CASE,CONTROL.")))
+            .and_then(|pair, _| Ok(pair.map(|lambda| lambda as f32)))
+            .optional()
+            .advanced(),
+        /// Each shuffle of the labels adds 300 scores to the null. More allow smaller p-values; 0 skips them.
+        shuffles: usize = field::count("Shuffles", 0..=100_000).default(100).advanced(),
+        /// The paper's single pool favours well-predicted genes; comparing like with like does not.
+        null: usize = field::choice("Null", &[
+            ("strata", "Within fifths of fit", 5),
+            ("pooled", "One pool, as in the paper", 1),
+        ]).advanced(),
+    }
+}
+
+/// What was fitted, before any shuffle.
+struct Fitted {
+    genes: Vec<usize>,
+    regulators: Vec<usize>,
+    fits: Vec<Fit>,
+    lambdas: [f32; 2],
+    validated: Option<[f64; 2]>,
+}
+
+pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: Context) -> Result<Findings> {
+    let Groups { case, control, .. } = &settings.groups;
+    if let Some(small) = [case, control].into_iter().find(|group| group.samples.len() < MIN_SAMPLES) {
+        let (name, count) = (&small.name, small.samples.len());
+        fail!(
+            "The group \"{name}\" has {count} samples, and DISCERN needs {MIN_SAMPLES} in each. Choose larger groups."
+        );
+    }
+    let genes = study.usable_genes(&[&case.samples, &control.samples]);
+    let rows = settings.regulators.load()?.as_regulators(&study, &genes)?;
+    let regulators: Vec<usize> = rows.iter().map(|&row| genes[row]).collect();
+    let [gene_count, width, samples] =
+        [genes.len(), rows.len(), case.samples.len() + control.samples.len()].map(|n| n as u64);
+    job.needs_memory(4 * (2 * gene_count * samples + 5 * width * width + 5 * width * samples));
+    let standardised = |samples| study.standardised(&genes, samples);
+    let data = job.share(Conditions::new(&standardised(&case.samples), &standardised(&control.samples), rows));
+
+    // Costs in fits of one gene.
+    let validation = if settings.lambda.is_some() { 0 } else { 20 * genes.len().min(GENES_PER_SHUFFLE) };
+    let costs = [validation, genes.len(), settings.shuffles * genes.len().min(GENES_PER_SHUFFLE) * 3 / 2];
+    let [choosing, fitting, shuffling] =
+        costs.map(|cost| job.portion(cost as f64 / costs.iter().sum::<usize>() as f64));
+
+    let (lambdas, validated) = match settings.lambda {
+        Some(lambdas) => (lambdas, None),
+        None => {
+            let chosen = lambda::choose(&choosing, data, seed).await;
+            (chosen.map(|one| one.lambda), Some(chosen.map(|one| one.r_squared)))
+        }
+    };
+    let fits = score::fit_all(&fitting, data, genes.len(), lambdas).await;
+    let fitted = Fitted { genes, regulators, fits, lambdas, validated };
+    let mut p = None;
+    if settings.shuffles > 0 {
+        preview.replace(Some(fitted.findings(&settings, &study, None)));
+        let draws = null::draw(&shuffling, data, lambdas, seed, settings.shuffles).await;
+        p = Some(null::p_values(&fitted.fits.iter().map(Draw::of).collect::<Vec<_>>(), &draws, settings.null));
+    }
+    let mut findings = fitted.findings(&settings, &study, p);
+    findings.tables.push(findings.detail::<Wiring>()?.table());
+    Ok(findings)
+}
+
+impl Fitted {
+    fn findings(&self, settings: &Settings, study: &Study, p: Option<Vec<LnP>>) -> Findings {
+        let (Groups { case, control, .. }, fits) = (&settings.groups, &self.fits);
+        let compared = format!(
+            "{} ({} samples) against {} ({})",
+            case.name,
+            case.samples.len(),
+            control.name,
+            control.samples.len()
+        );
+        let mut findings =
+            Findings::new(format!("{} genes ranked, {compared}.", fits.len()), self.methods(settings, &compared));
+        findings.cautions = self.cautions(settings, study);
+
+        let help = "Error with the other group's regulators over error with its own; higher is more rewired";
+        let mut columns = Table::new("genes", "Genes by rewiring").numbers("score", help, fits.iter().map(Fit::score));
+        if let Some(p) = p {
+            let q = q_values(&p);
+            let called = q.iter().filter(|q| q.is_below(0.05)).count();
+            findings.summary =
+                format!("{called} of {} genes are predicted differently at q < 0.05, {compared}.", fits.len());
+            if called == 0 {
+                findings
+                    .cautions
+                    .push("No gene reaches q < 0.05. If only a few are rewired, more shuffles may show them.".into());
+            } else if 3 * called > fits.len() {
+                findings
+                    .cautions
+                    .push("The groups differ nearly everywhere, so a gene's rank says more than its q-value.".into());
+            }
+            columns = columns.probabilities("p", "Share of shuffled scores at least as high", p);
+            columns = columns.probabilities("q", "False discovery rate at which the gene is called", q);
+        }
+        let explained = |own: usize| fits.iter().map(move |fit| 1.0 - fit.errors[own][own]);
+        columns = columns
+            .numbers("r2_case", &format!("Share of variance explained in {}", case.name), explained(0))
+            .numbers("r2_control", &format!("Share of variance explained in {}", control.name), explained(1))
+            .numbers("d0", "The score's numerator: the two errors with exchanged regulators", fits.iter().map(Fit::d0));
+        if fits.iter().any(|fit| !flag(fit).is_empty()) {
+            columns = columns.text("flag", "Why the score is less reliable", fits.iter().map(flag));
+        }
+        findings.rank_genes(INFO.name, study, &self.genes, columns);
+        let wiring = Wiring::new([&case.name, &control.name], &self.genes, &self.regulators, fits);
+        findings.modules.push(wiring.modules(&findings.rankings[0], study));
+        findings.set_detail(&wiring);
+        findings
+    }
+
+    fn methods(&self, settings: &Settings, compared: &str) -> String {
+        let [case, control] = self.lambdas.map(|lambda| rounded(lambda.into()));
+        let chosen = self.validated.map_or("as given".into(), |[case, control]| {
+            format!("chosen by five-fold cross-validation (held-out R² {case:.2} and {control:.2})")
+        });
+        let pooled = if settings.null > 1 { "pooled within fifths of fit" } else { "in one pool" };
+        let tested = match settings.shuffles {
+            0 => String::new(),
+            shuffles => format!(
+                " P-values come from {shuffles} label shuffles of {} genes each, {pooled}, and were adjusted by the \
+                 Benjamini-Hochberg method.",
+                self.genes.len().min(GENES_PER_SHUFFLE)
+            ),
+        };
+        format!(
+            "DISCERN compared {compared}. Each of {} genes was standardised within each group and regressed on {} \
+             regulators by the lasso, with penalties {case} and {control}, {chosen}.{tested}",
+            self.genes.len(),
+            self.regulators.len(),
+        )
+    }
+
+    fn cautions(&self, settings: &Settings, study: &Study) -> Vec<String> {
+        let groups = [&settings.groups.case, &settings.groups.control];
+        let small = groups.into_iter().filter(|group| group.samples.len() < AMPLE_SAMPLES);
+        let mut cautions: Vec<String> = small
+            .map(|group| {
+                format!("\"{}\" has only {} samples, so its regulators are rough.", group.name, group.samples.len())
+            })
+            .collect();
+        let dropped = study.genes.len() - self.genes.len();
+        if dropped > 0 {
+            cautions
+                .push(format!("{dropped} genes were left out: constant, or over 20% missing, in one of the groups."));
+        }
+        let flagged = self.fits.iter().filter(|fit| !flag(fit).is_empty()).count();
+        if flagged > 0 {
+            cautions.push(format!("{flagged} genes have less reliable scores; the column \"flag\" says why."));
+        }
+        cautions
+    }
+}
+
+fn flag(fit: &Fit) -> &'static str {
+    if !fit.converged {
+        "not converged"
+    } else if fit.own_error() < SUSPECT_ERROR {
+        "near-perfect fit"
+    } else {
+        ""
+    }
+}

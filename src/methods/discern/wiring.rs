@@ -1,0 +1,207 @@
+//! Each gene's regulators in the two conditions: gained, lost and kept.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::score::Fit;
+use crate::{
+    Result,
+    contract::{Arrow, Colour, Edge, Exhibit, Fact, Graph, Key, Layout, Node, Scope, Shape, ViewInfo, field},
+    error,
+    job::wire::packed,
+    settings,
+    study::{Module, Modules, Ranking, Study, Table, rounded},
+};
+
+pub const INFO: ViewInfo =
+    ViewInfo { id: "wiring", tab: "Gene", title: "Regulators", applies: |scope| scope.analysis == "discern" };
+
+/// The top genes become modules, each with its strongest regulators.
+const MODULE_COUNT: usize = 100;
+const MODULE_REGULATORS: usize = 24;
+
+/// One row for each gene and regulator with a weight in either condition: by gene, then by falling strength.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Wiring {
+    conditions: [String; 2],
+    #[serde(with = "packed")]
+    genes: Vec<u32>,
+    #[serde(with = "packed")]
+    regulators: Vec<u32>,
+    #[serde(with = "packed")]
+    weights: Vec<[f32; 2]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    Gained,
+    Kept,
+    Lost,
+}
+
+impl Change {
+    fn of([case, control]: [f32; 2]) -> Self {
+        match (case != 0.0, control != 0.0) {
+            (true, true) => Self::Kept,
+            (true, false) => Self::Gained,
+            _ => Self::Lost,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        ["gained", "kept", "lost"][self as usize]
+    }
+
+    fn colour(self) -> Colour {
+        [Colour::VERMILION, Colour::GREY, Colour::BLUE][self as usize]
+    }
+}
+
+fn strength([case, control]: [f32; 2]) -> f32 {
+    case.abs().max(control.abs())
+}
+
+impl Wiring {
+    pub fn new(conditions: [&String; 2], genes: &[usize], regulators: &[usize], fits: &[Fit]) -> Self {
+        let mut wiring = Self { conditions: conditions.map(String::clone), ..Self::default() };
+        for (&gene, fit) in genes.iter().zip(fits) {
+            let mut links = BTreeMap::<u32, [f32; 2]>::new();
+            for (condition, weights) in fit.weights.iter().enumerate() {
+                weights.iter().for_each(|&(regulator, weight)| links.entry(regulator).or_default()[condition] = weight);
+            }
+            let mut links: Vec<_> = links.into_iter().collect();
+            links.sort_by(|a, b| strength(b.1).total_cmp(&strength(a.1)));
+            wiring.genes.extend(links.iter().map(|_| gene as u32));
+            wiring.regulators.extend(links.iter().map(|link| regulators[link.0 as usize] as u32));
+            wiring.weights.extend(links.iter().map(|link| link.1));
+        }
+        wiring
+    }
+
+    fn rows_of(&self, gene: usize) -> std::ops::Range<usize> {
+        let gene = gene as u32;
+        self.genes.partition_point(|&own| own < gene)..self.genes.partition_point(|&own| own <= gene)
+    }
+
+    pub fn table(&self) -> Table {
+        let genes = Table::new("regulators", "Every gene's regulators");
+        self.add_columns(
+            genes.genes("gene", "The gene predicted", self.genes.iter().map(|&gene| gene as usize)),
+            0..self.genes.len(),
+        )
+    }
+
+    fn add_columns(&self, table: Table, rows: std::ops::Range<usize>) -> Table {
+        let weights = |condition: usize| self.weights[rows.clone()].iter().map(move |pair| pair[condition]);
+        table
+            .genes(
+                "regulator",
+                "A gene that predicts it",
+                self.regulators[rows.clone()].iter().map(|&gene| gene as usize),
+            )
+            .numbers("weight_case", &format!("Lasso weight in {}", self.conditions[0]), weights(0))
+            .numbers("weight_control", &format!("Lasso weight in {}", self.conditions[1]), weights(1))
+    }
+
+    pub fn modules(&self, ranking: &Ranking, study: &Study) -> Modules {
+        let module = |name: &String| {
+            let rows = self.rows_of(study.gene(name).expect("ranked genes are the study's")).take(MODULE_REGULATORS);
+            let regulators = rows.map(|row| (&study.genes[self.regulators[row] as usize], strength(self.weights[row])));
+            let members =
+                [(name, 1.0)].into_iter().chain(regulators).map(|(gene, weight)| (gene.clone(), f64::from(weight)));
+            let (genes, weights): (Vec<_>, _) = members.unzip();
+            Module { name: name.clone(), edges: (1..genes.len() as u32).map(|at| (at, 0)).collect(), genes, weights }
+        };
+        let modules = ranking.genes.iter().take(MODULE_COUNT).map(module).collect();
+        Modules { name: "DISCERN genes with their regulators".into(), universe: ranking.genes.clone(), modules }
+    }
+
+    fn graph(&self, gene: usize, shown: usize, study: &Study) -> Graph {
+        let mut rows: Vec<usize> = self.rows_of(gene).take(shown).collect();
+        let strongest = rows.first().map_or(1.0, |&row| strength(self.weights[row]));
+        rows.sort_by_key(|&row| Change::of(self.weights[row]));
+        let centre = Node { radius: 13.0, shape: Shape::Diamond, ..Node::new(&study.genes[gene], Colour::ORANGE) };
+        let mut graph =
+            Graph { nodes: vec![centre], layout: Layout::Rings, selects: Some("gene".into()), ..Graph::default() };
+        let [case, control] = &self.conditions;
+        for row in rows {
+            let (pair, change) = (self.weights[row], Change::of(self.weights[row]));
+            let [in_case, in_control] = pair.map(|weight| rounded(weight.into()));
+            let is_negative = pair.iter().any(|&weight| weight == -strength(pair));
+            graph.edges.push(Edge {
+                colour: change.colour(),
+                width: 0.8 + 3.7 * f64::from(strength(pair) / strongest),
+                is_dashed: change == Change::Lost,
+                arrow: if is_negative { Arrow::Tee } else { Arrow::Triangle },
+                ..Edge::new(graph.nodes.len(), 0, change.name())
+            });
+            let detail = format!("{}: weight {in_case} in {case}, {in_control} in {control}", change.name());
+            graph.nodes.push(Node {
+                level: 1,
+                detail,
+                ..Node::new(&study.genes[self.regulators[row] as usize], change.colour())
+            });
+        }
+        let key = |name: String, colour, is_dashed, arrow| Key::Edge { name, colour, is_dashed, arrow };
+        graph.legend = vec![
+            key(format!("Gained in {case}"), Change::Gained.colour(), false, Arrow::None),
+            key(format!("Lost from {control}"), Change::Lost.colour(), true, Arrow::None),
+            key("Kept".into(), Change::Kept.colour(), false, Arrow::None),
+            key("Positive".into(), Colour::INK, false, Arrow::Triangle),
+            key("Negative".into(), Colour::INK, false, Arrow::Tee),
+        ];
+        graph
+    }
+}
+
+settings! {
+    pub struct Settings {
+        /// The gene whose regulators are shown.
+        gene: usize = field::gene("Gene"),
+        /// How many of the strongest regulators to draw.
+        drawn: usize = field::count("Regulators drawn", 1..=200).default(MODULE_REGULATORS),
+    }
+}
+
+pub fn show(Settings { gene, drawn }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
+    let (study, wiring, genes) = (&scope.study, scope.findings.detail::<Wiring>()?, &scope.findings.tables[0]);
+    let name = &study.genes[gene];
+    let row = genes
+        .find_row(name, study)
+        .ok_or_else(|| error!("{name} was not scored: it is constant or too often missing."))?;
+    let rows = wiring.rows_of(gene);
+    let changes: Vec<Change> = wiring.weights[rows.clone()].iter().map(|&pair| Change::of(pair)).collect();
+
+    let shown = genes.columns.iter().filter(|column| ["rank", "score", "q"].contains(&column.name.as_str()));
+    let mut facts: Vec<Fact> =
+        shown.map(|column| Fact::new(&column.name, column.cells.display(row, study), &column.help)).collect();
+    let [case, control] = &wiring.conditions;
+    for (change, place) in [(Change::Gained, case.as_str()), (Change::Lost, control), (Change::Kept, "both groups")] {
+        let count = changes.iter().filter(|&&own| own == change).count();
+        let only = if change == Change::Kept { "" } else { " only" };
+        facts.push(Fact::new(change.name(), count, format!("Regulators with a weight in {place}{only}")));
+    }
+    if rows.is_empty() {
+        return Ok(vec![
+            Exhibit::Facts(facts),
+            Exhibit::Note(format!("No regulator predicts {name} in either group.")),
+        ]);
+    }
+    let caption = format!(
+        "The {} strongest of {} regulators; wider edges are larger weights. Correlated regulators can stand in for each \
+         other, so read this as one possible explanation.",
+        drawn.min(rows.len()),
+        rows.len()
+    );
+    let table = wiring.add_columns(Table::new("gene-regulators", format!("All regulators of {name}")), rows);
+    Ok(vec![
+        Exhibit::Facts(facts),
+        Exhibit::figure("network", format!("Regulators of {name}"), caption, wiring.graph(gene, drawn, study)),
+        Exhibit::Table(table.text(
+            "change",
+            "Gained or lost in the case group",
+            changes.iter().map(|change| change.name()),
+        )),
+    ])
+}

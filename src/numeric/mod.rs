@@ -1,0 +1,8 @@
+//! Kernels that give the same bits on every platform: no fused multiply-add, and sums in a fixed order.
+
+pub mod correlation;
+pub mod elastic_net;
+pub mod product;
+pub mod random;
+pub mod rank;
+pub mod vector;

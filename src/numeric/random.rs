@@ -1,0 +1,61 @@
+//! Random streams that depend on the recipe alone, never on the worker that draws from them.
+
+use rand::{Rng, SeedableRng, seq::SliceRandom};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use sha2::{Digest, Sha256};
+
+pub struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    /// The stream for one `purpose` and one `index`, such as a task or a permutation.
+    pub fn new(seed: u64, purpose: &str, index: usize) -> Self {
+        let key = Sha256::new().chain_update(seed.to_le_bytes()).chain_update((index as u64).to_le_bytes());
+        Self(Xoshiro256PlusPlus::from_seed(key.chain_update(purpose).finalize().into()))
+    }
+
+    /// Uniform on [0, 1).
+    pub fn uniform(&mut self) -> f64 {
+        self.0.random()
+    }
+
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
+        low + (high - low) * self.uniform()
+    }
+
+    /// Uniform on `0..count`.
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0.random_range(0..count as u32) as usize
+    }
+
+    pub fn exponential(&mut self) -> f64 {
+        -libm::log(1.0 - self.uniform())
+    }
+
+    /// Standard normal, by Box and Muller.
+    pub fn normal(&mut self) -> f64 {
+        (2.0 * self.exponential()).sqrt() * libm::cos(std::f64::consts::TAU * self.uniform())
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        items.shuffle(&mut self.0);
+    }
+
+    pub fn permutation(&mut self, count: usize) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..count).collect();
+        self.shuffle(&mut order);
+        order
+    }
+
+    /// Up to `count` distinct values of `0..total`, in rising order.
+    pub fn subset(&mut self, total: usize, count: usize) -> Vec<usize> {
+        let mut chosen = rand::seq::index::sample(&mut self.0, total, count.min(total)).into_vec();
+        chosen.sort_unstable();
+        chosen
+    }
+
+    /// Splits `0..count` into folds of near-equal size: the training and the held-out samples of each.
+    pub fn folds(&mut self, count: usize, folds: usize) -> Vec<(Vec<usize>, Vec<usize>)> {
+        let place = self.permutation(count);
+        (0..folds).map(|fold| (0..count).partition(|&sample| place[sample] % folds != fold)).collect()
+    }
+}

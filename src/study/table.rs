@@ -1,0 +1,164 @@
+//! Tables of results.
+
+use serde::{Deserialize, Serialize};
+
+use super::Study;
+use crate::{job::wire::packed, stats::tails::LnP};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Cells {
+    Text(Vec<String>),
+    /// NaN stands for missing.
+    Number(#[serde(with = "packed")] Vec<f64>),
+    Probability(Vec<LnP>),
+    /// Indices into the study's genes.
+    Gene(#[serde(with = "packed")] Vec<u32>),
+    /// Indices into the study's samples. Ids are never stored in results, so exports can swap them for neutral ones.
+    Sample(#[serde(with = "packed")] Vec<u32>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    /// One line that explains the column.
+    pub help: String,
+    pub cells: Cells,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Table {
+    /// The file name, without its ending.
+    pub name: String,
+    pub title: String,
+    pub columns: Vec<Column>,
+    /// The setting of the views that a click on a row sets to the row's first cell, such as "gene".
+    pub selects: Option<String>,
+}
+
+impl Cells {
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Text(cells) => cells.len(),
+            Self::Number(cells) => cells.len(),
+            Self::Probability(cells) => cells.len(),
+            Self::Gene(cells) | Self::Sample(cells) => cells.len(),
+        }
+    }
+
+    /// The cell as text, unless it is a number.
+    pub fn text<'a>(&'a self, row: usize, study: &'a Study) -> Option<&'a str> {
+        match self {
+            Self::Text(cells) => Some(&cells[row]),
+            Self::Gene(cells) => Some(&study.genes[cells[row] as usize]),
+            Self::Sample(cells) => Some(&study.samples[cells[row] as usize]),
+            Self::Number(_) | Self::Probability(_) => None,
+        }
+    }
+
+    /// The cell as people read it, with few digits.
+    pub fn display(&self, row: usize, study: &Study) -> String {
+        match self {
+            Self::Number(cells) => rounded(cells[row]),
+            Self::Probability(cells) => cells[row].to_string(),
+            _ => self.text(row, study).unwrap_or_default().into(),
+        }
+    }
+
+    fn select(&self, rows: &[usize]) -> Self {
+        fn select<T: Clone>(cells: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().map(|&row| cells[row].clone()).collect()
+        }
+        match self {
+            Self::Text(cells) => Self::Text(select(cells, rows)),
+            Self::Number(cells) => Self::Number(select(cells, rows)),
+            Self::Probability(cells) => Self::Probability(select(cells, rows)),
+            Self::Gene(cells) => Self::Gene(select(cells, rows)),
+            Self::Sample(cells) => Self::Sample(select(cells, rows)),
+        }
+    }
+}
+
+/// A number for people to read: whole numbers as they are, others to three significant digits.
+pub fn rounded(value: f64) -> String {
+    let size = value.abs();
+    if value.is_nan() {
+        "NA".into()
+    } else if size >= 1e9 || (size < 1e-3 && size > 0.0) {
+        format!("{value:.1e}")
+    } else if value.fract() == 0.0 || size >= 100.0 {
+        format!("{:.0}", value + 0.0)
+    } else {
+        format!("{value:.*}", 1 + [10.0, 1.0, 0.1, 0.01].iter().filter(|&&step| size < step).count())
+    }
+}
+
+impl Table {
+    pub fn new(name: impl Into<String>, title: impl Into<String>) -> Self {
+        Self { name: name.into(), title: title.into(), columns: Vec::new(), selects: None }
+    }
+
+    pub fn column(mut self, name: &str, help: &str, cells: Cells) -> Self {
+        assert!(self.columns.is_empty() || cells.count() == self.row_count(), "column {name} has another length");
+        self.columns.push(Column { name: name.into(), help: help.into(), cells });
+        self
+    }
+
+    pub fn text(self, name: &str, help: &str, cells: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.column(name, help, Cells::Text(cells.into_iter().map(Into::into).collect()))
+    }
+
+    pub fn numbers(self, name: &str, help: &str, cells: impl IntoIterator<Item: Into<f64>>) -> Self {
+        // The sign and payload of NaN differ between platforms.
+        let canonical = |value: f64| if value.is_nan() { f64::NAN } else { value };
+        self.column(name, help, Cells::Number(cells.into_iter().map(|cell| canonical(cell.into())).collect()))
+    }
+
+    pub fn counts(self, name: &str, help: &str, cells: impl IntoIterator<Item = usize>) -> Self {
+        self.numbers(name, help, cells.into_iter().map(|count| count as f64))
+    }
+
+    pub fn probabilities(self, name: &str, help: &str, cells: impl IntoIterator<Item = LnP>) -> Self {
+        self.column(name, help, Cells::Probability(cells.into_iter().collect()))
+    }
+
+    pub fn genes(self, name: &str, help: &str, genes: impl IntoIterator<Item = usize>) -> Self {
+        self.column(name, help, Cells::Gene(genes.into_iter().map(|gene| gene as u32).collect()))
+    }
+
+    pub fn samples(self, name: &str, help: &str, samples: impl IntoIterator<Item = usize>) -> Self {
+        self.column(name, help, Cells::Sample(samples.into_iter().map(|sample| sample as u32).collect()))
+    }
+
+    pub fn selects(self, setting: &str) -> Self {
+        Self { selects: Some(setting.into()), ..self }
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.cells.count())
+    }
+
+    pub fn cells(&self, column: &str) -> Option<&Cells> {
+        self.columns.iter().find(|own| own.name == column).map(|own| &own.cells)
+    }
+
+    /// The row whose first cell reads `key`.
+    pub fn find_row(&self, key: &str, study: &Study) -> Option<usize> {
+        (0..self.row_count()).find(|&row| self.columns[0].cells.text(row, study) == Some(key))
+    }
+
+    /// These rows, in this order.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let select = |Column { name, help, cells }: &Column| Column {
+            name: name.clone(),
+            help: help.clone(),
+            cells: cells.select(rows),
+        };
+        let columns = self.columns.iter().map(select).collect();
+        Self { name: self.name.clone(), title: self.title.clone(), columns, selects: self.selects.clone() }
+    }
+
+    /// Whether rows stand for single samples.
+    pub fn is_patient_level(&self) -> bool {
+        self.columns.iter().any(|column| matches!(column.cells, Cells::Sample(_)))
+    }
+}

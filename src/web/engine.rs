@@ -1,0 +1,178 @@
+//! The session, as the page sees it.
+//!
+//! Each call works on a clone of the session and stores it only at the end. A trap therefore loses that call alone,
+//! never the study or a result.
+
+use std::cell::RefCell;
+
+use serde::Serialize;
+use tsify::Tsify;
+use wasm_bindgen::prelude::*;
+use web_sys::File;
+
+use super::{files, from_js, to_js};
+use crate::{
+    analysis::{self, Grid, Panel, Session, Shown},
+    contract::{AnalysisInfo, ViewInfo},
+    formats::{
+        bundle::Bundle,
+        examples::{EXAMPLES, Example, example},
+        export::tsv,
+    },
+};
+
+thread_local! {
+    static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
+}
+
+pub fn session() -> Session {
+    SESSION.with_borrow(Clone::clone).expect("the engine was started")
+}
+
+pub fn store(session: Session) {
+    drop(SESSION.replace(Some(session)));
+}
+
+#[derive(Serialize, Tsify)]
+pub struct Contents {
+    version: &'static str,
+    analyses: Vec<AnalysisInfo>,
+    examples: &'static [Example],
+}
+
+/// Starts an empty session. `bundled` holds each file of `data/` in base 64, by its path.
+#[wasm_bindgen(js_name = startSession, unchecked_return_type = "Contents")]
+pub fn start_session(#[wasm_bindgen(unchecked_param_type = "Values")] bundled: JsValue) -> Result<JsValue, JsError> {
+    let session = Session::new(Bundle::new(move |path| {
+        let text = js_sys::Reflect::get(&bundled, &path.into()).expect("only bundled files are asked for");
+        atob(&text).chars().map(|byte| byte as u8).collect()
+    }))?;
+    let analyses = session.catalogue.analyses.iter().map(|analysis| analysis.info).collect();
+    store(session);
+    to_js(&Contents { version: env!("CARGO_PKG_VERSION"), analyses, examples: EXAMPLES })
+}
+
+#[wasm_bindgen]
+extern "C" {
+    fn atob(text: &JsValue) -> String;
+}
+
+/// What was understood of the files.
+#[derive(Serialize, Tsify)]
+pub struct Review {
+    genes: usize,
+    samples: usize,
+    shown: Shown,
+    views: Vec<ViewInfo>,
+}
+
+#[wasm_bindgen(js_name = openStudy, unchecked_return_type = "Review")]
+pub fn open_study(
+    files: Vec<File>,
+    #[wasm_bindgen(unchecked_param_type = "string | undefined")] example_id: Option<String>,
+    #[wasm_bindgen(unchecked_param_type = "Values")] decisions: JsValue,
+) -> Result<JsValue, JsError> {
+    let mut session = session();
+    let mut sources =
+        example_id.map_or(Ok(Vec::new()), |id| example(&id).map(|example| (example.files)(&session.bundle)))?;
+    sources.extend(files.into_iter().map(files::source));
+    session.open(&sources, &from_js(decisions)?)?;
+    let (imported, study) = (&session.imported, &session.imported.study);
+    let shown = Shown {
+        controls: imported.controls.clone(),
+        panels: Panel::render(imported.review.iter(), study),
+        problem: None,
+    };
+    let review =
+        to_js(&Review { genes: study.genes.len(), samples: study.samples.len(), shown, views: session.views(None) });
+    store(session);
+    review
+}
+
+/// Adds a file of this kind to the library, and returns its name there.
+#[wasm_bindgen(js_name = addResource)]
+pub fn add_resource(file: File, kind: &str) -> Result<String, JsError> {
+    let mut session = session();
+    let name = session.add(&files::source(file).with_role(kind))?;
+    store(session);
+    Ok(name)
+}
+
+#[wasm_bindgen(unchecked_return_type = "Control[]")]
+pub fn form(
+    analysis: &str,
+    #[wasm_bindgen(unchecked_param_type = "Values")] values: JsValue,
+) -> Result<JsValue, JsError> {
+    to_js(&session().form(analysis, &from_js(values)?)?)
+}
+
+#[wasm_bindgen(unchecked_return_type = "Shown")]
+pub fn show(
+    #[wasm_bindgen(unchecked_param_type = "number | undefined")] run: Option<usize>,
+    view: &str,
+    #[wasm_bindgen(unchecked_param_type = "Values")] values: JsValue,
+) -> Result<JsValue, JsError> {
+    to_js(&session().show(run, view, &from_js(values)?)?)
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct Outline {
+    index: usize,
+    info: AnalysisInfo,
+    summary: String,
+    methods: String,
+    cautions: Vec<String>,
+    is_complete: bool,
+    grid: Option<Grid>,
+    views: Vec<ViewInfo>,
+    /// What `resultFile` can give.
+    files: Vec<String>,
+}
+
+#[wasm_bindgen(unchecked_return_type = "Outline")]
+pub fn outline(index: usize) -> Result<JsValue, JsError> {
+    let session = session();
+    let (run, findings) = (session.run(index), &session.run(index).findings);
+    let tables = findings.tables.iter().map(|table| format!("{}.tsv", table.name));
+    let products = findings.products.iter().map(|product| product.file_name.clone());
+    let whole = ["report.html", "recipe.json"].into_iter().filter(|_| run.is_complete).map(String::from);
+    to_js(&Outline {
+        index,
+        info: run.info,
+        summary: findings.summary.clone(),
+        methods: findings.methods.clone(),
+        cautions: findings.cautions.clone(),
+        is_complete: run.is_complete,
+        grid: findings.tables.first().map(|table| Grid::new(table, &run.study)),
+        views: session.views(Some(index)),
+        files: tables.chain(products).chain(whole).collect(),
+    })
+}
+
+/// One of a result's files. The report shows the views with these values.
+#[wasm_bindgen(js_name = resultFile)]
+pub fn result_file(
+    index: usize,
+    name: &str,
+    #[wasm_bindgen(unchecked_param_type = "Values")] values: JsValue,
+) -> Result<Vec<u8>, JsError> {
+    let session = session();
+    let run = session.run(index);
+    if let Some(table) = name.strip_suffix(".tsv").and_then(|stem| run.findings.table(stem)) {
+        return Ok(tsv(table, &run.study).into());
+    } else if name == "recipe.json" {
+        return Ok(run.recipe.to_json().into());
+    }
+    let file = analysis::output_files(&session, index, &from_js(values)?)?.into_iter().find(|file| file.name == name);
+    Ok(file.ok_or_else(|| JsError::new("The result has no such file."))?.bytes)
+}
+
+#[wasm_bindgen(js_name = exportNetwork)]
+pub fn export_network(
+    title: &str,
+    #[wasm_bindgen(unchecked_param_type = "PlacedGraph")] placed: JsValue,
+    #[wasm_bindgen(unchecked_param_type = "NetworkFormat")] format: JsValue,
+) -> Result<String, JsError> {
+    Ok(analysis::export_network(title, &from_js(placed)?, from_js(format)?))
+}

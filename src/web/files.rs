@@ -1,0 +1,48 @@
+//! The user's files, read in slices so that none is ever held whole.
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+use wasm_bindgen::JsValue;
+use web_sys::{File, FileReaderSync};
+
+use crate::formats::source::Source;
+
+struct Slices {
+    file: File,
+    position: u64,
+}
+
+pub fn source(file: File) -> Source {
+    Source::new(file.name(), move || Ok(Box::new(Slices { file: file.clone(), position: 0 })))
+}
+
+impl Slices {
+    fn next_bytes(&self, most: usize) -> Result<js_sys::Uint8Array, JsValue> {
+        let slice = self.file.slice_with_f64_and_f64(self.position as f64, (self.position + most as u64) as f64)?;
+        Ok(js_sys::Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(&slice)?.into()))
+    }
+}
+
+impl Read for Slices {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self
+            .next_bytes(buffer.len())
+            .map_err(|_| io::Error::other("it was moved or changed after it was chosen"))?;
+        let length = bytes.length() as usize;
+        bytes.copy_to(&mut buffer[..length]);
+        self.position += length as u64;
+        Ok(length)
+    }
+}
+
+impl Seek for Slices {
+    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
+        let position = match target {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => (self.file.size() as u64).checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}

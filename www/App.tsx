@@ -1,0 +1,101 @@
+import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { JobBar } from "./components/JobBar";
+import { Views } from "./components/Views";
+import type { Contents } from "./generated/oncowire";
+import { AskScreen } from "./screens/AskScreen";
+import { ResultScreen } from "./screens/ResultScreen";
+import { ReviewScreen } from "./screens/ReviewScreen";
+import { StartScreen } from "./screens/StartScreen";
+import { type Screen, useWorkspace, type Workspace } from "./workspace";
+
+type Props = { contents: Contents; workspace: Workspace };
+
+export function App({ contents }: { contents: Contents }): JSX.Element {
+  const workspace = useWorkspace();
+  const { job, error, isReading, results } = workspace.state;
+  const hasWork = results.length > 0 || job !== undefined;
+  useEffect(() => {
+    onbeforeunload = hasWork ? (event) => event.preventDefault() : null;
+  }, [hasWork]);
+  const drop = (event: DragEvent): void => {
+    const files = Array.from(event.dataTransfer?.files ?? []);
+    if (files.length === 0) return;
+    event.preventDefault();
+    workspace.addFiles(files);
+  };
+  return (
+    <div class="app" onDragOver={(event) => event.preventDefault()} onDrop={drop}>
+      <Header workspace={workspace} />
+      {isReading && (
+        <div class="job" role="status">
+          <span>Reading the files…</span>
+          <progress aria-label="Reading" />
+        </div>
+      )}
+      {job && <JobBar job={job} name={contents.analyses.find((info) => info.id === job.analysis)?.name} />}
+      {error && (
+        <div class="error" role="alert">
+          <p>{error}</p>
+          <button onClick={() => workspace.update({ error: undefined })}>Dismiss</button>
+        </div>
+      )}
+      <main>
+        <CurrentScreen contents={contents} workspace={workspace} />
+      </main>
+    </div>
+  );
+}
+
+function Header({ workspace: { state, update } }: { workspace: Workspace }): JSX.Element {
+  const link = (screen: Screen, label: string, title?: string): JSX.Element => (
+    <button
+      key={screen}
+      title={title}
+      aria-current={state.screen === screen ? "page" : undefined}
+      onClick={() => update({ screen })}
+    >
+      {label}
+    </button>
+  );
+  return (
+    <header>
+      <span class="brand">
+        <svg viewBox="0 0 24 24" aria-hidden="true">
+          <path d="M5 18 12 6l7 12" />
+          <circle cx="5" cy="18" r="3" />
+          <circle cx="19" cy="18" r="3" />
+          <circle cx="12" cy="6" r="3" />
+        </svg>
+        Oncowire
+      </span>
+      <nav aria-label="Steps and results">
+        {link("start", "Open")}
+        {state.review && link("review", "Review")}
+        {link("ask", "Ask")}
+        {!!state.review?.views.length && link("explore", "Explore")}
+        {state.results.length > 0 && <span class="divider" />}
+        {state.results.map((result) => link(result.index, `${result.index + 1}. ${result.info.name}`, result.summary))}
+      </nav>
+      <span class="privacy" title="This page makes no network requests, and tells the browser to block them.">
+        Data stays on this computer
+      </span>
+    </header>
+  );
+}
+
+function CurrentScreen({ contents, workspace }: Props): JSX.Element | null {
+  const { screen, review, results } = workspace.state;
+  if (screen === "start") return <StartScreen contents={contents} workspace={workspace} />;
+  if (screen === "ask") return <AskScreen analyses={contents.analyses} workspace={workspace} />;
+  if (screen === "review") return review ? <ReviewScreen review={review} workspace={workspace} /> : null;
+  if (screen === "explore") {
+    return (
+      <div class="explore">
+        <Views views={review?.views ?? []} workspace={workspace} />
+      </div>
+    );
+  }
+  const result = results[screen];
+  return result ? <ResultScreen key={screen} result={result} workspace={workspace} /> : null;
+}

@@ -1,0 +1,147 @@
+// A sortable, searchable table of any length.
+
+import type { JSX } from "preact";
+import { useMemo, useRef, useState } from "preact/hooks";
+import type { Grid, GridColumn } from "../generated/oncowire";
+import { save } from "../save";
+import type { Select } from "./Panels";
+import { ROW_HEIGHT, useVirtualRows } from "./useVirtualRows";
+
+/** A table that does not fill its pane shows this many rows, and scrolls. */
+const ROWS_IN_SIGHT = 10;
+const collator = new Intl.Collator("en", { numeric: true });
+
+type Sort = { column: string; direction: 1 | -1 };
+
+function visibleRows({ columns }: Grid, search: string, sort?: Sort): number[] {
+  const wanted = search.trim().toLowerCase();
+  const texts = columns.filter((column) => !column.keys);
+  const matches = (row: number): boolean => texts.some(({ cells }) => cells[row]?.toLowerCase().includes(wanted));
+  const all = Array.from(columns[0]?.cells.keys() ?? []);
+  const rows = wanted ? all.filter(matches) : all;
+  const column = columns.find(({ name }) => name === sort?.column);
+  if (!sort || !column) return rows;
+  const { keys, cells } = column;
+  if (!keys) return rows.sort((a, b) => sort.direction * collator.compare(cells[a] ?? "", cells[b] ?? ""));
+  // Missing values go last in either direction.
+  const missing = (row: number): number => Number(Number.isNaN(keys[row]));
+  return rows.sort((a, b) => missing(a) - missing(b) || sort.direction * ((keys[a] ?? 0) - (keys[b] ?? 0)) || 0);
+}
+
+function trackOf({ name, cells, keys }: GridColumn): string {
+  const longest = cells.reduce((longest, cell) => Math.max(longest, cell.length), 0);
+  const letters = Math.max(name.length + 1, keys ? longest : 1.1 * longest);
+  return `minmax(${Math.ceil(Math.min(letters, keys ? 24 : 36)) + 2}ch, ${Math.ceil(letters) + 2}fr)`;
+}
+
+type Props = { grid: Grid; selected?: string; onSelect?: Select; fills?: boolean };
+
+export function DataTable({ grid, selected, onSelect, fills }: Props): JSX.Element {
+  const [search, setSearch] = useState("");
+  const [sort, setSort] = useState<Sort>();
+  const rows = useMemo(() => visibleRows(grid, search, sort), [grid, search, sort]);
+  const tracks = useMemo(() => grid.columns.map(trackOf).join(" "), [grid]);
+  const scroller = useRef<HTMLDivElement>(null);
+  const [inSight, scrollTo] = useVirtualRows(scroller, rows.length);
+  const [clicked, setClicked] = useState<string>();
+  const ids = grid.columns[0]?.cells ?? [];
+  const current = selected ?? clicked;
+
+  const choose = (position: number): void => {
+    const id = ids[rows[position] ?? -1];
+    if (id === undefined || !grid.selects) return;
+    setClicked(id);
+    onSelect?.(grid.selects, id);
+    scrollTo(position);
+  };
+  const step = (event: KeyboardEvent): void => {
+    const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!move || !grid.selects) return;
+    event.preventDefault();
+    choose(rows.findIndex((row) => ids[row] === current) + move);
+  };
+  const chooseFound = (): void =>
+    choose(
+      Math.max(
+        0,
+        rows.findIndex((row) => ids[row]?.toLowerCase() === search.trim().toLowerCase()),
+      ),
+    );
+  const header = ({ name, help, keys }: GridColumn): JSX.Element => {
+    const direction = sort?.column === name ? sort.direction : undefined;
+    return (
+      <div
+        key={name}
+        role="columnheader"
+        class={keys && "numeric"}
+        aria-sort={direction && (direction > 0 ? "ascending" : "descending")}
+      >
+        <button title={help} onClick={() => setSort({ column: name, direction: direction === 1 ? -1 : 1 })}>
+          {name}
+        </button>
+      </div>
+    );
+  };
+  return (
+    <section class={fills ? "table fills" : "table"} data-name={grid.name}>
+      <div class="table-head">
+        <h2>{grid.title}</h2>
+        <span class="muted">{search ? `${rows.length} of ${ids.length}` : ids.length}</span>
+        {ids.length > ROWS_IN_SIGHT && (
+          <input
+            type="search"
+            placeholder="Search"
+            aria-label={`Search ${grid.title}`}
+            autocomplete="off"
+            spellcheck={false}
+            value={search}
+            onInput={(event) => setSearch(event.currentTarget.value)}
+            onKeyDown={(event) => event.key === "Enter" && chooseFound()}
+          />
+        )}
+        <span class="saves">
+          <button onClick={() => save(`${grid.name}.tsv`, grid.tsv)}>TSV</button>
+        </span>
+      </div>
+      <div
+        ref={scroller}
+        class="scroller"
+        role="grid"
+        tabIndex={0}
+        aria-label={grid.title}
+        aria-rowcount={rows.length + 1}
+        style={fills ? {} : { maxHeight: `${(ROWS_IN_SIGHT + 1.5) * ROW_HEIGHT}px` }}
+        onKeyDown={step}
+      >
+        <div
+          role="rowgroup"
+          class={grid.selects && "selects"}
+          style={{ height: `${(rows.length + 1) * ROW_HEIGHT}px`, "--tracks": tracks, "--row": `${ROW_HEIGHT}px` }}
+        >
+          <div role="row" class="header">
+            {grid.columns.map(header)}
+          </div>
+          {inSight.map(({ index, start }) => {
+            const row = rows[index] ?? 0;
+            return (
+              <div
+                key={index}
+                role="row"
+                aria-rowindex={index + 2}
+                aria-selected={ids[row] === current}
+                style={{ top: `${start}px` }}
+                onClick={() => choose(index)}
+              >
+                {grid.columns.map(({ name, cells, keys }) => (
+                  <div key={name} role="gridcell" class={keys && "numeric"} title={keys ? undefined : cells[row]}>
+                    {cells[row]}
+                  </div>
+                ))}
+              </div>
+            );
+          })}
+        </div>
+      </div>
+    </section>
+  );
+}

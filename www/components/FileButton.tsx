@@ -1,0 +1,18 @@
+import type { JSX } from "preact";
+
+type Props = { label: string; isPrimary?: boolean; multiple?: boolean; onFiles: (files: File[]) => void };
+
+export function FileButton({ label, isPrimary, multiple, onFiles }: Props): JSX.Element {
+  const take = (input: HTMLInputElement): void => {
+    const files = Array.from(input.files ?? []);
+    // Otherwise choosing the same file again, once mended, would go unnoticed.
+    input.value = "";
+    if (files.length > 0) onFiles(files);
+  };
+  return (
+    <label class={isPrimary ? "button primary" : "button"}>
+      {label}
+      <input type="file" class="unseen" multiple={multiple} onChange={(event) => take(event.currentTarget)} />
+    </label>
+  );
+}

@@ -1,0 +1,20 @@
+import type { JSX } from "preact";
+import type { ActiveJob } from "../workspace";
+
+function timeLeft(seconds: number): string {
+  if (seconds < 90) return `about ${Math.max(1, Math.round(seconds))} s left`;
+  return seconds < 5400 ? `about ${Math.round(seconds / 60)} min left` : `about ${(seconds / 3600).toFixed(1)} h left`;
+}
+
+export function JobBar({ job: { progress, cancel }, name }: { job: ActiveJob; name?: string }): JSX.Element {
+  return (
+    <div class="job">
+      <span role="status">
+        <strong>{name}</strong> {progress?.label ?? "Starting"}…
+      </span>
+      <progress aria-label="Progress" value={progress?.fraction ?? 0} />
+      <span class="time-left">{progress?.secondsLeft === undefined ? "" : timeLeft(progress.secondsLeft)}</span>
+      <button onClick={cancel}>Cancel</button>
+    </div>
+  );
+}

@@ -1,0 +1,168 @@
+// A network that can be dragged and zoomed. Positions and styles come from the engine, as in the saved figure.
+
+import cytoscape, { type Core, type ElementDefinition, type EventObjectNode, type StylesheetJson } from "cytoscape";
+import type { JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { engine } from "../engine/engine";
+import type { Colour, Hotspot, NetworkFormat, Panel, PlacedGraph } from "../generated/oncowire";
+import { save, savePng } from "../save";
+import { ReadOut, Svg } from "./FigurePanel";
+import type { Select } from "./Panels";
+
+const SHAPES = { circle: "ellipse", square: "rectangle", diamond: "diamond" };
+const rgb = (colour: Colour): string => `rgb(${colour.join(",")})`;
+
+const STYLE = [
+  {
+    selector: "node",
+    style: {
+      "background-color": "data(colour)",
+      shape: "data(shape)",
+      width: "data(size)",
+      height: "data(size)",
+      label: "data(label)",
+      color: "#1f2933",
+      "font-size": 11,
+      "font-family": "Helvetica, Arial, sans-serif",
+      "border-width": 1,
+      "border-color": "#1f2933",
+      "border-opacity": 0.45,
+      "text-background-color": "#ffffff",
+      "text-background-opacity": 0.85,
+    },
+  },
+  { selector: ".left", style: { "text-halign": "left", "text-valign": "center", "text-margin-x": -3 } },
+  { selector: ".right", style: { "text-halign": "right", "text-valign": "center", "text-margin-x": 3 } },
+  { selector: ".top", style: { "text-valign": "top", "text-margin-y": -2 } },
+  { selector: ".bottom", style: { "text-valign": "bottom", "text-margin-y": 2 } },
+  {
+    selector: "edge",
+    style: {
+      "curve-style": "straight",
+      width: "data(width)",
+      "line-color": "data(colour)",
+      "line-style": "data(line)",
+      "target-arrow-color": "data(colour)",
+      "target-arrow-shape": "data(arrow)",
+      "target-distance-from-node": 2,
+      "arrow-scale": 0.75,
+    },
+  },
+] as StylesheetJson;
+
+function elements({ graph, spots }: PlacedGraph): ElementDefinition[] {
+  const nodes = graph.nodes.map((node, index) => {
+    const { x = 0, y = 0, side } = spots[index] ?? {};
+    const data = {
+      id: String(index),
+      label: side ? node.label : "",
+      colour: rgb(node.colour),
+      shape: SHAPES[node.shape],
+      size: 2 * node.radius,
+    };
+    return { data, position: { x, y }, classes: side };
+  });
+  const edges = graph.edges.map(({ source, target, colour, width, arrow, isDashed }) => ({
+    data: {
+      source: String(source),
+      target: String(target),
+      colour: rgb(colour),
+      width,
+      arrow,
+      line: isDashed ? "dashed" : "solid",
+    },
+  }));
+  return [...nodes, ...edges];
+}
+
+type Props = Extract<Panel, { type: "network" }> & { onSelect?: Select };
+
+export function NetworkPanel({ name, title, caption, legend, placed, onSelect }: Props): JSX.Element {
+  const container = useRef<HTMLDivElement>(null);
+  const view = useRef<Core | undefined>(undefined);
+  const select = useRef(onSelect);
+  select.current = onSelect;
+  const [spot, setSpot] = useState<Hotspot>();
+  const frame = (): void =>
+    void view.current?.viewport({ zoom: view.current.width() / legend.width, pan: { x: 0, y: 0 } });
+  const zoom = (factor: number): void => {
+    const network = view.current;
+    network?.zoom({
+      level: factor * network.zoom(),
+      renderedPosition: { x: network.width() / 2, y: network.height() / 2 },
+    });
+  };
+
+  useEffect(() => {
+    // The wheel scrolls the page until the network is clicked.
+    const options = {
+      style: STYLE,
+      layout: { name: "preset" },
+      minZoom: 0.3,
+      maxZoom: 8,
+      userZoomingEnabled: false,
+      autounselectify: true,
+    };
+    const network = cytoscape({ container: container.current, elements: elements(placed), ...options });
+    const nodeOf = (event: EventObjectNode) => placed.graph.nodes[Number(event.target.id())];
+    network.on("resize", frame);
+    network.on("tapstart", () => network.userZoomingEnabled(true));
+    network.on("mouseout drag viewport", () => setSpot(undefined));
+    network.on("mouseover", "node", (event: EventObjectNode) => {
+      const [{ x, y }, node] = [event.target.renderedPosition(), nodeOf(event)];
+      setSpot({ x: x / network.width(), y: y / network.height(), text: `${node?.id}\n${node?.detail}`.trim() });
+    });
+    network.on("dbltap", "node", (event: EventObjectNode) => {
+      if (placed.graph.selects) select.current?.(placed.graph.selects, nodeOf(event)?.id ?? "");
+    });
+    view.current = network;
+    frame();
+    setSpot(undefined);
+    return () => network.destroy();
+  }, [JSON.stringify(placed)]);
+
+  /** Saves the network as the user has arranged it. */
+  const exported = (format: NetworkFormat): Promise<string> => {
+    const spots = placed.spots.map((spot, index) => ({
+      ...spot,
+      ...view.current?.getElementById(String(index)).position(),
+    }));
+    return engine("exportNetwork", title, { ...placed, spots }, format);
+  };
+  const saveAs = (format: NetworkFormat): void => void exported(format).then((text) => save(`${name}.${format}`, text));
+  return (
+    <figure data-name={name}>
+      <div class="paper">
+        <Svg drawing={legend} />
+        <div
+          class="network"
+          style={{ aspectRatio: `${legend.width} / ${placed.height}` }}
+          onPointerLeave={() => view.current?.userZoomingEnabled(false)}
+        >
+          <div ref={container} role="img" aria-label={`${title}: ${placed.graph.nodes.length} nodes`} />
+          {spot && <ReadOut {...spot} />}
+          <span class="zoom">
+            <button aria-label="Zoom in" onClick={() => zoom(1.4)}>
+              +
+            </button>
+            <button aria-label="Zoom out" onClick={() => zoom(1 / 1.4)}>
+              −
+            </button>
+            <button onClick={frame}>Fit</button>
+          </span>
+        </div>
+      </div>
+      <figcaption>
+        <span>
+          {caption} Drag to rearrange{placed.graph.selects && "; double-click a node to go to it"}.
+        </span>
+        <span class="saves">
+          <button onClick={() => saveAs("svg")}>SVG</button>
+          <button onClick={() => void exported("svg").then((svg) => savePng(`${name}.png`, svg))}>PNG</button>
+          <button onClick={() => saveAs("graphml")}>GraphML</button>
+          <button onClick={() => saveAs("sif")}>SIF</button>
+        </span>
+      </figcaption>
+    </figure>
+  );
+}

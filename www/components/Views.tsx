@@ -1,0 +1,81 @@
+// The tabs of views on the study or on one result.
+
+import type { JSX } from "preact";
+import { engine } from "../engine/engine";
+import type { Shown, Values, ViewInfo } from "../generated/oncowire";
+import { useLatest, useOfferedValues } from "../hooks";
+import type { ViewState, Workspace } from "../workspace";
+import { Controls } from "./Controls";
+import { Panels, type Select } from "./Panels";
+
+type Choices = ViewState & { change: (change: Partial<ViewState>) => void; select: Select };
+
+export function useViewState({ state, update }: Workspace): Choices {
+  const current = state.views[state.screen] ?? { values: {} };
+  const change = (change: Partial<ViewState>): void =>
+    update((old) => ({ views: { ...old.views, [state.screen]: { ...current, ...change } } }));
+  return { ...current, change, select: (key, value) => change({ values: { ...current.values, [key]: value } }) };
+}
+
+type Props = { run?: number; views: ViewInfo[]; workspace: Workspace };
+
+export function Views({ run, views, workspace }: Props): JSX.Element {
+  const { tab, change } = useViewState(workspace);
+  const tabs = [...new Set(views.map((view) => view.tab))];
+  const active = tabs.find((name) => name === tab) ?? tabs[0];
+  return (
+    <section class="views">
+      <div class="tabs" role="tablist">
+        {tabs.map((name) => (
+          <button key={name} role="tab" aria-selected={name === active} onClick={() => change({ tab: name })}>
+            {name}
+          </button>
+        ))}
+      </div>
+      <Tab key={active} run={run} views={views.filter((view) => view.tab === active)} workspace={workspace} />
+    </section>
+  );
+}
+
+function Tab({ run, views, workspace }: Props): JSX.Element {
+  const { values, change, select } = useViewState(workspace);
+  const setValues = (values: Values): void => change({ values });
+  const answer = useLatest(JSON.stringify([workspace.state.revision, values]), () =>
+    Promise.all(views.map((view) => engine("show", run, view.id, values))),
+  );
+  const shown: Shown[] = answer.value ?? [];
+  useOfferedValues(
+    shown.flatMap((view) => view.controls),
+    answer.isStale,
+    values,
+    setValues,
+  );
+  return (
+    <div class="tab" role="tabpanel" tabIndex={0} aria-label={views[0]?.tab} aria-busy={answer.isStale}>
+      {answer.error && <p class="caution">{answer.error}</p>}
+      {shown.map(({ controls, panels, problem }, position) => {
+        const above = shown.slice(0, position).flatMap((view) => view.controls.map((control) => control.key));
+        const own = controls.filter((control) => control.isShown && !above.includes(control.key));
+        const advanced = own.filter((control) => control.isAdvanced);
+        return (
+          <section key={views[position]?.id} class="view" aria-label={views[position]?.title}>
+            <Controls
+              isCompact
+              controls={own.filter((control) => !control.isAdvanced)}
+              values={values}
+              onChange={setValues}
+            />
+            {advanced.length > 0 && (
+              <details>
+                <summary>More settings</summary>
+                <Controls isCompact controls={advanced} values={values} onChange={setValues} />
+              </details>
+            )}
+            {problem && !controls.some((control) => control.problem) && <p class="caution">{problem}</p>}
+            <Panels panels={panels} onSelect={select} />
+          </section>
+        );
+      })}
+    </div>
+  );
+}

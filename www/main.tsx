@@ -1,0 +1,14 @@
+import { render } from "preact";
+import { App } from "./App";
+import { startSession } from "./engine/engine";
+import "./styles/base.css";
+import "./styles/screens.css";
+import "./styles/components.css";
+
+const root = document.getElementById("app") as HTMLElement;
+startSession().then(
+  (contents) => render(<App contents={contents} />, root),
+  () => {
+    root.textContent = "Oncowire could not start. It needs Chrome 97, Firefox 113, Safari 16.4 or a later browser.";
+  },
+);

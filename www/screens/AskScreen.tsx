@@ -1,0 +1,103 @@
+import type { JSX } from "preact";
+import { Controls } from "../components/Controls";
+import { engine } from "../engine/engine";
+import type { AnalysisInfo, Control, Purpose, Values } from "../generated/oncowire";
+import { useLatest, useOfferedValues } from "../hooks";
+import type { Workspace } from "../workspace";
+
+const SECTIONS: [Purpose, string][] = [
+  ["discover", "Find drivers"],
+  ["check", "Test against evidence"],
+  ["rival", "Rival methods"],
+  ["simulate", "The papers' simulations"],
+];
+
+export function AskScreen({ analyses, workspace }: { analyses: AnalysisInfo[]; workspace: Workspace }): JSX.Element {
+  const { analysis, revision, review } = workspace.state;
+  const chosen = analyses.find((info) => info.id === analysis) ?? analyses[0];
+  const defaults = useLatest(String(revision), () => Promise.all(analyses.map((info) => engine("form", info.id, {}))));
+  const lacksStudy = (info: AnalysisInfo): boolean => !review?.genes && info.purpose !== "simulate";
+  const isUnready = (info: AnalysisInfo): boolean =>
+    lacksStudy(info) || !!defaults.value?.[analyses.indexOf(info)]?.some((control) => control.problem);
+  const question = (info: AnalysisInfo): JSX.Element => (
+    <button
+      key={info.id}
+      class="question"
+      aria-pressed={info === chosen}
+      onClick={() => workspace.update({ analysis: info.id })}
+    >
+      <span>{info.question}</span>
+      <small>
+        {info.name}
+        {isUnready(info) && <em> · needs {info.needs}</em>}
+      </small>
+    </button>
+  );
+  return (
+    <div class="page ask">
+      <div class="questions">
+        {SECTIONS.filter(([purpose]) => analyses.some((info) => info.purpose === purpose)).map(([purpose, title]) => (
+          <section key={purpose}>
+            <h2>{title}</h2>
+            {analyses.filter((info) => info.purpose === purpose).map(question)}
+          </section>
+        ))}
+      </div>
+      {chosen && <SettingsForm key={chosen.id} info={chosen} lacksStudy={lacksStudy(chosen)} workspace={workspace} />}
+    </div>
+  );
+}
+
+type FormProps = { info: AnalysisInfo; lacksStudy: boolean; workspace: Workspace };
+
+function SettingsForm({ info, lacksStudy, workspace }: FormProps): JSX.Element {
+  const { state, update } = workspace;
+  const values = state.settings[info.id] ?? {};
+  const setValues = (values: Values): void => update((old) => ({ settings: { ...old.settings, [info.id]: values } }));
+  const form = useLatest(JSON.stringify([state.revision, values]), () => engine("form", info.id, values));
+  const controls: Control[] = form.value ?? [];
+  useOfferedValues(controls, form.isStale, values, setValues);
+  const advanced = controls.filter((control) => control.isAdvanced);
+  const hasProblem = (some: Control[]): boolean => some.some((control) => control.problem);
+  return (
+    <section class="card settings" aria-busy={form.isStale}>
+      <h1>{info.question}</h1>
+      <p class="muted">
+        {info.name} · {info.citation}
+      </p>
+      {lacksStudy ? (
+        <p class="caution">Open a study first: this needs an expression matrix, and {info.needs}.</p>
+      ) : (
+        <>
+          <Controls controls={controls.filter((control) => !control.isAdvanced)} values={values} onChange={setValues} />
+          <details open={hasProblem(advanced) || undefined}>
+            <summary>More settings</summary>
+            <Controls controls={advanced} values={values} onChange={setValues}>
+              <div class="control">
+                <label for="workers">Workers</label>
+                <select
+                  id="workers"
+                  value={state.workers ?? ""}
+                  onChange={(event) => update({ workers: Number(event.currentTarget.value) || undefined })}
+                >
+                  <option value="">Automatic</option>
+                  {[1, 2, 3, 4, 6, 8, 12, 16].map((count) => (
+                    <option key={count}>{count}</option>
+                  ))}
+                </select>
+                <small>More are faster and use more memory. Results do not depend on it.</small>
+              </div>
+            </Controls>
+          </details>
+          <button
+            class="primary"
+            disabled={state.job !== undefined || !form.value || (hasProblem(controls) && !form.isStale)}
+            onClick={() => void workspace.run(info.id, values)}
+          >
+            Run
+          </button>
+        </>
+      )}
+    </section>
+  );
+}

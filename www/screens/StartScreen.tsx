@@ -1,0 +1,50 @@
+import type { JSX } from "preact";
+import { FileButton } from "../components/FileButton";
+import type { Contents } from "../generated/oncowire";
+import type { Workspace } from "../workspace";
+
+export function StartScreen({ contents, workspace }: { contents: Contents; workspace: Workspace }): JSX.Element {
+  const isBusy = workspace.state.job !== undefined || workspace.state.isReading;
+  return (
+    <div class="page start">
+      <h1>Find the genes and modules that drive a cancer, from your own expression data.</h1>
+      <div class="drop-zone">
+        <strong>Drop your files here</strong>
+        <span>An expression matrix of genes by samples, and a clinical table with groups or survival.</span>
+        <FileButton label="Choose files" isPrimary multiple onFiles={workspace.addFiles} />
+      </div>
+      <p class="muted">
+        <strong>Nothing leaves this computer.</strong> The analysis runs inside this page, which makes no network
+        requests and stores nothing. You can save the page and use it offline.
+      </p>
+      <h2>Or run an example</h2>
+      <ul class="examples">
+        {contents.examples.map((example) => (
+          <li key={example.id} class="card">
+            <h3>{example.title}</h3>
+            <p>{example.description}</p>
+            <p class="caution">{example.caveat}</p>
+            <p class="credit">{example.credit}</p>
+            <button
+              disabled={isBusy}
+              aria-label={`Run ${example.title}`}
+              onClick={() => void workspace.runExample(example)}
+            >
+              Run example
+            </button>
+          </li>
+        ))}
+      </ul>
+      <footer class="credit">
+        <p>Oncowire {contents.version}, MIT licence. For research; not a diagnostic device.</p>
+        <p>
+          Bundled resources: gene ids, regulators and start sites from org.Hs.eg.db 3.16 (Marc Carlson, Artistic-2.0),
+          NCBI Gene and the Gene Ontology (CC BY 4.0); STRING v12 (Szklarczyk et al. 2023, CC BY 4.0) through
+          pathfindR.data; MSigDB 7.5.1 (© Broad Institute, MIT and the Regents of the University of California, CC BY
+          4.0) with Reactome, WikiPathways and GTRD, through msigdbr; driver genes from Bailey et al., Cell 173:371,
+          2018.
+        </p>
+      </footer>
+    </div>
+  );
+}
