@@ -53,6 +53,7 @@ impl Bundle {
         ];
         entries.extend(GENE_SETS.map(|(name, title, path)| self.entry(name, title, path, read_gene_sets)));
         entries.extend(self.drivers()?);
+        entries.extend(super::epigenome::bundled(self));
         Ok(entries)
     }
 

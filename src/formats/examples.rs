@@ -94,7 +94,10 @@ fn simulated_files() -> Vec<Source> {
         (list("simulated-regulators", &simulated.regulators), GeneList::kind()),
         (list("planted-rewired-genes", &simulated.rewired), GeneList::kind()),
     ];
-    tables
-        .map(|(table, role)| Source::from_bytes(format!("{}.tsv", table.name), tsv(&table, study)).with_role(role))
-        .into()
+    let own = tables
+        .map(|(table, role)| Source::from_bytes(format!("{}.tsv", table.name), tsv(&table, study)).with_role(role));
+    own.into_iter()
+        .chain(super::doses::simulated_files(&simulated))
+        .chain(super::epigenome::simulated_files(&simulated))
+        .collect()
 }

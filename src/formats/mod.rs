@@ -1,8 +1,14 @@
 //! Bytes to a study and its resources, and results to bytes.
 
 pub mod bundle;
+pub mod corex;
+pub mod doses;
+pub mod epigenome;
 pub mod examples;
 pub mod export;
 pub mod import;
+pub mod interactome;
+pub mod ranking;
 pub mod readers;
+pub mod signature;
 pub mod source;

@@ -29,11 +29,20 @@ impl Reader {
 
 /// The most particular kinds come first.
 fn readers() -> Vec<Reader> {
-    vec![
+    let particular = [
+        super::corex::readers(),
+        super::epigenome::readers(),
+        super::doses::readers(),
+        super::interactome::readers(),
+        super::signature::readers(),
+        super::ranking::readers(),
+    ];
+    let general = [
         Reader::new(|name, _| name.contains(".gmt"), read_gene_sets),
         Reader::new(|name, _| name.contains("network"), read_network),
         Reader::new(|_, head| !head.contains(['\t', ',']), read_gene_list),
-    ]
+    ];
+    particular.into_iter().flatten().chain(general).collect()
 }
 
 /// The entries that a file gives, or none if it is not a resource. They are read when first used.

@@ -1,7 +1,13 @@
 //! Statistics on plain numbers. Nothing here knows about genes.
 
 pub mod basic;
+pub mod cluster;
+pub mod enrichment;
+pub mod information;
 pub mod linear;
+pub mod pca;
+pub mod pruning;
+pub mod regression;
 pub mod roc;
 pub mod survival;
 pub mod tails;

@@ -5,6 +5,7 @@ mod cohort;
 mod findings;
 mod library;
 mod outcome;
+pub mod prepare;
 mod resources;
 pub mod simulated;
 mod table;

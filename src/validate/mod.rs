@@ -1,6 +1,8 @@
 //! The checks that apply to any method's output.
 
+pub mod drug;
 pub mod enrichment;
+pub mod epigenome;
 pub mod survival;
 
 use crate::contract::Catalogue;
@@ -8,4 +10,6 @@ use crate::contract::Catalogue;
 pub fn register(catalogue: &mut Catalogue) {
     survival::register(catalogue);
     enrichment::register(catalogue);
+    epigenome::register(catalogue);
+    drug::register(catalogue);
 }

@@ -3,6 +3,7 @@
 pub mod conditions;
 pub mod lambda;
 pub mod null;
+pub mod rivals;
 mod run;
 pub mod score;
 mod wiring;
@@ -15,4 +16,5 @@ pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_task::<score::ScoreGenes>();
     catalogue.add_task::<null::ScoreShuffle>();
     catalogue.add_view(wiring::INFO, wiring::show);
+    rivals::register(catalogue);
 }

@@ -1,0 +1,17 @@
+//! Peaks, motifs, sequence and start sites.
+
+use super::readers::Reader;
+
+pub fn readers() -> Vec<Reader> {
+    Vec::new()
+}
+
+/// The files that the simulated study comes with.
+pub fn simulated_files(_: &crate::study::simulated::Simulated) -> Vec<super::source::Source> {
+    Vec::new()
+}
+
+/// Bundled resources of these kinds.
+pub fn bundled(_: &super::bundle::Bundle) -> Vec<std::rc::Rc<crate::study::Entry>> {
+    Vec::new()
+}

@@ -1,0 +1,7 @@
+//! Weighted gene signatures.
+
+use super::readers::Reader;
+
+pub fn readers() -> Vec<Reader> {
+    Vec::new()
+}

@@ -1,0 +1,5 @@
+//! EGO and FD (Goldenberg et al. 2011).
+
+use crate::contract::Catalogue;
+
+pub fn register(_catalogue: &mut Catalogue) {}

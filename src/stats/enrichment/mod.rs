@@ -1,0 +1,1 @@
+//! Tests of enrichment and of differences between distributions.

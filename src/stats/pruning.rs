@@ -1,0 +1,1 @@
+//! ARACNE's removal of indirect edges.

@@ -1,0 +1,1 @@
+//! Least squares, robust regression and curve fitting.

@@ -1,0 +1,1 @@
+//! Filters and transforms that ready a matrix for analysis.

@@ -1,0 +1,5 @@
+//! Does chromatin agree with a ranking?
+
+use crate::contract::Catalogue;
+
+pub fn register(_catalogue: &mut Catalogue) {}
