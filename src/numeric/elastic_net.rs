@@ -1,13 +1,16 @@
 //! The elastic net, by coordinate descent on a working set.
 //!
 //! Minimises `w'Gw / 2 - c'w + l1 |w|_1 + l2 |w|^2 / 2`, where `G` is the Gram matrix of the predictors and `c`
-//! holds their products with the response. The working set's block of `G` is copied out so that descent stays in
-//! the cache. It is solved loosely while many predictors outside it violate optimality, then tightly.
+//! holds their products with the response. The working set is solved loosely while many predictors outside it
+//! violate optimality, then tightly.
 
 use ndarray::Array2;
 use wide::f32x4;
 
-use super::vector::{add_scaled, row};
+use super::{
+    vector::{add_scaled, row},
+    working_set::WorkingSet,
+};
 
 /// The predictors, seen only through their Gram matrix, which need not be held in memory.
 pub trait Design {
@@ -67,25 +70,25 @@ pub struct Problem<'a, D> {
     pub unpenalised: usize,
 }
 
-const MAX_SWEEPS: usize = 10_000;
-/// Steps overshoot by this factor, which cuts the sweeps on correlated predictors severalfold.
-const OVER_RELAXATION: f32 = 1.4;
+/// At least this many predictors may join the working set at once, or else two thirds as many as have a weight.
+const LEAST_INTAKE: usize = 32;
+/// A loose solve stops at changes of this share of the penalty.
+const LOOSENESS: f32 = 0.15;
+/// Predictors this close to entering join the others, which often spares a round.
+const NEAR_MISS: f32 = 0.92;
+/// With no more violators than this, the working set is probably complete.
+const FEW_VIOLATIONS: usize = 16;
 
 /// A solver with its buffers. It starts each solve from its last solution, which suits a path of penalties; call
 /// [`Self::reset`] before another response or design.
 #[derive(Default)]
 pub struct ElasticNet {
-    members: Vec<u32>,
-    coefficients: Vec<f32>,
-    /// The members' Gram matrix, with rows of `stride` values.
-    block: Vec<f32>,
-    stride: usize,
-    member_gradient: Vec<f32>,
+    set: WorkingSet,
     /// `c - G w` for all predictors; empty until known.
     gradient: Vec<f32>,
     weights: Vec<(u32, f32)>,
-    violators: Vec<(u32, f32)>,
-    spare_block: Vec<f32>,
+    /// The size of each candidate's gradient in the high half and its index in the low, so that they sort as integers.
+    candidates: Vec<u64>,
 }
 
 impl ElasticNet {
@@ -95,8 +98,7 @@ impl ElasticNet {
 
     /// Like [`Self::reset`], with a guess at the solution.
     pub fn start_from(&mut self, weights: &[(u32, f32)]) {
-        self.members.clear();
-        self.coefficients.clear();
+        self.set.clear();
         self.gradient.clear();
         self.weights.clear();
         self.weights.extend_from_slice(weights);
@@ -117,24 +119,29 @@ impl ElasticNet {
     pub fn solve(&mut self, problem: &Problem<impl Design>, penalty: Penalty, tolerance: f32) -> bool {
         if self.gradient.is_empty() {
             self.update_gradient(problem);
-            self.violators.clone_from(&self.weights);
-            self.regroup(problem, false);
-            self.coefficients = self.weights.iter().map(|pair| pair.1).collect();
+            self.set.admit(problem.design, self.weights.iter().copied());
         }
+        let loose = tolerance.max(LOOSENESS * penalty.l1);
         let (mut is_tight, mut converged) = (false, true);
         for round in 0.. {
-            let violations = self.find_violators(problem, penalty.l1);
+            let violations = self.find_candidates(problem, penalty.l1);
             if violations == 0 && is_tight {
                 break;
             }
             // Once solutions are tight nobody leaves, so the loop must end.
-            self.regroup(problem, !is_tight);
-            is_tight |= violations <= self.violators.len() || round > 50;
-            let loose = tolerance.max(0.1 * penalty.l1);
-            converged = self.descend(problem.unpenalised, penalty, if is_tight { tolerance } else { loose });
+            if !is_tight {
+                self.set.dismiss_idle(problem.unpenalised, NEAR_MISS * penalty.l1);
+            }
+            self.set.admit(problem.design, self.candidates.iter().map(|&key| (key as u32, 0.0)));
+            is_tight |= violations <= FEW_VIOLATIONS || round > 50;
+            converged = self.set.descend(
+                problem.products,
+                problem.unpenalised,
+                penalty,
+                if is_tight { tolerance } else { loose },
+            );
             self.weights.clear();
-            let pairs = self.members.iter().copied().zip(self.coefficients.iter().copied());
-            self.weights.extend(pairs.filter(|pair| pair.1 != 0.0));
+            self.weights.extend(self.set.weights().filter(|pair| pair.1 != 0.0));
             self.update_gradient(problem);
         }
         converged
@@ -146,104 +153,43 @@ impl ElasticNet {
         problem.design.subtract_fitted(&self.weights, &mut self.gradient);
     }
 
-    /// Counts the outsiders that violate optimality, and keeps the worst of them in `violators`.
-    #[inline(never)]
-    fn find_violators(&mut self, problem: &Problem<impl Design>, l1: f32) -> usize {
-        let mut sizes: Vec<f32> = self.gradient.iter().map(|value| value.abs()).collect();
+    /// Counts the outsiders that violate optimality, and keeps those most likely to enter in `candidates`.
+    fn find_candidates(&mut self, problem: &Problem<impl Design>, l1: f32) -> usize {
+        let mut sizes = self.gradient.clone();
         sizes[..problem.unpenalised].fill(f32::INFINITY);
-        for member in self.members.iter().map(|&member| member as usize).chain(problem.excluded) {
-            sizes[member] = 0.0;
+        for insider in self.set.weights().map(|pair| pair.0 as usize).chain(problem.excluded) {
+            sizes[insider] = 0.0;
         }
-        self.violators.clear();
-        self.violators.extend((0..).zip(sizes).filter(|pair| pair.1 > l1));
-        let violations = self.violators.len();
-        let worst_first = |a: &(u32, f32), b: &(u32, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-        let room = self.weights.len().max(32);
-        if violations > room {
-            self.violators.select_nth_unstable_by(room, worst_first);
-            self.violators.truncate(room);
-        }
-        self.violators.sort_unstable_by(worst_first);
-        violations
-    }
-
-    /// Admits the violators to the working set, and if `prune` drops the members whose weight is zero.
-    #[inline(never)]
-    fn regroup(&mut self, problem: &Problem<impl Design>, prune: bool) {
-        let staying: Vec<usize> =
-            (0..self.members.len()).filter(|&at| !prune || self.coefficients[at] != 0.0).collect();
-        let size = staying.len() + self.violators.len();
-        let stride = size.next_multiple_of(8);
-        let block = &mut self.spare_block;
-        block.clear();
-        block.resize(size * stride, 0.0);
-        for (new, &old) in staying.iter().enumerate() {
-            let source = &self.block[old * self.stride..][..self.stride];
-            for (entry, &other) in block[new * stride..].iter_mut().zip(&staying) {
-                *entry = source[other];
-            }
-            self.members[new] = self.members[old];
-            self.coefficients[new] = self.coefficients[old];
-        }
-        self.members.truncate(staying.len());
-        self.members.extend(self.violators.iter().map(|pair| pair.0));
-        self.coefficients.truncate(staying.len());
-        self.coefficients.resize(size, 0.0);
-        for new in staying.len()..size {
-            let entries = &mut block[new * stride..][..=new];
-            problem.design.gram_entries(self.members[new] as usize, &self.members[..=new], entries);
-            for other in 0..new {
-                block[other * stride + new] = block[new * stride + other];
-            }
-        }
-        std::mem::swap(&mut self.block, block);
-        self.stride = stride;
-        self.member_gradient.clear();
-        self.member_gradient.extend(self.members.iter().map(|&member| self.gradient[member as usize]));
-        self.member_gradient.resize(stride, 0.0);
-    }
-
-    #[inline(never)]
-    fn descend(&mut self, unpenalised: usize, penalty: Penalty, tolerance: f32) -> bool {
-        if self.members.is_empty() {
-            return true;
-        }
-        let steps: Vec<(f32, f32, f32)> = (self.members.iter().enumerate())
-            .map(|(at, &member)| {
-                let Penalty { l1, l2 } = if (member as usize) < unpenalised { Penalty::lasso(0.0) } else { penalty };
-                let curvature = self.block[at * self.stride + at] + l2;
-                let step = if curvature > 0.0 { OVER_RELAXATION / curvature } else { 0.0 };
-                (step, 1.0 - step * l2, step * l1)
-            })
-            .collect();
-        (0..MAX_SWEEPS).any(|_| {
-            let mut largest_change = 0.0;
-            let columns = self.block.chunks_exact(self.stride);
-            for (at, ((weight, &(step, keep, threshold)), column)) in
-                self.coefficients.iter_mut().zip(&steps).zip(columns).enumerate()
-            {
-                let target = keep * *weight + step * self.member_gradient[at];
-                if *weight == 0.0 && target.abs() <= threshold {
-                    continue;
-                }
-                let updated = if target.abs() > threshold { target - threshold.copysign(target) } else { 0.0 };
-                let change = updated - *weight;
-                *weight = updated;
-                if change.abs() > largest_change {
-                    largest_change = change.abs();
-                }
-                subtract_column(&mut self.member_gradient, change, column);
-            }
-            largest_change <= tolerance
-        })
+        let intake = LEAST_INTAKE.max(2 * self.weights.len() / 3) + problem.unpenalised;
+        strongest(sizes, NEAR_MISS * l1, intake, &mut self.candidates);
+        self.candidates.iter().filter(|&&key| f32::from_bits((key >> 32) as u32) > l1).count()
     }
 }
 
-#[inline(always)]
-fn subtract_column(gradient: &mut [f32], factor: f32, column: &[f32]) {
-    let factor = f32x4::splat(factor);
-    for (gradient, &column) in gradient.as_chunks_mut::<8>().0.iter_mut().zip(column.as_chunks::<8>().0) {
-        let ([a, b], [c, d]): ([f32x4; 2], [f32x4; 2]) = (bytemuck::cast(*gradient), bytemuck::cast(column));
-        *gradient = bytemuck::cast([a - factor * c, b - factor * d]);
+/// Finds the `count` values of largest size above `floor`, and gives their keys from the largest down.
+#[inline(never)]
+fn strongest(mut values: Vec<f32>, floor: f32, count: usize, keys: &mut Vec<u64>) {
+    values.resize(values.len().next_multiple_of(16), 0.0);
+    let blocks = values.as_chunks::<16>().0;
+    let quarters = |block: &[f32; 16]| bytemuck::cast::<_, [f32x4; 4]>(*block).map(f32x4::abs);
+    // If `count` blocks reach some size, so do `count` values: that rules most of the others out at once.
+    let peak = |block| {
+        let [a, b, c, d] = quarters(block);
+        a.fast_max(b).fast_max(c.fast_max(d)).to_array().map(f32::to_bits).into_iter().max().unwrap_or_default()
+    };
+    let mut peaks: Vec<u32> = blocks.iter().map(peak).collect();
+    let reached = peaks.len().checked_sub(count + 1).map_or(0, |rank| *peaks.select_nth_unstable(rank).1);
+    let floor = f32x4::splat(floor.max(f32::from_bits(reached).next_down()));
+    keys.clear();
+    for (first, block) in (0_u64..).step_by(16).zip(blocks) {
+        let [a, b, c, d] = quarters(block).map(|sizes| sizes.simd_gt(floor).to_bitmask());
+        let mut above = a | b << 4 | c << 8 | d << 12;
+        while above != 0 {
+            let lane = above.trailing_zeros() % 16;
+            keys.push(u64::from(block[lane as usize].abs().to_bits()) << 32 | (first + u64::from(lane)));
+            above &= above - 1;
+        }
     }
+    keys.sort_unstable_by_key(|&key| !key);
+    keys.truncate(count);
 }

@@ -2,7 +2,9 @@
 
 pub mod correlation;
 pub mod elastic_net;
+pub mod fixed_point;
 pub mod product;
 pub mod random;
 pub mod rank;
 pub mod vector;
+mod working_set;

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     job::wire,
     numeric::{
-        correlation::{CONSTANT_SD, CrossProducts},
-        product::{Packed, gram},
+        correlation::CONSTANT_SD,
+        fixed_point::{Correlations, Rows},
         vector::{Moments, row_mut, submatrix},
     },
 };
@@ -58,10 +58,6 @@ impl Conditions {
         let moments = (0..genes.len()).map(standardise).collect();
         (values, moments)
     }
-
-    pub fn cross_products(&self, samples: &[usize]) -> CrossProducts {
-        CrossProducts::of(&submatrix(&self.values, &self.regulators, samples))
-    }
 }
 
 /// The regulators in one group of samples, ready for regressions on them.
@@ -69,23 +65,19 @@ pub struct Predictors {
     /// Regulators by samples, standardised.
     pub values: Array2<f32>,
     pub moments: Vec<Moments>,
-    pub correlations: Array2<f32>,
-    packed: Packed,
+    pub correlations: Correlations,
+    rows: Rows,
 }
 
 impl Predictors {
-    /// `cross_products`, if they can be had cheaply, spare the product.
-    pub fn new(data: &Conditions, samples: &[usize], cross_products: Option<CrossProducts>) -> Self {
+    pub fn new(data: &Conditions, samples: &[usize]) -> Self {
         let (values, moments) = data.restandardised(&data.regulators, samples);
-        let correlations = match cross_products {
-            Some(sums) => sums.into_correlations(&moments),
-            None => gram(values.view(), 1.0 / samples.len() as f32),
-        };
-        Self { packed: Packed::new(values.view()), values, moments, correlations }
+        let rows = Rows::new(&values);
+        Self { correlations: rows.correlations(), rows, values, moments }
     }
 
     /// The correlation of each standardised target with each regulator.
     pub fn correlate(&self, targets: &Array2<f32>) -> Array2<f32> {
-        self.packed.dot_rows(targets.view(), 1.0 / targets.ncols() as f32)
+        self.rows.correlate(&Rows::new(targets))
     }
 }

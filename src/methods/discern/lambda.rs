@@ -11,6 +11,7 @@ use crate::{
     numeric::{
         elastic_net::{ElasticNet, Penalty, Problem},
         random::Random,
+        rank::ascending,
         vector::{Moments, geometric_grid, row, row_mut, submatrix},
     },
 };
@@ -18,7 +19,7 @@ use crate::{
 const FOLDS: usize = 5;
 const GENES: usize = 300;
 /// Errors are only compared with each other, summed over many genes.
-const TOLERANCE: f32 = 1e-3;
+const TOLERANCE: f32 = 2e-3;
 /// A fold goes on until its own error has risen this many times running. If that leaves the sum over the folds
 /// undecided, they are run again with more patience.
 const FIRST_PATIENCE: usize = 2;
@@ -55,7 +56,7 @@ impl Task for ValidateFold {
         let [training, held_out] = [fold.0, fold.1].map(|part| part.iter().map(|&at| samples[at]).collect::<Vec<_>>());
         let genes = Random::new(self.seed, "discern validation genes", 0).subset(data.values.nrows(), GENES);
 
-        let predictors = Predictors::new(&data, &training, None);
+        let predictors = Predictors::new(&data, &training);
         let (targets, moments) = data.restandardised(&genes, &training);
         let products = predictors.correlate(&targets);
         let like_training = |rows: &[usize], moments: &[Moments]| {
@@ -96,7 +97,7 @@ fn ends_rising(errors: &[f64], times: usize) -> bool {
 fn decide(folds: &[Vec<f64>]) -> Option<Chosen> {
     let reached = folds.iter().map(Vec::len).min()?;
     let errors: Vec<f64> = (0..reached).map(|step| folds.iter().map(|fold| fold[step]).sum()).collect();
-    let best = crate::numeric::rank::ascending(&errors)[0];
+    let best = ascending(&errors)[0];
     let is_settled = best + 1 < reached || reached == grid().len();
     is_settled.then(|| Chosen { lambda: grid()[best] as f32, r_squared: 1.0 - errors[best] })
 }

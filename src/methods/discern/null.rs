@@ -17,7 +17,7 @@ use crate::{
 
 pub const GENES_PER_SHUFFLE: usize = 300;
 /// Null scores matter only through their ranks.
-const TOLERANCE: f32 = 1e-4;
+const TOLERANCE: f32 = 3e-4;
 
 /// A score, with how badly its gene is predicted in the cases.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -38,16 +38,9 @@ pub fn fit_shuffled(
     random: &mut Random,
 ) -> Vec<Option<Fit>> {
     let data = worker.get(shared);
-    let whole = worker.derived(shared, |data| data.cross_products(&data.samples().concat()));
     let place = random.permutation(data.values.ncols());
     let groups: [Vec<usize>; 2] = Into::into((0..place.len()).partition(|&sample| place[sample] < data.case_count));
-
-    let is_case_smaller = groups[0].len() < groups[1].len();
-    let smaller = data.cross_products(&groups[usize::from(!is_case_smaller)]);
-    let larger = whole.without(&smaller);
-    let [case, control] = if is_case_smaller { [smaller, larger] } else { [larger, smaller] };
-    let predictors =
-        [Predictors::new(&data, &groups[0], Some(case)), Predictors::new(&data, &groups[1], Some(control))];
+    let predictors = groups.each_ref().map(|group| Predictors::new(&data, group));
 
     let [(case, case_moments), (control, control_moments)] = groups.map(|group| data.restandardised(genes, &group));
     let fits = fit_genes(&data, genes, &predictors, &[case, control], lambdas, TOLERANCE);

@@ -47,13 +47,16 @@ settings! {
             ("strata", "Within fifths of fit", 5),
             ("pooled", "One pool, as in the paper", 1),
         ]).advanced(),
+        /// How many of each gene's strongest regulators go into regulators.tsv. The gene's own view has them all.
+        listed: usize = field::count("Regulators listed", 1..=8000).default(20).advanced(),
     }
 }
 
 /// What was fitted, before any shuffle.
 struct Fitted {
     genes: Vec<usize>,
-    regulators: Vec<usize>,
+    regulator_count: usize,
+    wiring: Wiring,
     fits: Vec<Fit>,
     lambdas: [f32; 2],
     validated: Option<[f64; 2]>,
@@ -72,13 +75,13 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
     let regulators: Vec<usize> = rows.iter().map(|&row| genes[row]).collect();
     let [gene_count, width, samples] =
         [genes.len(), rows.len(), case.samples.len() + control.samples.len()].map(|n| n as u64);
-    job.needs_memory(4 * (2 * gene_count * samples + 5 * width * width + 5 * width * samples));
+    job.needs_memory(4 * (2 * gene_count * samples + 2 * width * width + 4 * width * samples));
     let standardised = |samples| study.standardised(&genes, samples);
     let data = job.share(Conditions::new(&standardised(&case.samples), &standardised(&control.samples), rows));
 
     // Costs in fits of one gene.
-    let validation = if settings.lambda.is_some() { 0 } else { 20 * genes.len().min(GENES_PER_SHUFFLE) };
-    let costs = [validation, genes.len(), settings.shuffles * genes.len().min(GENES_PER_SHUFFLE) * 3 / 2];
+    let validation = if settings.lambda.is_some() { 0 } else { 30 * genes.len().min(GENES_PER_SHUFFLE) };
+    let costs = [validation, genes.len(), settings.shuffles * genes.len().min(GENES_PER_SHUFFLE) * 5 / 4];
     let [choosing, fitting, shuffling] =
         costs.map(|cost| job.portion(cost as f64 / costs.iter().sum::<usize>() as f64));
 
@@ -90,16 +93,15 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
         }
     };
     let fits = score::fit_all(&fitting, data, genes.len(), lambdas).await;
-    let fitted = Fitted { genes, regulators, fits, lambdas, validated };
+    let wiring = Wiring::new([&case.name, &control.name], &genes, &regulators, &fits);
+    let fitted = Fitted { genes, regulator_count: regulators.len(), fits, wiring, lambdas, validated };
     let mut p = None;
     if settings.shuffles > 0 {
         preview.replace(Some(fitted.findings(&settings, &study, None)));
         let draws = null::draw(&shuffling, data, lambdas, seed, settings.shuffles).await;
         p = Some(null::p_values(&fitted.fits.iter().map(Draw::of).collect::<Vec<_>>(), &draws, settings.null));
     }
-    let mut findings = fitted.findings(&settings, &study, p);
-    findings.tables.push(findings.detail::<Wiring>()?.table());
-    Ok(findings)
+    Ok(fitted.findings(&settings, &study, p))
 }
 
 impl Fitted {
@@ -144,9 +146,9 @@ impl Fitted {
             columns = columns.text("flag", "Why the score is less reliable", fits.iter().map(flag));
         }
         findings.rank_genes(INFO.name, study, &self.genes, columns);
-        let wiring = Wiring::new([&case.name, &control.name], &self.genes, &self.regulators, fits);
-        findings.modules.push(wiring.modules(&findings.rankings[0], study));
-        findings.set_detail(&wiring);
+        findings.tables.push(self.wiring.table(settings.listed));
+        findings.modules.push(self.wiring.modules(&findings.rankings[0], study));
+        findings.set_detail(&self.wiring);
         findings
     }
 
@@ -168,7 +170,7 @@ impl Fitted {
             "DISCERN compared {compared}. Each of {} genes was standardised within each group and regressed on {} \
              regulators by the lasso, with penalties {case} and {control}, {chosen}.{tested}",
             self.genes.len(),
-            self.regulators.len(),
+            self.regulator_count,
         )
     }
 
@@ -187,7 +189,7 @@ impl Fitted {
         }
         let flagged = self.fits.iter().filter(|fit| !flag(fit).is_empty()).count();
         if flagged > 0 {
-            cautions.push(format!("{flagged} genes have less reliable scores; the column \"flag\" says why."));
+            cautions.push(format!("Less reliable scores: {flagged}. The column \"flag\" says why."));
         }
         cautions
     }

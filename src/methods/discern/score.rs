@@ -89,7 +89,7 @@ impl Task for ScoreGenes {
 
     fn run(&self, index: usize, worker: &Worker) -> Vec<Fit> {
         let data = worker.get(self.data);
-        let predictors = worker.derived(self.data, |data| data.samples().map(|own| Predictors::new(data, &own, None)));
+        let predictors = worker.derived(self.data, |data| data.samples().map(|own| Predictors::new(data, &own)));
         let genes: Vec<usize> = block(index, data.values.nrows(), GENES_PER_TASK).collect();
         let targets = data.samples().map(|own| submatrix(&data.values, &genes, &own));
         fit_genes(&data, &genes, &predictors, &targets, self.lambdas, TOLERANCE)

@@ -1,7 +1,5 @@
 //! Each gene's regulators in the two conditions: gained, lost and kept.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::score::Fit;
@@ -65,13 +63,18 @@ fn strength([case, control]: [f32; 2]) -> f32 {
 impl Wiring {
     pub fn new(conditions: [&String; 2], genes: &[usize], regulators: &[usize], fits: &[Fit]) -> Self {
         let mut wiring = Self { conditions: conditions.map(String::clone), ..Self::default() };
+        let mut pairs = vec![[0.0; 2]; regulators.len()];
         for (&gene, fit) in genes.iter().zip(fits) {
-            let mut links = BTreeMap::<u32, [f32; 2]>::new();
             for (condition, weights) in fit.weights.iter().enumerate() {
-                weights.iter().for_each(|&(regulator, weight)| links.entry(regulator).or_default()[condition] = weight);
+                weights.iter().for_each(|&(regulator, weight)| pairs[regulator as usize][condition] = weight);
             }
-            let mut links: Vec<_> = links.into_iter().collect();
-            links.sort_by(|a, b| strength(b.1).total_cmp(&strength(a.1)));
+            let taken = fit
+                .weights
+                .iter()
+                .flatten()
+                .map(|&(regulator, _)| (regulator, std::mem::take(&mut pairs[regulator as usize])));
+            let mut links: Vec<_> = taken.filter(|link| link.1 != [0.0; 2]).collect();
+            links.sort_unstable_by_key(|link| u64::from(!strength(link.1).to_bits()) << 32 | u64::from(link.0));
             wiring.genes.extend(links.iter().map(|_| gene as u32));
             wiring.regulators.extend(links.iter().map(|link| regulators[link.0 as usize] as u32));
             wiring.weights.extend(links.iter().map(|link| link.1));
@@ -84,22 +87,21 @@ impl Wiring {
         self.genes.partition_point(|&own| own < gene)..self.genes.partition_point(|&own| own <= gene)
     }
 
-    pub fn table(&self) -> Table {
-        let genes = Table::new("regulators", "Every gene's regulators");
+    /// The `most` strongest regulators of every gene.
+    pub fn table(&self, most: usize) -> Table {
+        let is_listed = |&row: &usize| row < most || self.genes[row - most] != self.genes[row];
+        let rows: Vec<usize> = (0..self.genes.len()).filter(is_listed).collect();
+        let genes = rows.iter().map(|&row| self.genes[row] as usize);
         self.add_columns(
-            genes.genes("gene", "The gene predicted", self.genes.iter().map(|&gene| gene as usize)),
-            0..self.genes.len(),
+            Table::new("regulators", "Every gene's regulators").genes("gene", "The gene predicted", genes),
+            &rows,
         )
     }
 
-    fn add_columns(&self, table: Table, rows: std::ops::Range<usize>) -> Table {
-        let weights = |condition: usize| self.weights[rows.clone()].iter().map(move |pair| pair[condition]);
+    fn add_columns(&self, table: Table, rows: &[usize]) -> Table {
+        let weights = |condition: usize| rows.iter().map(move |&row| self.weights[row][condition]);
         table
-            .genes(
-                "regulator",
-                "A gene that predicts it",
-                self.regulators[rows.clone()].iter().map(|&gene| gene as usize),
-            )
+            .genes("regulator", "A gene that predicts it", rows.iter().map(|&row| self.regulators[row] as usize))
             .numbers("weight_case", &format!("Lasso weight in {}", self.conditions[0]), weights(0))
             .numbers("weight_control", &format!("Lasso weight in {}", self.conditions[1]), weights(1))
     }
@@ -194,7 +196,8 @@ pub fn show(Settings { gene, drawn }: Settings, scope: &Scope) -> Result<Vec<Exh
         drawn.min(rows.len()),
         rows.len()
     );
-    let table = wiring.add_columns(Table::new("gene-regulators", format!("All regulators of {name}")), rows);
+    let table = wiring
+        .add_columns(Table::new("gene-regulators", format!("All regulators of {name}")), &rows.collect::<Vec<_>>());
     Ok(vec![
         Exhibit::Facts(facts),
         Exhibit::figure("network", format!("Regulators of {name}"), caption, wiring.graph(gene, drawn, study)),

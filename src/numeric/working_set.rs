@@ -1,0 +1,212 @@
+//! The elastic net's working set: a few predictors, their block of the Gram matrix, and coordinate descent on it.
+
+use rand::{RngCore, SeedableRng};
+use rand_xoshiro::SplitMix64;
+use wide::f32x4;
+
+use super::elastic_net::{Design, Penalty};
+
+const MAX_SWEEPS: usize = 10_000;
+/// Steps overshoot by this factor, which saves about a quarter of the sweeps.
+const OVER_RELAXATION: f32 = 1.4;
+/// Vectors are padded to a multiple of this length.
+const LANES: usize = 8;
+
+#[derive(Default)]
+pub struct WorkingSet {
+    members: Vec<u32>,
+    weights: Vec<f32>,
+    gradient: Vec<f32>,
+    /// The members' Gram matrix, in rows of `capacity` values. Members come and go without moving the others.
+    block: Vec<f32>,
+    capacity: usize,
+}
+
+/// A member's step is `soft(keep * weight + rate * gradient, threshold)`.
+#[derive(Clone, Copy)]
+struct Rule {
+    keep: f32,
+    rate: f32,
+    threshold: f32,
+}
+
+impl WorkingSet {
+    pub fn clear(&mut self) {
+        self.members.clear();
+        self.weights.clear();
+        self.gradient.clear();
+    }
+
+    pub fn weights(&self) -> impl Iterator<Item = (u32, f32)> {
+        self.members.iter().copied().zip(self.weights.iter().copied())
+    }
+
+    /// Adds predictors, each with its starting weight.
+    pub fn admit(&mut self, design: &impl Design, newcomers: impl ExactSizeIterator<Item = (u32, f32)>) {
+        let first = self.members.len();
+        self.reserve(first + newcomers.len());
+        for (predictor, weight) in newcomers {
+            let place = self.members.len();
+            self.members.push(predictor);
+            self.weights.push(weight);
+            design.gram_entries(predictor as usize, &self.members, &mut self.block[place * self.capacity..][..=place]);
+        }
+        self.mirror_rows_from(first);
+    }
+
+    #[inline(never)]
+    fn mirror_rows_from(&mut self, first: usize) {
+        let (size, capacity) = (self.members.len(), self.capacity);
+        for row in 0..size.saturating_sub(1) {
+            let start = first.max(row + 1);
+            let (upper, lower) = self.block.split_at_mut(start * capacity);
+            for (entry, below) in upper[row * capacity..][start..size].iter_mut().zip(lower.chunks_exact(capacity)) {
+                *entry = below[row];
+            }
+        }
+    }
+
+    fn reserve(&mut self, size: usize) {
+        if size > self.capacity {
+            // An odd number of cache lines in a row keeps a column from crowding into a few cache sets.
+            let capacity = (size + size / 4).next_multiple_of(32) + 16;
+            let mut block = vec![0.0; capacity * capacity];
+            for (new, old) in block.chunks_mut(capacity).zip(self.block.chunks(self.capacity.max(1))) {
+                new[..old.len()].copy_from_slice(old);
+            }
+            (self.block, self.capacity) = (block, capacity);
+        }
+    }
+
+    /// Drops the penalised members that have no weight and a gradient below `floor`.
+    #[inline(never)]
+    pub fn dismiss_idle(&mut self, unpenalised: usize, floor: f32) {
+        for place in (0..self.members.len().min(self.gradient.len())).rev() {
+            if self.weights[place] == 0.0
+                && self.gradient[place].abs() < floor
+                && self.members[place] as usize >= unpenalised
+            {
+                let last = self.members.len() - 1;
+                self.members.swap_remove(place);
+                self.weights.swap_remove(place);
+                self.block.copy_within(last * self.capacity..last * self.capacity + last + 1, place * self.capacity);
+                self.block.chunks_exact_mut(self.capacity).take(last).for_each(|row| row[place] = row[last]);
+            }
+        }
+    }
+
+    /// Sweeps until no weight moves by more than `tolerance`, and tells whether that happened.
+    ///
+    /// Each sweep takes a new order: with correlated predictors a fixed one needs several times as many.
+    #[inline(never)]
+    pub fn descend(&mut self, products: &[f32], unpenalised: usize, penalty: Penalty, tolerance: f32) -> bool {
+        let rule = |(place, &member): (usize, &u32)| {
+            let Penalty { l1, l2 } = if (member as usize) < unpenalised { Penalty::lasso(0.0) } else { penalty };
+            let curvature = self.block[place * self.capacity + place] + l2;
+            let rate = if curvature > 0.0 { OVER_RELAXATION / curvature } else { 0.0 };
+            Rule { keep: 1.0 - rate * l2, rate, threshold: rate * l1 }
+        };
+        let rules: Vec<Rule> = self.members.iter().enumerate().map(rule).collect();
+        self.refresh_gradient(products);
+        let (mut random, mut order) = (SplitMix64::seed_from_u64(0), Vec::new());
+        (0..MAX_SWEEPS).any(|sweep| {
+            let is_complete = sweep % 3 == 0;
+            if is_complete {
+                self.list_moving(&rules, &mut order);
+            }
+            shuffle(&mut order, &mut random);
+            self.sweep(&order, &rules) <= tolerance && (is_complete || !self.has_waiting(&rules, tolerance))
+        })
+    }
+
+    /// Starts from the block and not from the design, whose own gradient may be rough.
+    fn refresh_gradient(&mut self, products: &[f32]) {
+        self.gradient.clear();
+        self.gradient.extend(self.members.iter().map(|&member| products[member as usize]));
+        self.gradient.resize(self.members.len().next_multiple_of(LANES), 0.0);
+        for (first, weights) in (0..).step_by(4).zip(self.weights.chunks(4)) {
+            let rows = std::array::from_fn(|at| &self.block[(first + at.min(weights.len() - 1)) * self.capacity..]);
+            subtract_rows(
+                &mut self.gradient,
+                std::array::from_fn(|at| f32x4::splat(*weights.get(at).unwrap_or(&0.0))),
+                rows,
+            );
+        }
+    }
+
+    /// The members that have a weight or would gain one, some twice so that they come in fours.
+    fn list_moving(&self, rules: &[Rule], order: &mut Vec<u32>) {
+        order.resize(rules.len() + 1, 0);
+        let mut count = 0;
+        for (place, ((rule, &weight), gradient)) in (0..).zip(rules.iter().zip(&self.weights).zip(&self.gradient)) {
+            order[count] = place;
+            count += usize::from((weight != 0.0) | ((rule.rate * gradient).abs() > rule.threshold));
+        }
+        order.truncate(count);
+        (0..count.next_multiple_of(4) - count).for_each(|at| order.push(order[at]));
+    }
+
+    /// Whether a member without weight would gain more than `tolerance`.
+    fn has_waiting(&self, rules: &[Rule], tolerance: f32) -> bool {
+        let mut members = rules.iter().zip(&self.weights).zip(&self.gradient);
+        members.any(|((rule, &weight), gradient)| {
+            weight == 0.0 && (rule.rate * gradient).abs() > rule.threshold + tolerance
+        })
+    }
+
+    /// Steps four members in turn, then updates the whole gradient for all four in one pass. Returns the largest
+    /// change. Single numbers are held as vectors, whose minimum and maximum need no branch on any platform.
+    #[inline(never)]
+    fn sweep(&mut self, order: &[u32], rules: &[Rule]) -> f32 {
+        let mut largest = f32x4::ZERO;
+        let width = self.gradient.len();
+        for four in order.as_chunks::<4>().0 {
+            let [a, b, c, d] = four.map(|place| place as usize);
+            let row = |place: usize| &self.block[place * self.capacity..][..width];
+            let rows = [row(a), row(b), row(c), row(d)];
+            let mut step = |place: usize, earlier: &[f32x4]| {
+                let mut gradient = f32x4::splat(self.gradient[place]);
+                for (&change, row) in earlier.iter().zip(rows) {
+                    gradient -= change * f32x4::splat(row[place]);
+                }
+                let (rule, weight) = (&rules[place], f32x4::splat(self.weights[place]));
+                let (target, threshold) = (weight * rule.keep + gradient * rule.rate, f32x4::splat(rule.threshold));
+                let updated = target - target.fast_max(-threshold).fast_min(threshold);
+                self.weights[place] = updated.to_array()[0];
+                updated - weight
+            };
+            let first = step(a, &[]);
+            let second = step(b, &[first]);
+            let third = step(c, &[first, second]);
+            let changes = [first, second, third, step(d, &[first, second, third])];
+            largest = changes.iter().fold(largest, |largest, change| largest.fast_max(change.abs()));
+            subtract_rows(&mut self.gradient, changes, rows);
+        }
+        largest.to_array()[0]
+    }
+}
+
+/// One draw serves four swaps: the order need only differ from sweep to sweep, not be uniform.
+#[inline(never)]
+fn shuffle(order: &mut [u32], random: &mut SplitMix64) {
+    let count = order.len() as u64;
+    for first in (0..order.len()).step_by(4) {
+        let draw = random.next_u64();
+        for part in 0..4 {
+            order.swap(first + part, (((draw >> (16 * part) & 0xFFFF) * count) >> 16) as usize);
+        }
+    }
+}
+
+#[inline(always)]
+fn subtract_rows(gradient: &mut [f32], factors: [f32x4; 4], rows: [&[f32]; 4]) {
+    let gradient = gradient.as_chunks_mut::<LANES>().0;
+    let [a, b, c, d] = rows.map(|row| &row.as_chunks::<LANES>().0[..gradient.len()]);
+    for (at, values) in gradient.iter_mut().enumerate() {
+        let [old, a, b, c, d]: [[f32x4; 2]; 5] = bytemuck::cast([*values, a[at], b[at], c[at], d[at]]);
+        let half = |at: usize| {
+            old[at] - ((factors[0] * a[at] + factors[1] * b[at]) + (factors[2] * c[at] + factors[3] * d[at]))
+        };
+        *values = bytemuck::cast([half(0), half(1)]);
+    }
+}
