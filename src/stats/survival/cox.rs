@@ -1,12 +1,20 @@
-//! Cox regression on one covariate, with Efron's treatment of ties.
+//! Cox regression by Newton's method.
 
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{Survival, Z_95};
+use super::{RiskSets, Z_95, risk_sets::Hazards};
 use crate::{
-    numeric::rank::descending,
-    stats::tails::{LnP, normal_two_sided},
+    numeric::vector::Moments,
+    stats::{
+        linear::Cholesky,
+        tails::{LnP, chi_square_upper, normal_two_sided},
+    },
 };
+
+const MAX_STEPS: usize = 25;
+/// In log hazard per standard deviation. The step is still taken, which leaves an error of about its square.
+const SMALLEST_STEP: f64 = 1e-6;
 
 /// A log hazard ratio with its standard error.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -27,68 +35,126 @@ impl Estimate {
     }
 }
 
-/// Patients from the longest time to the shortest, so that each risk set extends the one before.
-pub struct RiskSets {
-    order: Vec<usize>,
-    /// For each time with events: where in `order` its events start and end.
-    events: Vec<(usize, usize)>,
+/// Why there is no fit, with the covariate at fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoFit {
+    /// It is constant among those at risk, or follows from the covariates before it.
+    Redundant(usize),
+    /// The likelihood rises without end along it, as when a group has no events.
+    Diverges(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct CoxFit {
+    /// One for each covariate, per unit of it.
+    pub estimates: Vec<Estimate>,
+    pub log_likelihood: f64,
+}
+
+impl CoxFit {
+    /// Each patient's linear predictor.
+    pub fn risk(&self, covariates: &[impl AsRef<[f64]>]) -> Vec<f64> {
+        let count = covariates.first().map_or(0, |values| values.as_ref().len());
+        combine(covariates, &self.coefficients(), count)
+    }
+
+    pub fn coefficients(&self) -> Vec<f64> {
+        self.estimates.iter().map(|estimate| estimate.log_hr).collect()
+    }
+
+    /// The likelihood-ratio test against a model with some of these covariates.
+    pub fn improves_on(&self, smaller: &Self) -> LnP {
+        let degrees = self.estimates.len() - smaller.estimates.len();
+        chi_square_upper((2.0 * (self.log_likelihood - smaller.log_likelihood)).max(0.0), degrees as f64)
+    }
 }
 
 impl RiskSets {
-    pub fn new(survival: &Survival) -> Self {
-        let mut order = descending(&survival.times);
-        let (mut end, mut events) = (0, Vec::new());
-        for tied in order.chunk_by_mut(|&a, &b| survival.times[a] == survival.times[b]) {
-            tied.sort_by_key(|&patient| survival.events[patient]);
-            end += tied.len();
-            let count = tied.iter().filter(|&&patient| survival.events[patient]).count();
-            events.extend((count > 0).then_some((end - count, end)));
-        }
-        Self { order, events }
+    /// Fits a Cox model. Each covariate has a value for every patient, on any scale.
+    pub fn cox(&self, covariates: &[impl AsRef<[f64]>]) -> Result<CoxFit, NoFit> {
+        self.cox_from(covariates, &[])
     }
 
-    /// Fits by Newton's method. `None` if the likelihood has no finite maximum. The covariate should be centred.
-    pub fn fit(&self, covariate: &[f64]) -> Option<Estimate> {
-        let values: Vec<f64> = self.order.iter().map(|&patient| covariate[patient]).collect();
-        let (mut log_hr, mut low, mut high) = (0.0, f64::NEG_INFINITY, f64::INFINITY);
-        for _ in 0..25 {
-            let (score, information) = self.derivatives(&values, log_hr);
-            if information.is_nan() || information < 1e-8 {
-                return None;
+    /// Like [`Self::cox`], with a guess at the first coefficients.
+    pub fn cox_from(&self, covariates: &[impl AsRef<[f64]>], guess: &[f64]) -> Result<CoxFit, NoFit> {
+        let (columns, scales) = self.standardised(covariates)?;
+        let mut weights: Vec<f64> = (0..scales.len()).map(|at| guess.get(at).unwrap_or(&0.0) * scales[at]).collect();
+        let (mut step, mut best) = (vec![0.0; scales.len()], f64::NEG_INFINITY);
+        for round in 0..MAX_STEPS {
+            let tried: Vec<f64> = weights.iter().zip(&step).map(|(weight, step)| weight + step).collect();
+            let hazards = self.hazards(&combine(&columns, &tried, self.order.len()));
+            if !hazards.log_likelihood.is_finite() || hazards.log_likelihood < best - 1e-9 {
+                step.iter_mut().for_each(|step| *step /= 4.0);
+                continue;
             }
-            let step = score / information;
-            if step.abs() < 1e-7 {
-                return Some(Estimate { log_hr: log_hr + step, se: 1.0 / information.sqrt() });
-            }
-            // The score falls, so its sign brackets the root; a step that leaves the bracket is replaced by halving.
-            *(if score > 0.0 { &mut low } else { &mut high }) = log_hr;
-            log_hr += step.clamp(-2.0, 2.0);
-            if log_hr <= low || log_hr >= high {
-                log_hr = (low + high) / 2.0;
+            (weights, best) = (tried, hazards.log_likelihood);
+            let (score, information) = self.derivatives(&hazards, &columns);
+            // Rounding leaves a trace of information where there is none.
+            let empty = (0..scales.len()).find(|&at| information[[at, at]] < 1e-10);
+            let fault = if round == 0 { NoFit::Redundant } else { NoFit::Diverges };
+            let factor = empty.map_or_else(|| Cholesky::new(&information), Err).map_err(fault)?;
+            step = factor.solve(&score);
+            if step.iter().all(|step| step.abs() < SMALLEST_STEP) {
+                let covariance = factor.inverse();
+                let estimate = |at: usize| Estimate {
+                    log_hr: (weights[at] + step[at]) / scales[at],
+                    se: covariance[[at, at]].sqrt() / scales[at],
+                };
+                return Ok(CoxFit { estimates: (0..scales.len()).map(estimate).collect(), log_likelihood: best });
             }
         }
-        None
+        Err(NoFit::Diverges((0..step.len()).max_by(|&a, &b| step[a].abs().total_cmp(&step[b].abs())).unwrap_or(0)))
     }
 
-    /// The first derivative of the log partial likelihood, and minus the second.
-    fn derivatives(&self, values: &[f64], log_hr: f64) -> (f64, f64) {
-        let add = |sums: [f64; 3], &value: &f64| {
-            let risk = libm::exp(log_hr * value);
-            [sums[0] + risk, sums[1] + risk * value, sums[2] + risk * value * value]
+    /// The covariates by place with mean 0 and variance 1, and their standard deviations.
+    pub(super) fn standardised(&self, covariates: &[impl AsRef<[f64]>]) -> Result<(Vec<Vec<f64>>, Vec<f64>), NoFit> {
+        let standardise = |(at, values): (usize, &[f64])| match Moments::of(values) {
+            Moments { mean, sd, .. } if sd > 0.0 => {
+                Ok((self.order.iter().map(|&patient| (values[patient] - mean) / sd).collect::<Vec<_>>(), sd))
+            }
+            _ => Err(NoFit::Redundant(at)),
         };
-        let (mut at_risk, mut counted, mut score, mut information) = ([0.0; 3], 0, 0.0, 0.0);
-        for &(start, end) in &self.events {
-            at_risk = values[counted..start].iter().fold(at_risk, add);
-            let tied = values[start..end].iter().fold([0.0; 3], add);
-            for (earlier, value) in values[start..end].iter().enumerate() {
-                let share = 1.0 - earlier as f64 / (end - start) as f64;
-                let [total, first, second] = std::array::from_fn(|power| at_risk[power] + share * tied[power]);
-                score += value - first / total;
-                information += second / total - (first / total) * (first / total);
-            }
-            at_risk = std::array::from_fn(|power| at_risk[power] + tied[power]);
-            counted = end;
-        }
-        (score, information)
+        covariates.iter().map(AsRef::as_ref).enumerate().map(standardise).collect()
     }
+
+    /// The score, and the lower triangle of the information matrix.
+    fn derivatives(&self, hazards: &Hazards, columns: &[Vec<f64>]) -> (Vec<f64>, Array2<f64>) {
+        let means: Vec<Vec<f64>> = columns.iter().map(|column| self.means(hazards, column)).collect();
+        let residuals = self.residuals(hazards);
+        let score = columns.iter().map(|column| inner(column, &residuals)).collect();
+        (score, covariation(columns, &hazards.expected, &means, &vec![1.0; self.events.len()]))
+    }
+}
+
+/// The lower triangle of the weighted sum, over events, of the covariance among those at risk. `exposure` is each
+/// patient's expected events under the same `weights`.
+pub(super) fn covariation(columns: &[Vec<f64>], exposure: &[f64], means: &[Vec<f64>], weights: &[f64]) -> Array2<f64> {
+    let mut matrix = Array2::zeros((columns.len(), columns.len()));
+    for row in 0..columns.len() {
+        let (values, centres) = (multiply(&columns[row], exposure), multiply(&means[row], weights));
+        for column in 0..=row {
+            matrix[[row, column]] = inner(&values, &columns[column]) - inner(&centres, &means[column]);
+        }
+    }
+    matrix
+}
+
+pub(super) fn combine(columns: &[impl AsRef<[f64]>], weights: &[f64], count: usize) -> Vec<f64> {
+    let mut sums = vec![0.0; count];
+    for (column, weight) in columns.iter().zip(weights) {
+        sums.iter_mut().zip(column.as_ref()).for_each(|(sum, value)| *sum += weight * value);
+    }
+    sums
+}
+
+pub(super) fn multiply(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a * b).collect()
+}
+
+/// A dot product in four running sums, which the compiler turns into vector instructions.
+pub(super) fn inner(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let add = |sums: [f64; 4], (a, b): (&[f64; 4], &[f64; 4])| std::array::from_fn(|at| sums[at] + a[at] * b[at]);
+    let sums = a_blocks.iter().zip(b_blocks).fold([0.0; 4], add);
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }

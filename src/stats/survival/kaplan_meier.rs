@@ -1,10 +1,7 @@
-//! The Kaplan-Meier estimate and the log-rank test.
+//! The Kaplan-Meier estimate.
 
 use super::{Survival, Z_95};
-use crate::{
-    numeric::rank::ascending,
-    stats::tails::{LnP, chi_square_upper},
-};
+use crate::numeric::rank::ascending;
 
 /// The estimate just after one observed time.
 #[derive(Clone, Copy, Debug)]
@@ -13,7 +10,7 @@ pub struct Step {
     pub events: usize,
     pub censored: usize,
     pub survival: f64,
-    /// The 95% interval, by Greenwood's formula on the log scale.
+    /// The 95% interval, by Greenwood's formula on the log scale; NaN once the estimate is zero.
     pub lower: f64,
     pub upper: f64,
 }
@@ -30,27 +27,26 @@ impl KaplanMeier {
             survival *= 1.0 - events as f64 / at_risk;
             variance += events as f64 / (at_risk * (at_risk - events as f64));
             at_risk -= tied.len() as f64;
-            let spread = if survival > 0.0 { libm::exp(Z_95 * f64::sqrt(variance)) } else { 1.0 };
-            let (lower, upper) = (survival / spread, f64::min(1.0, survival * spread));
+            let spread = if survival > 0.0 { libm::exp(Z_95 * f64::sqrt(variance)) } else { f64::NAN };
+            let (lower, upper) = (survival / spread, (survival * spread).clamp(0.0, 1.0));
             Step { time: data.times[tied[0]], events, censored: tied.len() - events, survival, lower, upper }
         };
         Self { steps: ascending(&data.times).chunk_by(|&a, &b| data.times[a] == data.times[b]).map(step).collect() }
     }
-}
 
-/// The log-rank test between the patients who are `in_first` and the rest.
-pub fn log_rank(data: &Survival, in_first: &[bool]) -> LnP {
-    let count =
-        |patients: &[usize], has: &dyn Fn(usize) -> bool| patients.iter().filter(|&&one| has(one)).count() as f64;
-    let order = ascending(&data.times);
-    let (mut at_risk, mut first_at_risk) = (order.len() as f64, count(&order, &|one| in_first[one]));
-    let (mut excess, mut variance) = (0.0, 0.0);
-    for tied in order.chunk_by(|&a, &b| data.times[a] == data.times[b]) {
-        let (events, share) = (count(tied, &|one| data.events[one]), first_at_risk / at_risk);
-        excess += count(tied, &|one| data.events[one] && in_first[one]) - events * share;
-        variance += events * share * (1.0 - share) * (at_risk - events) / (at_risk - 1.0).max(1.0);
-        at_risk -= tied.len() as f64;
-        first_at_risk -= count(tied, &|one| in_first[one]);
+    /// The share without the event just after `time`.
+    pub fn at(&self, time: f64) -> f64 {
+        self.steps[..self.steps.partition_point(|step| step.time <= time)].last().map_or(1.0, |step| step.survival)
     }
-    chi_square_upper(excess * excess / variance, 1.0)
+
+    /// The median time and the ends of its 95% interval (Brookmeyer and Crowley); NaN where a curve stays above a half.
+    pub fn median(&self) -> [f64; 3] {
+        let crossing = |level: fn(&Step) -> f64| {
+            let first_below = |limit: f64| self.steps.iter().find(|step| level(step) < limit).map(|step| step.time);
+            // A curve that rests on exactly a half gives the middle of that stretch.
+            let reached = first_below(0.5 + 1e-9).unwrap_or(f64::NAN);
+            (reached + first_below(0.5 - 1e-9).unwrap_or(reached)) / 2.0
+        };
+        [crossing(|step| step.survival), crossing(|step| step.lower), crossing(|step| step.upper)]
+    }
 }

@@ -1,14 +1,24 @@
 //! Right-censored survival.
 
+mod baseline;
 mod cox;
 mod kaplan_meier;
+mod log_rank;
+mod risk_sets;
+mod split;
 
-pub use cox::{Estimate, RiskSets};
-pub use kaplan_meier::{KaplanMeier, log_rank};
+pub use baseline::Baseline;
+pub use cox::{CoxFit, Estimate, NoFit};
+pub use kaplan_meier::{KaplanMeier, Step};
+pub use risk_sets::RiskSets;
 use serde::{Deserialize, Serialize};
+pub use split::{Arm, Split};
 
 /// The normal quantile of a 95% interval.
 pub const Z_95: f64 = 1.959_963_984_540_054;
+
+/// With fewer events than this, tests are too rough to report.
+pub const MIN_EVENTS: usize = 10;
 
 /// For each patient, the time observed and whether it ended in the event.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -19,10 +29,7 @@ pub struct Survival {
 
 impl Survival {
     pub fn select(&self, patients: &[usize]) -> Self {
-        Self {
-            times: patients.iter().map(|&patient| self.times[patient]).collect(),
-            events: patients.iter().map(|&patient| self.events[patient]).collect(),
-        }
+        Self { times: pick(&self.times, patients), events: pick(&self.events, patients) }
     }
 
     pub fn event_count(&self) -> usize {
@@ -33,4 +40,9 @@ impl Survival {
     pub fn at_risk(&self, time: f64) -> usize {
         self.times.iter().filter(|&&own| own >= time).count()
     }
+}
+
+/// The values of these patients.
+pub fn pick<T: Copy>(values: &[T], patients: &[usize]) -> Vec<T> {
+    patients.iter().map(|&patient| values[patient]).collect()
 }

@@ -10,6 +10,3 @@ pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_task::<screen::FitGenes>();
     catalogue.add_view(curves::INFO, curves::show);
 }
-
-/// With fewer events than this, tests are too rough to report.
-const MIN_EVENTS: usize = 10;

@@ -3,15 +3,14 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::MIN_EVENTS;
 use crate::{
     Result,
     contract::{AnalysisInfo, Context, EndpointChoice, Purpose},
     fail,
-    job::{Shared, Task, Worker, block, block_count, wire},
-    numeric::vector::{Moments, row, submatrix},
+    job::{Job, Shared, Task, Worker, block, block_count, wire},
+    numeric::vector::{row, submatrix},
     stats::{
-        survival::{Estimate, RiskSets, Survival},
+        survival::{Baseline, Estimate, MIN_EVENTS},
         tails::{LnP, q_values},
     },
     study::{Findings, Table},
@@ -29,34 +28,32 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
 const GENES_PER_TASK: usize = 1024;
 
 #[derive(Serialize, Deserialize)]
-struct Patients {
+struct Screened {
     #[serde(with = "wire::matrix")]
     expression: Array2<f32>,
-    survival: Survival,
+    baseline: Baseline,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct FitGenes(Shared<Patients>);
+pub struct FitGenes(Shared<Screened>);
 
 impl Task for FitGenes {
     type Output = Vec<Option<Estimate>>;
 
     fn run(&self, index: usize, worker: &Worker) -> Self::Output {
-        let Patients { expression, survival } = &*worker.get(self.0);
-        let everyone = RiskSets::new(survival);
-        let fit = |gene| {
-            let values = row(expression, gene);
-            let (moments, measured) = (Moments::of(values), (0..values.len()).filter(|&at| !values[at].is_nan()));
-            let standard = |at: usize| (f64::from(values[at]) - moments.mean) / moments.sample_sd();
-            let covariate: Vec<f64> = measured.clone().map(standard).collect();
-            if covariate.len() == values.len() {
-                everyone.fit(&covariate)
-            } else {
-                RiskSets::new(&survival.select(&measured.collect::<Vec<_>>())).fit(&covariate)
-            }
-        };
-        block(index, expression.nrows(), GENES_PER_TASK).map(fit).collect()
+        let Screened { expression, baseline } = &*worker.get(self.0);
+        baseline.screen(block(index, expression.nrows(), GENES_PER_TASK).map(|gene| row(expression, gene)))
     }
+}
+
+/// A stage that adds each row of `expression` (genes by patients) in turn to the baseline's Cox model. Estimates are
+/// per standard deviation; a gene whose fit does not converge has none.
+pub async fn fit_genes(job: &Job, weight: f64, expression: Array2<f32>, baseline: Baseline) -> Vec<Option<Estimate>> {
+    let count = block_count(expression.nrows(), GENES_PER_TASK);
+    let shared = job.share(Screened { expression, baseline });
+    let fits = job.stage("Fitting Cox models", weight, &FitGenes(shared), count).await.concat();
+    job.release(shared);
+    fits
 }
 
 pub async fn run(endpoint: EndpointChoice, Context { study, job, .. }: Context) -> Result<Findings> {
@@ -67,8 +64,7 @@ pub async fn run(endpoint: EndpointChoice, Context { study, job, .. }: Context) 
     }
     let genes = study.usable_genes(&[&outcomes.samples]);
     let expression = submatrix(&study.values, &genes, &outcomes.samples);
-    let task = FitGenes(job.share(Patients { expression, survival: outcomes.survival }));
-    let fits = job.stage("Fitting Cox models", 1.0, &task, block_count(genes.len(), GENES_PER_TASK)).await.concat();
+    let fits = fit_genes(&job, 1.0, expression, Baseline::new(outcomes.survival)).await;
 
     let p: Vec<LnP> = fits.iter().map(|fit| fit.map_or(LnP::MISSING, |fit| fit.p())).collect();
     let q = q_values(&p);
