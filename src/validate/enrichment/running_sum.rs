@@ -1,0 +1,57 @@
+//! Preranked GSEA of one gene set.
+
+use super::Universe;
+use crate::{
+    contract::{Axis, Chart, Colour, Layer, Mark},
+    numeric::random::Random,
+    stats::enrichment::{Tally, Walk},
+    study::{Ranking, rounded},
+};
+
+pub struct RunningSum {
+    /// The members' rising positions in the ranking.
+    pub members: Vec<u32>,
+    pub leading_edge: Vec<u32>,
+    /// The enrichment score.
+    pub score: f64,
+    pub tally: Tally,
+    pub path: Vec<(f64, f64)>,
+}
+
+impl RunningSum {
+    /// Weighted by the scores, against `draws` random sets. There is none if no ranked gene, or each, is a member.
+    pub fn test(ranking: &Ranking, genes: &[String], draws: usize, seed: u64) -> Option<Self> {
+        let (members, walk) = (Universe::new(&ranking.genes).positions(genes), Walk::new(&ranking.scores, true));
+        (1..ranking.genes.len()).contains(&members.len()).then(|| {
+            let real = [(members.len(), walk.score(&members))];
+            Self::new(&walk, members, walk.tally(&real, draws, &mut Random::new(seed, "running sum", 0))[0])
+        })
+    }
+
+    pub fn new(walk: &Walk, members: Vec<u32>, tally: Tally) -> Self {
+        let leading_edge = walk.leading_edge(&members).to_vec();
+        Self { score: walk.score(&members), path: walk.path(&members), leading_edge, members, tally }
+    }
+
+    /// The running sum above a tick for each member, with the test in a note.
+    pub fn chart(&self, ranking: &Ranking) -> Chart {
+        let (low, high) = self.path.iter().fold((0.0_f64, 0.0_f64), |ends, at| (ends.0.min(at.1), ends.1.max(at.1)));
+        let rug = self.members.iter().map(|&member| (f64::from(member) + 1.0, low - 0.08 * (high - low)));
+        let peak = self.path.iter().copied().find(|corner| corner.1 == self.score);
+        let ranks = Axis::new(format!("Rank by {}", ranking.name)).range(0.0, ranking.genes.len() as f64);
+        Chart::new(ranks, Axis::new("Running sum"))
+            .note(format!(
+                "{} genes: enrichment score {}, normalised {}, p {} {} from {} random sets",
+                self.members.len(),
+                rounded(self.score),
+                rounded(self.tally.normalise(self.score)),
+                if self.tally.extreme == 0 { "≤" } else { "=" },
+                self.tally.p(),
+                self.tally.draws,
+            ))
+            .layer(Layer::new(Mark::HorizontalRule, Colour::GREY, [(0.0, 0.0)]))
+            .layer(Layer::new(Mark::Line, Colour::GREEN, self.path.iter().copied()).named("Running sum"))
+            .layer(Layer::new(Mark::VerticalRule, Colour::VERMILION, peak).named("Enrichment score"))
+            .layer(Layer::new(Mark::Ticks, Colour::INK, rug).named("Members"))
+    }
+}

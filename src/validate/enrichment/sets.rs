@@ -1,0 +1,109 @@
+//! Fisher's test of a group of genes against a whole collection of gene sets.
+
+use std::{collections::HashMap, ops::RangeInclusive};
+
+use super::Universe;
+use crate::{
+    stats::{
+        enrichment::Overlap,
+        tails::{LnP, q_values},
+    },
+    study::{GeneSet, GeneSets, Table},
+};
+
+/// Smaller sets can hardly reach significance, and only add to the number of tests.
+pub const SMALLEST_SET: usize = 5;
+
+/// A collection cut down to a universe. Build it once and test any number of groups.
+pub struct SetIndex<'a> {
+    pub universe: Universe<'a>,
+    /// The sets that are tested, each with its members' rising positions in the universe.
+    pub sets: Vec<(&'a GeneSet, Vec<u32>)>,
+    sets_of_gene: Vec<Vec<u32>>,
+}
+
+/// One set's share in a group.
+#[derive(Clone, Copy, Debug)]
+pub struct Enriched {
+    /// An index into [`SetIndex::sets`].
+    pub set: usize,
+    pub overlap: Overlap,
+    pub p: LnP,
+    /// Adjusted over all tested sets, with or without a hit.
+    pub q: LnP,
+}
+
+impl<'a> SetIndex<'a> {
+    /// Keeps the sets with at least [`SMALLEST_SET`] genes in the universe.
+    pub fn new(collection: &'a GeneSets, universe: &'a [String]) -> Self {
+        Self::with_sizes(collection, universe, SMALLEST_SET..=usize::MAX)
+    }
+
+    pub fn with_sizes(collection: &'a GeneSets, universe: &'a [String], sizes: RangeInclusive<usize>) -> Self {
+        let mut sets_of_gene = vec![Vec::new(); universe.len()];
+        let universe = Universe::new(universe);
+        let positions: Vec<Option<u32>> = collection.genes.iter().map(|gene| universe.position(gene)).collect();
+        let mut sets = Vec::new();
+        for set in &collection.sets {
+            let present = set.members.iter().filter_map(|&member| positions[member as usize]);
+            let size = present.clone().count();
+            if sizes.contains(&size) {
+                present.for_each(|gene| sets_of_gene[gene as usize].push(sets.len() as u32));
+                sets.push((set, Vec::with_capacity(size)));
+            }
+        }
+        for (gene, own) in (0..).zip(&sets_of_gene) {
+            own.iter().for_each(|&set| sets[set as usize].1.push(gene));
+        }
+        Self { universe, sets, sets_of_gene }
+    }
+
+    /// Each set's overlap with a group, given as distinct positions in the universe.
+    pub fn overlaps(&self, group: &[u32]) -> Vec<Overlap> {
+        let universe = self.universe.genes.len();
+        let empty = |set: &(_, Vec<u32>)| Overlap { hits: 0, group: group.len(), set: set.1.len(), universe };
+        let mut overlaps: Vec<Overlap> = self.sets.iter().map(empty).collect();
+        for &set in group.iter().flat_map(|&gene| &self.sets_of_gene[gene as usize]) {
+            overlaps[set as usize].hits += 1;
+        }
+        overlaps
+    }
+
+    /// The sets that share a gene with the group, from the smallest p-value up.
+    pub fn test(&self, group: &[u32]) -> Vec<Enriched> {
+        let mut known = HashMap::new();
+        let mut rows = Vec::new();
+        for (set, overlap) in self.overlaps(group).into_iter().enumerate().filter(|pair| pair.1.hits > 0) {
+            let p = *known.entry((overlap.hits, overlap.set)).or_insert_with(|| overlap.p());
+            rows.push(Enriched { set, overlap, p, q: LnP::MISSING });
+        }
+        rows.sort_by(|a, b| a.p.0.total_cmp(&b.p.0));
+        // The sets left out have p = 1, so they only add to the number of tests.
+        let more_tests = libm::log(self.sets.len() as f64 / rows.len() as f64);
+        let q = q_values(&rows.iter().map(|row| row.p).collect::<Vec<_>>());
+        rows.iter_mut().zip(q).for_each(|(row, q)| row.q = LnP((q.0 + more_tests).min(0.0)));
+        rows
+    }
+
+    pub fn name(&self, set: usize) -> &'a str {
+        &self.sets[set].0.name
+    }
+
+    /// Some of the rows that [`Self::test`] gave for this group.
+    pub fn table(&self, name: &str, title: &str, group: &[u32], rows: &[Enriched]) -> Table {
+        let mut is_chosen = vec![false; self.universe.genes.len()];
+        group.iter().for_each(|&gene| is_chosen[gene as usize] = true);
+        let shared = |row: &Enriched| {
+            let shared: Vec<u32> = self.sets[row.set].1.iter().copied().filter(|&at| is_chosen[at as usize]).collect();
+            self.universe.list(shared.into_iter())
+        };
+        Table::new(name, title)
+            .text("set", "The gene set", rows.iter().map(|row| self.name(row.set)))
+            .counts("hits", "Its genes in the group", rows.iter().map(|row| row.overlap.hits))
+            .counts("size", "Its genes in the background", rows.iter().map(|row| row.overlap.set))
+            .numbers("fold", "Hits over those expected by chance", rows.iter().map(|row| row.overlap.fold()))
+            .probabilities("p", "One-sided Fisher's exact test", rows.iter().map(|row| row.p))
+            .probabilities("q", "False discovery rate over all tested sets", rows.iter().map(|row| row.q))
+            .text("genes", "The hits", rows.iter().map(shared))
+    }
+}

@@ -1,0 +1,35 @@
+//! The background of a test: the genes that could have been chosen.
+
+use std::collections::HashMap;
+
+/// Distinct genes, each known by its position in the list that was given.
+pub struct Universe<'a> {
+    pub genes: &'a [String],
+    positions: HashMap<&'a str, u32>,
+}
+
+impl<'a> Universe<'a> {
+    pub fn new(genes: &'a [String]) -> Self {
+        Self { genes, positions: genes.iter().map(String::as_str).zip(0..).collect() }
+    }
+
+    pub fn position(&self, gene: &str) -> Option<u32> {
+        self.positions.get(gene).copied()
+    }
+
+    /// The rising, distinct positions of those of the genes that are in the universe.
+    pub fn positions(&self, genes: impl IntoIterator<Item: AsRef<str>>) -> Vec<u32> {
+        let mut found: Vec<u32> = genes.into_iter().filter_map(|gene| self.position(gene.as_ref())).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// The first names, for a cell of a table.
+    pub fn list(&self, positions: impl ExactSizeIterator<Item = u32>) -> String {
+        const LISTED: usize = 30;
+        let more = positions.len().saturating_sub(LISTED);
+        let names: Vec<&str> = positions.take(LISTED).map(|gene| self.genes[gene as usize].as_str()).collect();
+        names.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+    }
+}
