@@ -1,1 +1,7 @@
-//! Clustering.
+//! Clustering of a matrix's rows.
+
+mod k_means;
+mod linkage;
+
+pub use k_means::{Partition, k_means};
+pub use linkage::{Dendrogram, Distance, Merge};
