@@ -1,7 +1,257 @@
-//! Mixed networks and evidence tables.
+//! Mixed networks and evidence tables. `docs/idea.md` describes both.
 
-use super::readers::Reader;
+use std::{
+    collections::{BTreeMap, HashSet},
+    rc::Rc,
+};
+
+use super::{
+    bundle::Bundle,
+    readers::{Reader, read_gene_sets, read_network},
+    source::Source,
+};
+use crate::{
+    Result, fail,
+    methods::idea::interactome::{Evidence, EvidenceSource, Interaction, Interactome, Kind},
+    study::{Entry, GeneList},
+};
 
 pub fn readers() -> Vec<Reader> {
-    Vec::new()
+    vec![Reader::new(is_evidence, read_evidence)]
+}
+
+/// The file's name must say "evidence", since its content could be any edge list with scores.
+fn is_evidence(name: &str, head: &str) -> bool {
+    let header = column_key(head.trim_start().lines().next().unwrap_or_default());
+    name.contains("evidence") && header.contains("genea") && header.contains("geneb")
+}
+
+pub fn bundled(bundle: &Bundle) -> Vec<Rc<Entry>> {
+    let classes = "resources/regulators.tsv";
+    vec![
+        bundle.entry("bundled", "STRING interactions and GTRD targets", "resources/sets_tf_targets_gtrd.gmt.gz", join),
+        bundle.entry("transcription-factors", "Transcription factors (Gene Ontology)", classes, |source, _| {
+            of_classes(source, &["transcription_factor"])
+        }),
+        bundle.entry("signalling", "Kinases and phosphatases (Gene Ontology)", classes, |source, _| {
+            of_classes(source, &["kinase", "phosphatase"])
+        }),
+    ]
+}
+
+fn of_classes(source: &Source, wanted: &[&str]) -> Result<GeneList> {
+    let mut genes = Vec::new();
+    source.for_each_row(|_, cells| {
+        genes.extend(cells[1].split('|').any(|class| wanted.contains(&class)).then(|| cells[0].to_string()));
+        Ok(())
+    })?;
+    Ok(GeneList::new(genes))
+}
+
+/// The bundled interactions together with the bundled targets of transcription factors.
+fn join(targets: &Source, bundle: &Bundle) -> Result<Interactome> {
+    let proteins = read_network(&bundle.source("resources/network_string_v12_800.tsv.gz"), bundle)?;
+    let targets = read_gene_sets(targets, bundle)?;
+    // Set names write the hyphen of NKX2-5 as an underscore.
+    let factor = |name: &str| name.trim_end_matches("_TARGET_GENES").replace('_', "-");
+    let factors: Vec<String> = targets.sets.iter().map(|set| factor(&set.name)).collect();
+    let genes = &targets.genes;
+    let bound = targets.sets.iter().zip(&factors).flat_map(|(set, factor)| {
+        set.members.iter().map(move |&gene| Interaction::new(Kind::Dna, [factor.as_str(), &genes[gene as usize]]))
+    });
+    Ok(Interactome::new(Interactome::edges_of(&proteins).chain(bound)))
+}
+
+/// "Gene A", "gene_a" and "geneA" are one name.
+fn column_key(name: &str) -> String {
+    name.to_lowercase().replace([' ', '_', '-', '.', '#'], "")
+}
+
+fn is_blank(cell: &str) -> bool {
+    ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."].iter().any(|blank| blank.eq_ignore_ascii_case(cell))
+}
+
+struct Header(Vec<String>);
+
+impl Header {
+    fn find(&self, key: &str) -> Option<usize> {
+        self.0.iter().position(|name| column_key(name) == key)
+    }
+}
+
+/// Where a table keeps the parts of an interaction.
+struct Columns {
+    ends: [usize; 2],
+    kind: Option<usize>,
+    /// Columns of 0 and 1 for protein-protein and protein-DNA, as geWorkbench has them.
+    flags: [Option<usize>; 2],
+    modulator: Option<usize>,
+    origin: Option<usize>,
+    confidence: Option<usize>,
+}
+
+impl Columns {
+    fn new(header: &Header) -> Self {
+        let named = |a, b| Some([header.find(a)?, header.find(b)?]);
+        Self {
+            ends: named("genea", "geneb").or_else(|| named("source", "target")).unwrap_or([0, 1]),
+            kind: header.find("type"),
+            flags: ["proteinprotein", "proteindna"].map(|key| header.find(key)),
+            modulator: header.find("modulator"),
+            origin: header.find("origin"),
+            confidence: header.find("confidence"),
+        }
+    }
+
+    /// Whether the table tells kinds apart. A plain edge list may use a column "type" for something else.
+    fn is_mixed(&self, first: &Row) -> bool {
+        let is_typed = first.cell(self.kind).and_then(Kind::parse).is_some();
+        is_typed || self.modulator.is_some() || self.flags[1].is_some()
+    }
+}
+
+struct Row<'a> {
+    source: &'a Source,
+    line: u64,
+    cells: &'a [&'a str],
+}
+
+impl Row<'_> {
+    fn cell(&self, column: Option<usize>) -> Option<&str> {
+        self.cells.get(column?).copied().filter(|cell| !is_blank(cell))
+    }
+
+    /// The cell's meaning, if it is not blank.
+    fn parsed<T>(&self, column: Option<usize>, remedy: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
+        let Some((cell, column)) = self.cell(column).zip(column) else { return Ok(None) };
+        let fault = || self.source.fault(self.line, column + 1, format!("\"{cell}\" is not understood. {remedy}"));
+        parse(cell).map(Some).ok_or_else(fault)
+    }
+
+    fn ends(&self, columns: &Columns) -> Result<[&str; 2]> {
+        let [a, b] = columns.ends.map(|column| {
+            let fault = || self.source.fault(self.line, column + 1, "a gene is missing. Name both genes of each pair.");
+            self.cell(Some(column)).ok_or_else(fault)
+        });
+        Ok([a?, b?])
+    }
+
+    fn kind(&self, columns: &Columns) -> Result<Option<Kind>> {
+        self.parsed(columns.kind, "The type is pp, pd or modulation.", Kind::parse)
+    }
+
+    fn interactions(&self, columns: &Columns) -> Result<Vec<Interaction<&str>>> {
+        let (ends, modulator) = (self.ends(columns)?, self.cell(columns.modulator));
+        let mut kinds = Vec::from_iter(self.kind(columns)?);
+        for (kind, column) in Kind::ALL.into_iter().zip(columns.flags) {
+            let flag = |cell: &str| cell.to_lowercase().parse().ok().or(cell.parse().ok().map(|flag: f32| flag != 0.0));
+            kinds.extend((self.parsed(column, "Write 0 or 1.", flag)? == Some(true)).then_some(kind));
+        }
+        if modulator.is_none() && kinds.contains(&Kind::Modulation) {
+            let column = columns.modulator.unwrap_or(self.cells.len()) + 1;
+            return Err(self.source.fault(
+                self.line,
+                column,
+                "no modulator is named. Add it in a column \"modulator\".",
+            ));
+        }
+        if kinds.is_empty() && modulator.is_none() {
+            kinds.push(Kind::Protein);
+        }
+        let share = |cell: &str| cell.parse().ok().filter(|share| (0.0..=1.0).contains(share));
+        let confidence = self.parsed(columns.confidence, "A confidence runs from 0 to 1.", share)?.unwrap_or(1.0);
+        let is_learnt = self.cell(columns.origin).is_some_and(|origin| origin.eq_ignore_ascii_case("learnt"));
+        let edges = kinds.into_iter().filter(|&kind| kind != Kind::Modulation).map(|kind| Interaction::new(kind, ends));
+        let all = edges.chain(modulator.map(|modulator| Interaction::modulation(modulator, ends)));
+        Ok(all.map(|one| Interaction { confidence, is_learnt, ..one }).collect())
+    }
+}
+
+/// Reads a mixed network, or else whatever [`read_network`] reads.
+pub fn read_interactome(source: &Source, bundle: &Bundle) -> Result<Interactome> {
+    let resolve = |id: &str| id.to_string();
+    let (mut columns, mut is_mixed, mut listed) = (None, None, Vec::new());
+    source.for_each_row(|line, cells| {
+        let row = Row { source, line, cells };
+        match &columns {
+            None if cells.len() > 1 => columns = Some(Columns::new(&Header(owned(cells)))),
+            Some(columns) if *is_mixed.get_or_insert_with(|| columns.is_mixed(&row)) => {
+                listed.extend(row.interactions(columns)?.iter().map(|one| one.map(|gene| resolve(gene))));
+                return Ok(());
+            }
+            _ => {}
+        }
+        // In SIF, "pd" marks a factor and its targets.
+        let spaced: Vec<&str> = if let [whole] = cells { whole.split_whitespace().collect() } else { Vec::new() };
+        if let [factor, kind, targets @ ..] = if spaced.is_empty() { cells } else { &spaced }
+            && Kind::parse(kind) == Some(Kind::Dna)
+        {
+            let targets = targets.iter().filter(|target| !is_blank(target));
+            listed.extend(targets.map(|target| Interaction::new(Kind::Dna, [resolve(factor), resolve(target)])));
+        }
+        Ok(())
+    })?;
+    let typed = Interactome::new(listed);
+    if is_mixed == Some(true) {
+        return Ok(typed);
+    }
+    let directed: HashSet<[&str; 2]> = typed.named().flat_map(|one| [one.ends, [one.ends[1], one.ends[0]]]).collect();
+    let plain = read_network(source, bundle)?;
+    Ok(Interactome::new(Interactome::edges_of(&plain).filter(|one| !directed.contains(&one.ends)).chain(typed.named())))
+}
+
+fn owned(cells: &[&str]) -> Vec<String> {
+    cells.iter().map(|cell| cell.to_string()).collect()
+}
+
+pub fn read_evidence(source: &Source, _bundle: &Bundle) -> Result<Evidence> {
+    let resolve = |id: &str| id.to_string();
+    let (mut layout, mut sources) = (None, BTreeMap::<String, Vec<_>>::new());
+    source.for_each_row(|line, cells| {
+        let Some((columns, named)) = &layout else {
+            layout = Some(evidence_columns(source, line, Header(owned(cells)))?);
+            return Ok(());
+        };
+        let row = Row { source, line, cells };
+        let (kind, mut ends) = (row.kind(columns)?.unwrap_or(Kind::Protein), row.ends(columns)?.map(resolve));
+        match kind {
+            Kind::Protein => ends.sort(),
+            Kind::Dna => {}
+            Kind::Modulation => {
+                fail!("{}, line {line}: evidence is about pp or pd pairs. Remove the row.", source.name)
+            }
+        }
+        for (column, name) in named {
+            if let Some(value) = if column.is_some() { row.cell(*column) } else { Some("yes") } {
+                // Numbers are spelled one way, so that 1 and 1.0 are the same evidence.
+                let value = value.parse().map_or_else(|_| value.to_lowercase(), |number: f64| number.to_string());
+                sources.entry(name.clone()).or_default().push((kind, ends.clone(), value));
+            }
+        }
+        Ok(())
+    })?;
+    if sources.is_empty() {
+        fail!("{} holds no evidence. List pairs under gene_a and gene_b, with a column for each source.", source.name);
+    }
+    let canonical = |(name, mut pairs): (String, Vec<(Kind, [String; 2], String)>)| {
+        pairs.retain(|pair| pair.1[0] != pair.1[1]);
+        pairs.sort();
+        pairs.dedup();
+        EvidenceSource { name, is_learnt: false, pairs }
+    };
+    Ok(Evidence { sources: sources.into_iter().map(canonical).collect() })
+}
+
+/// The column and the name of each source. A bare list of pairs is one source without a column.
+type SourceColumns = Vec<(Option<usize>, String)>;
+
+fn evidence_columns(source: &Source, line: u64, header: Header) -> Result<(Columns, SourceColumns)> {
+    if header.find("genea").is_none() || header.find("geneb").is_none() {
+        return Err(source.fault(line, 1, "the header lacks gene_a and gene_b. Give the genes' columns those names."));
+    }
+    let columns = Columns::new(&header);
+    let is_source = |at: usize| !columns.ends.contains(&at) && columns.kind != Some(at);
+    let named = header.0.into_iter().enumerate().filter(|(at, name)| is_source(*at) && !name.is_empty());
+    let named: SourceColumns = named.map(|(at, name)| (Some(at), name)).collect();
+    Ok((columns, if named.is_empty() { vec![(None, "listed".into())] } else { named }))
 }
