@@ -1,12 +1,14 @@
 //! The resources that ship with the product. `data/README.md` has their credits.
 
 use std::{
+    cell::OnceCell,
     collections::{BTreeMap, BTreeSet},
     io::Cursor,
     rc::Rc,
 };
 
 use super::{
+    gene_names::GeneNames,
     readers::{read_gene_list, read_gene_sets, read_network},
     source::Source,
 };
@@ -19,6 +21,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Bundle {
     fetch: Rc<Fetch>,
+    gene_names: Rc<OnceCell<Result<Rc<GeneNames>>>>,
 }
 
 type Fetch = dyn Fn(&str) -> Vec<u8>;
@@ -33,7 +36,16 @@ const GENE_SETS: [(&str, &str, &str); 5] = [
 
 impl Bundle {
     pub fn new(fetch: impl Fn(&str) -> Vec<u8> + 'static) -> Self {
-        Self { fetch: Rc::new(fetch) }
+        Self { fetch: Rc::new(fetch), gene_names: Rc::default() }
+    }
+
+    pub fn gene_names(&self) -> Result<Rc<GeneNames>> {
+        let read = || {
+            let source = self.source("resources/gene_ids.tsv.gz");
+            let table = std::io::read_to_string(source.text()?).map_err(|cause| source.unreadable(cause))?;
+            Ok(Rc::new(GeneNames::new(table)))
+        };
+        self.gene_names.get_or_init(read).clone()
     }
 
     pub fn source(&self, path: &str) -> Source {

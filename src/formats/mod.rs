@@ -6,6 +6,7 @@ pub mod doses;
 pub mod epigenome;
 pub mod examples;
 pub mod export;
+pub mod gene_names;
 pub mod import;
 pub mod interactome;
 pub mod ranking;

@@ -1,0 +1,141 @@
+//! From any usual gene id to today's symbol.
+
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::HashMap,
+};
+
+const MONTHS: [&str; 12] = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"];
+
+/// How an id led to its symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Route {
+    Symbol,
+    Alias,
+    Entrez,
+    Ensembl,
+    /// A spreadsheet had turned the symbol into a date.
+    Date,
+}
+
+pub struct GeneNames {
+    /// Lines of symbol, Entrez id, Ensembl ids and aliases.
+    table: String,
+    /// By upper-case symbol.
+    symbols: HashMap<String, String>,
+    /// By upper-case Entrez id, Ensembl id or alias; nothing for one that several genes share.
+    others: OnceCell<HashMap<String, Option<String>>>,
+    /// What the open matrix made of its ids, where that is not what the map alone gives.
+    adopted: RefCell<HashMap<String, String>>,
+}
+
+impl GeneNames {
+    pub fn new(table: String) -> Self {
+        let symbols = table.lines().skip(1).filter_map(|line| line.split('\t').next());
+        let symbols = symbols.map(|symbol| (symbol.to_ascii_uppercase(), symbol.into())).collect();
+        Self { table, symbols, others: OnceCell::new(), adopted: RefCell::default() }
+    }
+
+    /// The current symbol. An unknown id is spelled as in the open matrix, or else only trimmed.
+    pub fn resolve(&self, id: &str) -> String {
+        let key = id.trim().to_ascii_uppercase();
+        let known = self.symbols.get(&key).cloned().or_else(|| self.adopted.borrow().get(&key).cloned());
+        known.unwrap_or_else(|| self.find(id).map_or(id.trim(), |found| found.0).into())
+    }
+
+    /// Makes lists, sets and networks follow a matrix's reading of these (id, gene) pairs.
+    pub fn adopt(&self, pairs: impl IntoIterator<Item = (String, String)>) {
+        self.adopted.replace(pairs.into_iter().map(|(id, gene)| (id.to_ascii_uppercase(), gene)).collect());
+    }
+
+    pub fn is_symbol(&self, id: &str) -> bool {
+        self.symbols.contains_key(&id.to_ascii_uppercase())
+    }
+
+    pub fn find(&self, id: &str) -> Option<(&str, Route)> {
+        let key = id.trim().to_ascii_uppercase();
+        // In `SYMBOL|7157` and `SYMBOL (7157)` the stable id outranks the symbol, which may have moved to another gene.
+        let parts = key.split(['|', '(', ')']).map(str::trim).filter(|part| !part.is_empty());
+        let mut found: Vec<_> = parts.filter_map(|part| self.find_plain(part)).collect();
+        found.sort_by_key(|(_, route)| !matches!(route, Route::Entrez | Route::Ensembl));
+        let is_stable = |found: &(&str, Route)| matches!(found.1, Route::Entrez | Route::Ensembl);
+        let is_id_pair = key.split(['|', '(']).skip(1).all(|part| is_number(part.trim_end_matches(')')));
+        found.first().copied().filter(|found| is_stable(found) || is_id_pair)
+    }
+
+    fn find_plain(&self, key: &str) -> Option<(&str, Route)> {
+        if let Some(symbol) = self.symbols.get(key) {
+            return Some((symbol, Route::Symbol));
+        }
+        let (stem, route) = match key {
+            _ if key.starts_with("ENSG0") => (key.split(['.', '_']).next()?, Route::Ensembl),
+            _ if is_number(key) => (key, Route::Entrez),
+            _ => (key, Route::Alias),
+        };
+        if let Some(symbol) = self.others().get(stem) {
+            return Some((symbol.as_deref()?, route));
+        }
+        match genes_of_date(key).as_slice() {
+            [gene] => Some((self.symbols.get(gene)?, Route::Date)),
+            // R writes HLA-A as HLA.A when genes are columns.
+            _ => Some((self.symbols.get(&key.replace('.', "-"))?, Route::Symbol)),
+        }
+    }
+
+    fn others(&self) -> &HashMap<String, Option<String>> {
+        self.others.get_or_init(|| {
+            let mut others = HashMap::with_capacity(4 * self.symbols.len());
+            for line in self.table.lines().skip(1) {
+                let mut cells = line.split('\t');
+                let symbol = cells.next().unwrap_or_default();
+                for id in cells.take(3).flat_map(|cell| cell.split('|')).filter(|id| !id.is_empty()) {
+                    let owner = others.entry(id.to_ascii_uppercase()).or_insert_with(|| Some(symbol.to_string()));
+                    owner.take_if(|owner| owner != symbol);
+                }
+            }
+            others
+        })
+    }
+}
+
+pub fn is_number(id: &str) -> bool {
+    !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The genes whose former symbols a spreadsheet shows as this date: `2-Sep`, `Sep-02`, `2021-09-02` or day 44441.
+pub fn genes_of_date(id: &str) -> Vec<String> {
+    let id = id.to_ascii_uppercase();
+    let parts: Vec<&str> =
+        id.trim_end_matches("00:00:00").split(['-', '/', '.', ' ']).filter(|part| !part.is_empty()).collect();
+    let number = |part: &str| part.parse::<u32>().ok();
+    let month = |part: &str| (1..).zip(MONTHS).find(|month| month.1 == part).map(|month| month.0);
+    let readings = match parts[..] {
+        [serial] => vec![number(serial).and_then(month_and_day)],
+        [a, b] => vec![month(b).zip(number(a)), month(a).zip(number(b))],
+        [year, a, b] if year.len() == 4 => vec![number(a).zip(number(b))],
+        [a, b, year] if is_number(year) => {
+            vec![month(b).or(number(b)).zip(number(a)), month(a).or(number(a)).zip(number(b))]
+        }
+        _ => Vec::new(),
+    };
+    let genes = |(month, day): (u32, u32)| match (month, day) {
+        (3, 1..=2) => vec![format!("MARCHF{day}"), format!("MTARC{day}")],
+        (3, 3..=11) => vec![format!("MARCHF{day}")],
+        (9, 1..=14) => vec![format!("SEPTIN{day}")],
+        (9, 15) => vec!["SELENOF".into()],
+        (12, 1) => vec!["DELEC1".into()],
+        _ => Vec::new(),
+    };
+    let mut genes: Vec<String> = readings.into_iter().flatten().flat_map(genes).collect();
+    genes.dedup();
+    genes
+}
+
+/// Of a spreadsheet's day number, from March 2000 to 2036.
+fn month_and_day(serial: u32) -> Option<(u32, u32)> {
+    const FIRST_OF_MARCH_2000: u32 = 36_586;
+    let in_leap_cycle = serial.checked_sub(FIRST_OF_MARCH_2000).filter(|&days| days < 13_400)? % 1461;
+    let since_march = in_leap_cycle - 365 * (in_leap_cycle / 365).min(3);
+    let months = (5 * since_march + 2) / 153;
+    Some((months + 3, since_march - (153 * months + 2) / 5 + 1))
+}
