@@ -1,5 +1,7 @@
 //! Values to bytes and back, for messages between workers, stored results and digests.
 
+use std::io::{self, Write};
+
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
@@ -15,14 +17,31 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 
 /// SHA-256 of some bytes, in hexadecimal.
 pub fn digest_bytes(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
+    hash(|hasher| hasher.write_all(bytes).expect("hashing cannot fail"))
 }
 
 /// SHA-256 of a value's encoding, which is never held in memory. Field names play no part in it.
 pub fn digest<T: Serialize + ?Sized>(value: &T) -> String {
-    let mut hasher = Sha256::new();
-    rmp_serde::encode::write(&mut hasher, value).expect("plain data always encodes");
-    format!("{:x}", hasher.finalize())
+    hash(|hasher| rmp_serde::encode::write(hasher, value).expect("plain data always encodes"))
+}
+
+fn hash(feed: impl FnOnce(&mut Hasher)) -> String {
+    let mut hasher = Hasher(Sha256::new());
+    feed(&mut hasher);
+    format!("{:x}", hasher.0.finalize())
+}
+
+/// Takes a little at a time, because browsers switch to optimised code only between calls.
+struct Hasher(Sha256);
+
+impl Write for Hasher {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(&bytes[..bytes.len().min(1 << 16)])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// `#[serde(with = "wire::packed")]` sends a `Vec` of numbers as one run of bytes.

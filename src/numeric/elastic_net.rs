@@ -14,6 +14,9 @@ use super::{
 
 /// The predictors, seen only through their Gram matrix, which need not be held in memory.
 pub trait Design {
+    /// Whether entries are only looked up, so that the cost lies in which rows are in the cache.
+    const IS_STORED: bool = false;
+
     /// Writes `G[predictor, others[i]]` to `entries[i]`.
     fn gram_entries(&self, predictor: usize, others: &[u32], entries: &mut [f32]);
 
@@ -23,6 +26,8 @@ pub trait Design {
 
 /// A Gram matrix held whole.
 impl Design for Array2<f32> {
+    const IS_STORED: bool = true;
+
     fn gram_entries(&self, predictor: usize, others: &[u32], entries: &mut [f32]) {
         let source = row(self, predictor);
         for (entry, &other) in entries.iter_mut().zip(others) {

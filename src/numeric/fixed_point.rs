@@ -17,13 +17,14 @@ const TILE_ROWS: usize = 2;
 const TILE_COLUMNS: usize = 4;
 /// Rows of the left side taken at once: they should stay in the first-level cache.
 const BAND: usize = 16;
+/// Both sides of every matrix are padded with zeros to a multiple of this.
+const BLOCK: usize = 16;
 
 /// Rows of a matrix, ready to be correlated. They must have mean 0.
 pub struct Rows {
     count: usize,
     /// Vectors in a row.
     depth: usize,
-    /// Padded with zeros to whole vectors, and to a multiple of eight rows.
     values: Vec<i16x8>,
     /// One over each row's length; 0 for a row of zeros.
     scales: Vec<f32>,
@@ -32,8 +33,8 @@ pub struct Rows {
 impl Rows {
     #[inline(never)]
     pub fn new(matrix: &Array2<f32>) -> Self {
-        let (count, depth) = (matrix.nrows(), matrix.ncols().div_ceil(8).max(1));
-        let padded = count.next_multiple_of(8);
+        let (count, depth) = (matrix.nrows(), matrix.ncols().max(1).next_multiple_of(BLOCK) / 8);
+        let padded = count.next_multiple_of(BLOCK);
         let mut rows = Self { count, depth, values: vec![i16x8::ZERO; padded * depth], scales: vec![0.0; padded] };
         for (index, (vectors, scale)) in rows.values.chunks_mut(depth).zip(&mut rows.scales).take(count).enumerate() {
             let source = row(matrix, index);
@@ -77,6 +78,14 @@ impl Rows {
         // Exactly 1 even for a constant row, which then simply predicts nothing.
         values.iter_mut().step_by(stride + 1).for_each(|value| *value = i16::MAX);
         Correlations { stride, values }
+    }
+
+    /// The mean squared error of predicting `target` by these weights on the rows, each scaled to variance 1.
+    pub fn mean_squared_error(&self, target: &[f32], weights: &[(u32, f32)]) -> f32 {
+        let scaled: Vec<_> = weights.iter().map(|&(row, weight)| (row, weight * self.scales[row as usize])).collect();
+        let (count, mut residuals) = (target.len() as f32, target.to_vec());
+        subtract_rows(bytemuck::cast_slice(&self.values), 8 * self.depth, &scaled, count.sqrt(), &mut residuals);
+        dot(&residuals, &residuals) / count
     }
 
     /// Correlates a band of `others`, from row `first` on, with the first `columns` of these rows.
@@ -153,6 +162,8 @@ impl Correlations {
 }
 
 impl Design for Correlations {
+    const IS_STORED: bool = true;
+
     #[inline(never)]
     fn gram_entries(&self, predictor: usize, others: &[u32], entries: &mut [f32]) {
         let source = self.row(predictor);
@@ -161,30 +172,37 @@ impl Design for Correlations {
         }
     }
 
-    /// Takes eight rows a pass, with their weights rounded to a scale of their own.
-    #[inline(never)]
     fn subtract_fitted(&self, weights: &[(u32, f32)], gradient: &mut [f32]) {
-        let mut fitted = vec![[f32x4::ZERO; 2]; self.stride / 8];
-        for eight in weights.chunks(8) {
-            let unit = eight.iter().map(|pair| pair.1.abs()).sum::<f32>().max(f32::MIN_POSITIVE) / ONE;
-            let weight = |at: usize| eight.get(at).map_or(0, |pair| nearest(pair.1 / unit));
-            let factors: [i16x8; 4] =
-                std::array::from_fn(|pair| bytemuck::cast([[weight(2 * pair), weight(2 * pair + 1)]; 4]));
-            let rows: [&[[i16; 8]]; 8] = std::array::from_fn(|at| {
-                &self.row(eight[at.min(eight.len() - 1)].0 as usize).as_chunks().0[..fitted.len()]
-            });
-            let scale = f32x4::splat(unit / ONE);
-            for (at, fitted) in fitted.iter_mut().enumerate() {
-                let mut sums = [i32x4::ZERO; 2];
-                for pair in 0..4 {
-                    let (a, b) = (i16x8::from_array(rows[2 * pair][at]), i16x8::from_array(rows[2 * pair + 1][at]));
-                    sums[0] += a.interleave_low(b).dot(factors[pair]);
-                    sums[1] += a.interleave_high(b).dot(factors[pair]);
+        subtract_rows(&self.values, self.stride, weights, 1.0 / ONE, gradient);
+    }
+}
+
+/// `target -= scale * sum of weight * row`. Takes eight rows a pass, with their weights rounded to a unit of their own.
+#[inline(never)]
+fn subtract_rows(values: &[i16], stride: usize, weights: &[(u32, f32)], scale: f32, target: &mut [f32]) {
+    let mut totals = vec![[f32x4::ZERO; 4]; stride / BLOCK];
+    for eight in weights.chunks(8) {
+        let unit = eight.iter().map(|pair| pair.1.abs()).sum::<f32>().max(f32::MIN_POSITIVE) / ONE;
+        let (mut factors, mut rows) = ([[[0; 2]; 4]; 4], [&[][..]; 8]);
+        for (at, row) in rows.iter_mut().enumerate() {
+            *row = &values[eight[at.min(eight.len() - 1)].0 as usize * stride..].as_chunks::<BLOCK>().0[..totals.len()];
+            let weight = eight.get(at).map_or(0, |pair| nearest(pair.1 / unit));
+            factors[at / 2].iter_mut().for_each(|pair| pair[at % 2] = weight);
+        }
+        let (factors, scale): ([i16x8; 4], _) = (bytemuck::cast(factors), f32x4::splat(unit * scale));
+        for (at, totals) in totals.iter_mut().enumerate() {
+            let mut sums = [i32x4::ZERO; 4];
+            for pair in 0..4 {
+                let [a, b]: [[i16x8; 2]; 2] = bytemuck::cast([rows[2 * pair][at], rows[2 * pair + 1][at]]);
+                for half in 0..2 {
+                    sums[2 * half] += a[half].interleave_low(b[half]).dot(factors[pair]);
+                    sums[2 * half + 1] += a[half].interleave_high(b[half]).dot(factors[pair]);
                 }
-                fitted[0] += sums[0].round_float() * scale;
-                fitted[1] += sums[1].round_float() * scale;
+            }
+            for quarter in 0..4 {
+                totals[quarter] += sums[quarter].round_float() * scale;
             }
         }
-        gradient.iter_mut().zip(bytemuck::cast_slice::<_, f32>(&fitted)).for_each(|(value, fitted)| *value -= fitted);
     }
+    target.iter_mut().zip(bytemuck::cast_slice::<_, f32>(&totals)).for_each(|(value, total)| *value -= total);
 }

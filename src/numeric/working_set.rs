@@ -42,28 +42,33 @@ impl WorkingSet {
     }
 
     /// Adds predictors, each with its starting weight.
-    pub fn admit(&mut self, design: &impl Design, newcomers: impl ExactSizeIterator<Item = (u32, f32)>) {
+    pub fn admit<D: Design>(&mut self, design: &D, newcomers: impl Iterator<Item = (u32, f32)>) {
         let first = self.members.len();
-        self.reserve(first + newcomers.len());
         for (predictor, weight) in newcomers {
-            let place = self.members.len();
             self.members.push(predictor);
             self.weights.push(weight);
-            design.gram_entries(predictor as usize, &self.members, &mut self.block[place * self.capacity..][..=place]);
         }
-        self.mirror_rows_from(first);
+        let size = self.members.len();
+        self.reserve(size);
+        // Stored rows of members were just read for the gradient; otherwise it is better to ask for few rows.
+        let columns = |place: usize| match (D::IS_STORED, place < first) {
+            (true, _) => first.max(place)..size,
+            (false, true) => 0..0,
+            (false, false) => 0..place + 1,
+        };
+        for place in (0..size).filter(|&place| !columns(place).is_empty()) {
+            let entries = &mut self.block[place * self.capacity..][columns(place)];
+            design.gram_entries(self.members[place] as usize, &self.members[columns(place)], entries);
+        }
+        (0..size).for_each(|place| self.mirror(place, columns(place)));
     }
 
+    /// Copies part of a row to the column of the same number.
     #[inline(never)]
-    fn mirror_rows_from(&mut self, first: usize) {
-        let (size, capacity) = (self.members.len(), self.capacity);
-        for row in 0..size.saturating_sub(1) {
-            let start = first.max(row + 1);
-            let (upper, lower) = self.block.split_at_mut(start * capacity);
-            for (entry, below) in upper[row * capacity..][start..size].iter_mut().zip(lower.chunks_exact(capacity)) {
-                *entry = below[row];
-            }
-        }
+    fn mirror(&mut self, row: usize, columns: std::ops::Range<usize>) {
+        let (capacity, cells) = (self.capacity, std::cell::Cell::from_mut(&mut self.block[..]).as_slice_of_cells());
+        let targets = cells[columns.start * capacity..].chunks_exact(capacity);
+        cells[row * capacity..][columns].iter().zip(targets).for_each(|(source, target)| target[row].set(source.get()));
     }
 
     fn reserve(&mut self, size: usize) {

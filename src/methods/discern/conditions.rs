@@ -62,18 +62,16 @@ impl Conditions {
 
 /// The regulators in one group of samples, ready for regressions on them.
 pub struct Predictors {
-    /// Regulators by samples, standardised.
-    pub values: Array2<f32>,
     pub moments: Vec<Moments>,
     pub correlations: Correlations,
-    rows: Rows,
+    pub rows: Rows,
 }
 
 impl Predictors {
     pub fn new(data: &Conditions, samples: &[usize]) -> Self {
         let (values, moments) = data.restandardised(&data.regulators, samples);
         let rows = Rows::new(&values);
-        Self { correlations: rows.correlations(), rows, values, moments }
+        Self { correlations: rows.correlations(), rows, moments }
     }
 
     /// The correlation of each standardised target with each regulator.

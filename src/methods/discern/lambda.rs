@@ -1,18 +1,16 @@
 //! Chooses one penalty for each condition by cross-validation.
 
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    conditions::{Conditions, Predictors},
-    score::mean_squared_error,
-};
+use super::conditions::{Conditions, Predictors};
 use crate::{
     job::{Job, Shared, Task, Worker},
     numeric::{
         elastic_net::{ElasticNet, Penalty, Problem},
         random::Random,
         rank::ascending,
-        vector::{Moments, geometric_grid, row, row_mut, submatrix},
+        vector::{Moments, add_scaled, dot, geometric_grid, row, row_mut, submatrix},
     },
 };
 
@@ -87,6 +85,14 @@ impl Task for ValidateFold {
         }
         errors
     }
+}
+
+fn mean_squared_error(target: &[f32], regulators: &Array2<f32>, weights: &[(u32, f32)]) -> f32 {
+    let mut residuals = target.to_vec();
+    for &(regulator, weight) in weights {
+        add_scaled(&mut residuals, -weight, row(regulators, regulator as usize));
+    }
+    dot(&residuals, &residuals) / target.len() as f32
 }
 
 fn ends_rising(errors: &[f64], times: usize) -> bool {

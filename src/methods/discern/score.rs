@@ -8,7 +8,7 @@ use crate::{
     job::{Job, Shared, Task, Worker, block, block_count},
     numeric::{
         elastic_net::{ElasticNet, Penalty, Problem},
-        vector::{add_scaled, dot, row, submatrix},
+        vector::{row, submatrix},
     },
 };
 
@@ -63,19 +63,11 @@ pub fn fit_genes(
             fit.weights[own] = solver.weights().to_vec();
             for tested in 0..2 {
                 let target = row(&targets[tested], at);
-                fit.errors[tested][own] = mean_squared_error(target, &predictors[tested].values, solver.weights());
+                fit.errors[tested][own] = predictors[tested].rows.mean_squared_error(target, solver.weights());
             }
         }
     }
     fits
-}
-
-pub fn mean_squared_error(target: &[f32], regulators: &Array2<f32>, weights: &[(u32, f32)]) -> f32 {
-    let mut residuals = target.to_vec();
-    for &(regulator, weight) in weights {
-        add_scaled(&mut residuals, -weight, row(regulators, regulator as usize));
-    }
-    dot(&residuals, &residuals) / target.len() as f32
 }
 
 #[derive(Serialize, Deserialize)]
