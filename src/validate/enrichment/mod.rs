@@ -1,18 +1,33 @@
 //! Does a result agree with what is known?
 
+pub mod choose;
+mod compare;
 mod edges;
-pub mod roc;
+mod group;
+mod gsea;
+mod recovery;
+mod roc;
 mod running_sum;
+mod scatter;
 mod sets;
 mod universe;
 
+pub use compare::SURVIVAL_RANKING;
 pub use edges::{EdgeIndex, Linked};
 pub use running_sum::RunningSum;
-pub use sets::{Enriched, SMALLEST_SET, SetIndex};
+pub use scatter::mean_expression;
+pub use sets::{Enriched, SMALLEST_SET, SetIndex, evidence_bars};
 pub use universe::Universe;
 
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_view(roc::INFO, roc::show);
+    catalogue.add_view(group::SETS, group::show_sets);
+    catalogue.add_view(group::EDGES, group::show_edges);
+    catalogue.add_view(compare::INFO, compare::show);
+    catalogue.add_view(scatter::INFO, scatter::show);
+    catalogue.add_analysis(gsea::INFO, gsea::run);
+    catalogue.add_task::<gsea::DrawSets>();
+    catalogue.add_view(gsea::VIEW, gsea::show);
 }

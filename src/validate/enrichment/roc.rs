@@ -1,11 +1,11 @@
-//! The ROC curve of a ranking against a list of known genes.
+//! One ranking against a list of known genes.
 
+use super::{RunningSum, choose, recovery::Recovery};
 use crate::{
     Result,
-    contract::{Axis, Chart, Colour, Exhibit, Layer, Mark, Scope, ViewInfo, field},
+    contract::{Colour, Exhibit, Fact, Scope, ViewInfo, field},
     fail, settings,
-    stats::roc::Roc,
-    study::{GeneList, Pick},
+    study::{GeneList, Pick, Table, rounded},
 };
 
 pub const INFO: ViewInfo = ViewInfo {
@@ -17,24 +17,39 @@ pub const INFO: ViewInfo = ViewInfo {
 
 settings! {
     pub struct Settings {
+        /// Which of the result's rankings to test.
+        ranked_by: Option<usize> = choose::own_ranking(),
         /// The genes that a good ranking would put first.
         known: Pick<GeneList> = field::known_genes(),
+        /// How many of the ranking's first genes to test.
+        top_genes: usize = choose::top_genes(),
     }
 }
 
-pub fn show(Settings { known }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
-    let (ranking, list) = (&scope.findings.rankings[0], known.load()?);
+pub fn show(Settings { ranked_by, known, top_genes }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
+    let (ranking, list) = (&scope.findings.rankings[ranked_by.unwrap_or(0)], known.load()?);
     let is_known: Vec<bool> = ranking.genes.iter().map(|gene| list.contains(gene)).collect();
-    let found = is_known.iter().filter(|&&known| known).count();
-    let Some(roc) = Roc::new(&ranking.scores, &is_known) else {
-        fail!("{found} of the {} ranked genes are in this list, so there is no curve. Choose another.", is_known.len());
+    let found: Vec<usize> = (0..is_known.len()).filter(|&at| is_known[at]).collect();
+    let Some(mut recovery) = Recovery::new("known genes", known.title(), is_known) else {
+        let (found, ranked) = (found.len(), ranking.genes.len());
+        fail!("{found} of the {ranked} ranked genes are in this list, so there is no curve. Choose another.");
     };
-    let axis = |label: &str| Axis::new(label).range(0.0, 1.0);
-    let chart = Chart::new(axis("False-positive rate"), axis("True-positive rate"))
-        .square()
-        .note(format!("{}: {found} of its {} genes were ranked", known.title(), list.genes.len()))
-        .layer(Layer::new(Mark::Dashed, Colour::GREY, [(0.0, 0.0), (1.0, 1.0)]).named("Chance"))
-        .layer(Layer::new(Mark::Line, Colour::BLUE, roc.points).named(format!("{}, AUC {:.3}", ranking.name, roc.auc)));
-    let caption = "The AUC is the chance that a known gene ranks above another gene: 0.5 is guessing and 1 is perfect.";
-    Ok(vec![Exhibit::figure("roc", "ROC curve", caption, chart)])
+    recovery.add_ranking(&ranking.name, Colour::BLUE, &ranking.scores, top_genes);
+    let top = recovery.contenders[0].top;
+    let facts = vec![
+        Fact::new("Known genes ranked", format!("{} of {}", found.len(), list.genes.len()), "The rest play no part"),
+        Fact::new(format!("In the top {}", top.group), top.hits, "Tied genes are never parted"),
+        Fact::new("Fold", rounded(top.fold()), "Those found over those expected by chance"),
+        Fact::new("p", top.p(), "One-sided Fisher's exact test, against all ranked genes"),
+    ];
+    let mut exhibits = vec![Exhibit::Facts(facts), recovery.roc("roc"), recovery.precision_recall("precision-recall")];
+    exhibits.extend(recovery.over_top("known", top.group));
+    let sum = RunningSum::test(ranking, &list.genes, RunningSum::QUICK_DRAWS, scope.seed);
+    exhibits.extend(sum.map(|sum| sum.figure("known-running-sum", known.title(), ranking)));
+    let table = Table::new("known-genes", "Where the known genes rank")
+        .text("gene", "Gene symbol", found.iter().map(|&at| &ranking.genes[at]))
+        .counts("rank", "1 is the most notable", found.iter().map(|at| at + 1))
+        .numbers("score", &format!("By {}", ranking.name), found.iter().map(|&at| ranking.scores[at]));
+    exhibits.push(Exhibit::Table(table.selects("gene")));
+    Ok(exhibits)
 }

@@ -2,7 +2,7 @@
 
 use super::Universe;
 use crate::{
-    contract::{Axis, Chart, Colour, Layer, Mark},
+    contract::{Axis, Chart, Colour, Exhibit, Layer, Mark},
     numeric::random::Random,
     stats::enrichment::{Tally, Walk},
     study::{Ranking, rounded},
@@ -19,6 +19,9 @@ pub struct RunningSum {
 }
 
 impl RunningSum {
+    /// Few enough random sets for a view.
+    pub const QUICK_DRAWS: usize = 1000;
+
     /// Weighted by the scores, against `draws` random sets. There is none if no ranked gene, or each, is a member.
     pub fn test(ranking: &Ranking, genes: &[String], draws: usize, seed: u64) -> Option<Self> {
         let (members, walk) = (Universe::new(&ranking.genes).positions(genes), Walk::new(&ranking.scores, true));
@@ -31,6 +34,13 @@ impl RunningSum {
     pub fn new(walk: &Walk, members: Vec<u32>, tally: Tally) -> Self {
         let leading_edge = walk.leading_edge(&members).to_vec();
         Self { score: walk.score(&members), path: walk.path(&members), leading_edge, members, tally }
+    }
+
+    pub fn figure(&self, name: &str, set_name: &str, ranking: &Ranking) -> Exhibit {
+        let caption = "Going down the ranking, the sum rises at each member and falls at every other gene, so an early \
+                       peak means that members gather at the top. The p-value is for this set alone: it does not allow \
+                       for the set being picked from many, nor for its genes being correlated.";
+        Exhibit::figure(name, format!("GSEA: {set_name}"), caption, self.chart(ranking))
     }
 
     /// The running sum above a tick for each member, with the test in a note.

@@ -4,6 +4,7 @@ use std::{collections::HashMap, ops::RangeInclusive};
 
 use super::Universe;
 use crate::{
+    contract::{Axis, Chart, Colour, Layer, Mark},
     stats::{
         enrichment::Overlap,
         tails::{LnP, q_values},
@@ -106,4 +107,20 @@ impl<'a> SetIndex<'a> {
             .probabilities("q", "False discovery rate over all tested sets", rows.iter().map(|row| row.q))
             .text("genes", "The hits", rows.iter().map(shared))
     }
+}
+
+/// A bar for each of the first few (name, q-value), with the usual threshold.
+pub fn evidence_bars<'a>(tests: impl Iterator<Item = (&'a str, LnP)>) -> Chart {
+    const BARS: usize = 15;
+    let tests: Vec<_> = tests.filter(|test| !test.1.0.is_nan()).take(BARS).collect();
+    let bars = |is_called: bool, colour| {
+        let rows = (0..).map(f64::from).zip(&tests).filter(|(_, test)| test.1.is_below(0.05) == is_called);
+        let corners = rows.flat_map(|(row, test)| [(0.0, row - 0.35), (test.1.minus_log10(), row + 0.35)]);
+        Layer::new(Mark::Boxes, colour, corners)
+    };
+    let threshold = LnP::of(0.05).minus_log10();
+    Chart::new(Axis::new("−log10 q"), Axis::new("").categories(tests.iter().map(|test| test.0)))
+        .layer(bars(true, Colour::BLUE))
+        .layer(bars(false, Colour::GREY))
+        .layer(Layer::new(Mark::VerticalRule, Colour::VERMILION, [(threshold, 0.0)]).named("q = 0.05"))
 }

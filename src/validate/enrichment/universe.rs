@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::study::Ranking;
+
 /// Distinct genes, each known by its position in the list that was given.
 pub struct Universe<'a> {
     pub genes: &'a [String],
@@ -23,6 +25,17 @@ impl<'a> Universe<'a> {
         found.sort_unstable();
         found.dedup();
         found
+    }
+
+    /// Each gene's score in a ranking; NaN where it has none.
+    pub fn scores(&self, ranking: &Ranking) -> Vec<f64> {
+        let mut scores = vec![f64::NAN; self.genes.len()];
+        for (gene, &score) in ranking.genes.iter().zip(&ranking.scores) {
+            if let Some(position) = self.position(gene) {
+                scores[position as usize] = score;
+            }
+        }
+        scores
     }
 
     /// The first names, for a cell of a table.

@@ -1,0 +1,204 @@
+//! Any rankings and lists side by side, judged by survival genes and by known genes.
+
+use std::rc::Rc;
+
+use super::{Universe, choose, recovery::Recovery};
+use crate::{
+    Result,
+    contract::{Colour, Exhibit, Field, Form, Scope, ViewInfo, field},
+    fail, settings,
+    stats::tails::LnP,
+    study::{Entry, GeneList, Origin, Pick, Ranking, rounded},
+};
+
+pub const INFO: ViewInfo = ViewInfo {
+    id: "compare",
+    tab: "Compare",
+    title: "Rankings side by side",
+    applies: |scope| !scope.findings.rankings.is_empty(),
+};
+
+/// What the Cox screen calls its ranking, whose scores are minus log10 of p.
+pub const SURVIVAL_RANKING: &str = "Survival";
+/// As many as there are colours.
+const MOST_BY_DEFAULT: usize = 10;
+
+/// The library's rankings, the open result's first, each with whether it is one of those.
+fn candidates(scope: &Scope) -> Vec<(Rc<Entry>, Rc<Ranking>, bool)> {
+    let is_own = |ranking: &Ranking| scope.findings.rankings.iter().any(|own| is_same(own, ranking));
+    let loaded = scope.library.all::<Ranking>().filter_map(|pick| Some((pick.load().ok()?, pick.entry)));
+    let mut all: Vec<_> = loaded.map(|(ranking, entry)| (entry, ranking.clone(), is_own(&ranking))).collect();
+    all.sort_by_key(|candidate| !candidate.2);
+    all
+}
+
+fn is_same(a: &Ranking, b: &Ranking) -> bool {
+    a.scores == b.scores && a.genes == b.genes
+}
+
+/// By default the result's own rankings, then all others that cover most of its genes, without repeats.
+pub fn rankings() -> Field<Vec<Pick<Ranking>>> {
+    field::resources("Rankings").default_from(|form| {
+        let first = form.scope.findings.rankings.first()?;
+        let (universe, mut chosen) = (Universe::new(&first.genes), Vec::<(Rc<Entry>, Rc<Ranking>)>::new());
+        for (entry, ranking, is_own) in candidates(form.scope) {
+            let covers = || 2 * universe.positions(&ranking.genes).len() > first.genes.len();
+            let is_judge = ranking.name == SURVIVAL_RANKING && !is_same(&ranking, first);
+            if !is_judge && !chosen.iter().any(|earlier| is_same(&earlier.1, &ranking)) && (is_own || covers()) {
+                chosen.push((entry, ranking));
+            }
+        }
+        Some(chosen.iter().take(MOST_BY_DEFAULT).map(|pair| pair.0.name.as_str()).collect::<Vec<_>>().join(","))
+    })
+}
+
+/// The result's own Cox screen, or else the latest.
+fn default_screen(form: &Form) -> Option<String> {
+    let screens = candidates(form.scope).into_iter().filter(|candidate| candidate.1.name == SURVIVAL_RANKING);
+    Some(screens.max_by_key(|candidate| candidate.2)?.0.name.clone())
+}
+
+settings! {
+    pub struct Settings {
+        /// The rankings to compare: results, or tables of genes and scores.
+        rankings: Vec<Pick<Ranking>> = rankings(),
+        /// Plain gene lists to set beside them.
+        lists: Vec<Pick<GeneList>> = field::resources("Gene lists"),
+        /// How many of each ranking's first genes to test.
+        top_genes: usize = choose::top_genes(),
+        /// The genes that a good ranking would put first.
+        known: Pick<GeneList> = field::known_genes(),
+        /// The Cox screen that says which genes go with survival, best from another cohort. Scores are -log10 p.
+        screen: Option<Pick<Ranking>> = field::resource("Cox screen", "").optional().default_from(default_screen).advanced(),
+        /// Survival genes have a p-value below this in the screen.
+        screen_p: f64 = field::number("Survival genes' p-value", 1e-12..=0.5).default(0.01).advanced(),
+    }
+}
+
+/// Rankings over the genes that they all have.
+pub struct Aligned {
+    pub names: Vec<String>,
+    pub genes: Vec<String>,
+    /// For each ranking, the score of each gene.
+    pub scores: Vec<Vec<f64>>,
+}
+
+impl Aligned {
+    pub fn new(picks: &[Pick<Ranking>]) -> Result<Self> {
+        let rankings = picks.iter().map(Pick::load).collect::<Result<Vec<_>>>()?;
+        let Some(first) = rankings.first() else { fail!("Choose at least one ranking.") };
+        let universe = Universe::new(&first.genes);
+        let all = Self {
+            names: picks.iter().map(|pick| short_name(&pick.entry, picks)).collect(),
+            genes: first.genes.clone(),
+            scores: rankings.iter().map(|ranking| universe.scores(ranking)).collect(),
+        };
+        let common = all.select(|gene| all.scores.iter().all(|scores| !scores[gene].is_nan()));
+        if common.genes.len() < 3 {
+            fail!("These rankings have {} genes in common. Choose rankings of the same genes.", common.genes.len());
+        }
+        Ok(common)
+    }
+
+    fn select(&self, keeps: impl Fn(usize) -> bool) -> Self {
+        let kept: Vec<usize> = (0..self.genes.len()).filter(|&gene| keeps(gene)).collect();
+        Self {
+            names: self.names.clone(),
+            genes: kept.iter().map(|&gene| self.genes[gene].clone()).collect(),
+            scores: self.scores.iter().map(|scores| kept.iter().map(|&gene| scores[gene]).collect()).collect(),
+        }
+    }
+}
+
+/// The entry's own name, unless another of those compared has it too.
+fn short_name(entry: &Entry, picks: &[Pick<Ranking>]) -> String {
+    let own = choose::split_name(entry).0;
+    match picks.iter().filter(|pick| choose::split_name(&pick.entry).0 == own).count() {
+        1 => own.into(),
+        _ if entry.origin == Origin::Result => entry.title.clone(),
+        _ => entry.name.clone(),
+    }
+}
+
+impl Settings {
+    /// Enters the rankings, other than the judge itself, and the lists.
+    fn enter(&self, recovery: &mut Recovery, aligned: &Aligned, judge: Option<&Ranking>) -> Result<()> {
+        for (at, pick) in self.rankings.iter().enumerate() {
+            let ranking = pick.load()?;
+            if !judge.is_some_and(|judge| is_same(judge, &ranking)) {
+                recovery.add_ranking(&aligned.names[at], Colour::series(at), &aligned.scores[at], self.top_genes);
+            }
+        }
+        let universe = Universe::new(&aligned.genes);
+        for (at, list) in (self.rankings.len()..).zip(&self.lists) {
+            recovery.add_list(list.title(), Colour::series(at), &universe.positions(&list.load()?.genes));
+        }
+        Ok(())
+    }
+
+    fn by_survival(&self, aligned: &Aligned) -> Result<Vec<Exhibit>> {
+        let Some(pick) = &self.screen else {
+            return Ok(vec![Exhibit::Note("To compare by survival genes as well, run the Cox screen.".into())]);
+        };
+        let screen = pick.load()?;
+        let evidence = Universe::new(&aligned.genes).scores(&screen);
+        let (tested, threshold) =
+            (aligned.select(|gene| !evidence[gene].is_nan()), LnP::of(self.screen_p).minus_log10());
+        let is_target = evidence.iter().filter(|score| !score.is_nan()).map(|&score| score > threshold).collect();
+        let source = format!("Survival genes, with Cox p < {}", self.screen_p);
+        let Some(mut recovery) = Recovery::new("survival genes", &source, is_target) else {
+            let note = "The screen's threshold passes none of these genes, or all, so survival cannot judge them.";
+            return Ok(vec![Exhibit::Note(note.into())]);
+        };
+        self.enter(&mut recovery, &tested, Some(&screen))?;
+        if recovery.contenders.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut exhibits =
+            vec![verdict(&recovery, "survival genes"), Exhibit::Table(recovery.table("compare-survival"))];
+        exhibits.extend(recovery.over_top("compare-survival", self.top_genes));
+        Ok(exhibits)
+    }
+
+    fn by_known_genes(&self, aligned: &Aligned) -> Result<Vec<Exhibit>> {
+        let (list, title) = (self.known.load()?, self.known.title());
+        let is_target = aligned.genes.iter().map(|gene| list.contains(gene)).collect();
+        let Some(mut recovery) = Recovery::new("known genes", title, is_target) else {
+            return Ok(vec![Exhibit::Note(format!("{title} holds none of these genes, or all. Choose another list."))]);
+        };
+        self.enter(&mut recovery, aligned, None)?;
+        if recovery.contenders.len() < 2 {
+            let note = "To compare by known genes, run another method or add a ranking of your own.";
+            return Ok(vec![Exhibit::Note(note.into())]);
+        }
+        let [fold, _] = recovery.over_top("compare-known", self.top_genes);
+        Ok(vec![
+            verdict(&recovery, "known genes"),
+            Exhibit::Table(recovery.table("compare-known")),
+            recovery.roc("compare-roc"),
+            recovery.precision_recall("compare-precision-recall"),
+            fold,
+        ])
+    }
+}
+
+/// The order of the rankings in words, whichever of them comes out ahead.
+fn verdict(recovery: &Recovery, target: &str) -> Exhibit {
+    let mut order: Vec<_> = recovery.contenders.iter().filter(|one| one.top.group > 0).collect();
+    order.sort_by(|a, b| b.top.fold().total_cmp(&a.top.fold()));
+    let folds: Vec<String> = order.iter().map(|one| format!("{} {}", one.name, rounded(one.top.fold()))).collect();
+    let chance = if order.iter().any(|one| one.top.p().is_below(0.05)) { "" } else { " None is beyond chance." };
+    Exhibit::Note(format!("Fold enrichment of {target} among the top genes, best first: {}.{chance}", folds.join(", ")))
+}
+
+pub fn show(settings: Settings, _: &Scope) -> Result<Vec<Exhibit>> {
+    let (aligned, mut exhibits) = (Aligned::new(&settings.rankings)?, Vec::new());
+    let lengths = settings.rankings.iter().map(|pick| Ok(pick.load()?.genes.len())).collect::<Result<Vec<_>>>()?;
+    if lengths.iter().any(|&length| length > aligned.genes.len()) {
+        let common = aligned.genes.len();
+        exhibits.push(Exhibit::Caution(format!("Only the {common} genes that all these rankings have are compared.")));
+    }
+    exhibits.extend(settings.by_survival(&aligned)?);
+    exhibits.extend(settings.by_known_genes(&aligned)?);
+    Ok(exhibits)
+}

@@ -1,0 +1,196 @@
+//! Gene sets and network edges in one group of genes: a ranking's top, or a module.
+
+use super::{EdgeIndex, RunningSum, SMALLEST_SET, SetIndex, Universe, choose, evidence_bars};
+use crate::{
+    Result,
+    contract::{Exhibit, Fact, Field, Form, Offer, Scope, ViewInfo, field, nested},
+    error, fail, settings,
+    study::{Findings, GeneSets, Module, Modules, Network, Pick, Ranking, rounded},
+};
+
+pub const SETS: ViewInfo = ViewInfo { id: "enrichment", tab: "Enrichment", title: "Enriched gene sets", applies };
+pub const EDGES: ViewInfo =
+    ViewInfo { id: "network-enrichment", tab: "Enrichment", title: "Network edges within the group", applies };
+
+/// The table lists every set that is called, and others up to this many rows.
+const ROWS: usize = 100;
+
+fn applies(scope: &Scope) -> bool {
+    !scope.findings.rankings.is_empty() || modules(&scope.findings).next().is_some()
+}
+
+fn modules(findings: &Findings) -> impl Iterator<Item = (&Modules, &Module)> {
+    findings.modules.iter().flat_map(|all| all.modules.iter().map(move |module| (all, module)))
+}
+
+/// Whether each module belongs to one gene, so that choosing the gene chooses it.
+fn follows_gene(findings: &Findings) -> bool {
+    modules(findings).all(|(_, module)| module.genes.contains(&module.name))
+}
+
+fn tests_module(form: &Form) -> bool {
+    form.value("tested").eq_ignore_ascii_case("module")
+}
+
+fn tested() -> Field<bool> {
+    fn offers(form: &Form) -> Vec<Offer> {
+        let findings = &form.scope.findings;
+        let (top, module) = (Offer::new("top", "The top genes"), Offer::new("module", "The chosen module"));
+        match (findings.rankings.is_empty(), modules(findings).next().is_none(), follows_gene(findings)) {
+            (true, true, _) | (false, false, true) => vec![top, Offer::new("module", "The chosen gene's module")],
+            (true, false, _) => vec![module],
+            (false, true, _) => vec![top],
+            (false, false, false) => vec![module, top],
+        }
+    }
+    field::one_of("Genes tested", offers)
+        .and_then(|index, form| Ok(offers(form)[index].value == "module"))
+        .shown_if(|form| offers(form).len() > 1)
+}
+
+fn module() -> Field<Option<usize>> {
+    let offers = |form: &Form| modules(&form.scope.findings).map(|(_, own)| Offer::new(&own.name, &own.name)).collect();
+    field::one_of("Module", offers)
+        .optional()
+        .shown_if(|form| tests_module(form) && !follows_gene(&form.scope.findings))
+}
+
+settings! {
+    pub struct Choice {
+        /// The group of genes to test: the top of a ranking, or a module.
+        tested: bool = tested(),
+        /// Which of the result's rankings to test.
+        ranked_by: Option<usize> = choose::own_ranking()
+            .shown_if(|form| !tests_module(form) && form.scope.findings.rankings.len() > 1),
+        /// How many of the ranking's first genes to test.
+        top_genes: usize = choose::top_genes().shown_if(|form| !tests_module(form)),
+        /// The module to test.
+        module: Option<usize> = module(),
+        /// The gene whose module to test.
+        gene: Option<usize> = field::gene("Gene")
+            .optional()
+            .shown_if(|form| tests_module(form) && follows_gene(&form.scope.findings)),
+        /// A larger module is cut down to this many of its weightiest genes.
+        module_genes_tested: usize = field::count("Module genes", 2..=100_000).default(400).shown_if(tests_module).advanced(),
+    }
+}
+
+struct Group<'a> {
+    name: String,
+    genes: &'a [String],
+    universe: &'a [String],
+    ranking: Option<&'a Ranking>,
+}
+
+impl Choice {
+    fn group<'a>(&self, scope: &'a Scope) -> Result<Group<'a>> {
+        let findings = &*scope.findings;
+        if !self.tested {
+            let ranking = &findings.rankings[self.ranked_by.unwrap_or(0)];
+            let count = choose::top_count(&ranking.scores, self.top_genes);
+            if count == 0 {
+                fail!("All genes have the same score, so there are no top genes to test.");
+            }
+            let name = format!("the top {count} genes by {}", ranking.name);
+            return Ok(Group {
+                name,
+                genes: &ranking.genes[..count],
+                universe: &ranking.genes,
+                ranking: Some(ranking),
+            });
+        }
+        let (all, module) = match self.gene.filter(|_| follows_gene(findings)).map(|gene| &scope.study.genes[gene]) {
+            Some(gene) => modules(findings)
+                .find(|(_, module)| module.name == *gene)
+                .ok_or_else(|| error!("{gene} has no module. Choose a gene nearer the top of the ranking."))?,
+            None => modules(findings).nth(self.module.unwrap_or(0)).expect("the module was on offer"),
+        };
+        let genes = &module.genes[..module.genes.len().min(self.module_genes_tested)];
+        let name = format!("{} genes of the module {}", genes.len(), module.name);
+        Ok(Group { name, genes, universe: &all.universe, ranking: None })
+    }
+}
+
+settings! {
+    pub struct SetSettings {
+        choice: Choice = nested(),
+        /// A bundled collection, or your own GMT file.
+        gene_sets: Pick<GeneSets> = field::resource("Gene sets", "hallmark"),
+        /// Sets with fewer genes in the background are not tested.
+        smallest_set: usize = field::count("Smallest set", 1..=10_000).default(SMALLEST_SET).advanced(),
+        /// The set whose running sum is drawn; by default the most enriched. A click on a row of the table sets it.
+        gene_set: Option<String> = field::text("Set drawn").optional().shown_if(|form| !tests_module(form)).advanced(),
+    }
+}
+
+pub fn show_sets(settings: SetSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
+    let (group, collection, title) =
+        (settings.choice.group(scope)?, settings.gene_sets.load()?, settings.gene_sets.title());
+    let index = SetIndex::with_sizes(&collection, group.universe, settings.smallest_set..=usize::MAX);
+    if index.sets.is_empty() {
+        fail!(
+            "No set of {title} has {} of the {} genes in the background. Choose sets that use the matrix's gene ids.",
+            settings.smallest_set,
+            group.universe.len()
+        );
+    }
+    let members = index.universe.positions(group.genes);
+    let rows = index.test(&members);
+    let called = rows.iter().filter(|row| row.q.is_below(0.05)).count();
+    let verdict = format!(
+        "{title}: {called} of {} sets are enriched at q < 0.05 in {}, against a background of {} genes.",
+        index.sets.len(),
+        group.name,
+        group.universe.len()
+    );
+    let Some(best) = rows.first() else { return Ok(vec![Exhibit::Note(verdict)]) };
+    let bars = evidence_bars(rows.iter().map(|row| (index.name(row.set), row.q))).note(verdict);
+    let caption = "Fisher's exact test. The background is the genes that could have been chosen, not the whole genome.";
+    let table = index.table("enrichment", "Gene sets", &members, &rows[..rows.len().min(called.max(ROWS))]);
+    let mut exhibits = vec![Exhibit::figure("enrichment", "Most enriched sets", caption, bars)];
+    let Some(ranking) = group.ranking else { return Ok(exhibits.into_iter().chain([Exhibit::Table(table)]).collect()) };
+
+    exhibits.push(Exhibit::Table(table.selects("gene-set")));
+    let drawn = settings.gene_set.as_deref().unwrap_or(index.name(best.set));
+    match index.sets.iter().find(|set| set.0.name.eq_ignore_ascii_case(drawn)) {
+        Some((set, members)) => {
+            let genes: Vec<String> = members.iter().map(|&at| ranking.genes[at as usize].clone()).collect();
+            let sum = RunningSum::test(ranking, &genes, RunningSum::QUICK_DRAWS, scope.seed);
+            exhibits.extend(sum.map(|sum| sum.figure("running-sum", &set.name, ranking)));
+        }
+        None => {
+            exhibits.push(Exhibit::Caution(format!("{title} has no tested set \"{drawn}\". Choose one of the table.")))
+        }
+    }
+    Ok(exhibits)
+}
+
+settings! {
+    pub struct EdgeSettings {
+        choice: Choice = nested(),
+        /// The network whose edges are counted.
+        edges_from: Pick<Network> = field::resource("Network", "string"),
+    }
+}
+
+pub fn show_edges(EdgeSettings { choice, edges_from }: EdgeSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
+    let group = choice.group(scope)?;
+    let universe = Universe::new(group.universe);
+    let index = EdgeIndex::new(&*edges_from.load()?, &universe);
+    if index.edge_count() == 0 {
+        fail!("No edge of {} joins two genes of the background. Choose another network.", edges_from.title());
+    }
+    let linked = index.test(&universe.positions(group.genes));
+    let facts = vec![
+        Fact::new("Edges within the group", linked.observed, format!("Of {} in the background", index.edge_count())),
+        Fact::new("Expected", rounded(linked.expected), "In a random network where each gene keeps its degree"),
+        Fact::new("Fold", rounded(linked.fold()), "Edges found over those expected"),
+        Fact::new("p", linked.p, "Poisson tail"),
+    ];
+    let note = format!(
+        "Edges of {} among {}. A network that helped to choose these genes is no independent evidence for them.",
+        edges_from.title(),
+        group.name
+    );
+    Ok(vec![Exhibit::Facts(facts), Exhibit::Note(note)])
+}

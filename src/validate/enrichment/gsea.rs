@@ -1,0 +1,193 @@
+//! Preranked GSEA of a whole collection.
+
+use serde::{Deserialize, Serialize};
+
+use super::{RunningSum, SetIndex, Universe, choose};
+use crate::{
+    Result,
+    contract::{AnalysisInfo, Context, Exhibit, Purpose, Scope, ViewInfo, field},
+    error, fail,
+    job::{Shared, Task, Worker, block, block_count, wire::packed},
+    numeric::random::Random,
+    settings,
+    stats::{
+        enrichment::{Tally, Walk},
+        tails::{LnP, q_values},
+    },
+    study::{Findings, GeneSets, Pick, Ranking, Table},
+};
+
+pub const INFO: AnalysisInfo = AnalysisInfo {
+    id: "gsea",
+    name: "GSEA",
+    question: "Which gene sets gather at either end of a ranking?",
+    needs: "a ranking",
+    citation: "Subramanian et al., PNAS 102:15545, 2005",
+    purpose: Purpose::Check,
+};
+
+pub const VIEW: ViewInfo =
+    ViewInfo { id: "gsea-set", tab: "Enrichment", title: "Running sum", applies: |scope| scope.analysis == INFO.id };
+
+const DRAWS_PER_TASK: usize = 500;
+
+settings! {
+    pub struct Settings {
+        /// An earlier result, or a table of genes and scores.
+        ranking: Pick<Ranking> = choose::any_ranking(),
+        /// A bundled collection, or your own GMT file.
+        gene_sets: Pick<GeneSets> = field::resource("Gene sets", "hallmark"),
+        /// Random sets that each real one is compared with. More allow smaller p-values.
+        permutations: usize = field::count("Permutations", 100..=100_000).default(10_000).advanced(),
+        /// Sets with fewer ranked genes are not tested.
+        min_size: usize = field::count("Smallest set", 1..=5000).default(15).advanced(),
+        /// Sets with more ranked genes are not tested.
+        max_size: usize = field::count("Largest set", 1..=5000).default(500).advanced(),
+        /// Whether a member counts by the size of its score, or only its place matters.
+        weighting: bool = field::choice("Weighting", &[("score", "By score", true), ("none", "Order only", false)]).advanced(),
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Scored {
+    walk: Walk,
+    /// Each set's size and enrichment score, in order of size.
+    real: Vec<(usize, f64)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct DrawSets {
+    scored: Shared<Scored>,
+    draws: usize,
+    seed: u64,
+}
+
+impl Task for DrawSets {
+    type Output = Vec<Tally>;
+
+    fn run(&self, index: usize, worker: &Worker) -> Vec<Tally> {
+        let (scored, draws) = (worker.get(self.scored), block(index, self.draws, DRAWS_PER_TASK).len());
+        scored.walk.tally(&scored.real, draws, &mut Random::new(self.seed, "gsea", index))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Tested {
+    name: String,
+    #[serde(with = "packed")]
+    members: Vec<u32>,
+    score: f64,
+    tally: Tally,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Detail {
+    ranking: Ranking,
+    is_weighted: bool,
+    /// In the order of the table.
+    sets: Vec<Tested>,
+}
+
+pub async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<Findings> {
+    let Settings { permutations, min_size, max_size, weighting, .. } = settings;
+    let (ranking, collection) = (settings.ranking.load()?, settings.gene_sets.load()?);
+    let sizes = min_size..=max_size.min(ranking.genes.len().saturating_sub(1));
+    let SetIndex { universe, mut sets, .. } = SetIndex::with_sizes(&collection, &ranking.genes, sizes);
+    if sets.is_empty() {
+        fail!(
+            "No set has {min_size} to {max_size} of the {} ranked genes. Widen those limits, or choose sets that use \
+             the ranking's gene ids.",
+            ranking.genes.len()
+        );
+    }
+    sets.sort_by_key(|set| set.1.len());
+    let walk = Walk::new(&ranking.scores, weighting);
+    let real = sets.iter().map(|set| (set.1.len(), walk.score(&set.1))).collect();
+    let scored = std::sync::Arc::new(Scored { walk, real });
+    job.needs_memory(32 * ranking.genes.len() as u64 + 200 * sets.len() as u64);
+    let task = DrawSets { scored: job.share(scored.clone()), draws: permutations, seed };
+    let parts = job.stage("Drawing random sets", 1.0, &task, block_count(permutations, DRAWS_PER_TASK)).await;
+
+    let tested = |at: usize| {
+        let mut tally = Tally::default();
+        parts.iter().for_each(|part| tally.add(&part[at]));
+        Tested { name: sets[at].0.name.clone(), members: sets[at].1.clone(), score: scored.real[at].1, tally }
+    };
+    let mut sets: Vec<Tested> = (0..sets.len()).map(tested).collect();
+    // Many sets can share the smallest possible p-value, so the normalised score sets the order.
+    let strength = |set: &Tested| set.tally.normalise(set.score).abs().max(0.0);
+    sets.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
+    let q = q_values(&sets.iter().map(|set| set.tally.p()).collect::<Vec<_>>());
+    let called = |sign: f64| sets.iter().zip(&q).filter(|(set, q)| q.is_below(0.05) && set.score * sign > 0.0).count();
+    let mut findings = Findings::new(
+        format!(
+            "Of {} sets, {} gather at the top of the ranking and {} at the bottom, at q < 0.05.",
+            sets.len(),
+            called(1.0),
+            called(-1.0)
+        ),
+        format!(
+            "Preranked GSEA ({}) tested the {} sets of {} that hold {min_size} to {max_size} of the {} genes ranked by \
+             {}. Each was compared with {permutations} random sets of its size, and p-values were adjusted by the \
+             Benjamini-Hochberg method.",
+            if weighting { "weighted by score" } else { "unweighted" },
+            sets.len(),
+            settings.gene_sets.title(),
+            ranking.genes.len(),
+            ranking.name
+        ),
+    );
+    findings
+        .cautions
+        .push("Random sets ignore that a real set's genes are correlated, so p-values are optimistic.".into());
+    let unbeaten = sets.iter().filter(|set| set.tally.extreme == 0).count();
+    if unbeaten > 0 {
+        findings.cautions.push(format!(
+            "{unbeaten} sets beat every random set, so their p-values are upper bounds; more permutations lower them."
+        ));
+    }
+    findings.tables.push(table(&sets, q, &scored.walk, &universe));
+    findings.set_detail(&Detail { ranking: (*ranking).clone(), is_weighted: weighting, sets });
+    Ok(findings)
+}
+
+fn table(sets: &[Tested], q: Vec<LnP>, walk: &Walk, universe: &Universe) -> Table {
+    let edge = |set: &Tested| {
+        let names: Vec<&str> =
+            walk.leading_edge(&set.members).iter().map(|&at| universe.genes[at as usize].as_str()).collect();
+        names.join(", ")
+    };
+    let normalised = sets.iter().map(|set| set.tally.normalise(set.score));
+    Table::new("gene-sets", "Gene sets by enrichment")
+        .text("set", "The gene set", sets.iter().map(|set| &set.name))
+        .counts("size", "Its genes in the ranking", sets.iter().map(|set| set.members.len()))
+        .numbers("es", "Enrichment score; above 0 at the top of the ranking", sets.iter().map(|set| set.score))
+        .numbers("nes", "The score over the mean of random sets of its size and sign", normalised)
+        .probabilities("p", "Share of those random sets that score as far from 0", sets.iter().map(|set| set.tally.p()))
+        .probabilities("q", "False discovery rate at which the set is called", q)
+        .text("leading_edge", "The members that make up the score", sets.iter().map(edge))
+        .selects("gene-set")
+}
+
+settings! {
+    pub struct ViewSettings {
+        /// The set to draw; by default the first of the table.
+        gene_set: Option<String> = field::text("Gene set").optional(),
+    }
+}
+
+pub fn show(ViewSettings { gene_set }: ViewSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
+    let Detail { ranking, is_weighted, sets } = &*scope.findings.detail::<Detail>()?;
+    let name = gene_set.as_deref().unwrap_or(&sets[0].name);
+    let set = sets.iter().find(|set| set.name.eq_ignore_ascii_case(name));
+    let set = set.ok_or_else(|| error!("No set called \"{name}\" was tested. Choose one of the table."))?;
+    let sum = RunningSum::new(&Walk::new(&ranking.scores, *is_weighted), set.members.clone(), set.tally);
+    let members = || set.members.iter().map(|&at| at as usize);
+    let leads = |at: &u32| if sum.leading_edge.binary_search(at).is_ok() { "yes" } else { "no" };
+    let table = Table::new("members", "The set's genes")
+        .text("gene", "Gene symbol", members().map(|at| &ranking.genes[at]))
+        .counts("rank", "1 is the most notable", members().map(|at| at + 1))
+        .numbers("score", &format!("By {}", ranking.name), members().map(|at| ranking.scores[at]))
+        .text("leading_edge", "Whether it helps to make up the enrichment score", set.members.iter().map(leads));
+    Ok(vec![sum.figure("running-sum", &set.name, ranking), Exhibit::Table(table)])
+}
