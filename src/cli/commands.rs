@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use clap::ArgMatches;
 
-use super::{Driver, folder::Folder, inputs, print};
+use super::{Driver, flags::SIMULATE, folder::Folder, inputs, print};
 use crate::{
     Result,
     analysis::{File, Panel, Recipe, Session, output_files, panel_files},
@@ -17,14 +17,21 @@ use crate::{
 /// Holds a result for `oncowire view`.
 const RESULT_FILE: &str = "result.msgpack";
 
-pub fn dispatch(session: Session, matches: &ArgMatches) -> Result<()> {
+pub fn dispatch(mut session: Session, matches: &ArgMatches) -> Result<()> {
     match matches.subcommand().expect("a command is required") {
         ("inspect", matches) => inspect(session, matches),
         ("view", matches) => {
             let (id, matches) = matches.subcommand().expect("a view is required");
             view(session, id, matches)
         }
-        (id, matches) => analyse(session, id, matches),
+        ("simulate", matches) => {
+            let (method, matches) = matches.subcommand().expect("a method is required");
+            analyse(session, &format!("{SIMULATE}{method}"), matches)
+        }
+        (id, matches) => {
+            inputs::open(&mut session, matches, Values::new())?;
+            analyse(session, id, matches)
+        }
     }
 }
 
@@ -44,7 +51,6 @@ fn inspect(mut session: Session, matches: &ArgMatches) -> Result<()> {
 
 fn analyse(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
     let (folder, controls) = (folder(matches, id)?, session.form(id, &Values::new())?);
-    inputs::open(&mut session, matches, Values::new())?;
     let values = inputs::settings(&mut session, &controls, matches)?;
     let driver = Driver::new(matches.get_one::<u16>("threads").map_or(0, |&threads| threads.into()))?;
     let run = driver.run(&session, id, &values)?;

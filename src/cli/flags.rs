@@ -11,6 +11,9 @@ use crate::{
     contract::{Control, Values, Widget},
 };
 
+/// The analysis `simulate-x` is the command `simulate x`.
+pub const SIMULATE: &str = "simulate-";
+
 pub fn command(session: &Session) -> Result<Command> {
     let defaults = Values::new();
     let mut root = Command::new("oncowire")
@@ -21,15 +24,16 @@ pub fn command(session: &Session) -> Result<Command> {
         .subcommand(
             Command::new("inspect").about("Show what is understood of the files").args(inputs::flags()).arg(out()),
         );
+    let mut simulations = Command::new("simulate").about("Rerun a paper's simulation").subcommand_required(true);
     for info in session.catalogue.analyses.iter().map(|analysis| analysis.info) {
-        let threads = Arg::new("threads").long("threads").value_name("N").value_parser(value_parser!(u16).range(1..));
-        root = root.subcommand(
-            Command::new(info.id)
-                .about(format!("{}: {}", info.name, info.question))
-                .args(session.form(info.id, &defaults)?.iter().map(flag))
-                .args([out(), threads.help("Threads to use; results do not depend on it [default: all cores]")])
-                .args(inputs::flags()),
-        );
+        let command = Command::new(info.id)
+            .about(format!("{}: {}", info.name, info.question))
+            .args(session.form(info.id, &defaults)?.iter().map(flag))
+            .args([out(), threads()]);
+        match info.id.strip_prefix(SIMULATE) {
+            Some(method) => simulations = simulations.subcommand(command.name(method)),
+            None => root = root.subcommand(command.args(inputs::flags())),
+        }
     }
     let mut views = Command::new("view").about("Draw a view of the study or of a result").subcommand_required(true);
     for info in session.catalogue.views.iter().map(|view| view.info) {
@@ -47,7 +51,12 @@ pub fn command(session: &Session) -> Result<Command> {
                 .args(inputs::flags()),
         );
     }
-    Ok(root.subcommand(views))
+    Ok(root.subcommands([simulations, views]))
+}
+
+fn threads() -> Arg {
+    let flag = Arg::new("threads").long("threads").value_name("N").value_parser(value_parser!(u16).range(1..));
+    flag.help("Threads to use; results do not depend on it [default: all cores]")
 }
 
 fn out() -> Arg {

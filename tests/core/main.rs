@@ -1,0 +1,10 @@
+//! The kernels, the job contract, DISCERN and the command line.
+
+mod cli;
+#[path = "../common/mod.rs"]
+mod common;
+mod discern;
+mod layers;
+mod numeric;
+mod settings;
+mod tails;
