@@ -24,6 +24,8 @@ pub struct Figure {
     /// How to read it, in a sentence or two.
     pub caption: String,
     pub picture: Picture,
+    /// Whether the figure or its numbers show single patients' values.
+    pub is_patient_level: bool,
 }
 
 pub enum Picture {
@@ -40,7 +42,15 @@ impl Exhibit {
         picture: impl Into<Picture>,
     ) -> Self {
         let (name, title, caption) = (name.into(), title.into(), caption.into());
-        Self::Figure(Box::new(Figure { name, title, caption, picture: picture.into() }))
+        Self::Figure(Box::new(Figure { name, title, caption, picture: picture.into(), is_patient_level: false }))
+    }
+
+    /// Marks a figure that shows single patients' values, such as survival times or a point for each sample.
+    pub fn of_patients(mut self) -> Self {
+        if let Self::Figure(figure) = &mut self {
+            figure.is_patient_level = true;
+        }
+        self
     }
 }
 
