@@ -169,7 +169,8 @@ impl Row<'_> {
 
 /// Reads a mixed network, or else whatever [`read_network`] reads.
 pub fn read_interactome(source: &Source, bundle: &Bundle) -> Result<Interactome> {
-    let resolve = |id: &str| id.to_string();
+    let names = bundle.gene_names()?;
+    let resolve = |id: &str| names.resolve(id);
     let (mut columns, mut is_mixed, mut listed) = (None, None, Vec::new());
     source.for_each_row(|line, cells| {
         let row = Row { source, line, cells };
@@ -204,8 +205,9 @@ fn owned(cells: &[&str]) -> Vec<String> {
     cells.iter().map(|cell| cell.to_string()).collect()
 }
 
-pub fn read_evidence(source: &Source, _bundle: &Bundle) -> Result<Evidence> {
-    let resolve = |id: &str| id.to_string();
+pub fn read_evidence(source: &Source, bundle: &Bundle) -> Result<Evidence> {
+    let names = bundle.gene_names()?;
+    let resolve = |id: &str| names.resolve(id);
     let (mut layout, mut sources) = (None, BTreeMap::<String, Vec<_>>::new());
     source.for_each_row(|line, cells| {
         let Some((columns, named)) = &layout else {

@@ -1,7 +1,26 @@
-//! IDEA (Mani et al. 2008).
+//! IDEA (Mani et al. 2008): genes around which interactions gain or lose dependence in one phenotype.
 
+pub mod assemble;
+mod changes;
 pub mod interactome;
+pub mod outcome;
+mod ranked;
+mod run;
+pub mod score;
+mod settings;
+pub mod simulation;
+mod tables;
+pub mod tested;
+mod views;
 
 use crate::contract::Catalogue;
 
-pub fn register(_catalogue: &mut Catalogue) {}
+pub fn register(catalogue: &mut Catalogue) {
+    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_task::<ranked::Measure>();
+    catalogue.add_task::<changes::RemoveAtRandom>();
+    catalogue.add_task::<changes::CallRandom>();
+    views::register(catalogue);
+    assemble::register(catalogue);
+    simulation::register(catalogue);
+}

@@ -1,0 +1,113 @@
+//! Edges and modulators learnt from the study's own expression.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use super::{
+    aracne::{FindLinks, independence},
+    mindy::{self, END_SHARE, INDEPENDENCE_LEVEL, Triple},
+};
+use crate::{
+    Result, fail,
+    job::{Job, Shared},
+    methods::idea::{
+        interactome::{EvidenceSource, Interactome, Kind},
+        ranked::{Ranked, can_be_ranked, most_variable},
+    },
+    numeric::vector::row,
+    stats::information::{Kernel, Tail},
+    study::{GeneList, Study, rounded},
+};
+
+const MIN_SAMPLES: usize = 40;
+/// Tests times samples: some tens of minutes on one core.
+const MAX_WORK: u64 = 60_000_000_000;
+
+pub struct Learner<'a> {
+    study: &'a Study,
+    genes: Vec<usize>,
+    kernel: Shared<Kernel>,
+    independence: Tail,
+    seed: u64,
+}
+
+impl<'a> Learner<'a> {
+    /// Works on the `count` most variable genes.
+    pub async fn new(job: &Job, study: &'a Study, count: usize, seed: u64) -> Result<Self> {
+        let samples = study.samples.len();
+        if samples < MIN_SAMPLES {
+            fail!(
+                "Learning edges needs {MIN_SAMPLES} samples, and the study has {samples}. Turn ARACNE and MINDy off."
+            );
+        }
+        let usable = (0..study.genes.len()).filter(|&gene| can_be_ranked(row(&study.values, gene))).collect();
+        let (genes, kernel) = (most_variable(study, usable, count), job.share(Kernel::new(samples)));
+        job.needs_memory(12 * genes.len() as u64 * samples as u64);
+        Ok(Self { study, genes, kernel, independence: independence(job, kernel, seed).await, seed })
+    }
+
+    fn rows_among(&self, ranked: &Ranked, list: &GeneList, role: &str, partners: usize) -> Result<Vec<u32>> {
+        let (rows, genes) = (ranked.rows_among(list, self.study), self.genes.len());
+        if rows.is_empty() {
+            fail!(
+                "None of the {role} is among the {genes} most variable genes. Give a list with the matrix's own ids."
+            );
+        } else if rows.len() as u64 * partners as u64 * ranked.samples() as u64 > MAX_WORK {
+            fail!("Testing {} {role} {partners} times each would take hours. Use fewer {role} or genes.", rows.len());
+        }
+        Ok(rows)
+    }
+
+    /// The direct links with their information, and a sentence on how they were found.
+    pub async fn aracne(&self, job: &Job, factors: &GeneList, tolerance: f64) -> Result<(EvidenceSource, String)> {
+        let ranked = Arc::new(Ranked::new(self.study, &[], &self.genes, self.seed));
+        let factors = self.rows_among(&ranked, factors, "factors", self.genes.len())?;
+        let threshold = self.independence.critical_value(0.05 / (factors.len() as f64 * self.genes.len() as f64));
+        let task = FindLinks { data: job.share(ranked.clone()), kernel: self.kernel, factors, threshold };
+        let (found, links) = task.direct(job, &ranked, tolerance as f32).await;
+        job.release(task.data);
+        let methods = format!(
+            "ARACNE tested {} factors against the {} most variable genes in {} samples; {found} pairs had a kernel mutual \
+             information above {} (Bonferroni's bound at 0.05, from shuffles), and {} survived pruning at a tolerance \
+             of {tolerance}.",
+            task.factors.len(),
+            self.genes.len(),
+            ranked.samples(),
+            rounded(threshold),
+            links.len(),
+        );
+        let name = |row: u32| self.study.genes[ranked.genes[row as usize]].clone();
+        let pairs =
+            links.iter().map(|link| (Kind::Dna, [link.regulator, link.gene].map(name), link.information.to_string()));
+        Ok((EvidenceSource { name: "ARACNE".into(), is_learnt: true, pairs: pairs.collect() }, methods))
+    }
+
+    /// The modulators of a network's protein-DNA edges, and a sentence on how they were found.
+    pub async fn mindy(
+        &self,
+        job: &Job,
+        network: &Interactome,
+        modulators: &GeneList,
+    ) -> Result<(Vec<Triple>, String)> {
+        let is_used = |gene: &usize| self.genes.binary_search(gene).is_ok();
+        let used: Vec<_> = network.genes.iter().map(|gene| self.study.gene(gene).filter(is_used)).collect();
+        let directed = network.interactions.iter().filter(|one| one.kind == Kind::Dna);
+        let pair = |[a, b]: [u32; 2]| Some([used[a as usize]? as u32, used[b as usize]? as u32]);
+        let pairs = Vec::from_iter(directed.filter_map(|one| pair(one.ends)).collect::<BTreeSet<_>>());
+        if pairs.is_empty() {
+            return Ok((Vec::new(), "MINDy had no protein-DNA edge among the genes used, and tested nothing.".into()));
+        }
+        let ranked = Arc::new(Ranked::new(self.study, &pairs, &self.genes, self.seed));
+        let rows = self.rows_among(&ranked, modulators, "modulators", pairs.len())?;
+        let candidates = rows.len();
+        let (tested, triples) = mindy::find(job, ranked, rows, self.independence, self.seed).await;
+        let methods = format!(
+            "MINDy compared the information of {} protein-DNA edges between the highest and the lowest {:.0}% of samples \
+             by each of {candidates} modulators that did not depend on the factor (p > {INDEPENDENCE_LEVEL}); {} of \
+             {tested} triples passed Bonferroni's bound at 0.05.",
+            pairs.len(),
+            100.0 * END_SHARE,
+            triples.len(),
+        );
+        Ok((triples, methods))
+    }
+}

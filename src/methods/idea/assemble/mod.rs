@@ -1,0 +1,20 @@
+//! Assembling a network for IDEA and EGO, from tables of evidence and from the study itself.
+
+mod aracne;
+pub mod bayes;
+mod integrate;
+pub(super) mod learn;
+pub(super) mod mindy;
+mod report;
+mod run;
+
+use crate::contract::Catalogue;
+
+pub fn register(catalogue: &mut Catalogue) {
+    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_task::<aracne::ShufflePairs>();
+    catalogue.add_task::<aracne::FindLinks>();
+    catalogue.add_task::<mindy::SplitAtRandom>();
+    catalogue.add_task::<mindy::TestModulator>();
+    catalogue.add_view(report::INFO, report::show);
+}

@@ -1,0 +1,159 @@
+//! How each edge's information changes when a phenotype is removed, and which changes are more than chance.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    outcome::{Chance, Differential, Outcome, Phenotype},
+    ranked::{Measure, Ranked},
+    score::{Call, Level},
+    tested::Tested,
+};
+use crate::{
+    contract::Group,
+    job::{Job, Shared, Task, Worker},
+    numeric::random::Random,
+    stats::information::{Anchor, Kernel, Null, Pair},
+    study::Study,
+};
+
+/// The phenotypes of one study, tested in two steps: first their own edges, then random phenotypes of their sizes.
+pub struct Trial {
+    pub outcome: Outcome,
+    job: Job,
+    ranked: Arc<Ranked>,
+    data: Shared<Ranked>,
+    /// For each size of phenotype, the kernel of the remaining samples and the null.
+    sizes: BTreeMap<usize, (Shared<Kernel>, Null)>,
+    seed: u64,
+    random_count: usize,
+}
+
+impl Trial {
+    /// `contrasts` pairs each phenotype with the samples that its differential expression is measured against.
+    pub async fn start(
+        job: &Job,
+        study: &Study,
+        tested: Tested,
+        contrasts: Vec<(Group, Group)>,
+        random_count: usize,
+        seed: u64,
+    ) -> Self {
+        let ranked = Arc::new(Ranked::new(study, &tested.edges, &[], seed));
+        job.needs_memory(2 * ranked.bytes());
+        let (data, samples, edges) = (job.share(ranked.clone()), ranked.samples(), tested.edges.len());
+        let distinct: std::collections::BTreeSet<usize> = contrasts.iter().map(|one| one.0.samples.len()).collect();
+        // Costs are in passes over all edges.
+        let null_cost = (Anchor::MOST * Anchor::DRAWS) as f64 / edges as f64;
+        let cost = (1 + contrasts.len()) as f64 + distinct.len() as f64 * (null_cost + random_count as f64);
+        let job = job.portion(1.0 / cost);
+
+        let whole = Measure { data, kernel: job.share(Kernel::new(samples)), removed: Vec::new() };
+        let information = whole.all(&job, "Measuring every edge", &ranked).await;
+        let mut sizes = BTreeMap::new();
+        for size in distinct {
+            let kernel = job.share(Kernel::new(samples - size));
+            let task =
+                RemoveAtRandom { data, whole: whole.kernel, kernel, anchors: Anchor::spread(&information), seed };
+            let parts = job.stage("Drawing the null", null_cost, &task, task.anchors.len()).await;
+            sizes.insert(size, (kernel, Null::join(parts)));
+        }
+        let mut phenotypes = Vec::new();
+        for (group, control) in contrasts {
+            let (kernel, null) = sizes[&group.samples.len()].clone();
+            let task = Measure { data, kernel, removed: group.samples.clone() };
+            let without = task.all(&job, &format!("Removing {}", group.name), &ranked).await;
+            let calls = call_edges(&null, &information, without.iter().copied().enumerate());
+            let differential = Differential::new(study, &group, control);
+            phenotypes.push(Phenotype { group, without, null, calls, differential, chance: Vec::new() });
+        }
+        let outcome = Outcome { tested, information, phenotypes, level: Level::Strict };
+        Self { outcome, job, ranked, data, sizes, seed, random_count }
+    }
+
+    pub async fn finish(self) -> Outcome {
+        let Self { mut outcome, job, ranked, data, sizes, seed, random_count } = self;
+        let (information, blocks) = (job.share(outcome.information.clone()), ranked.block_count());
+        for (size, (kernel, null)) in sizes {
+            let task = CallRandom { data, kernel, information, null, seed };
+            let calls = job.stage("Trying random phenotypes", random_count as f64, &task, random_count * blocks).await;
+            let chance = calls.chunks(blocks).map(|calls| Chance::new(&outcome.tested, &calls.concat()));
+            let chance: Vec<Chance> = chance.collect();
+            let of_size = outcome.phenotypes.iter_mut().filter(|phenotype| phenotype.group.samples.len() == size);
+            of_size.for_each(|phenotype| phenotype.chance = chance.clone());
+        }
+        outcome
+    }
+}
+
+/// `without` gives edges and their information once the phenotype is removed.
+fn call_edges(null: &Null, information: &[f32], without: impl Iterator<Item = (usize, f32)>) -> Vec<Call> {
+    let threshold = Level::Sensitive.threshold(information.len());
+    let call = |(edge, without): (usize, f32)| {
+        let change = information[edge] - without;
+        let p = null.tail_p(information[edge], change).filter(|p| p.is_below(threshold))?;
+        Some(Call { edge: edge as u32, is_gain: change > 0.0, p })
+    };
+    without.filter_map(call).collect()
+}
+
+/// The null at one anchor.
+#[derive(Serialize, Deserialize)]
+pub struct RemoveAtRandom {
+    data: Shared<Ranked>,
+    whole: Shared<Kernel>,
+    kernel: Shared<Kernel>,
+    anchors: Vec<Anchor>,
+    seed: u64,
+}
+
+impl Task for RemoveAtRandom {
+    type Output = Null;
+
+    fn run(&self, index: usize, worker: &Worker) -> Null {
+        let (data, kernel, anchor) = (worker.get(self.data), worker.get(self.kernel), &self.anchors[index]);
+        let (mut random, mut pair) = (Random::new(self.seed, "idea null", index), Pair::default());
+        let mut order: Vec<u32> = (0..data.samples() as u32).collect();
+        let mut changes = Vec::new();
+        for &edge in &anchor.pairs {
+            let [first, second] = data.rows_of(edge);
+            let whole = pair.set(first, second).information(&worker.get(self.whole));
+            for _ in 0..anchor.draws_per_pair() {
+                let removed = draw(&mut order, data.samples() - kernel.samples(), &mut random);
+                changes.push(whole - pair.information_without(&kernel, removed.iter().copied()));
+            }
+        }
+        Null::at(anchor, &changes)
+    }
+}
+
+/// Brings `count` random items to the front, without allocating.
+pub fn draw<'a>(items: &'a mut [u32], count: usize, random: &mut Random) -> &'a [u32] {
+    for at in 0..count {
+        items.swap(at, at + random.below(items.len() - at));
+    }
+    &items[..count]
+}
+
+/// The calls of one random phenotype in one block of edges.
+#[derive(Serialize, Deserialize)]
+pub struct CallRandom {
+    data: Shared<Ranked>,
+    kernel: Shared<Kernel>,
+    information: Shared<Vec<f32>>,
+    null: Null,
+    seed: u64,
+}
+
+impl Task for CallRandom {
+    type Output = Vec<Call>;
+
+    fn run(&self, index: usize, worker: &Worker) -> Vec<Call> {
+        let (data, kernel) = (worker.get(self.data), worker.get(self.kernel));
+        let mut random = Random::new(self.seed, "idea random phenotype", index / data.block_count());
+        let removed = random.subset(data.samples(), data.samples() - kernel.samples());
+        let without = data.measure(index % data.block_count(), &kernel, &removed);
+        call_edges(&self.null, &worker.get(self.information), without)
+    }
+}

@@ -1,0 +1,122 @@
+//! The data that IDEA's workers hold, and the information of its pairs.
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    job::{Job, Shared, Task, Worker, block, block_count, wire},
+    numeric::{
+        random::Random,
+        rank::{descending, sorted},
+        vector::{Moments, row},
+    },
+    stats::information::{Kernel, Pair, untied_ranks},
+    study::{GeneList, Study},
+};
+
+/// Ranks say little about a gene with more than this share of one value, or of missing values.
+const MAX_TIED_SHARE: f64 = 0.8;
+const MAX_MISSING_SHARE: f64 = 0.2;
+
+pub fn can_be_ranked(values: &[f32]) -> bool {
+    let present = sorted(&values.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
+    let tied = present.chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(0);
+    (values.len() - present.len()) as f64 <= MAX_MISSING_SHARE * values.len() as f64
+        && tied as f64 <= MAX_TIED_SHARE * present.len() as f64
+}
+
+/// Up to `count` of these genes, in their own order.
+pub fn most_variable(study: &Study, genes: Vec<usize>, count: usize) -> Vec<usize> {
+    let spreads: Vec<f64> = genes.iter().map(|&gene| Moments::of(row(&study.values, gene)).sd.max(0.0)).collect();
+    let mut chosen: Vec<usize> = descending(&spreads).into_iter().take(count).map(|at| genes[at]).collect();
+    chosen.sort_unstable();
+    chosen
+}
+
+/// How many pairs of this many samples make a task.
+pub fn pairs_per_task(samples: usize) -> usize {
+    (2_000_000 / samples).max(1)
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Ranked {
+    /// The study's genes that have a row, in rising order.
+    pub genes: Vec<usize>,
+    #[serde(with = "wire::matrix")]
+    pub ranks: Array2<u32>,
+    /// Pairs of rows.
+    #[serde(with = "wire::packed")]
+    pub pairs: Vec<[u32; 2]>,
+}
+
+impl Ranked {
+    /// Ranks the genes of `pairs` and the `others`, all given as genes of the study.
+    pub fn new(study: &Study, pairs: &[[u32; 2]], others: &[usize], seed: u64) -> Self {
+        let mut is_used = vec![false; study.genes.len()];
+        pairs.iter().flatten().for_each(|&gene| is_used[gene as usize] = true);
+        others.iter().for_each(|&gene| is_used[gene] = true);
+        let genes: Vec<usize> = (0..is_used.len()).filter(|&gene| is_used[gene]).collect();
+        let rank = |&gene: &usize| untied_ranks(row(&study.values, gene), &mut Random::new(seed, "idea ties", gene));
+        let ranks = Array2::from_shape_vec((genes.len(), study.samples.len()), genes.iter().flat_map(rank).collect());
+        let row_of = |gene: u32| genes.partition_point(|&own| own < gene as usize) as u32;
+        let pairs = pairs.iter().map(|pair| pair.map(row_of)).collect();
+        Self { ranks: ranks.expect("each gene has a rank in each sample"), genes, pairs }
+    }
+
+    pub fn samples(&self) -> usize {
+        self.ranks.ncols()
+    }
+
+    pub fn row(&self, index: u32) -> &[u32] {
+        row(&self.ranks, index as usize)
+    }
+
+    pub fn rows_of(&self, pair: usize) -> [&[u32]; 2] {
+        self.pairs[pair].map(|index| self.row(index))
+    }
+
+    /// The rows of the genes that are in a list.
+    pub fn rows_among(&self, list: &GeneList, study: &Study) -> Vec<u32> {
+        (0..).zip(&self.genes).filter(|(_, gene)| list.contains(&study.genes[**gene])).map(|(row, _)| row).collect()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        4 * self.ranks.len() as u64 + 12 * self.pairs.len() as u64
+    }
+
+    pub fn block_count(&self) -> usize {
+        block_count(self.pairs.len(), pairs_per_task(self.samples()))
+    }
+
+    /// The number and the information of each pair of one block, without the `removed` samples.
+    pub fn measure(&self, index: usize, kernel: &Kernel, removed: &[usize]) -> impl Iterator<Item = (usize, f32)> {
+        let mut pair = Pair::default();
+        block(index, self.pairs.len(), pairs_per_task(self.samples())).map(move |number| {
+            let [first, second] = self.rows_of(number);
+            let removed = removed.iter().map(|&sample| first[sample]);
+            (number, pair.set(first, second).information_without(kernel, removed) as f32)
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Measure {
+    pub data: Shared<Ranked>,
+    pub kernel: Shared<Kernel>,
+    pub removed: Vec<usize>,
+}
+
+impl Measure {
+    /// The information of every pair.
+    pub async fn all(&self, job: &Job, label: &str, ranked: &Ranked) -> Vec<f32> {
+        job.stage(label, 1.0, self, ranked.block_count()).await.concat()
+    }
+}
+
+impl Task for Measure {
+    type Output = Vec<f32>;
+
+    fn run(&self, index: usize, worker: &Worker) -> Vec<f32> {
+        worker.get(self.data).measure(index, &worker.get(self.kernel), &self.removed).map(|pair| pair.1).collect()
+    }
+}

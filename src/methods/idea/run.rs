@@ -1,0 +1,198 @@
+//! IDEA from settings to findings.
+
+use super::{
+    changes::Trial,
+    interactome::{Interactome, Kind},
+    outcome::Outcome,
+    ranked::can_be_ranked,
+    score::GeneScores,
+    settings::Settings,
+    tables,
+    tested::{Status, Tested},
+};
+use crate::{
+    Result,
+    contract::{AnalysisInfo, Context, Group, Purpose},
+    fail,
+    numeric::vector::row,
+    stats::information::Anchor,
+    study::{Findings, Origin, Study, rounded},
+};
+
+pub const INFO: AnalysisInfo = AnalysisInfo {
+    id: "idea",
+    name: "IDEA",
+    question: "Around which genes do interactions break in one phenotype?",
+    needs: "several phenotypes and a network",
+    citation: "Mani et al., Mol Syst Biol 4:169, 2008",
+    purpose: Purpose::Discover,
+};
+
+const AMPLE_SAMPLES: usize = 100;
+const MAX_EDGES: usize = 2_000_000;
+/// Beyond this many edges times samples times phenotypes, the random phenotypes are not waited for.
+const PREVIEW_WORK: u64 = 20_000_000;
+/// Factors that a reader would expect a cancer network to have targets for.
+const MAJOR_FACTORS: [&str; 20] = [
+    "AR", "BCL6", "CTNNB1", "E2F1", "ERG", "ESR1", "FOXA1", "FOXM1", "GATA3", "HIF1A", "JUN", "MYC", "MYCN", "NFKB1",
+    "PAX5", "RELA", "RUNX1", "SMAD4", "STAT3", "TP53",
+];
+
+pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: Context) -> Result<Findings> {
+    let network = settings.network.load()?;
+    let tested = Tested::new(&network, &study, settings.confidence as f32, |gene| is_usable(&settings, &study, gene));
+    check_size(&tested, &network, &study)?;
+    let work = tested.edges.len() as u64 * study.samples.len() as u64 * settings.case.len() as u64;
+    let contrasts = settings.case.iter().map(|case| contrast(case, settings.control.as_ref(), &study)).collect();
+    let mut trial = Trial::start(&job, &study, tested, contrasts, settings.random_phenotypes, seed).await;
+    trial.outcome.level = settings.level;
+    if work > PREVIEW_WORK && settings.random_phenotypes > 0 {
+        preview.replace(Some(findings(&trial.outcome, &settings, &network, &study)));
+    }
+    Ok(findings(&trial.finish().await, &settings, &network, &study))
+}
+
+/// A phenotype with what its expression is compared with: the control, if it is another group, or else all the rest.
+pub fn contrast(case: &Group, control: Option<&Group>, study: &Study) -> (Group, Group) {
+    let rest = || {
+        let samples = (0..study.samples.len()).filter(|sample| case.samples.binary_search(sample).is_err()).collect();
+        Group { name: "all other samples".into(), samples }
+    };
+    (case.clone(), control.filter(|control| control.name != case.name).cloned().unwrap_or_else(rest))
+}
+
+fn is_usable(settings: &Settings, study: &Study, gene: usize) -> bool {
+    let values = row(&study.values, gene);
+    // Missing values take random ranks, which throughout a phenotype would pass for a loss of correlation.
+    let is_seen =
+        |case: &Group| 2 * case.samples.iter().filter(|&&at| values[at].is_nan()).count() <= case.samples.len();
+    can_be_ranked(values) && settings.case.iter().all(is_seen)
+}
+
+fn check_size(tested: &Tested, network: &Interactome, study: &Study) -> Result<()> {
+    let examples = |genes: &[String]| genes[..genes.len().min(3)].join(", ");
+    match tested.edges.len() {
+        0 if network.interactions.is_empty() => fail!("The network has no edge between two genes. Give another."),
+        0 if tested.statuses.iter().all(|&status| status == Status::Absent) => fail!(
+            "None of the network's genes (such as {}) is in the matrix (such as {}). Give a network that uses the \
+             matrix's own ids.",
+            examples(&network.genes),
+            examples(&study.genes)
+        ),
+        0 => fail!("No trusted edge joins two genes that vary in the matrix. Give a larger network."),
+        count if count > MAX_EDGES => {
+            fail!("{count} edges could be tested, and the limit is {MAX_EDGES}. Raise the least confidence.")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn findings(outcome: &Outcome, settings: &Settings, network: &Interactome, study: &Study) -> Findings {
+    let mut findings = Findings::new(summary(outcome, study), methods(outcome, settings, study));
+    findings.cautions = cautions(outcome, settings, study);
+    if settings.network.entry.origin == Origin::Bundled {
+        findings.cautions.push(lacking_factors(network));
+    }
+    tables::fill(&mut findings, outcome, study);
+    findings.set_detail(outcome);
+    findings
+}
+
+fn summary(outcome: &Outcome, study: &Study) -> String {
+    let (level, edges) = (outcome.level, outcome.information.len());
+    let leaders = GeneScores::mean(&outcome.all_scores(level)).ranked().into_iter().take(3).collect::<Vec<_>>();
+    let (leaders, at_level) = (study.gene_names(&leaders).join(", "), format!("at the {} level", level.name()));
+    match &outcome.phenotypes[..] {
+        [only] => {
+            let place =
+                format!("{} ({} of {} samples)", only.group.name, only.group.samples.len(), study.samples.len());
+            match outcome.call_counts(only, level) {
+                [0, 0] => format!("No edge is called {at_level} in {place}, of {edges} tested."),
+                [losses, gains] => format!(
+                    "Of {edges} edges, {gains} gain and {losses} lose correlation in {place}, {at_level}. Ranked first: \
+                     {leaders}."
+                ),
+            }
+        }
+        all if leaders.is_empty() => format!("No edge is called {at_level} in any of {} phenotypes.", all.len()),
+        all => format!("{edges} edges tested in {} phenotypes, {at_level}. Highest mean score: {leaders}.", all.len()),
+    }
+}
+
+fn methods(outcome: &Outcome, settings: &Settings, study: &Study) -> String {
+    let (tested, edges) = (&outcome.tested, outcome.information.len());
+    let sizes = outcome.phenotypes.iter().map(|one| format!("{} ({})", one.group.name, one.group.samples.len()));
+    let mut text = format!(
+        "IDEA tested {edges} edges among {} genes, with {} modulator triples, in {} samples. Mutual information was \
+         estimated from ranks with a Gaussian kernel, with and without each phenotype: {}. Each change was compared \
+         with {} random removals at each of up to {} levels of information, whose tails were modelled as exponential, \
+         and called at a two-sided p below {}. Genes were scored by one-sided Fisher's tests of the gains and the \
+         losses among their own and their modulated edges. Differential expression is Welch's t-test against {}.",
+        tested.genes().count(),
+        tested.modulations.len(),
+        study.samples.len(),
+        sizes.collect::<Vec<_>>().join(", "),
+        Anchor::DRAWS,
+        Anchor::MOST,
+        rounded(outcome.level.threshold(edges)),
+        settings.control.as_ref().map_or("all other samples", |control| &control.name),
+    );
+    if settings.confidence > 0.0 {
+        text += &format!(" Edges needed a confidence of {}.", settings.confidence);
+    }
+    if settings.random_phenotypes > 0 {
+        text +=
+            &format!(" The reference score comes from {} random phenotypes of each size.", settings.random_phenotypes);
+    }
+    text
+}
+
+fn cautions(outcome: &Outcome, settings: &Settings, study: &Study) -> Vec<String> {
+    let (tested, phenotypes, samples) = (&outcome.tested, &outcome.phenotypes, study.samples.len());
+    let mut cautions = Vec::new();
+    let silent: Vec<_> = phenotypes.iter().filter(|one| outcome.call_counts(one, outcome.level) == [0, 0]).collect();
+    match silent[..] {
+        [] => {}
+        [only] => cautions.extend(outcome.without_calls(only, outcome.level)),
+        _ => cautions.push(format!(
+            "No edge is called in {}. The sensitive level needs no new run: choose it under \"Level\" in a view.",
+            silent.iter().map(|one| one.group.name.as_str()).collect::<Vec<_>>().join(", ")
+        )),
+    }
+    if tested.learnt > 0 {
+        cautions.push(format!(
+            "{} of the tested interactions were learnt from expression. If that was this study, they are not \
+             independent of it, and the calls on them are not independent evidence.",
+            tested.learnt
+        ));
+    }
+    if samples < AMPLE_SAMPLES {
+        cautions.push(format!("IDEA was made for hundreds of samples of many phenotypes; this study has {samples}."));
+    }
+    for large in phenotypes.iter().filter(|one| 2 * one.group.samples.len() > samples) {
+        cautions.push(format!("{} is most of the study, so its calls say as much about the rest.", large.group.name));
+    }
+    let skipped = settings.group.levels().len() - phenotypes.len();
+    if phenotypes.len() > 1 && skipped > 0 {
+        cautions.push(format!("{skipped} phenotypes are too small or too large to test; they stay in the background."));
+    }
+    let untested = study.genes.len() - tested.genes().count();
+    if untested > 0 {
+        cautions.push(format!(
+            "{untested} of {} genes were not tested, which does not make them unaffected; the column \"status\" says why.",
+            study.genes.len()
+        ));
+    }
+    cautions
+}
+
+fn lacking_factors(network: &Interactome) -> String {
+    let mut factors: Vec<&str> = network.named().filter(|one| one.kind == Kind::Dna).map(|one| one.ends[0]).collect();
+    factors.dedup();
+    let lacking: Vec<&str> = MAJOR_FACTORS.into_iter().filter(|major| !factors.contains(major)).collect();
+    format!(
+        "The bundled network suits no tissue in particular, has no modulators, and lacks the targets of these major \
+         factors: {}. They are scored on protein interactions alone.",
+        lacking.join(", ")
+    )
+}
