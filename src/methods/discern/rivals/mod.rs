@@ -1,5 +1,22 @@
-//! The scores that the paper compares DISCERN with.
+//! The scores that the paper compares DISCERN with, and its simulation.
+
+mod claims;
+pub mod correlation;
+mod measure;
+pub mod plsnet;
+mod run;
+mod scored;
+mod simulation;
+pub mod synthetic;
 
 use crate::contract::Catalogue;
 
-pub fn register(_catalogue: &mut Catalogue) {}
+pub fn register(catalogue: &mut Catalogue) {
+    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_task::<correlation::SumTile>();
+    catalogue.add_task::<measure::Connect>();
+    catalogue.add_task::<measure::Permute>();
+    catalogue.add_analysis(simulation::INFO, simulation::run);
+    catalogue.add_task::<simulation::ScorePair>();
+    catalogue.add_view(claims::INFO, claims::show);
+}

@@ -1,0 +1,87 @@
+//! The rivals' rankings and their table.
+
+use super::measure::{Counts, Measure, Measured, Method};
+use crate::{
+    contract::Groups,
+    numeric::vector::Moments,
+    stats::tails::{LnP, f_upper, q_values},
+    study::{Findings, Product, Ranking, Study, Table},
+    validate::enrichment::Universe,
+};
+
+/// The rankings so far, and their columns of the table.
+pub struct Scored<'a> {
+    study: &'a Study,
+    pub genes: Vec<usize>,
+    names: Vec<String>,
+    rankings: Vec<Ranking>,
+    columns: Table,
+}
+
+impl<'a> Scored<'a> {
+    pub fn new(study: &'a Study, genes: Vec<usize>) -> Self {
+        Self { study, names: study.gene_names(&genes), genes, rankings: Vec::new(), columns: Table::new("", "") }
+    }
+
+    fn add(&mut self, name: &str, scores: impl IntoIterator<Item = f64>, columns: Table) {
+        self.rankings.push(Ranking::new(name, self.names.iter().cloned().zip(scores)));
+        self.columns.columns.extend(columns.columns);
+    }
+
+    pub fn add_method(&mut self, method: &Method, observed: &Measured, counts: &Counts) {
+        let (key, scores, table) = (method.id.replace('-', "_"), counts.scores(method, observed), Table::new("", ""));
+        let values = scores.iter().copied();
+        let column = match method.measure {
+            measure if method.is_permuted => table.probabilities(&key, "Permutation p-value", counts.p(measure)),
+            Measure::Lns => {
+                table.numbers(&key, "Similarity of its correlations; lower is more changed", values.map(|v| -v))
+            }
+            Measure::DScore => table.numbers(&key, "Summed change in its standardised correlations", values),
+            Measure::D0 => table.numbers(&key, "DISCERN's numerator: the errors with exchanged regulators", values),
+            _ => table.numbers(&key, "Error with the other group's regulators over error with its own", values),
+        };
+        self.add(method.name, scores, column);
+    }
+
+    /// Returns the genes that ANOVA calls, as a list to set beside the rankings.
+    pub fn add_anova(&mut self, groups: &Groups) -> Option<Product> {
+        let test = |&gene: &usize| {
+            let [a, b] =
+                [&groups.case, &groups.control].map(|own| Moments::of(&self.study.expression(gene, &own.samples)));
+            let (a_count, b_count) = (a.count as f64, b.count as f64);
+            let degrees = a_count + b_count - 2.0;
+            let within = (a_count * a.sd * a.sd + b_count * b.sd * b.sd) / degrees;
+            let f = (a.mean - b.mean) * (a.mean - b.mean) / (within * (1.0 / a_count + 1.0 / b_count));
+            (f, f_upper(f, 1.0, degrees))
+        };
+        let (f, p): (Vec<f64>, Vec<LnP>) = self.genes.iter().map(test).unzip();
+        let q = q_values(&p);
+        let called = self.names.iter().zip(&q).filter(|pair| pair.1.is_below(0.05));
+        let text: String = called.map(|(gene, _)| format!("{gene}\n")).collect();
+        let columns = Table::new("", "")
+            .numbers("anova_f", "F statistic of the difference in mean expression", f)
+            .probabilities("anova_p", "Its p-value", p.clone())
+            .probabilities("anova_q", "False discovery rate at which ANOVA calls the gene", q);
+        self.add("ANOVA", p.into_iter().map(LnP::minus_log10), columns);
+        (!text.is_empty()).then(|| Product { file_name: "anova-called.grp".into(), text })
+    }
+
+    pub fn add_screen(&mut self, screen: Ranking) {
+        let p =
+            Universe::new(&self.names).scores(&screen).into_iter().map(|score| LnP(-score * std::f64::consts::LN_10));
+        self.columns.columns.extend(Table::new("", "").probabilities("survival_p", "Cox screen, Wald test", p).columns);
+        self.rankings.push(screen);
+    }
+
+    /// `genes.tsv` follows the first ranking.
+    pub fn into_findings(self, mut findings: Findings) -> Findings {
+        let first = &self.rankings[0];
+        let scores = Universe::new(&self.names).scores(first);
+        let mut table = Table::new("genes", format!("Genes by {}", first.name));
+        table = table.numbers("score", &format!("What {} ranks by; higher is more changed", first.name), scores);
+        table.columns.extend(self.columns.columns);
+        findings.rank_genes(&first.name, self.study, &self.genes, table);
+        findings.rankings = self.rankings;
+        findings
+    }
+}
