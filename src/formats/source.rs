@@ -2,9 +2,11 @@
 
 use std::{
     io::{self, BufRead, BufReader, Cursor, Read, Seek},
+    ops::ControlFlow,
     rc::Rc,
 };
 
+use super::{packing, rows};
 use crate::{Error, Result, error};
 
 pub trait Bytes: Read + Seek {}
@@ -16,12 +18,16 @@ pub struct Source {
     pub name: String,
     /// What the user said it is: "expression", "clinical" or a kind of resource. Otherwise its content decides.
     pub role: Option<String>,
+    /// Changes whenever the content does. A matrix with a stamp is parsed only once.
+    pub(super) stamp: Option<String>,
+    /// Where the content lies, if `open` gives a zip archive that holds it.
+    pub(super) member: Option<packing::Member>,
     open: Rc<dyn Fn() -> io::Result<Box<dyn Bytes>>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, open: impl Fn() -> io::Result<Box<dyn Bytes>> + 'static) -> Self {
-        Self { name: name.into(), role: None, open: Rc::new(open) }
+        Self { name: name.into(), role: None, stamp: None, member: None, open: Rc::new(open) }
     }
 
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
@@ -33,49 +39,63 @@ impl Source {
         Self { role: Some(role.into()), ..self }
     }
 
+    pub fn with_stamp(self, stamp: String) -> Self {
+        Self { stamp: Some(stamp), ..self }
+    }
+
     /// The name without any folders.
     pub fn file_name(&self) -> &str {
         self.name.rsplit(['/', '\\']).next().unwrap_or_default()
     }
 
+    /// The file as it was saved, or taken out of its zip archive.
     pub fn bytes(&self) -> Result<Box<dyn Bytes>> {
+        let file = self.container()?;
+        let Some(member) = self.member else { return Ok(file) };
+        let mut bytes = Vec::new();
+        let unpacked = packing::saved(file, Some(member)).and_then(|mut saved| saved.read_to_end(&mut bytes));
+        unpacked.map_err(|cause| self.unreadable(cause))?;
+        Ok(Box::new(Cursor::new(bytes)))
+    }
+
+    pub(super) fn container(&self) -> Result<Box<dyn Bytes>> {
         (self.open)().map_err(|cause| self.unreadable(cause))
     }
 
-    /// The content as UTF-8, unpacked if it is gzipped.
+    /// The content as UTF-8, unpacked. A workbook gives its first sheet, separated by tabs.
     pub fn text(&self) -> Result<Box<dyn BufRead>> {
-        let mut raw = BufReader::with_capacity(1 << 20, self.bytes()?);
-        let is_gzipped = raw.fill_buf().map_err(|cause| self.unreadable(cause))?.starts_with(&[0x1f, 0x8b]);
-        let unpacked: Box<dyn Read> =
-            if is_gzipped { Box::new(flate2::bufread::MultiGzDecoder::new(raw)) } else { Box::new(raw) };
-        Ok(Box::new(BufReader::with_capacity(1 << 18, encoding_rs_io::DecodeReaderBytes::new(unpacked))))
+        let source = packing::only_part(self)?;
+        let unpacked = packing::unpacked(source.container()?, source.member).map_err(|cause| self.unreadable(cause))?;
+        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(unpacked);
+        Ok(Box::new(BufReader::with_capacity(1 << 16, decoded)))
     }
 
     /// The start of the text, enough to tell its kind.
     pub fn head(&self) -> Result<String> {
         let mut head = Vec::new();
         self.text()?.take(1 << 16).read_to_end(&mut head).map_err(|cause| self.unreadable(cause))?;
-        Ok(String::from_utf8_lossy(&head).into())
+        Ok(String::from_utf8_lossy(&head).replace("\r\n", "\n").replace('\r', "\n"))
     }
 
-    /// Calls `visit` with the number and the trimmed cells of each line that is not blank.
+    /// Calls `visit` with the line number and the trimmed cells of each row, whatever separates them.
+    ///
+    /// Blank rows, `#` comments, titles above the table and empty columns after it are left out.
     pub fn for_each_row(&self, mut visit: impl FnMut(u64, &[&str]) -> Result<()>) -> Result<()> {
-        let (text, has_tabs) = (self.text()?, self.head()?.contains('\t'));
-        let mut reader = csv::ReaderBuilder::new();
-        let mut reader =
-            reader.delimiter(if has_tabs { b'\t' } else { b',' }).has_headers(false).flexible(true).from_reader(text);
-        let mut record = csv::StringRecord::new();
-        while reader.read_record(&mut record).map_err(|cause| self.unreadable(cause))? {
-            let cells: Vec<&str> = record.iter().map(str::trim_ascii).collect();
-            if cells.iter().any(|cell| !cell.is_empty()) {
-                visit(record.position().map_or(0, csv::Position::line), &cells)?;
+        let mut width = None;
+        rows::scan(self, |row| {
+            if !row.is_comment() && (width.is_some() || !row.is_title()) {
+                let width = *width.get_or_insert(row.extent());
+                visit(row.line, &row.cells[..row.extent().max(width).min(row.cells.len())])?;
             }
-        }
-        Ok(())
+            Ok(ControlFlow::Continue(()))
+        })
     }
 
     pub fn unreadable(&self, cause: impl std::fmt::Display) -> Error {
-        error!("{} cannot be read: {cause}. Check that the file exists and is whole.", self.name)
+        let cause = cause.to_string();
+        // Our own refusals are whole sentences, with their remedy.
+        let remedy = if cause.ends_with('.') { "" } else { ". Check that the file exists and is whole." };
+        error!("{} cannot be read: {cause}{remedy}", self.name)
     }
 
     /// A fault at a line and column, both counted from 1. `problem` ends with the remedy.
