@@ -14,14 +14,15 @@ use crate::{
 };
 
 const FILE_FLAGS: [(&str, &str); 3] = [
-    ("expression", "The expression matrix"),
-    ("clinical", "The clinical table"),
+    ("expression", "Expression matrices, or files of one sample each"),
+    ("clinical", "Clinical tables, a CLS file or a sample sheet"),
     ("file", "Any other input; its content says what it is"),
 ];
 
 pub fn flags() -> Vec<Arg> {
-    let files = FILE_FLAGS
-        .map(|(name, help)| Arg::new(name).long(name).value_name("FILE").action(ArgAction::Append).help(help));
+    let files = FILE_FLAGS.map(|(name, help)| {
+        Arg::new(name).long(name).value_name("FILE").num_args(1..).action(ArgAction::Append).help(help)
+    });
     let example = Arg::new("example").long("example").value_name("NAME").help("A bundled study in place of files");
     let all = files.into_iter().chain([example]).chain(import::flags().iter().map(flags::flag).collect::<Vec<_>>());
     all.map(|flag| flag.help_heading("Study")).collect()
@@ -49,10 +50,15 @@ pub fn sources(session: &Session, matches: &ArgMatches) -> Result<Vec<Source>> {
 pub fn open(session: &mut Session, matches: &ArgMatches, mut decisions: Values) -> Result<()> {
     decisions.extend(flags::values(&import::flags(), matches));
     session.open(&sources(session, matches)?, &decisions)?;
-    if let Some(Control { key, problem: Some(problem), .. }) =
+    if let Some(Control { key, problem: Some(problem), widget, .. }) =
         session.imported.controls.iter().find(|control| control.problem.is_some())
     {
-        fail!("{problem} Settle it with --{key}.");
+        let offers = if let Widget::Select { offers } = widget { &offers[..] } else { &[] };
+        let values: Vec<&str> = offers.iter().take(12).map(|offer| offer.value.as_str()).collect();
+        match key.split_once('/') {
+            Some((flag, subject)) => fail!("{problem} Settle it with --{flag} \"{subject}={}\".", values.join("|")),
+            None => fail!("{problem} Settle it with --{key} {}.", values.join("|")),
+        }
     }
     Ok(())
 }

@@ -9,6 +9,7 @@ use std::{
 
 use super::{
     gene_names::GeneNames,
+    import::Parsed,
     readers::{read_gene_list, read_gene_sets, read_network},
     source::Source,
 };
@@ -22,6 +23,7 @@ use crate::{
 pub struct Bundle {
     fetch: Rc<Fetch>,
     gene_names: Rc<OnceCell<Result<Rc<GeneNames>>>>,
+    pub(super) parsed: Rc<Parsed>,
 }
 
 type Fetch = dyn Fn(&str) -> Vec<u8>;
@@ -36,7 +38,7 @@ const GENE_SETS: [(&str, &str, &str); 5] = [
 
 impl Bundle {
     pub fn new(fetch: impl Fn(&str) -> Vec<u8> + 'static) -> Self {
-        Self { fetch: Rc::new(fetch), gene_names: Rc::default() }
+        Self { fetch: Rc::new(fetch), gene_names: Rc::default(), parsed: Rc::default() }
     }
 
     pub fn gene_names(&self) -> Result<Rc<GeneNames>> {
@@ -66,6 +68,7 @@ impl Bundle {
         entries.extend(GENE_SETS.map(|(name, title, path)| self.entry(name, title, path, read_gene_sets)));
         entries.extend(self.drivers()?);
         entries.extend(super::epigenome::bundled(self));
+        entries.extend(super::interactome::bundled(self));
         Ok(entries)
     }
 

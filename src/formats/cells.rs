@@ -72,7 +72,7 @@ pub struct Notation {
     pub decimal: Option<Mark>,
     /// For each mark, whether it was seen where it can only be decimal, and where it could also group thousands.
     is_sure: [bool; 2],
-    is_doubtful: [bool; 2],
+    is_unsure: [bool; 2],
     /// Whole numbers of three digits are what grouped thousands would stand among; longer ones rule grouping out.
     has_hundreds: bool,
     has_plain_thousands: bool,
@@ -112,7 +112,7 @@ impl Notation {
             let mark = if digits[at] == b'.' { Mark::Point } else { Mark::Comma };
             decimals = digits.len() - 1 - at;
             let could_group = decimals == 3 && (1..=3).contains(&at) && digits[0] != b'0';
-            (if could_group { &mut self.is_doubtful } else { &mut self.is_sure })[mark as usize] = true;
+            (if could_group { &mut self.is_unsure } else { &mut self.is_sure })[mark as usize] = true;
             if could_group && self.decimal.is_some_and(|decimal| decimal != mark) {
                 decimals = 0;
             }
@@ -150,6 +150,16 @@ impl Notation {
         Some(number)
     }
 
+    pub fn has_doubt(&self) -> bool {
+        self.is_unsure.contains(&true)
+    }
+
+    /// Whether the cell's mark could be decimal or group thousands.
+    pub fn is_doubtful(cell: &str) -> bool {
+        let mut notation = Self::default();
+        notation.read(cell).is_some() && notation.has_doubt()
+    }
+
     /// Takes in what other columns of the same file have proved.
     pub fn learn(&mut self, other: &Self) {
         if self.is_sure == [false; 2] {
@@ -158,10 +168,15 @@ impl Notation {
     }
 
     pub fn verdict(&self) -> Verdict {
-        match (self.is_sure, self.is_doubtful) {
+        let is_misread = |proven: Mark| match self.decimal {
+            Some(given) => given != proven && self.has_doubt(),
+            None => self.is_unsure[1 - proven as usize],
+        };
+        match (self.is_sure, self.is_unsure) {
+            // Proof outranks a given mark, which may come from the recipe of a file that was saved another way.
+            ([true, false], _) if is_misread(Mark::Point) => Verdict::ReadAgain(Mark::Point),
+            ([false, true], _) if is_misread(Mark::Comma) => Verdict::ReadAgain(Mark::Comma),
             _ if self.decimal.is_some() => Verdict::Right,
-            ([true, false], [_, true]) => Verdict::ReadAgain(Mark::Point),
-            ([false, true], [true, _]) => Verdict::ReadAgain(Mark::Comma),
             ([true, true], [true, _] | [_, true]) | ([false, false], [true, true]) => Verdict::Ambiguous,
             ([false, false], [true, _] | [_, true]) if self.has_hundreds && !self.has_plain_thousands => {
                 Verdict::Ambiguous

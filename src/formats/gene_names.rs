@@ -38,9 +38,11 @@ impl GeneNames {
 
     /// The current symbol. An unknown id is spelled as in the open matrix, or else only trimmed.
     pub fn resolve(&self, id: &str) -> String {
-        let key = id.trim().to_ascii_uppercase();
-        let known = self.symbols.get(&key).cloned().or_else(|| self.adopted.borrow().get(&key).cloned());
-        known.unwrap_or_else(|| self.find(id).map_or(id.trim(), |found| found.0).into())
+        let (id, adopted) = (id.trim(), self.adopted.borrow());
+        let key = id.to_ascii_uppercase();
+        let known = self.symbols.get(&key).or_else(|| adopted.get(&key)).map(String::as_str);
+        let known = known.or_else(|| Some(self.find(id)?.0));
+        known.or_else(|| Some(adopted.get(plain(&key))?)).unwrap_or(plain(id)).into()
     }
 
     /// Makes lists, sets and networks follow a matrix's reading of these (id, gene) pairs.
@@ -96,6 +98,13 @@ impl GeneNames {
             others
         })
     }
+}
+
+/// An unknown id without the version of an Ensembl id, or the number in `SYMBOL|7157`.
+pub fn plain(id: &str) -> &str {
+    let is_ensembl = id.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("ENS")) && id.contains("000");
+    let stem = id.split_once(if is_ensembl { '.' } else { '|' });
+    stem.filter(|(stem, rest)| stem.len() > 1 && is_number(rest)).map_or(id, |parts| parts.0)
 }
 
 pub fn is_number(id: &str) -> bool {

@@ -11,6 +11,7 @@ pub mod gene_names;
 pub mod import;
 pub mod interactome;
 mod packing;
+mod priors;
 pub mod ranking;
 pub mod readers;
 pub mod rows;

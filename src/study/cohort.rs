@@ -1,6 +1,6 @@
 use ndarray::Array2;
 
-use super::{Clinical, Endpoint};
+use super::{Clinical, Endpoint, prepare::keep_columns};
 use crate::{
     job::wire,
     numeric::vector::{Moments, row, standardise_rows, submatrix},
@@ -29,7 +29,7 @@ pub struct Study {
 
 impl Study {
     /// Brings a study whose genes are distinct into canonical form. Any numbers that tell patients apart will do.
-    pub fn into_canonical(self) -> Self {
+    pub fn into_canonical(mut self) -> Self {
         let mut genes: Vec<usize> = (0..self.genes.len()).collect();
         genes.sort_by(|&a, &b| self.genes[a].cmp(&self.genes[b]));
         let mut samples: Vec<usize> = (0..self.samples.len()).collect();
@@ -38,7 +38,16 @@ impl Study {
             let by_clinical = self.clinical.attributes.iter().map(|column| column.values[a].cmp(&column.values[b]));
             by_value.chain(by_clinical).find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
         });
-        self.select(&genes, &samples)
+        if !genes.is_sorted() || !self.values.is_standard_layout() {
+            return self.select(&genes, &samples);
+        }
+        // A second copy of a large matrix might not fit.
+        keep_columns(&mut self.values, &samples);
+        Self {
+            values: std::mem::take(&mut self.values),
+            genes: std::mem::take(&mut self.genes),
+            ..self.select(&[], &samples)
+        }
     }
 
     /// The study cut down to these genes and samples.

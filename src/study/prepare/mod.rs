@@ -1,1 +1,49 @@
-//! Filters and transforms that ready a matrix for analysis.
+//! From the values in a file to those that analyses use. Every step works in place, since a matrix can fill the memory.
+
+pub mod combat;
+mod filter;
+mod repeats;
+mod scale;
+
+pub use filter::{Filter, most_variable};
+use ndarray::Array2;
+pub use repeats::{Repeats, collapse};
+pub use scale::{Evidence, Scale, Transform, library_sizes};
+
+/// Keeps these columns, in this order. None may be named twice.
+pub fn keep_columns(matrix: &mut Array2<f32>, columns: &[usize]) {
+    let (height, width) = matrix.dim();
+    if columns.iter().copied().eq(0..width) {
+        return;
+    }
+    let (mut values, mut kept) = (take_values(matrix), Vec::new());
+    for row in 0..height {
+        kept.clear();
+        kept.extend(columns.iter().map(|&column| values[row * width + column]));
+        values[row * kept.len()..][..kept.len()].copy_from_slice(&kept);
+    }
+    *matrix = reshaped(values, height, columns.len());
+}
+
+/// Keeps the marked genes and their rows, and returns the others' names.
+pub fn keep_genes(genes: &mut Vec<String>, matrix: &mut Array2<f32>, is_kept: &[bool]) -> Vec<String> {
+    let (width, mut dropped) = (matrix.ncols(), Vec::new());
+    let mut values = take_values(matrix);
+    for (row, gene) in std::mem::take(genes).into_iter().enumerate() {
+        if is_kept[row] && !dropped.is_empty() {
+            values.copy_within(row * width..(row + 1) * width, genes.len() * width);
+        }
+        (if is_kept[row] { &mut *genes } else { &mut dropped }).push(gene);
+    }
+    *matrix = reshaped(values, genes.len(), width);
+    dropped
+}
+
+fn take_values(matrix: &mut Array2<f32>) -> Vec<f32> {
+    std::mem::take(matrix).into_raw_vec_and_offset().0
+}
+
+fn reshaped(mut values: Vec<f32>, height: usize, width: usize) -> Array2<f32> {
+    values.truncate(height * width);
+    Array2::from_shape_vec((height, width), values).expect("the values were cut to this shape")
+}

@@ -1,0 +1,137 @@
+//! The gene of each row of a matrix.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::{Work, flags::NUMERIC_IDS, layout::Layout, platform::Platform};
+use crate::{
+    Result,
+    formats::{
+        cells::is_missing,
+        gene_names::{GeneNames, Route, genes_of_date, is_number, plain},
+    },
+};
+
+/// The share of ids that are surely genes. Aliases and numbers do not count, since sample ids look like those.
+pub fn share_of_genes<'a>(ids: impl Iterator<Item = &'a str> + Clone, names: &GeneNames) -> f64 {
+    let is_gene = |id: &str| {
+        let is_ensembl = id.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("ENS")) && id.contains("000");
+        id.len() > 2 && (is_ensembl || names.is_symbol(plain(id)) || id.starts_with("?|"))
+    };
+    ids.clone().filter(|id| is_gene(id)).count() as f64 / ids.count().max(1) as f64
+}
+
+/// What became of the ids of all matrices.
+#[derive(Default)]
+pub struct Naming {
+    pub platform: Platform,
+    /// The (id, gene) pairs that lists and networks must follow.
+    pub adopted: Vec<(String, String)>,
+    routes: BTreeMap<&'static str, usize>,
+    unknown: BTreeSet<String>,
+    unmapped: BTreeSet<String>,
+    restored: BTreeSet<String>,
+    /// The one spelling of each unknown id, by its upper case.
+    spellings: HashMap<String, String>,
+}
+
+impl Naming {
+    /// The gene of each id, or nothing for a row that is left out.
+    pub fn genes(
+        &mut self,
+        ids: &[&str],
+        hints: &[String],
+        layout: &Layout,
+        work: &mut Work,
+    ) -> Result<Vec<Option<String>>> {
+        let names = work.names.clone();
+        let on_platform = |id: &str| self.platform.get(&id.to_ascii_uppercase());
+        let has_platform =
+            !self.platform.is_empty() && 2 * ids.iter().filter_map(|id| on_platform(id)).count() >= ids.len();
+        let numbers: Vec<&str> = ids.iter().copied().filter(|id| is_number(id)).collect();
+        let are_entrez = if has_platform || 2 * numbers.len() <= ids.len() {
+            !has_platform
+        } else {
+            work.decisions.settle_or(&NUMERIC_IDS, "", are_entrez(&numbers, layout, &names))?
+        };
+        let find = |(row, id): (usize, &&str)| {
+            let own = names.find(id).filter(|_| are_entrez || !is_number(id));
+            let hinted = || names.find(hints.get(row)?);
+            own.filter(|own| !matches!(own.1, Route::Alias | Route::Date)).or_else(hinted).or(own)
+        };
+        let found: Vec<Option<(&str, Route)>> = ids.iter().enumerate().map(find).collect();
+        let current: HashSet<&str> =
+            found.iter().flatten().filter(|own| own.1 == Route::Symbol).map(|own| own.0).collect();
+
+        let mut genes = Vec::with_capacity(ids.len());
+        for (row, (&id, found)) in ids.iter().zip(found).enumerate() {
+            // An alias beside the symbol that it leads to is another gene, and must not displace that one.
+            let found = found.filter(|own| own.1 != Route::Alias || !current.contains(own.0));
+            let hint = hints.get(row).and_then(|hint| hint.split('|').next()).filter(|hint| !hint.is_empty());
+            let (gene, route) = match found {
+                _ if has_platform => (self.platform.get(&id.to_ascii_uppercase()).cloned().flatten(), "platform table"),
+                Some((symbol, route)) => (Some(symbol.into()), route_name(route)),
+                None => (hint.or((!is_missing(id)).then(|| plain(id))).map(|own| self.spelled(own)), ""),
+            };
+            match &gene {
+                None => _ = self.unmapped.insert(if id.is_empty() { format!("(row {})", row + 1) } else { id.into() }),
+                Some(gene) if route.is_empty() => _ = self.unknown.insert(gene.clone()),
+                Some(_) => *self.routes.entry(route).or_default() += 1,
+            }
+            if let Some(gene) = gene.as_ref().filter(|gene| *gene != id || route.is_empty()) {
+                self.adopted.push((id.into(), gene.clone()));
+                self.restored.extend((route == route_name(Route::Date)).then(|| format!("{id} as {gene}")));
+            }
+            genes.push(gene);
+        }
+        Ok(genes)
+    }
+
+    fn spelled(&mut self, id: &str) -> String {
+        self.spellings.entry(id.to_ascii_uppercase()).or_insert_with(|| id.into()).clone()
+    }
+
+    pub fn report(&mut self, work: &mut Work) {
+        let (review, known) = (&mut work.review, self.routes.values().sum::<usize>());
+        self.adopted.extend(self.unknown.iter().map(|gene| (gene.clone(), gene.clone())));
+        let routes: Vec<String> = self.routes.iter().map(|(route, count)| format!("{count} by {route}")).collect();
+        review.matched("Gene ids", known, known + self.unknown.len() + self.unmapped.len(), &routes.join(", "));
+        let dates: Vec<String> =
+            self.unknown.iter().filter(|id| !is_number(id) && genes_of_date(id).len() > 1).cloned().collect();
+        for date in dates.iter().take(5) {
+            let genes = genes_of_date(date).join(" or ");
+            review.caution(format!("A spreadsheet turned a gene into the date {date}. It could be {genes}, so it keeps that name. Put the symbol back in the file."));
+        }
+        if self.unknown.len() > known {
+            review.caution(
+                "Most gene ids are not human symbols, Entrez or Ensembl ids, so the bundled regulators, network and gene \
+                 sets will not match. Add a platform table if they are probes, or your own lists with the same ids.",
+            );
+        }
+        review.list("Genes", "Restored from dates", std::mem::take(&mut self.restored));
+        review.list("Genes", "Not in the gene map; kept under their own ids", std::mem::take(&mut self.unknown));
+        review.list("Rows", "Left out: of no gene, or of several", std::mem::take(&mut self.unmapped));
+    }
+}
+
+fn route_name(route: Route) -> &'static str {
+    match route {
+        Route::Symbol => "symbol",
+        Route::Alias => "alias",
+        Route::Entrez => "Entrez id",
+        Route::Ensembl => "Ensembl id",
+        Route::Date => "date",
+    }
+}
+
+/// Probe and row numbers fall on Entrez ids by chance, but less often, and they run without gaps.
+fn are_entrez(numbers: &[&str], layout: &Layout, names: &GeneNames) -> bool {
+    let heading = layout.header.cell(layout.id).to_lowercase();
+    if heading.contains("entrez") || heading.contains("probe") || layout.format.starts_with("GEO") {
+        return heading.contains("entrez");
+    }
+    let mut values: Vec<u64> = numbers.iter().filter_map(|id| id.parse().ok()).collect();
+    values.sort_unstable();
+    let neighbours = values.windows(2).filter(|pair| pair[1] - pair[0] == 1).count();
+    let known = numbers.iter().filter(|id| names.find(id).is_some()).count();
+    4 * known >= 3 * numbers.len() && 10 * neighbours < 9 * (numbers.len() - 1).max(1)
+}

@@ -1,0 +1,119 @@
+//! The files beside the study: mutation tables, lists, sets and networks.
+
+use std::{any::Any, rc::Rc};
+
+use super::{
+    Work, file_name,
+    flags::{MUTATED_IN, MUTATION_GENES},
+    kinds::{CLINICAL, EXPRESSION, MUTATIONS, PLATFORM, Part, UNUSED},
+    mutations::{DEFAULT_PATIENTS, Mutations},
+    samples::Sample,
+};
+use crate::{
+    Result,
+    contract::Widget,
+    formats::{bundle::Bundle, readers},
+    study::{Entry, GeneList, GeneSets, Network, Origin, Study},
+};
+
+/// The list of recurrently mutated genes. Adds the chosen genes' status to the clinical table.
+pub fn mutations(parts: &[Part], study: &mut Study, samples: &[Sample], work: &mut Work) -> Result<Option<Rc<Entry>>> {
+    let mut all = Mutations::default();
+    for Part { source, .. } in parts.iter().filter(|part| part.kind == MUTATIONS) {
+        let own = Mutations::read(source, &work.names)?;
+        work.review.file(&source.name, "mutation table (MAF)", format!("{} patients", own.sequenced.len()));
+        all.join(own);
+    }
+    if all.sequenced.is_empty() {
+        return Ok(None);
+    }
+    all.by_patient(samples);
+    let patients =
+        work.decisions.number(MUTATED_IN, 1.0..=1e6, Some(DEFAULT_PATIENTS as f64))?.unwrap_or(1.0).ceil() as usize;
+    let named =
+        |given: &str| given.split([',', ' ']).filter(|id| !id.is_empty()).map(|id| work.names.resolve(id)).collect();
+    let genes: Vec<String> = work.decisions.given(MUTATION_GENES).map_or_else(|| all.commonest(5), named);
+    work.decisions.offer(MUTATION_GENES.control("", Widget::Text, &genes.join(",")));
+    work.decisions.record(MUTATION_GENES, &genes.join(","));
+    let covered = samples.iter().filter(|sample| all.covers(sample)).count();
+    work.review.matched(
+        "Tumours with mutation data",
+        covered,
+        samples.iter().filter(|own| !own.is_normal).count(),
+        "by patient",
+    );
+    for gene in &genes {
+        let status = all.status(gene, samples);
+        if covered > 0 && status.samples_with("mutated").is_empty() {
+            work.review.caution(format!("No tumour of the study has a mutation in \"{gene}\"."));
+        }
+        study.clinical.attributes.extend((covered > 0).then_some(status));
+    }
+    let (list, title) = (all.recurrent(patients).ok(), format!("Mutated in at least {patients} patients"));
+    work.review.matched(
+        &title,
+        list.as_ref().map_or(0, |own| study.genes_among(&own.genes).len()),
+        list.as_ref().map_or(0, |own| own.genes.len()),
+        "genes in the matrix; a list named \"mutated\"",
+    );
+    Ok(list.map(|list| Entry::new("mutated", title, Origin::User, || Ok(list))))
+}
+
+/// The library's entries. Those that the user did not describe are read now, to show what they hold.
+pub fn entries(parts: &[Part], study: &Study, bundle: &Bundle, work: &mut Work) -> Result<Vec<Rc<Entry>>> {
+    let mut all = Vec::new();
+    for Part { source, kind, is_stated } in parts {
+        if [EXPRESSION, CLINICAL, PLATFORM, MUTATIONS].contains(&kind.as_str()) {
+            continue;
+        }
+        // Without a role, the reader that recognised the file reads it.
+        let mut entries =
+            if *is_stated || kind == UNUSED { Vec::new() } else { readers::entries(source, bundle, Origin::User)? };
+        if entries.first().is_none_or(|entry| entry.kind != kind) {
+            entries = readers::entries(&source.clone().with_role(kind), bundle, Origin::User)?;
+        }
+        let content = entries.first().filter(|_| !is_stated).map(|entry| entry.content()).transpose()?;
+        let described = content.map(|content| describe(file_name(&source.name), content, study, work));
+        work.review.file(&source.name, kind, described.unwrap_or_default());
+        all.extend(entries);
+    }
+    if !study.genes.is_empty() {
+        let regulators = readers::read_gene_list(&bundle.source("resources/regulators.tsv"), bundle)?.genes;
+        work.review.matched(
+            "Bundled regulators",
+            study.genes_among(&regulators).len(),
+            regulators.len(),
+            "genes in the matrix",
+        );
+    }
+    Ok(all)
+}
+
+fn describe(name: &str, content: Rc<dyn Any>, study: &Study, work: &mut Work) -> String {
+    let (genes, more) = if let Some(list) = content.downcast_ref::<GeneList>() {
+        (&list.genes, String::new())
+    } else if let Some(network) = content.downcast_ref::<Network>() {
+        (&network.genes, format!("{} edges among ", network.edges.len()))
+    } else if let Some(sets) = content.downcast_ref::<GeneSets>() {
+        (&sets.genes, format!("{} sets of ", sets.sets.len()))
+    } else {
+        return String::new();
+    };
+    if !study.genes.is_empty() {
+        let absent: Vec<String> = genes.iter().filter(|gene| study.gene(gene).is_none()).cloned().collect();
+        work.review.matched(
+            &format!("Genes of {name}"),
+            genes.len() - absent.len(),
+            genes.len(),
+            "genes in the matrix",
+        );
+        if absent.len() == genes.len() {
+            work.review.caution(format!(
+                "No gene of {name} (such as {}) is in the matrix (such as {}). Give both the same kind of id.",
+                genes[0], study.genes[0]
+            ));
+        }
+        work.review.list("Genes", &format!("In {name} but not in the matrix"), absent);
+    }
+    format!("{more}{} genes", genes.len())
+}

@@ -1,0 +1,131 @@
+//! Which samples are normal tissue.
+
+use super::{
+    Work,
+    flags::{NORMAL_COLUMN, NORMAL_VALUES},
+    samples::{Sample, sample_type},
+};
+use crate::{
+    Result,
+    contract::{Offer, Widget, field::split_list},
+    formats::cells::slug,
+    study::{Attribute, Clinical, fold},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tissue {
+    Tumour,
+    Normal,
+}
+
+const NORMAL_WORDS: &str =
+    "normal normals healthy adjacent nontumor nontumour nontumoral noncancerous nonmalignant nonneoplastic";
+const TUMOUR_WORDS: &str = "tumor tumour tumors tumours tumoral cancer carcinoma adenocarcinoma malignant primary \
+    metastatic metastasis case cases";
+/// The words of a column's name that say it is about the kind of sample.
+const COLUMN_WORDS: &str = "group tissue type sample condition class phenotype disease state diagnosis source name \
+    status tumor tumour normal histology label category ch1";
+
+fn has_word(text: &str, words: &str) -> bool {
+    text.split('_').any(|own| words.split_whitespace().any(|word| word == own))
+}
+
+/// What the words of a value or a file's name say.
+pub fn tissue_in(text: &str) -> Option<Tissue> {
+    let text = slug(text).replace("non_", "non");
+    let is_both = has_word(&text, TUMOUR_WORDS) && has_word(&text, "and vs");
+    match () {
+        _ if is_both || has_word(&text, "like karyotype cytogenetics") => None,
+        _ if has_word(&text, NORMAL_WORDS) => Some(Tissue::Normal),
+        _ => has_word(&text, TUMOUR_WORDS).then_some(Tissue::Tumour),
+    }
+}
+
+/// The values of a column that mean normal tissue.
+fn normal_levels(column: &Attribute) -> Vec<String> {
+    let levels: Vec<String> = column.levels().into_iter().map(|level| level.0.to_string()).collect();
+    let has = |words: &str| levels.iter().any(|level| has_word(&slug(level), words));
+    let is_letters = levels.len() == 2 && levels.iter().all(|level| ["t", "n"].contains(&fold(level).as_str()));
+    // A control arm has tumours too, so "control" is normal tissue only beside tumours.
+    let has_tumours = levels.iter().any(|level| tissue_in(level) == Some(Tissue::Tumour));
+    let is_normal = |level: &&String| {
+        tissue_in(level) == Some(Tissue::Normal)
+            || is_letters && fold(level) == "n"
+            || has_tumours && has_word(&slug(level), "control controls")
+    };
+    let is_about_tissue = slug(&column.name).split('_').all(|word| has_word(word, COLUMN_WORDS));
+    // "Normal" is also a subtype of breast tumours, and the result of many a test.
+    let is_tissue = (is_about_tissue || has_tumours) && !has("basal luma lumb luminal abnormal elevated");
+    levels.iter().filter(is_normal).filter(|_| is_tissue).cloned().collect()
+}
+
+/// Marks the normal samples, and returns the name of the column that tells them from the tumours.
+pub fn mark_normals(clinical: &mut Clinical, samples: &mut [Sample], work: &mut Work) -> Result<Option<String>> {
+    let has_type_codes = samples.iter().all(|sample| sample_type(&sample.key).is_some());
+    let is_marked = |own: &Sample| sample_type(&own.key).is_some() || own.is_normal;
+    let contradicts = |column: &Attribute| {
+        normal_levels(column)
+            .iter()
+            .flat_map(|level| column.samples_with(level))
+            .any(|at| is_marked(&samples[at]) && !samples[at].is_normal)
+    };
+    let found = clinical
+        .attributes
+        .iter()
+        .filter(|own| own.levels().len() <= 60 && !normal_levels(own).is_empty() && !contradicts(own));
+    let default = found
+        .min_by_key(|own| (own.levels().len() == 1, own.levels().len(), fold(&own.name)))
+        .filter(|_| !has_type_codes);
+    if let Some(column) = work.decisions.column(NORMAL_COLUMN, clinical, Attribute::is_category, default)? {
+        let levels = column.levels();
+        let spelled =
+            |given: &str| levels.iter().find(|level| fold(level.0) == fold(given)).map(|level| level.0.to_string());
+        let refusal = |given: &str| {
+            NORMAL_VALUES.refusal(format!("The column \"{}\" has no \"{given}\". Check its spelling.", column.name))
+        };
+        let mut normal = normal_levels(column);
+        if let Some(given) = work.decisions.raw(NORMAL_VALUES, &column.name) {
+            let given = split_list(given, |part| spelled(part).is_some());
+            normal = given.iter().map(|given| spelled(given).ok_or_else(|| refusal(given))).collect::<Result<_>>()?;
+            work.decisions.record(NORMAL_COLUMN, &column.name);
+            work.decisions.record(NORMAL_VALUES, &normal.join(","));
+        }
+        let offers = levels.iter().map(|(level, count)| Offer::new(*level, format!("{level} ({count})"))).collect();
+        let mut control = NORMAL_VALUES.control(&column.name, Widget::Several { offers }, &normal.join(","));
+        control.is_optional = true;
+        work.decisions.offer(control);
+        normal.iter().flat_map(|level| column.samples_with(level)).for_each(|sample| samples[sample].is_normal = true);
+    }
+    add_sample_types(clinical, samples);
+    let normals = samples.iter().filter(|sample| sample.is_normal).count();
+    if normals == 0 || normals == samples.len() {
+        return Ok(None);
+    }
+    let is_split_by = |column: &&Attribute| {
+        let sides = column.values.iter().zip(&*samples).map(|(value, sample)| (value, sample.is_normal));
+        column.levels().len() == 2 && sides.collect::<std::collections::BTreeSet<_>>().len() == 2
+    };
+    if let Some(column) = clinical.attributes.iter().find(is_split_by) {
+        return Ok(Some(column.name.clone()));
+    }
+    let name = ["group", "tissue", "tumour_or_normal"].into_iter().find(|name| clinical.attribute(name).is_err());
+    let values = samples.iter().map(|sample| Some(if sample.is_normal { "normal" } else { "tumour" }.into()));
+    clinical.attributes.extend(name.map(|name| Attribute { name: name.into(), values: values.collect() }));
+    Ok(name.map(String::from))
+}
+
+/// Names the barcodes' kinds of sample where tumours are of several kinds, so that survival can prefer the primary one.
+fn add_sample_types(clinical: &mut Clinical, samples: &[Sample]) {
+    let name = |sample: &Sample| match sample_type(&sample.key)? {
+        1 | 3 | 9 => Some("primary tumour"),
+        2 | 4 => Some("recurrent tumour"),
+        6 | 7 => Some("metastasis"),
+        10..20 => Some("normal"),
+        _ => Some("other"),
+    };
+    let kinds: std::collections::BTreeSet<_> = samples.iter().filter(|own| !own.is_normal).filter_map(name).collect();
+    if kinds.len() > 1 && clinical.attribute("sample_type").is_err() {
+        let values = samples.iter().map(|sample| name(sample).map(String::from)).collect();
+        clinical.attributes.push(Attribute { name: "sample_type".into(), values });
+    }
+}

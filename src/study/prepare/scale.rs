@@ -1,0 +1,133 @@
+//! Telling counts, linear and log values apart, and bringing them to a log scale.
+
+use ndarray::Array2;
+
+use crate::numeric::rank::mid_ranks;
+
+/// No log value is larger: 2^30 is more than any count or intensity.
+const LARGEST_LOG: f32 = 30.0;
+/// Fewer small whole numbers than this are not taken for shallow counts.
+const FEWEST_COUNTS: u64 = 1_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    Log,
+    Linear,
+    Counts,
+}
+
+/// Tallies of the values that are not missing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Evidence {
+    pub present: u64,
+    pub negative: u64,
+    pub largest: f32,
+    zero: u64,
+    fractional: u64,
+    large: u64,
+}
+
+impl Evidence {
+    pub fn add(&mut self, values: &[f32]) {
+        let count = |test: fn(f32) -> bool| values.iter().filter(|&&value| test(value)).count() as u64;
+        self.present += count(|value| !value.is_nan());
+        self.negative += count(|value| value < 0.0);
+        self.zero += count(|value| value == 0.0);
+        self.large += count(|value| value.abs() > LARGEST_LOG);
+        // Adding 2^23 rounds a smaller number to a whole one; any larger is whole already.
+        self.fractional +=
+            count(|value| value.abs() < 8_388_608.0 && value.abs() + 8_388_608.0 - 8_388_608.0 != value.abs());
+        self.largest =
+            values.iter().fold(self.largest, |most, value| if value.abs() > most { value.abs() } else { most });
+    }
+
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            present: self.present + other.present,
+            negative: self.negative + other.negative,
+            largest: self.largest.max(other.largest),
+            zero: self.zero + other.zero,
+            fractional: self.fractional + other.fractional,
+            large: self.large + other.large,
+        }
+    }
+
+    /// The scale, unless the values leave it in doubt.
+    pub fn scale(&self) -> Option<Scale> {
+        let is_whole = self.fractional == 0 && self.negative == 0;
+        let is_often_large = 100 * self.large > self.present - self.zero;
+        match () {
+            _ if self.large == 0 => (!is_whole || self.present < FEWEST_COUNTS).then_some(Scale::Log),
+            _ if is_whole => Some(Scale::Counts),
+            _ if is_often_large && self.largest > 100.0 => Some(Scale::Linear),
+            // Z-scores have a few wild values.
+            _ if !is_often_large && 5 * self.negative > self.present => Some(Scale::Log),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transform {
+    None,
+    /// log2(x + 1), with negative values taken as 0.
+    Log2,
+    /// log2((count + 0.5) / (library size + 1) × 10^6), as in limma's voom.
+    LogCpm,
+    /// Mid-rank within the sample, over its number of values.
+    Percentiles,
+}
+
+/// Each sample's sum.
+pub fn library_sizes(values: &Array2<f32>) -> Vec<f64> {
+    let mut sizes = vec![0.0; values.ncols()];
+    for gene in values.rows() {
+        sizes.iter_mut().zip(gene).for_each(|(size, value)| *size += f64::from(value.max(0.0)));
+    }
+    sizes
+}
+
+impl Transform {
+    pub fn suited_to(scale: Scale) -> Self {
+        match scale {
+            Scale::Log => Self::None,
+            Scale::Linear => Self::Log2,
+            Scale::Counts => Self::LogCpm,
+        }
+    }
+
+    pub fn takes_logs(self) -> bool {
+        matches!(self, Self::Log2 | Self::LogCpm)
+    }
+
+    /// Missing values stay missing. Only log-CPM reads `library_sizes`.
+    pub fn apply(self, values: &mut Array2<f32>, library_sizes: &[f64]) {
+        let floored = |value: f32| if value < 0.0 { 0.0 } else { f64::from(value) };
+        match self {
+            Self::None => {}
+            Self::Log2 => values.mapv_inplace(|value| one_nan(libm::log2(floored(value) + 1.0))),
+            Self::LogCpm => {
+                for gene in values.rows_mut() {
+                    for (value, size) in gene.into_iter().zip(library_sizes) {
+                        *value = one_nan(libm::log2((floored(*value) + 0.5) / (size + 1.0) * 1e6));
+                    }
+                }
+            }
+            Self::Percentiles => {
+                for sample in values.columns_mut() {
+                    let present: Vec<&mut f32> = sample.into_iter().filter(|value| !value.is_nan()).collect();
+                    let ranks = mid_ranks(&present.iter().map(|value| **value).collect::<Vec<_>>());
+                    present
+                        .into_iter()
+                        .zip(&ranks)
+                        .for_each(|(value, rank)| *value = (rank / ranks.len() as f64) as f32);
+                }
+            }
+        }
+    }
+}
+
+/// Digests cover the bits of a missing value, and arithmetic on it gives other bits on other platforms.
+pub(super) fn one_nan(value: f64) -> f32 {
+    if value.is_nan() { f32::NAN } else { value as f32 + 0.0 }
+}
