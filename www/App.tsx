@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { JobBar } from "./components/JobBar";
 import { Views } from "./components/Views";
 import type { Contents } from "./generated/oncowire";
@@ -7,14 +7,23 @@ import { AskScreen } from "./screens/AskScreen";
 import { ResultScreen } from "./screens/ResultScreen";
 import { ReviewScreen } from "./screens/ReviewScreen";
 import { StartScreen } from "./screens/StartScreen";
-import { type Screen, useWorkspace, type Workspace } from "./workspace";
+import type { Screen } from "./state";
+import { useWorkspace, type Workspace } from "./workspace";
 
 type Props = { contents: Contents; workspace: Workspace };
 
 export function App({ contents }: { contents: Contents }): JSX.Element {
+  const hasFollowed = useRef(false);
   const workspace = useWorkspace();
-  const { job, error, isReading, results } = workspace.state;
-  const hasWork = results.length > 0 || job !== undefined;
+  useEffect(() => {
+    const follow = (): void => void workspace.followLink(location.hash, contents);
+    onhashchange = follow;
+    if (!hasFollowed.current) follow();
+    hasFollowed.current = true;
+  });
+  const { job, paused, error, notice, isReading, isUnsaved } = workspace.state;
+  const hasWork = isUnsaved || job !== undefined;
+  const nameOf = (id: string): string | undefined => contents.analyses.find((info) => info.id === id)?.name;
   useEffect(() => {
     onbeforeunload = hasWork ? (event) => event.preventDefault() : null;
   }, [hasWork]);
@@ -22,7 +31,7 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
     const files = Array.from(event.dataTransfer?.files ?? []);
     if (files.length === 0) return;
     event.preventDefault();
-    workspace.addFiles(files);
+    void workspace.addFiles(files);
   };
   return (
     <div class="app" onDragOver={(event) => event.preventDefault()} onDrop={drop}>
@@ -33,7 +42,19 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
           <progress aria-label="Reading" />
         </div>
       )}
-      {job && <JobBar job={job} name={contents.analyses.find((info) => info.id === job.analysis)?.name} />}
+      {job && <JobBar job={job} name={nameOf(job.analysis)} />}
+      {paused && !job && (
+        <div class="notice" role="status">
+          <p>{nameOf(paused)} stopped early. Its finished work is kept, and is saved with the project.</p>
+          <button onClick={() => void workspace.resume()}>Go on</button>
+        </div>
+      )}
+      {notice && (
+        <div class="notice" role="status">
+          <p>{notice}</p>
+          <button onClick={() => workspace.update({ notice: undefined })}>Dismiss</button>
+        </div>
+      )}
       {error && (
         <div class="error" role="alert">
           <p>{error}</p>
@@ -47,7 +68,7 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
   );
 }
 
-function Header({ workspace: { state, update } }: { workspace: Workspace }): JSX.Element {
+function Header({ workspace: { state, update, saveProject } }: { workspace: Workspace }): JSX.Element {
   const link = (screen: Screen, label: string, title?: string): JSX.Element => (
     <button
       key={screen}
@@ -80,6 +101,15 @@ function Header({ workspace: { state, update } }: { workspace: Workspace }): JSX
       <span class="privacy" title="This page makes no network requests, and tells the browser to block them.">
         Data stays on this computer
       </span>
+      {(state.review || state.results.length > 0) && (
+        <button
+          disabled={state.job !== undefined}
+          title="One file with your data, results and views. It holds patient-level data, with the real sample ids."
+          onClick={() => void saveProject()}
+        >
+          Save project
+        </button>
+      )}
     </header>
   );
 }

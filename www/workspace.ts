@@ -1,58 +1,27 @@
-// The page's state, and what the user can do to it. The study and the results themselves live in the engine.
+// What the user can do.
 
 import { useState } from "preact/hooks";
 import { engine } from "./engine/engine";
-import { runJob } from "./engine/pool";
-import type { Example, Outline, Progress, Review, Values } from "./generated/oncowire";
+import type { Contents, Example, Values } from "./generated/oncowire";
 import { messageOf } from "./hooks";
-
-export type Screen = "start" | "review" | "ask" | "explore" | number;
-export type Inputs = { files: File[]; example?: Example; decisions: Values };
-export type Result = Outline & { example?: Example };
-/** What the user chose in the views of the study or of one result. */
-export type ViewState = { tab?: string; values: Values };
-export type ActiveJob = { analysis: string; progress?: Progress; cancel: () => void };
-
-export type State = {
-  screen: Screen;
-  inputs: Inputs;
-  review?: Review;
-  /** Rises whenever the engine's study or library changes, so that forms and views ask again. */
-  revision: number;
-  isReading: boolean;
-  analysis?: string;
-  settings: Record<string, Values>;
-  workers?: number;
-  job?: ActiveJob;
-  results: Result[];
-  views: Partial<Record<Screen, ViewState>>;
-  error?: string;
-};
+import { type Ending, perform } from "./jobs";
+import * as project from "./project";
+import { EMPTY, type Inputs, type State, type Update } from "./state";
 
 export type Workspace = ReturnType<typeof useWorkspace>;
 
-const EMPTY: State = {
-  screen: "start",
-  inputs: { files: [], decisions: {} },
-  revision: 0,
-  isReading: false,
-  settings: {},
-  results: [],
-  views: {},
-};
-
 export function useWorkspace() {
   const [state, setState] = useState(EMPTY);
-  const update = (change: Partial<State> | ((state: State) => Partial<State>)): void =>
+  const update: Update = (change) =>
     setState((old) => ({ ...old, ...(typeof change === "function" ? change(old) : change) }));
   const report = (error: unknown): void => update({ error: messageOf(error) });
 
-  /** Files that cannot be read leave the open study as it was. */
-  async function open(inputs: Inputs, change: Partial<State> = { screen: "review" }): Promise<boolean> {
-    update({ isReading: true, error: undefined });
+  /** Whatever cannot be read leaves what is open as it was. */
+  async function read(load: () => Promise<Partial<State>>): Promise<boolean> {
+    update({ isReading: true, error: undefined, notice: undefined });
     try {
-      const review = await engine("openStudy", inputs.files, inputs.example?.id, inputs.decisions);
-      update((old) => ({ inputs, review, revision: old.revision + 1, isReading: false, ...change }));
+      const loaded = await load();
+      update((old) => ({ ...loaded, revision: old.revision + 1, isReading: false }));
       return true;
     } catch (error) {
       update({ isReading: false, error: messageOf(error) });
@@ -60,45 +29,108 @@ export function useWorkspace() {
     }
   }
 
+  function open(inputs: Inputs, change: Partial<State> = { screen: "review" }): Promise<boolean> {
+    return read(async () => ({
+      inputs,
+      review: await engine("openStudy", inputs.files, inputs.example?.id, inputs.decisions),
+      ...change,
+    }));
+  }
+
   /** On the start screen files begin a new study; elsewhere they join the open one. */
-  function addFiles(files: File[]): void {
-    if (state.screen === "start") return void open({ files, decisions: {} }, { screen: "review", settings: {} });
+  async function addFiles(dropped: File[]): Promise<void> {
+    const saved = dropped.find((file) => file.name.endsWith(project.PROJECT_ENDING));
+    const recipe = dropped.find((file) => file.name.toLowerCase().endsWith(".json"));
+    if ((saved ?? recipe) && state.job) return report("Wait for the analysis that is running, or cancel it.");
+    if (saved) {
+      if (!state.isUnsaved || confirm("Opening a project closes your unsaved results. Open it?"))
+        await read(() => project.openProject(saved));
+      return;
+    }
+    const files = dropped.filter((file) => file !== recipe);
+    const isNew = state.screen === "start" && files.length > 0;
     const kept = state.inputs.files.filter((old) => !files.some((file) => file.name === old.name));
-    void open({ ...state.inputs, files: [...kept, ...files] });
+    const inputs = isNew ? { files, decisions: {} } : { ...state.inputs, files: [...kept, ...files] };
+    if (recipe) await verify(await recipe.text(), inputs).catch(report);
+    else await open(inputs, isNew ? { screen: "review", settings: {} } : { screen: "review" });
   }
 
-  async function run(analysis: string, values: Values, example = state.inputs.example): Promise<void> {
-    const controller = new AbortController();
-    const job: ActiveJob = { analysis, cancel: () => controller.abort() };
-    const showResult = ({ index, ...outline }: Outline): void =>
-      update(({ results, screen, revision }) => ({
-        results: Object.assign([...results], { [index]: { index, ...outline, example } }),
-        screen: index in results ? screen : index,
-        revision: revision + 1,
-      }));
-    let shown = Promise.resolve();
-    update({ job, error: undefined });
-    await runJob({
-      analysis,
-      values,
-      workers: state.workers,
-      signal: controller.signal,
-      onProgress: (progress) => update((old) => ({ job: old.job && { ...job, progress } })),
-      onResult: (index) => void (shown = engine("outline", index).then(showResult, report)),
-    }).catch((error) => controller.signal.aborted || report(error));
-    await shown;
-    update({ job: undefined });
+  function launch(analysis: string, start: () => Promise<void>, example = state.inputs.example): Promise<Ending> {
+    const caveat = analysis.startsWith("simulate-") ? undefined : example?.caveat;
+    return perform({ analysis, start, workers: state.workers, caveat }, update);
   }
 
-  async function runExample(example: Example): Promise<void> {
-    const values = Object.fromEntries(example.settings);
-    const change: Partial<State> = {
-      screen: "ask",
-      analysis: example.analysis,
-      settings: { [example.analysis]: values },
-    };
-    if (await open({ files: [], example, decisions: {} }, change)) await run(example.analysis, values, example);
+  function run(analysis: string, values: Values, example?: Example): Promise<Ending> {
+    return launch(analysis, () => engine("startAnalysis", analysis, values), example);
   }
 
-  return { state, update, report, open, addFiles, run, runExample };
+  async function resume(): Promise<void> {
+    if (state.paused)
+      await launch(state.paused, () => engine("resumeAnalysis").then(() => update({ paused: undefined })));
+  }
+
+  async function verify(recipe: string, inputs: Inputs): Promise<void> {
+    const { analysis, decisions } = await engine("readRecipe", recipe);
+    const hasStudy = inputs.files.length > 0 || inputs.example !== undefined;
+    if (hasStudy && !(await open({ ...inputs, decisions }))) return;
+    const { index } = await launch(analysis, () => engine("startRecipe", recipe), inputs.example);
+    if (index === undefined) return;
+    await engine("verify", recipe, index);
+    update({ notice: "Identical: the rerun gave the recipe's tables, byte for byte." });
+  }
+
+  /** A method that fails is left out and named; cancelling stops them all. */
+  async function runAll(): Promise<void> {
+    const [indices, leftOut]: [number[], string[]] = [[], []];
+    for (const analysis of await engine("planAll")) {
+      const { index, error, isCancelled } = await run(analysis, state.settings[analysis] ?? {});
+      if (isCancelled) return;
+      if (index === undefined) leftOut.push(`Left out ${analysis}: ${error}`);
+      else indices.push(index);
+    }
+    await run("consensus", await engine("consensusValues", indices));
+    update({ notice: leftOut.join(" ") || undefined });
+  }
+
+  async function runExample(example: Example, analysis = example.analysis): Promise<void> {
+    const values = analysis === example.analysis ? Object.fromEntries(example.settings) : {};
+    const change: Partial<State> = { screen: "ask", analysis, settings: { [analysis]: values } };
+    if (await open({ files: [], example, decisions: {} }, change)) await run(analysis, values, example);
+  }
+
+  /** `#example/ID`, `#example/ID/ANALYSIS` or `#simulate-METHOD`. A link names only what is bundled. */
+  async function followLink(hash: string, { examples, analyses }: Contents): Promise<void> {
+    const [first, id, analysis] = hash.slice(1).split("/");
+    const example = examples.find((example) => first === "example" && example.id === id);
+    const simulation = analyses.find((info) => info.purpose === "simulate" && info.id === first);
+    if (!example && !simulation) return;
+    // So that the link works a second time, and reloading starts afresh.
+    history.replaceState(null, "", location.href.split("#")[0]);
+    if (state.job) report("Wait for the analysis that is running, or cancel it.");
+    else if (example) await runExample(example, analysis);
+    else if (simulation) await run(simulation.id, {});
+  }
+
+  async function hideIds(hidesIds: boolean): Promise<void> {
+    await engine("hideIds", hidesIds);
+    const results = await Promise.all(state.results.map(({ index }) => engine("outline", index)));
+    update((old) => ({ hidesIds, results: Object.assign([...old.results], results), revision: old.revision + 1 }));
+  }
+
+  const saveProject = (): Promise<void> => project.saveProject(state).then(() => update({ isUnsaved: false }), report);
+
+  return {
+    state,
+    update,
+    report,
+    open,
+    addFiles,
+    run,
+    resume,
+    runAll: () => runAll().catch(report),
+    runExample,
+    followLink,
+    hideIds,
+    saveProject,
+  };
 }

@@ -1,65 +1,111 @@
 //! The files that a result leaves behind.
 
-use super::{NetworkFormat, Panel, Session, export_network, report::report};
-use crate::{Result, contract::Values, formats::export::tsv};
+use std::io::{Cursor, Write};
+
+use zip::{ZipWriter, write::SimpleFileOptions};
+
+use super::{NetworkFormat, Panel, Run, Session, export_network, report::report};
+use crate::{
+    Result,
+    contract::{Exhibit, Values},
+    formats::export::tsv,
+};
 
 pub struct File {
     pub name: String,
     pub bytes: Vec<u8>,
+    /// Whether it shows values of single patients or samples.
+    pub is_patient_level: bool,
 }
 
 impl File {
-    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: bytes.into() }
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>, is_patient_level: bool) -> Self {
+        Self { name: name.into(), bytes: bytes.into(), is_patient_level }
     }
 }
 
-/// Tables, figures, the report and, last, the recipe. Views are drawn with `values`, or else their defaults.
+/// Tables, figures, the report, a list of contents and, last, the recipe. Views are drawn with `values`, or else
+/// their defaults.
 pub fn output_files(session: &Session, index: usize, values: &Values) -> Result<Vec<File>> {
-    let run = session.run(index);
-    let mut files: Vec<File> = run
-        .findings
-        .tables
-        .iter()
-        .map(|table| File::new(format!("{}.tsv", table.name), tsv(table, &run.study)))
+    let run = &Run { study: session.presented(&session.run(index).study), ..session.run(index).clone() };
+    let tables = run.findings.tables.iter();
+    let mut files: Vec<File> = tables
+        .map(|table| File::new(format!("{}.tsv", table.name), tsv(table, &run.study), table.is_patient_level()))
         .collect();
-    files.extend(run.findings.products.iter().map(|product| File::new(&product.file_name, product.text.as_str())));
+    files.extend(
+        run.findings.products.iter().map(|product| File::new(&product.file_name, product.text.as_str(), false)),
+    );
+    let mut is_report_patient_level = files.first().is_some_and(|file| file.is_patient_level);
     let mut sections = Vec::new();
     for view in session.views(Some(index)) {
         let panels = session.show(Some(index), view.id, values)?.panels;
         for file in panel_files(&panels) {
-            let is_taken = files.iter().any(|earlier| earlier.name == file.name);
-            files.push(File { name: if is_taken { format!("{}-{}", view.id, file.name) } else { file.name }, ..file });
+            is_report_patient_level |= file.is_patient_level;
+            match files.iter().find(|earlier| earlier.name == file.name) {
+                Some(earlier) if earlier.bytes == file.bytes => {}
+                Some(_) => files.push(File { name: format!("{}-{}", view.id, file.name), ..file }),
+                None => files.push(file),
+            }
         }
         sections.push((view.title, panels));
     }
-    let checks = Panel::render(session.imported.review.iter(), &session.imported.study);
-    files.extend([
-        File::new("report.html", report(run, &sections, &checks)),
-        File::new("recipe.json", run.recipe.to_json()),
-    ]);
+
+    // The rest of the review previews values and names samples and files.
+    let is_open_study =
+        run.recipe.inputs.contains_key("expression") && run.recipe.check_study(&session.imported.study).is_ok();
+    let counts = session.imported.review.iter().filter(|exhibit| is_open_study && matches!(exhibit, Exhibit::Facts(_)));
+    let privacy = privacy_note(is_report_patient_level, session.hides_ids());
+    let html = report(run, &sections, &Panel::render(counts, &run.study), &format!("This report holds {privacy}."));
+    files.push(File::new("report.html", html, is_report_patient_level));
+    let line = |file: &File| format!("{}: {}\n", file.name, privacy_note(file.is_patient_level, session.hides_ids()));
+    let contents: String =
+        files.iter().map(line).chain([format!("recipe.json: {}\n", privacy_note(false, false))]).collect();
+    files.extend([File::new("contents.txt", contents, false), File::new("recipe.json", run.recipe.to_json(), false)]);
     Ok(files)
+}
+
+fn privacy_note(is_patient_level: bool, hides_ids: bool) -> &'static str {
+    match (is_patient_level, hides_ids) {
+        (false, _) => "no patient-level data",
+        (true, false) => "patient-level data",
+        (true, true) => "patient-level data, under neutral ids",
+    }
 }
 
 /// Each figure with its numbers, each network in three formats, and each table.
 pub fn panel_files(panels: &[Panel]) -> Vec<File> {
     let files = |panel: &Panel| match panel {
-        Panel::Figure { name, drawing, tsv, .. } => {
-            vec![
-                File::new(format!("{name}.svg"), drawing.svg.as_str()),
-                File::new(format!("{name}-numbers.tsv"), tsv.as_str()),
-            ]
-        }
+        Panel::Figure { name, drawing, tsv, is_patient_level, .. } => vec![
+            File::new(format!("{name}.svg"), drawing.svg.as_str(), *is_patient_level),
+            File::new(format!("{name}-numbers.tsv"), tsv.as_str(), *is_patient_level),
+        ],
         Panel::Network { name, title, placed, .. } => {
             let formats =
                 [("svg", NetworkFormat::Svg), ("graphml", NetworkFormat::Graphml), ("sif", NetworkFormat::Sif)];
             formats
-                .map(|(ending, format)| File::new(format!("{name}.{ending}"), export_network(title, placed, format)))
+                .map(|(ending, format)| {
+                    File::new(format!("{name}.{ending}"), export_network(title, placed, format), false)
+                })
                 .into()
         }
-        Panel::Table { grid } => vec![File::new(format!("{}.tsv", grid.name), grid.tsv.as_str())],
-        Panel::Download { product } => vec![File::new(&product.file_name, product.text.as_str())],
+        Panel::Table { grid } => {
+            vec![File::new(format!("{}.tsv", grid.name), grid.tsv.as_str(), grid.is_patient_level)]
+        }
+        Panel::Download { product } => vec![File::new(&product.file_name, product.text.as_str(), false)],
         Panel::Facts { .. } | Panel::Note { .. } | Panel::Caution { .. } => Vec::new(),
     };
     panels.iter().flat_map(files).collect()
+}
+
+/// The files as one zip.
+pub fn archive(files: &[File]) -> Vec<u8> {
+    let write = || -> zip::result::ZipResult<_> {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        for file in files {
+            zip.start_file(&file.name, SimpleFileOptions::default().compression_level(Some(2)))?;
+            zip.write_all(&file.bytes)?;
+        }
+        zip.finish()
+    };
+    write().expect("files have distinct names, and memory takes any write").into_inner()
 }

@@ -19,9 +19,9 @@ pub struct Shown {
 }
 
 #[derive(Serialize, Tsify)]
-#[serde(tag = "type", rename_all = "camelCase")]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Panel {
-    Figure { name: String, title: String, caption: String, drawing: Drawing, tsv: String },
+    Figure { name: String, title: String, caption: String, drawing: Drawing, tsv: String, is_patient_level: bool },
     Network { name: String, title: String, caption: String, legend: Drawing, placed: PlacedGraph },
     Table { grid: Grid },
     Facts { facts: Vec<Fact> },
@@ -32,12 +32,14 @@ pub enum Panel {
 
 /// A table as people read it.
 #[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
 pub struct Grid {
     pub name: String,
     pub title: String,
     pub columns: Vec<GridColumn>,
     pub selects: Option<String>,
     pub tsv: String,
+    pub is_patient_level: bool,
 }
 
 #[derive(Serialize, Tsify)]
@@ -62,7 +64,14 @@ impl Grid {
             },
         });
         let (name, title, selects) = (table.name.clone(), table.title.clone(), table.selects.clone());
-        Self { name, title, columns: columns.collect(), selects, tsv: tsv(table, study) }
+        Self {
+            name,
+            title,
+            columns: columns.collect(),
+            selects,
+            tsv: tsv(table, study),
+            is_patient_level: table.is_patient_level(),
+        }
     }
 }
 
@@ -89,7 +98,14 @@ impl Panel {
                 return Self::Network { name, title, caption, legend, placed: figures::place_graph(graph.clone()) };
             }
         };
-        Self::Figure { name, title, caption, drawing, tsv: tsv(&numbers, study) }
+        Self::Figure {
+            name,
+            title,
+            caption,
+            drawing,
+            tsv: tsv(&numbers, study),
+            is_patient_level: figure.is_patient_level,
+        }
     }
 }
 

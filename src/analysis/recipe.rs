@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::neutral::{is_identifier, neutral_ids};
 use crate::{
     Result,
     contract::{Form, Values},
+    error, fail,
     formats::export::tsv,
     job::wire,
     study::{Findings, Origin, Study, fold},
 };
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
@@ -27,9 +31,57 @@ pub struct Recipe {
 
 impl Recipe {
     pub fn new(analysis: &str, import: Values, study: &Study) -> Self {
-        let inputs = [("expression".into(), study.expression_digest()), ("clinical".into(), clinical_digest(study))];
-        let oncowire = env!("CARGO_PKG_VERSION").into();
-        Self { oncowire, analysis: analysis.into(), import, inputs: inputs.into(), ..Self::default() }
+        // A simulation has no study, so none is read for it.
+        let import = if study.genes.is_empty() { Values::new() } else { import };
+        Self {
+            oncowire: VERSION.into(),
+            analysis: analysis.into(),
+            import,
+            inputs: study_digests(study),
+            ..Self::default()
+        }
+    }
+
+    pub fn from_json(text: &[u8]) -> Result<Self> {
+        serde_json::from_slice(text)
+            .map_err(|cause| error!("This is not a recipe ({cause}). Give a result's recipe.json."))
+    }
+
+    /// Fails, naming the input, unless this is the study that the recipe was made from.
+    pub fn check_study(&self, study: &Study) -> Result<()> {
+        if !self.inputs.contains_key("expression") {
+            return Ok(());
+        } else if study.genes.is_empty() {
+            fail!("The recipe needs its study. Give the expression and clinical files too.");
+        }
+        self.check_inputs(&study_digests(study))
+    }
+
+    pub fn check_inputs(&self, given: &BTreeMap<String, String>) -> Result<()> {
+        // Samples are ordered by expression, so a change there also moves the clinical data.
+        let differs = |input: &&str| given.get(*input).is_some_and(|digest| self.inputs.get(*input) != Some(digest));
+        match ["expression"].into_iter().chain(given.keys().map(String::as_str)).find(differs) {
+            Some(input) => {
+                fail!("The {input} input differs from the one in the recipe. Give the same data, unchanged.")
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Fails, naming the tables, unless a rerun gave the same ones.
+    pub fn check_tables(&self, rerun: &Self) -> Result<()> {
+        let names = self.tables.keys().chain(rerun.tables.keys().filter(|name| !self.tables.contains_key(*name)));
+        let differing: Vec<&str> =
+            names.filter(|name| self.tables.get(*name) != rerun.tables.get(*name)).map(String::as_str).collect();
+        if differing.is_empty() {
+            return Ok(());
+        }
+        let cause = if self.oncowire == VERSION {
+            "Inputs and version match, so the recipe's settings or digests were probably edited.".into()
+        } else {
+            format!("The recipe is from version {}, and this is {VERSION}. Verify it with that version.", self.oncowire)
+        };
+        fail!("These tables differ from the recipe's: {}. {cause}", differing.join(", "))
     }
 
     /// Records a form's values. Files and earlier results go in by digest, since their names may say too much.
@@ -64,26 +116,34 @@ impl Recipe {
         }
     }
 
+    /// The settings that a result's views start from, so that they show the endpoint that was analysed.
+    pub fn view_values(&self) -> Values {
+        self.settings
+            .clone()
+            .into_iter()
+            .filter(|(key, value)| ["time", "event"].contains(&key.as_str()) && !value.is_empty())
+            .collect()
+    }
+
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a recipe is plain data") + "\n"
     }
 }
 
-/// Sample ids that tell only the place in canonical order.
-pub fn neutral_ids(study: &Study) -> Vec<String> {
-    (1..=study.samples.len()).map(|number| format!("S{number:04}")).collect()
+fn study_digests(study: &Study) -> BTreeMap<String, String> {
+    if study.genes.is_empty() {
+        return BTreeMap::new();
+    }
+    [("expression".into(), study.expression_digest()), ("clinical".into(), clinical_digest(study))].into()
 }
 
 /// Covers what analyses can use: numbers, categories, and which samples are normal or share a patient. Ids are left out.
 fn clinical_digest(study: &Study) -> String {
     let mut columns = BTreeMap::new();
-    for attribute in &study.clinical.attributes {
+    for attribute in study.clinical.attributes.iter().filter(|attribute| !is_identifier(attribute, study)) {
         let digest = match attribute.numbers() {
             Some(numbers) => wire::digest(&numbers.iter().map(|number| (number + 0.0).to_string()).collect::<Vec<_>>()),
-            None if attribute.is_category() => {
-                wire::digest(&attribute.values.iter().map(|value| value.as_deref().map(fold)).collect::<Vec<_>>())
-            }
-            None => continue,
+            None => wire::digest(&attribute.values.iter().map(|value| value.as_deref().map(fold)).collect::<Vec<_>>()),
         };
         columns.insert(fold(&attribute.name), digest);
     }

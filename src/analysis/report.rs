@@ -22,11 +22,12 @@ pre { font-size: 11px; white-space: pre-wrap; overflow-wrap: anywhere }
 "#;
 
 /// `sections` are the titled views of the result; `checks` is what was understood of the files.
-pub fn report(run: &Run, sections: &[(&str, Vec<Panel>)], checks: &[Panel]) -> String {
+pub fn report(run: &Run, sections: &[(&str, Vec<Panel>)], checks: &[Panel], privacy: &str) -> String {
     let Run { info, findings, recipe, study, .. } = run;
     let mut html = HEAD.to_string() + &element("title", "", info.name) + "</head><body>\n";
     html += &element("h1", "", &format!("{}: {}", info.name, info.question));
     html += &element("p", "", &findings.summary);
+    html += &element("p", "note", privacy);
     html.extend(findings.cautions.iter().map(|caution| element("p", "caution", caution)));
     if let Some(first) = findings.tables.first() {
         let top = first.select(&(0..first.row_count().min(ROWS_SHOWN)).collect::<Vec<_>>());

@@ -1,21 +1,20 @@
 //! One user's work: the open study and the results so far. Both hosts are thin layers over this.
 
-use std::{cell::RefCell, rc::Rc};
+use std::rc::Rc;
 
-use super::{Panel, Recipe, Shown};
+use super::{Panel, Paused, Recipe, Shown, neutral::with_neutral_ids};
 use crate::{
     Result,
-    contract::{AnalysisInfo, Catalogue, Context, Control, Form, Offer, Purpose, Scope, Values, ViewInfo, field},
-    error, fail,
+    contract::{AnalysisInfo, Catalogue, Control, Form, Purpose, Scope, Values, ViewInfo},
+    fail,
     formats::{
         bundle::Bundle,
         import::{Imported, import},
         readers,
         source::Source,
     },
-    job::Running,
-    methods, settings,
-    study::{Attribute, Entry, Findings, Library, Origin, Study},
+    methods,
+    study::{Entry, Findings, Library, Modules, Origin, Ranking, Resource, Study},
     validate,
 };
 
@@ -25,48 +24,6 @@ pub fn catalogue() -> Catalogue {
     methods::register(&mut catalogue);
     validate::register(&mut catalogue);
     catalogue
-}
-
-settings! {
-    /// The settings that every analysis has.
-    struct Common {
-        /// To analyse some of the samples only, the clinical column that picks them.
-        subset_column: Option<Attribute> = field::column("Limit samples by", Attribute::is_category).optional().advanced(),
-        /// The values of that column whose samples are kept, separated by commas.
-        subset: Vec<usize> = field::several_of("Samples kept", subset_offers)
-            .and_then(|levels, form| match (levels.is_empty(), form.value("subset-column").is_empty()) {
-                (true, false) => Err(error!("Choose at least one value.")),
-                _ => Ok(levels),
-            })
-            .shown_if(|form| !form.value("subset-column").is_empty() || form.given("subset").is_some_and(|given| !given.is_empty()))
-            .advanced(),
-        /// Fixes every random draw: the same seed gives the same bytes.
-        seed: usize = field::count("Seed", 0..=u32::MAX as usize).default(1).advanced(),
-    }
-}
-
-fn subset_offers(form: &Form) -> Vec<Offer> {
-    let levels = form.scope.study.clinical.attribute(form.value("subset-column")).map(Attribute::levels);
-    levels
-        .unwrap_or_default()
-        .into_iter()
-        .map(|(level, count)| Offer::new(level, format!("{level} ({count})")))
-        .collect()
-}
-
-impl Common {
-    /// The scope as the analysis sees it.
-    fn narrow(&self, scope: &Scope) -> Scope {
-        let mut narrowed = Scope { seed: self.seed as u64, ..scope.clone() };
-        if let Some(column) = &self.subset_column {
-            let mut samples: Vec<usize> =
-                self.subset.iter().flat_map(|&level| column.samples_with(column.levels()[level].0)).collect();
-            samples.sort_unstable();
-            samples.dedup();
-            narrowed.study = Rc::new(scope.study.select(&(0..scope.study.genes.len()).collect::<Vec<_>>(), &samples));
-        }
-        narrowed
-    }
 }
 
 /// A result, with the study and the recipe that made it.
@@ -79,20 +36,6 @@ pub struct Run {
     pub seed: u64,
     /// False for early findings of a job that goes on, or was cancelled.
     pub is_complete: bool,
-}
-
-/// An analysis under way, for a host to drive.
-pub struct Started {
-    pub running: Running<Result<Run>>,
-    preview: Rc<RefCell<Option<Findings>>>,
-    unfinished: Run,
-}
-
-impl Started {
-    /// Early findings, if there are new ones.
-    pub fn take_preview(&self) -> Option<Run> {
-        Some(Run { findings: Rc::new(self.preview.take()?), ..self.unfinished.clone() })
-    }
 }
 
 /// Cheap to clone, so a host can work on a copy and keep the original should anything go wrong.
@@ -111,20 +54,29 @@ pub struct Session {
     pub catalogue: Rc<Catalogue>,
     pub bundle: Bundle,
     pub imported: Rc<Imported>,
-    runs: Vec<(Run, Vec<Rc<Entry>>)>,
+    pub paused: Option<Rc<Paused>>,
+    /// The study's files, and the decisions that they were read with.
+    pub(super) sources: Vec<Source>,
+    pub(super) decisions: Values,
+    pub(super) added: Vec<(Source, Vec<Rc<Entry>>)>,
+    pub(super) runs: Vec<(Run, Vec<Rc<Entry>>)>,
+    /// While ids are hidden: each study with its stand-in.
+    neutral: Option<Vec<(Rc<Study>, Rc<Study>)>>,
     bundled: Vec<Rc<Entry>>,
-    added: Vec<Rc<Entry>>,
 }
 
 impl Session {
     pub fn new(bundle: Bundle) -> Result<Self> {
         let (catalogue, bundled) = (Rc::new(catalogue()), bundle.entries()?);
-        Ok(Self { catalogue, bundle, imported: Rc::default(), runs: Vec::new(), bundled, added: Vec::new() })
+        let (imported, sources, decisions, added, runs) = Default::default();
+        Ok(Self { catalogue, bundle, imported, paused: None, sources, decisions, added, runs, neutral: None, bundled })
     }
 
     /// Reads a study from files. Earlier results keep the study that they were made from.
     pub fn open(&mut self, sources: &[Source], decisions: &Values) -> Result<()> {
         self.imported = Rc::new(import(sources, decisions, &self.bundle)?);
+        (self.sources, self.decisions) = (sources.to_vec(), decisions.clone());
+        self.hide_ids(self.hides_ids());
         Ok(())
     }
 
@@ -135,15 +87,17 @@ impl Session {
             fail!("{} cannot be read as a {}.", source.name, source.role.as_deref().unwrap_or("known kind of file"));
         };
         first.content()?;
-        self.added.retain(|old| !entries.iter().any(|new| new.name == old.name && new.kind == old.kind));
-        self.added.extend_from_slice(&entries);
-        Ok(first.name.clone())
+        let name = first.name.clone();
+        self.added.retain(|(old, _)| (&old.name, &old.role) != (&source.name, &source.role));
+        self.added.push((source.clone(), entries));
+        Ok(name)
     }
 
     /// The open study, or one of the results.
     pub fn scope(&self, run: Option<usize>) -> Scope {
+        let added = self.added.iter().flat_map(|(_, entries)| entries);
         let from_runs = self.runs.iter().flat_map(|(_, entries)| entries);
-        let entries = self.bundled.iter().chain(&self.imported.entries).chain(&self.added).chain(from_runs);
+        let entries = self.bundled.iter().chain(&self.imported.entries).chain(added).chain(from_runs);
         let library = Library { entries: entries.cloned().collect() };
         match run.map(|index| self.run(index)) {
             Some(Run { info, study, findings, seed, .. }) => Scope {
@@ -155,63 +109,6 @@ impl Session {
             },
             None => Scope { study: self.imported.study.clone(), library, seed: 1, ..Scope::default() },
         }
-    }
-
-    /// An analysis's settings with these values.
-    pub fn form(&self, analysis: &str, values: &Values) -> Result<Vec<Control>> {
-        let (analysis, scope) = (self.catalogue.analysis(analysis)?, self.scope(None));
-        let mut common = Form::new(&scope, values);
-        let narrowed = common.check::<Common>().map_or_else(|_| scope.clone(), |common| common.narrow(&scope));
-        let mut own = Form::new(&narrowed, values);
-        // The controls carry any problems.
-        drop((analysis.prepare)(&mut own));
-        let suits = |control: &Control| analysis.info.purpose != Purpose::Simulate || control.key == "seed";
-        Ok(own.controls.into_iter().chain(common.controls.into_iter().filter(suits)).collect())
-    }
-
-    pub fn start(&self, analysis: &str, values: &Values) -> Result<Started> {
-        let (analysis, scope) = (self.catalogue.analysis(analysis)?, self.scope(None));
-        if scope.study.genes.is_empty() && analysis.info.purpose != Purpose::Simulate {
-            fail!("There is no expression matrix. Give one with --expression.");
-        }
-        let mut common = Form::new(&scope, values);
-        let narrowed = common.check::<Common>()?.narrow(&scope);
-        let mut own = Form::new(&narrowed, values);
-        let start = (analysis.prepare)(&mut own)?;
-        let mut recipe = Recipe::new(analysis.info.id, self.imported.decisions.clone(), &scope.study);
-        recipe.add_settings(&common)?;
-        recipe.add_settings(&own)?;
-
-        let Scope { study, library, seed, .. } = narrowed.clone();
-        let unfinished = Run {
-            info: analysis.info,
-            recipe,
-            study: study.clone(),
-            findings: Rc::default(),
-            seed,
-            is_complete: false,
-        };
-        let (preview, mut run) = (Rc::<RefCell<_>>::default(), unfinished.clone());
-        let running = Running::start(|job| {
-            let findings = start(Context { study, library, seed, job, preview: preview.clone() });
-            async move {
-                let findings = findings.await?;
-                run.recipe.add_tables(&findings, &run.study);
-                Ok(Run { findings: Rc::new(findings), is_complete: true, ..run })
-            }
-        });
-        Ok(Started { running, preview, unfinished })
-    }
-
-    /// Keeps a result made earlier from the open study.
-    pub fn restore(&mut self, recipe: Recipe, findings: Findings) -> Result<usize> {
-        let (info, scope) = (self.catalogue.analysis(&recipe.analysis)?.info, self.scope(None));
-        let given = Recipe::new(info.id, Values::new(), &scope.study).inputs;
-        if let Some((input, _)) = given.iter().find(|(input, digest)| recipe.inputs.get(*input) != Some(digest)) {
-            fail!("The result was made from other {input} data. Give the same files and import flags as then.");
-        }
-        let Scope { study, seed, .. } = Form::new(&scope, &recipe.settings).check::<Common>()?.narrow(&scope);
-        self.keep(None, Run { info, recipe, study, findings: Rc::new(findings), seed, is_complete: true })
     }
 
     /// Keeps a result, in place of another if one is named, and returns its index. Its outputs join the library.
@@ -233,7 +130,47 @@ impl Session {
             entries.extend(readers::entries(&source, &self.bundle, Origin::Result)?);
         }
         self.runs.splice(index..replaced.map_or(index, |index| index + 1), [(run, entries)]);
+        self.hide_ids(self.hides_ids());
         Ok(index)
+    }
+
+    pub fn run_count(&self) -> usize {
+        self.runs.len()
+    }
+
+    /// The settings that set these results side by side in the analysis `consensus`.
+    pub fn consensus_values(&self, indices: &[usize]) -> Values {
+        let first_entries = |kind: &str, purpose: Purpose| {
+            let runs = indices.iter().map(|&index| &self.runs[index]).filter(|(run, _)| run.info.purpose == purpose);
+            let names =
+                runs.filter_map(|(_, entries)| Some(entries.iter().find(|entry| entry.kind == kind)?.name.as_str()));
+            names.collect::<Vec<_>>().join(",")
+        };
+        let settings = [
+            ("rankings", Ranking::kind(), Purpose::Discover),
+            ("modules", Modules::kind(), Purpose::Discover),
+            ("survival-ranking", Ranking::kind(), Purpose::Check),
+        ];
+        settings.map(|(key, kind, purpose)| (key.into(), first_entries(kind, purpose))).into()
+    }
+
+    /// Makes every view and export show neutral sample ids, or the real ones again.
+    pub fn hide_ids(&mut self, hide: bool) {
+        let (known, mut stand_ins) = (self.neutral.take().unwrap_or_default(), Vec::new());
+        for study in self.runs.iter().map(|(run, _)| &run.study).chain([&self.imported.study]).filter(|_| hide) {
+            let pair = stand_ins.iter().chain(&known).find(|pair| Rc::ptr_eq(&pair.0, study)).cloned();
+            stand_ins.push(pair.unwrap_or_else(|| (study.clone(), Rc::new(with_neutral_ids(study)))));
+        }
+        self.neutral = hide.then_some(stand_ins);
+    }
+
+    pub fn hides_ids(&self) -> bool {
+        self.neutral.is_some()
+    }
+
+    /// The study, or its stand-in while ids are hidden.
+    pub fn presented(&self, study: &Rc<Study>) -> Rc<Study> {
+        self.neutral.iter().flatten().find(|pair| Rc::ptr_eq(&pair.0, study)).map_or(study, |pair| &pair.1).clone()
     }
 
     pub fn run(&self, index: usize) -> &Run {
@@ -256,6 +193,7 @@ impl Session {
     /// A view of the study or of a result.
     pub fn show(&self, run: Option<usize>, view: &str, values: &Values) -> Result<Shown> {
         let (view, scope) = (self.catalogue.view(view)?, self.scope(run));
+        let scope = Scope { study: self.presented(&scope.study), ..scope };
         let mut form = Form::new(&scope, values);
         let exhibits = (view.prepare)(&mut form).and_then(|show| show(&scope));
         let problem = exhibits.as_ref().err().map(ToString::to_string);

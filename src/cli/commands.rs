@@ -4,39 +4,64 @@ use std::{fs, path::PathBuf};
 
 use clap::ArgMatches;
 
-use super::{Driver, flags::SIMULATE, folder::Folder, inputs, print};
+use super::{Driver, flags::SIMULATE, folder::Folder, inputs, print, rerun};
 use crate::{
     Result,
-    analysis::{File, Panel, Recipe, Session, output_files, panel_files},
+    analysis::{File, Panel, Recipe, Run, Session, output_files, panel_files},
     contract::Values,
     error, fail,
     job::wire,
     study::Findings,
 };
 
-/// Holds a result for `oncowire view`.
+/// Holds a result for later commands.
 const RESULT_FILE: &str = "result.msgpack";
 
-pub fn dispatch(mut session: Session, matches: &ArgMatches) -> Result<()> {
-    match matches.subcommand().expect("a command is required") {
-        ("inspect", matches) => inspect(session, matches),
-        ("view", matches) => {
-            let (id, matches) = matches.subcommand().expect("a view is required");
-            view(session, id, matches)
-        }
-        ("simulate", matches) => {
-            let (method, matches) = matches.subcommand().expect("a method is required");
-            analyse(session, &format!("{SIMULATE}{method}"), matches)
-        }
-        (id, matches) => {
-            inputs::open(&mut session, matches, Values::new())?;
-            analyse(session, id, matches)
-        }
+pub fn dispatch(session: Session, matches: &ArgMatches) -> Result<()> {
+    let (command, matches) = matches.subcommand().expect("a command is required");
+    let (inner, matches) = matches.subcommand().unwrap_or(("", matches));
+    match command {
+        "inspect" => inspect(session, matches),
+        "view" => view(session, inner, matches),
+        "simulate" => analyse(session, &format!("{SIMULATE}{inner}"), matches),
+        "all" => all(session, matches),
+        "run" => rerun::run(session, matches),
+        "verify" => rerun::verify(session, matches),
+        "merge" => rerun::merge(&session, matches),
+        id => analyse(session, id, matches),
     }
 }
 
-fn folder(matches: &ArgMatches, name: &str) -> Result<Folder> {
+pub fn folder(matches: &ArgMatches, name: &str) -> Result<Folder> {
     Folder::new(matches.get_one::<PathBuf>("out").unwrap_or(&PathBuf::from(format!("oncowire-{name}"))), matches)
+}
+
+pub fn driver(matches: &ArgMatches) -> Result<Driver> {
+    Driver::new(matches.get_one::<u16>("threads").map_or(0, |&threads| threads.into()))
+}
+
+/// Opens the study and any earlier results of it, and returns their indices.
+pub fn open(session: &mut Session, matches: &ArgMatches, decisions: Option<Values>) -> Result<Vec<usize>> {
+    let read = |path: &PathBuf| -> Result<(Recipe, Findings)> {
+        let unreadable = |_| error!("{} holds no result. Give the --out folder of an analysis.", path.display());
+        wire::decode(&fs::read(path.join(RESULT_FILE)).map_err(unreadable)?)
+    };
+    let results = matches.get_many::<PathBuf>("result").into_iter().flatten().map(read).collect::<Result<Vec<_>>>()?;
+    inputs::open(session, matches, decisions.or_else(|| Some(results.first()?.0.import.clone())).unwrap_or_default())?;
+    results.into_iter().map(|(recipe, findings)| session.restore(recipe, findings)).collect()
+}
+
+/// Keeps a result, writes its files and says what was found.
+pub fn deliver(session: &mut Session, run: Run, folder: &Folder, matches: &ArgMatches) -> Result<usize> {
+    let index = session.keep(None, run.clone())?;
+    session.hide_ids(matches.get_flag("neutral-ids"));
+    let mut files = vec![File::new(RESULT_FILE, wire::encode(&(&run.recipe, &run.findings)), true)];
+    files.extend(output_files(session, index, &run.recipe.view_values())?);
+    folder.write(&files)?;
+    print::line(&run.findings.summary);
+    run.findings.cautions.iter().for_each(|caution| print::line(&format!("Caution: {caution}")));
+    print::line(&format!("Results are in {}", folder.path.display()));
+    Ok(index)
 }
 
 fn inspect(mut session: Session, matches: &ArgMatches) -> Result<()> {
@@ -51,33 +76,39 @@ fn inspect(mut session: Session, matches: &ArgMatches) -> Result<()> {
 
 fn analyse(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
     let (folder, controls) = (folder(matches, id)?, session.form(id, &Values::new())?);
-    let values = inputs::settings(&mut session, &controls, matches)?;
-    let driver = Driver::new(matches.get_one::<u16>("threads").map_or(0, |&threads| threads.into()))?;
-    let run = driver.run(&session, id, &values)?;
+    let earlier = if id.starts_with(SIMULATE) { Vec::new() } else { open(&mut session, matches, None)? };
+    let mut values = if id == "consensus" { session.consensus_values(&earlier) } else { Values::new() };
+    values.extend(inputs::settings(&mut session, &controls, matches)?);
+    let run = driver(matches)?.run(&session, id, &values)?;
+    deliver(&mut session, run, &folder, matches).map(drop)
+}
 
-    let index = session.keep(None, run.clone())?;
-    let mut files = vec![File::new(RESULT_FILE, wire::encode(&(&run.recipe, &run.findings)))];
-    files.extend(output_files(&session, index, &values)?);
-    folder.write(&files)?;
-    print::line(&run.findings.summary);
-    run.findings.cautions.iter().for_each(|caution| print::line(&format!("Caution: {caution}")));
-    print::line(&format!("Results are in {}", folder.path.display()));
-    Ok(())
+/// Every method that the study allows, each in a folder of its own, then their consensus.
+fn all(mut session: Session, matches: &ArgMatches) -> Result<()> {
+    let (folder, driver, controls) =
+        (folder(matches, "all")?, driver(matches)?, super::flags::shared_controls(&session)?);
+    open(&mut session, matches, None)?;
+    let values = inputs::settings(&mut session, &controls, matches)?;
+    let mut indices = Vec::new();
+    for id in session.plan_all(&values)? {
+        match driver.run(&session, id, &values) {
+            Ok(run) => {
+                indices.push(deliver(&mut session, run, &Folder::new(&folder.path.join(id), matches)?, matches)?)
+            }
+            Err(error) => print::line(&format!("Left out {id}: {error}")),
+        }
+    }
+    let run = driver.run(&session, "consensus", &session.consensus_values(&indices))?;
+    deliver(&mut session, run, &folder, matches).map(drop)
 }
 
 fn view(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
     let (folder, controls) = (folder(matches, id)?, session.view_controls(id)?);
-    let read = |path: &PathBuf| -> Result<(Recipe, Findings)> {
-        let unreadable = |_| error!("{} holds no result. Give the --out folder of an analysis.", path.display());
-        wire::decode(&fs::read(path.join(RESULT_FILE)).map_err(unreadable)?)
-    };
-    let results = matches.get_many::<PathBuf>("result").into_iter().flatten().map(read).collect::<Result<Vec<_>>>()?;
-    inputs::open(&mut session, matches, results.first().map(|result| result.0.import.clone()).unwrap_or_default())?;
-    let indices =
-        results.into_iter().map(|(recipe, findings)| session.restore(recipe, findings)).collect::<Result<Vec<_>>>()?;
-    let values = inputs::settings(&mut session, &controls, matches)?;
+    let run = open(&mut session, matches, None)?.first().copied();
+    let mut values = run.map(|index| session.run(index).recipe.view_values()).unwrap_or_default();
+    values.extend(inputs::settings(&mut session, &controls, matches)?);
+    session.hide_ids(matches.get_flag("neutral-ids"));
 
-    let run = indices.first().copied();
     let suitable: Vec<&str> = session.views(run).iter().map(|view| view.id).collect();
     if !suitable.contains(&id) {
         fail!(

@@ -11,6 +11,7 @@ use std::{
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::rerun::Shard;
 use crate::{
     Result,
     analysis::{Run, Session},
@@ -39,16 +40,28 @@ impl Driver {
     }
 
     pub fn run(&self, session: &Session, analysis: &str, values: &Values) -> Result<Run> {
-        self.drive(&session.catalogue.tasks, session.start(analysis, values)?.running)?
+        self.drive(&session.catalogue.tasks, &mut session.start(analysis, values)?.running)?
     }
 
-    pub fn drive<T>(&self, tasks: &Tasks, mut running: Running<T>) -> Result<T> {
+    pub fn drive<T>(&self, tasks: &Tasks, running: &mut Running<T>) -> Result<T> {
+        Ok(self.drive_shard(tasks, running, None)?.expect("only shards stop early"))
+    }
+
+    /// A shard repeats the stages before the main one, does its share of that, and stops.
+    pub(super) fn drive_shard<T>(
+        &self,
+        tasks: &Tasks,
+        running: &mut Running<T>,
+        shard: Option<Shard>,
+    ) -> Result<Option<T>> {
         let (worker, started, mut meter) = (Worker::default(), Instant::now(), Meter::new(self.is_quiet));
         loop {
-            let stage = match running.advance() {
+            let mut stage = match running.advance() {
                 Step::Stage(stage) => stage,
-                Step::Done(value) => return Ok(value),
+                Step::Done(value) => return Ok(Some(value)),
             };
+            let shard = shard.filter(|_| running.is_at_main_stage());
+            stage.pending.retain(|index| shard.is_none_or(|shard| index % shard.count + 1 == shard.number));
             stage.released.into_iter().for_each(|id| worker.release(id));
             stage.parcels.into_iter().for_each(|parcel| worker.receive(parcel));
             let (run_task, next) = (tasks.runner(stage.task, &stage.input)?, AtomicUsize::new(0));
@@ -57,7 +70,7 @@ impl Driver {
                 let (run_task, next, worker) = (&run_task, &next, &worker);
                 scope.spawn_broadcast(move |_, _| {
                     let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                    for index in indices.take_while(|&index| index < stage.count) {
+                    for &index in indices.map_while(|at| stage.pending.get(at)) {
                         sender.send((index, run_task(index, worker))).expect("the receiver outlives the stage");
                     }
                 });
@@ -66,6 +79,9 @@ impl Driver {
                     meter.show(&running.progress(started.elapsed().as_secs_f64()));
                 }
             });
+            if shard.is_some() {
+                return Ok(None);
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use super::inputs;
+use super::{inputs, rerun::Shard};
 use crate::{
     Result,
     analysis::Session,
@@ -29,29 +29,94 @@ pub fn command(session: &Session) -> Result<Command> {
         let command = Command::new(info.id)
             .about(format!("{}: {}", info.name, info.question))
             .args(session.form(info.id, &defaults)?.iter().map(flag))
-            .args([out(), threads()]);
+            .args([out(), threads(), neutral_ids()]);
         match info.id.strip_prefix(SIMULATE) {
             Some(method) => simulations = simulations.subcommand(command.name(method)),
-            None => root = root.subcommand(command.args(inputs::flags())),
+            None => root = root.subcommand(command.arg(result()).args(inputs::flags())),
         }
     }
     let mut views = Command::new("view").about("Draw a view of the study or of a result").subcommand_required(true);
     for info in session.catalogue.views.iter().map(|view| view.info) {
-        let result = Arg::new("result").long("result").value_name("DIR").value_parser(value_parser!(PathBuf));
         views = views.subcommand(
             Command::new(info.id)
                 .about(info.title)
                 .args(session.view_controls(info.id)?.iter().map(flag))
-                .arg(
-                    result
-                        .action(ArgAction::Append)
-                        .help("The folder of an earlier analysis; more can be given to compare"),
-                )
-                .arg(out())
+                .args([result(), out(), neutral_ids()])
                 .args(inputs::flags()),
         );
     }
-    Ok(root.subcommands([simulations, views]))
+    let all = Command::new("all")
+        .about("Run every method that the study allows, and their consensus")
+        .args(shared_controls(session)?.iter().map(flag))
+        .args([result().hide(true), out(), threads(), neutral_ids()])
+        .args(inputs::flags());
+    Ok(root.subcommands([all, simulations, views]).subcommands(recipe_commands(session)?))
+}
+
+fn recipe_commands(session: &Session) -> Result<[Command; 3]> {
+    let path =
+        |name: &'static str, shown: &'static str| Arg::new(name).value_name(shown).value_parser(value_parser!(PathBuf));
+    let named_files: Vec<Arg> = resource_controls(session)?.iter().map(|control| flag(control).hide(true)).collect();
+    let from_recipe = |name: &'static str| {
+        Command::new(name)
+            .arg(path("recipe", "RECIPE").required(true).help("A result's recipe.json"))
+            .arg(
+                path("inputs", "FILE")
+                    .num_args(0..)
+                    .help("The analysis's other input files; its own flags, such as --network, work too"),
+            )
+            .args([result(), threads()])
+            .args(&named_files)
+            .args(inputs::flags())
+    };
+    let shard = Arg::new("shard").long("shard").value_name("I/N").value_parser(Shard::parse);
+    Ok([
+        from_recipe("run").about("Run a recipe again").args([
+            out(),
+            neutral_ids(),
+            shard.help("Do only part I of N; see merge"),
+        ]),
+        from_recipe("verify").about("Run a recipe again, and succeed only if its tables are identical"),
+        Command::new("merge")
+            .about("Finish a run from its shards")
+            .arg(path("shards", "DIR").num_args(1..).required(true).help("The folder of each shard"))
+            .args([out(), threads(), neutral_ids()]),
+    ])
+}
+
+/// The first control of each key among all analyses' that `wanted` picks.
+fn controls_of_all(session: &Session, wanted: fn(&Control) -> bool) -> Result<Vec<Control>> {
+    let mut controls: Vec<Control> = Vec::new();
+    for analysis in &session.catalogue.analyses {
+        for control in session.form(analysis.info.id, &Values::new())? {
+            controls
+                .extend((wanted(&control) && controls.iter().all(|known| known.key != control.key)).then_some(control));
+        }
+    }
+    Ok(controls)
+}
+
+pub fn resource_controls(session: &Session) -> Result<Vec<Control>> {
+    controls_of_all(session, |control| matches!(control.widget, Widget::Resource { .. }))
+}
+
+/// The settings that mean the same to every method.
+pub fn shared_controls(session: &Session) -> Result<Vec<Control>> {
+    controls_of_all(session, |control| {
+        ["group", "case", "control", "regulators", "seed"].contains(&control.key.as_str())
+    })
+}
+
+fn result() -> Arg {
+    let flag = Arg::new("result").long("result").value_name("DIR").value_parser(value_parser!(PathBuf));
+    flag.action(ArgAction::Append).help("The folder of an earlier analysis of this study; may be repeated")
+}
+
+fn neutral_ids() -> Arg {
+    Arg::new("neutral-ids")
+        .long("neutral-ids")
+        .action(ArgAction::SetTrue)
+        .help("Write S0001, S0002, ... in place of sample ids")
 }
 
 fn threads() -> Arg {

@@ -7,6 +7,7 @@ mod flags;
 mod folder;
 mod inputs;
 mod print;
+mod rerun;
 
 use std::process::ExitCode;
 

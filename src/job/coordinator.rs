@@ -29,7 +29,8 @@ impl Parcel {
 pub struct Stage {
     pub task: &'static str,
     pub input: Vec<u8>,
-    pub count: usize,
+    /// The tasks that are still to run.
+    pub pending: Vec<usize>,
     /// Data that workers must receive before the first task.
     pub parcels: Vec<Parcel>,
     /// Data that workers may now drop.
@@ -47,10 +48,16 @@ pub(super) struct Desk {
     pub label: String,
     pub stage_weight: f64,
     pub finished_weight: f64,
-    parcels: Vec<Parcel>,
-    released: Vec<u32>,
+    pub parcels: Vec<Parcel>,
+    pub released: Vec<u32>,
     shared_count: u32,
     memory: u64,
+}
+
+impl Desk {
+    pub fn finish(&mut self, index: usize, output: Vec<u8>) {
+        self.finished_tasks += usize::from(self.outputs[index].replace(output).is_none());
+    }
 }
 
 /// The handle through which a job's function has work done.
@@ -103,10 +110,9 @@ impl Job {
         desk.label = label.into();
         desk.stage_weight = weight * self.scale;
         desk.outputs = vec![None; count];
-        if count > 0 {
-            let (parcels, released) = (std::mem::take(&mut desk.parcels), std::mem::take(&mut desk.released));
-            desk.request = Some(Stage { task, input, count, parcels, released, memory: desk.memory });
-        }
+        let (pending, memory) = ((0..count).collect(), desk.memory);
+        desk.request =
+            (count > 0).then_some(Stage { task, input, pending, parcels: Vec::new(), released: Vec::new(), memory });
     }
 
     fn collect(&self) -> Vec<Option<Vec<u8>>> {

@@ -5,12 +5,14 @@
 //! results depend on the recipe alone.
 
 mod coordinator;
+mod journal;
 mod running;
 mod task;
 pub mod wire;
 mod worker;
 
 pub use coordinator::{Job, Parcel, Stage};
+pub use journal::Journal;
 pub use running::{Progress, Running, Step};
 pub use task::{Runner, Task, Tasks, block, block_count};
 pub use worker::{Shared, Worker};

@@ -7,13 +7,18 @@ use std::{
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::{Job, Stage};
+use super::{Job, Journal, Stage};
 
 /// A job under way. A host calls [`Self::advance`], has the stage's tasks run, hands each output to
 /// [`Self::finish_task`], and repeats. Dropping it cancels the job.
 pub struct Running<T> {
     job: Job,
     function: Pin<Box<dyn Future<Output = T>>>,
+    /// Set it before the first stage to go on from an earlier run of the same job.
+    pub journal: Journal,
+    stages_begun: usize,
+    /// The share of the job that came from the journal, and so took no time.
+    replayed: f64,
 }
 
 pub enum Step<T> {
@@ -32,33 +37,56 @@ pub struct Progress {
 impl<T> Running<T> {
     pub fn start<F: Future<Output = T> + 'static>(function: impl FnOnce(Job) -> F) -> Self {
         let job = Job { desk: Rc::default(), scale: 1.0 };
-        Self { function: Box::pin(function(job.clone())), job }
+        Self {
+            function: Box::pin(function(job.clone())),
+            job,
+            journal: Journal::default(),
+            stages_begun: 0,
+            replayed: 0.0,
+        }
     }
 
-    /// Runs the job's own code up to its next stage. Every task of the last stage must have finished.
+    /// Runs the job's own code up to its next stage with work left. Every task of the last stage must have finished.
     pub fn advance(&mut self) -> Step<T> {
-        match self.function.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(value) => Step::Done(value),
-            Poll::Pending => {
-                Step::Stage(self.job.desk.borrow_mut().request.take().expect("the last stage is finished"))
+        loop {
+            if let Poll::Ready(value) = self.function.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                return Step::Done(value);
+            }
+            let desk = &mut *self.job.desk.borrow_mut();
+            let mut stage = desk.request.take().expect("the last stage is finished");
+            for (index, output) in self.journal.turn_to(self.stages_begun, &stage) {
+                desk.finish(index, output);
+                self.replayed += desk.stage_weight / stage.pending.len() as f64;
+            }
+            self.stages_begun += 1;
+            stage.pending.retain(|&index| desk.outputs[index].is_none());
+            if !stage.pending.is_empty() {
+                (stage.parcels, stage.released) =
+                    (std::mem::take(&mut desk.parcels), std::mem::take(&mut desk.released));
+                return Step::Stage(stage);
             }
         }
     }
 
-    pub fn finish_task(&self, index: usize, output: Vec<u8>) {
-        let desk = &mut *self.job.desk.borrow_mut();
-        if desk.outputs[index].replace(output).is_none() {
-            desk.finished_tasks += 1;
-        }
+    pub fn finish_task(&mut self, index: usize, output: Vec<u8>) {
+        self.journal.record(self.stages_begun - 1, index, &output);
+        self.job.desk.borrow_mut().finish(index, output);
+    }
+
+    /// Whether the present stage outweighs all that come after it.
+    pub fn is_at_main_stage(&self) -> bool {
+        let desk = self.job.desk.borrow();
+        2.0 * desk.stage_weight >= 1.0 - desk.finished_weight
     }
 
     pub fn progress(&self, elapsed_seconds: f64) -> Progress {
         let desk = self.job.desk.borrow();
         let within_stage = desk.finished_tasks as f64 / desk.outputs.len().max(1) as f64;
         let fraction = (desk.finished_weight + desk.stage_weight * within_stage).min(0.999);
+        let timed = fraction - self.replayed;
         // Earlier than this, an estimate would mostly measure start-up.
-        let is_steady = elapsed_seconds > 1.0 && (fraction > 0.03 || elapsed_seconds > 10.0 && fraction > 0.0);
-        let seconds_left = is_steady.then(|| elapsed_seconds * (1.0 - fraction) / fraction);
+        let is_steady = elapsed_seconds > 1.0 && (timed > 0.03 || elapsed_seconds > 4.0 && timed > 1e-9);
+        let seconds_left = is_steady.then(|| elapsed_seconds * (1.0 - fraction) / timed);
         Progress { label: desk.label.clone(), fraction, seconds_left }
     }
 }

@@ -1,5 +1,6 @@
 //! Statistics on plain numbers. Nothing here knows about genes.
 
+pub mod aggregation;
 pub mod basic;
 pub mod cluster;
 pub mod enrichment;

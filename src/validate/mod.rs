@@ -1,5 +1,6 @@
 //! The checks that apply to any method's output.
 
+pub mod consensus;
 pub mod drug;
 pub mod enrichment;
 pub mod epigenome;
@@ -8,6 +9,7 @@ pub mod survival;
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {
+    consensus::register(catalogue);
     survival::register(catalogue);
     enrichment::register(catalogue);
     epigenome::register(catalogue);

@@ -13,13 +13,15 @@ use web_sys::File;
 use super::{files, from_js, to_js};
 use crate::{
     analysis::{self, Grid, Panel, Session, Shown},
-    contract::{AnalysisInfo, ViewInfo},
+    contract::{AnalysisInfo, Values, ViewInfo},
     formats::{
         bundle::Bundle,
         examples::{EXAMPLES, Example, example},
         export::tsv,
     },
 };
+
+const ARCHIVE: &str = "all.zip";
 
 thread_local! {
     static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
@@ -66,6 +68,18 @@ pub struct Review {
     views: Vec<ViewInfo>,
 }
 
+impl Review {
+    pub fn of(session: &Session) -> Self {
+        let (imported, study) = (&session.imported, &session.imported.study);
+        let shown = Shown {
+            controls: imported.controls.clone(),
+            panels: Panel::render(imported.review.iter(), study),
+            problem: None,
+        };
+        Self { genes: study.genes.len(), samples: study.samples.len(), shown, views: session.views(None) }
+    }
+}
+
 #[wasm_bindgen(js_name = openStudy, unchecked_return_type = "Review")]
 pub fn open_study(
     files: Vec<File>,
@@ -77,16 +91,16 @@ pub fn open_study(
         example_id.map_or(Ok(Vec::new()), |id| example(&id).map(|example| (example.files)(&session.bundle)))?;
     sources.extend(files.into_iter().map(files::source));
     session.open(&sources, &from_js(decisions)?)?;
-    let (imported, study) = (&session.imported, &session.imported.study);
-    let shown = Shown {
-        controls: imported.controls.clone(),
-        panels: Panel::render(imported.review.iter(), study),
-        problem: None,
-    };
-    let review =
-        to_js(&Review { genes: study.genes.len(), samples: study.samples.len(), shown, views: session.views(None) });
+    let review = to_js(&Review::of(&session));
     store(session);
     review
+}
+
+#[wasm_bindgen(js_name = hideIds)]
+pub fn hide_ids(hide: bool) {
+    let mut session = session();
+    session.hide_ids(hide);
+    store(session);
 }
 
 /// Adds a file of this kind to the library, and returns its name there.
@@ -126,17 +140,21 @@ pub struct Outline {
     is_complete: bool,
     grid: Option<Grid>,
     views: Vec<ViewInfo>,
-    /// What `resultFile` can give.
-    files: Vec<String>,
+    #[tsify(type = "Values")]
+    values: Values,
+    /// What `resultFile` can give, and whether each holds patient-level data where that is known beforehand.
+    files: Vec<(String, Option<bool>)>,
 }
 
 #[wasm_bindgen(unchecked_return_type = "Outline")]
 pub fn outline(index: usize) -> Result<JsValue, JsError> {
     let session = session();
     let (run, findings) = (session.run(index), &session.run(index).findings);
-    let tables = findings.tables.iter().map(|table| format!("{}.tsv", table.name));
-    let products = findings.products.iter().map(|product| product.file_name.clone());
-    let whole = ["report.html", "recipe.json"].into_iter().filter(|_| run.is_complete).map(String::from);
+    let tables = findings.tables.iter().map(|table| (format!("{}.tsv", table.name), Some(table.is_patient_level())));
+    let products = findings.products.iter().map(|product| (product.file_name.clone(), Some(false)));
+    let whole = [("recipe.json", Some(false)), ("report.html", None), (ARCHIVE, None)];
+    let whole =
+        whole.into_iter().filter(|_| run.is_complete).map(|(name, is_patient_level)| (name.into(), is_patient_level));
     to_js(&Outline {
         index,
         info: run.info,
@@ -144,8 +162,9 @@ pub fn outline(index: usize) -> Result<JsValue, JsError> {
         methods: findings.methods.clone(),
         cautions: findings.cautions.clone(),
         is_complete: run.is_complete,
-        grid: findings.tables.first().map(|table| Grid::new(table, &run.study)),
+        grid: findings.tables.first().map(|table| Grid::new(table, &session.presented(&run.study))),
         views: session.views(Some(index)),
+        values: run.recipe.view_values(),
         files: tables.chain(products).chain(whole).collect(),
     })
 }
@@ -160,12 +179,19 @@ pub fn result_file(
     let session = session();
     let run = session.run(index);
     if let Some(table) = name.strip_suffix(".tsv").and_then(|stem| run.findings.table(stem)) {
-        return Ok(tsv(table, &run.study).into());
+        return Ok(tsv(table, &session.presented(&run.study)).into());
     } else if name == "recipe.json" {
         return Ok(run.recipe.to_json().into());
     }
-    let file = analysis::output_files(&session, index, &from_js(values)?)?.into_iter().find(|file| file.name == name);
-    Ok(file.ok_or_else(|| JsError::new("The result has no such file."))?.bytes)
+    let files = analysis::output_files(&session, index, &from_js(values)?)?;
+    if name == ARCHIVE {
+        return Ok(analysis::archive(&files));
+    }
+    Ok(files
+        .into_iter()
+        .find(|file| file.name == name)
+        .ok_or_else(|| JsError::new("The result has no such file."))?
+        .bytes)
 }
 
 #[wasm_bindgen(js_name = exportNetwork)]

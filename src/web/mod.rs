@@ -4,6 +4,7 @@ mod compute;
 mod engine;
 mod files;
 mod jobs;
+mod project;
 
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;

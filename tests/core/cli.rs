@@ -29,7 +29,7 @@ fn a_result_can_be_viewed_later() {
     let view = |example| {
         oncowire(&words(&format!("view wiring --gene sim007 --result {folder}/a --example {example} --out {folder}/b")))
     };
-    assert!(String::from_utf8(view("bladder").stderr).unwrap().contains("made from other"));
+    assert!(String::from_utf8(view("bladder").stderr).unwrap().contains("expression input differs"));
     assert!(view("simulated").status.success());
     assert!(fs::read_to_string(format!("{folder}/b/network.svg")).unwrap().contains("Regulators of SIM007"));
 }

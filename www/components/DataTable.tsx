@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Grid, GridColumn } from "../generated/oncowire";
 import { save } from "../save";
+import { PatientLevel } from "./FigurePanel";
 import type { Select } from "./Panels";
 import { ROW_HEIGHT, useVirtualRows } from "./useVirtualRows";
 
@@ -100,6 +101,7 @@ export function DataTable({ grid, selected, onSelect, fills }: Props): JSX.Eleme
           />
         )}
         <span class="saves">
+          {grid.isPatientLevel && <PatientLevel />}
           <button onClick={() => save(`${grid.name}.tsv`, grid.tsv)}>TSV</button>
         </span>
       </div>

@@ -11,6 +11,14 @@ export function Svg({ drawing }: { drawing: Drawing }): JSX.Element {
   return <div class="svg" dangerouslySetInnerHTML={{ __html: drawing.svg }} />;
 }
 
+export function PatientLevel(): JSX.Element {
+  return (
+    <span class="patient-level" title="The saved files hold values of single patients.">
+      patient-level
+    </span>
+  );
+}
+
 /** `x` and `y` are shares of the figure's width and height. */
 export function ReadOut({ x, y, text }: Hotspot): JSX.Element {
   return (
@@ -20,7 +28,13 @@ export function ReadOut({ x, y, text }: Hotspot): JSX.Element {
   );
 }
 
-export function FigurePanel({ name, caption, drawing, tsv }: Extract<Panel, { type: "figure" }>): JSX.Element {
+export function FigurePanel({
+  name,
+  caption,
+  drawing,
+  tsv,
+  isPatientLevel,
+}: Extract<Panel, { type: "figure" }>): JSX.Element {
   const [spot, setSpot] = useState<Hotspot>();
   const point = (event: PointerEvent, box: DOMRect): void => {
     const scale = drawing.width / box.width;
@@ -41,6 +55,7 @@ export function FigurePanel({ name, caption, drawing, tsv }: Extract<Panel, { ty
       <figcaption>
         <span>{caption}</span>
         <span class="saves">
+          {isPatientLevel && <PatientLevel />}
           <button onClick={() => save(`${name}.svg`, drawing.svg)}>SVG</button>
           <button onClick={() => void savePng(`${name}.png`, drawing.svg)}>PNG</button>
           <button title="The numbers behind the figure" onClick={() => save(`${name}-numbers.tsv`, tsv)}>

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 
-type Props = { label: string; isPrimary?: boolean; multiple?: boolean; onFiles: (files: File[]) => void };
+type Props = { label: string; isPrimary?: boolean; multiple?: boolean; onFiles: (files: File[]) => unknown };
 
 export function FileButton({ label, isPrimary, multiple, onFiles }: Props): JSX.Element {
   const take = (input: HTMLInputElement): void => {

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { ActiveJob } from "../workspace";
+import type { ActiveJob } from "../state";
 
 function timeLeft(seconds: number): string {
   if (seconds < 90) return `about ${Math.max(1, Math.round(seconds))} s left`;

@@ -4,14 +4,17 @@ import type { JSX } from "preact";
 import { engine } from "../engine/engine";
 import type { Shown, Values, ViewInfo } from "../generated/oncowire";
 import { useLatest, useOfferedValues } from "../hooks";
-import type { ViewState, Workspace } from "../workspace";
+import type { ViewState } from "../state";
+import type { Workspace } from "../workspace";
 import { Controls } from "./Controls";
 import { Panels, type Select } from "./Panels";
 
 type Choices = ViewState & { change: (change: Partial<ViewState>) => void; select: Select };
 
 export function useViewState({ state, update }: Workspace): Choices {
-  const current = state.views[state.screen] ?? { values: {} };
+  const current = state.views[state.screen] ?? {
+    values: (typeof state.screen === "number" && state.results[state.screen]?.values) || {},
+  };
   const change = (change: Partial<ViewState>): void =>
     update((old) => ({ views: { ...old.views, [state.screen]: { ...current, ...change } } }));
   return { ...current, change, select: (key, value) => change({ values: { ...current.values, [key]: value } }) };

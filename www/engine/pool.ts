@@ -1,6 +1,6 @@
 // Drives a job: carries each stage from the engine to a pool of workers, and their outputs back.
 
-import type { Progress, StageMessage, Values } from "../generated/oncowire";
+import type { Progress, StageMessage } from "../generated/oncowire";
 import { Connection } from "./connection";
 import { compiled, engine } from "./engine";
 
@@ -10,7 +10,8 @@ const MOST_PER_WORKER = 3.2 * GIGABYTE;
 
 export type Job = {
   analysis: string;
-  values: Values;
+  /** Has the engine start the analysis, from settings, a recipe or where it was paused. */
+  start: () => Promise<void>;
   /** Otherwise the cores and the memory decide. */
   workers?: number;
   signal: AbortSignal;
@@ -36,17 +37,14 @@ async function runStage(
   pool: Connection[],
   finish: (index: number, output: Uint8Array) => void,
 ): Promise<void> {
-  let next = 0;
+  const pending = stage.pending.values();
   const work = async (worker: Connection): Promise<void> => {
     const received = stage.parcels.map(([id, bytes]) => worker.call("receive", id, bytes));
     await Promise.all([
       ...received,
       worker.call("beginStage", stage.task, stage.input, Uint32Array.from(stage.released)),
     ]);
-    while (next < stage.count) {
-      const index = next++;
-      finish(index, await worker.call("runTask", index));
-    }
+    for (const index of pending) finish(index, await worker.call("runTask", index));
   };
   await Promise.all(pool.map(work));
 }
@@ -62,7 +60,7 @@ export async function runJob(job: Job): Promise<void> {
   const finish = (index: number, output: Uint8Array): void =>
     void engine("finishTask", index, output, (performance.now() - started) / 1000).then(job.onProgress, () => {});
   try {
-    await engine("startAnalysis", job.analysis, job.values);
+    await job.start();
     for (;;) {
       const { stage, result } = await engine("advance");
       if (result !== undefined) job.onResult(result);
@@ -74,6 +72,5 @@ export async function runJob(job: Job): Promise<void> {
     }
   } finally {
     closePool();
-    await engine("cancelAnalysis");
   }
 }

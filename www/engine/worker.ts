@@ -7,6 +7,8 @@ const TRAPPED =
   "The computation stopped, most likely for lack of memory. Your study and earlier results are intact. " +
   "Try fewer workers or a smaller job, or use the command line.";
 
+const BULKY = ["advance", "runTask", "resultFile", "saveProject"];
+
 /** The byte arrays in a value, which can then be moved and not copied. */
 function buffers(value: unknown, depth = 4): ArrayBuffer[] {
   if (value instanceof Uint8Array) return [value.buffer as ArrayBuffer];
@@ -21,7 +23,7 @@ onmessage = ({ data }: MessageEvent<WebAssembly.Module>) => {
     try {
       const value = (wasm[name] as (...args: unknown[]) => unknown)(...args);
       postMessage({ value } satisfies Reply, {
-        transfer: name === "advance" || name === "runTask" ? buffers(value) : [],
+        transfer: BULKY.includes(name) ? buffers(value) : [],
       });
     } catch (error) {
       const isRefusal = error instanceof Error && error.constructor === Error;

@@ -13,7 +13,7 @@ const SECTIONS: [Purpose, string][] = [
 ];
 
 export function AskScreen({ analyses, workspace }: { analyses: AnalysisInfo[]; workspace: Workspace }): JSX.Element {
-  const { analysis, revision, review } = workspace.state;
+  const { analysis, revision, review, job } = workspace.state;
   const chosen = analyses.find((info) => info.id === analysis) ?? analyses[0];
   const defaults = useLatest(String(revision), () => Promise.all(analyses.map((info) => engine("form", info.id, {}))));
   const lacksStudy = (info: AnalysisInfo): boolean => !review?.genes && info.purpose !== "simulate";
@@ -40,6 +40,15 @@ export function AskScreen({ analyses, workspace }: { analyses: AnalysisInfo[]; w
           <section key={purpose}>
             <h2>{title}</h2>
             {analyses.filter((info) => info.purpose === purpose).map(question)}
+            {purpose === "discover" && (
+              <button
+                class="all"
+                disabled={!review?.genes || job !== undefined}
+                onClick={() => void workspace.runAll()}
+              >
+                Run every method that the study allows, and compare them
+              </button>
+            )}
           </section>
         ))}
       </div>

@@ -2,10 +2,11 @@ import type { JSX } from "preact";
 import { DataTable } from "../components/DataTable";
 import { useViewState, Views } from "../components/Views";
 import { engine } from "../engine/engine";
+import type { Outline } from "../generated/oncowire";
 import { save } from "../save";
-import type { Result, Workspace } from "../workspace";
+import type { Workspace } from "../workspace";
 
-export function ResultScreen({ result, workspace }: { result: Result; workspace: Workspace }): JSX.Element {
+export function ResultScreen({ result, workspace }: { result: Outline; workspace: Workspace }): JSX.Element {
   const { index, info, grid, views } = result;
   const { values, select } = useViewState(workspace);
   const isRunning = workspace.state.job !== undefined && index === workspace.state.results.length - 1;
@@ -14,7 +15,7 @@ export function ResultScreen({ result, workspace }: { result: Result; workspace:
     : "The analysis was stopped early, so this result is partial.";
   const cautions = [
     ...(result.isComplete ? [] : [unfinished]),
-    ...(result.example ? [result.example.caveat] : []),
+    ...[workspace.state.caveats[index] ?? []].flat(),
     ...result.cautions,
   ];
   const download = (name: string): void =>
@@ -38,11 +39,26 @@ export function ResultScreen({ result, workspace }: { result: Result; workspace:
         <details class="menu">
           <summary>Download</summary>
           <div>
-            {result.files.map((name) => (
-              <button key={name} onClick={() => download(name)}>
-                {name}
-              </button>
+            {result.files.map(([name, isPatientLevel]) => (
+              <div key={name} class="row">
+                <button onClick={() => download(name)}>{name}</button>
+                <small class="muted">
+                  {isPatientLevel === undefined
+                    ? "says inside whether it has patient-level data"
+                    : isPatientLevel
+                      ? "patient-level data"
+                      : "no patient-level data"}
+                </small>
+              </div>
             ))}
+            <label>
+              <input
+                type="checkbox"
+                checked={workspace.state.hidesIds}
+                onChange={(event) => void workspace.hideIds(event.currentTarget.checked)}
+              />{" "}
+              Neutral sample ids in every view and export
+            </label>
           </div>
         </details>
       </div>

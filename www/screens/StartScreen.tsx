@@ -11,6 +11,7 @@ export function StartScreen({ contents, workspace }: { contents: Contents; works
       <div class="drop-zone">
         <strong>Drop your files here</strong>
         <span>An expression matrix of genes by samples, and a clinical table with groups or survival.</span>
+        <span class="muted">Or a saved project; or a recipe with its data, to verify a result.</span>
         <FileButton label="Choose files" isPrimary multiple onFiles={workspace.addFiles} />
       </div>
       <p class="muted">
@@ -21,7 +22,11 @@ export function StartScreen({ contents, workspace }: { contents: Contents; works
       <ul class="examples">
         {contents.examples.map((example) => (
           <li key={example.id} class="card">
-            <h3>{example.title}</h3>
+            <h3>
+              <a href={`#example/${example.id}`} title="This link opens the page and runs the example">
+                {example.title}
+              </a>
+            </h3>
             <p>{example.description}</p>
             <p class="caution">{example.caveat}</p>
             <p class="credit">{example.credit}</p>
@@ -34,6 +39,18 @@ export function StartScreen({ contents, workspace }: { contents: Contents; works
             </button>
           </li>
         ))}
+      </ul>
+      <h2>Or rerun a paper's simulation, beside its claims</h2>
+      <ul class="simulations">
+        {contents.analyses
+          .filter((info) => info.purpose === "simulate")
+          .map((info) => (
+            <li key={info.id}>
+              <a class="button" href={`#${info.id}`} title={info.question}>
+                {info.name}
+              </a>
+            </li>
+          ))}
       </ul>
       <footer class="credit">
         <p>Oncowire {contents.version}, MIT licence. For research; not a diagnostic device.</p>

@@ -1,0 +1,153 @@
+//! One table of every gene's rank under each method, and their robust rank aggregate.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Result,
+    contract::{AnalysisInfo, Context, Purpose, field},
+    fail,
+    job::wire::packed,
+    numeric::rank::mid_ranks,
+    settings,
+    stats::{aggregation::robust_score, tails::LnP},
+    study::{Findings, GeneList, Modules, Pick, Ranking, Study, Table},
+};
+
+pub const INFO: AnalysisInfo = AnalysisInfo {
+    id: "consensus",
+    name: "Consensus",
+    question: "On which genes do the methods agree?",
+    needs: "two results or more",
+    citation: "Kolde et al., Bioinformatics 28:573, 2012",
+    purpose: Purpose::Check,
+};
+
+settings! {
+    pub struct Settings {
+        /// The results to set side by side.
+        rankings: Vec<Pick<Ranking>> = field::resources("Rankings").and_then(|chosen, _| {
+            if chosen.len() < 2 {
+                fail!("Choose two rankings or more. Run other methods first, or add ranked lists of your own.");
+            }
+            Ok(chosen)
+        }),
+        /// The modules whose edges make up the merged network.
+        modules: Vec<Pick<Modules>> = field::resources("Modules"),
+        /// A Cox screen, whose p-values are listed beside the ranks.
+        survival_ranking: Option<Pick<Ranking>> = field::resource("Survival screen", "").default("").optional(),
+        /// The genes to mark as known drivers.
+        known: Pick<GeneList> = field::known_genes(),
+    }
+}
+
+/// One method's verdict on every gene of the study.
+#[derive(Serialize, Deserialize)]
+pub struct Ranks {
+    pub method: String,
+    /// Mid-ranks from 1; NaN for genes that the method could not score.
+    #[serde(with = "packed")]
+    pub ranks: Vec<f64>,
+    pub scored: usize,
+}
+
+/// The edges that one method found, as pairs of the study's genes.
+#[derive(Serialize, Deserialize)]
+pub struct Links {
+    pub method: String,
+    #[serde(with = "packed")]
+    pub edges: Vec<[u32; 2]>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Evidence {
+    pub ranks: Vec<Ranks>,
+    pub links: Vec<Links>,
+}
+
+/// A value for each of a ranking's genes, spread over the study's.
+fn by_gene(ranking: &Ranking, values: &[f64], study: &Study) -> Vec<f64> {
+    let mut spread = vec![f64::NAN; study.genes.len()];
+    ranking
+        .genes
+        .iter()
+        .zip(values)
+        .filter_map(|(gene, &value)| Some((study.gene(gene)?, value)))
+        .for_each(|(gene, value)| spread[gene] = value);
+    spread
+}
+
+impl Ranks {
+    fn new(ranking: &Ranking, study: &Study) -> Self {
+        let ranks = mid_ranks(&ranking.scores.iter().map(|score| -score).collect::<Vec<_>>());
+        Self { method: ranking.name.clone(), ranks: by_gene(ranking, &ranks, study), scored: ranks.len() }
+    }
+}
+
+impl Links {
+    /// A module without edges of its own links its weightiest gene to the others.
+    fn new(modules: &Modules, study: &Study) -> Self {
+        const LINKED_MEMBERS: u32 = 20;
+        let mut edges = Vec::new();
+        for module in &modules.modules {
+            let star = (1..LINKED_MEMBERS.min(module.genes.len() as u32))
+                .map(|member| (0, member))
+                .filter(|_| module.edges.is_empty());
+            let gene = |at: u32| study.gene(&module.genes[at as usize]).map(|gene| gene as u32);
+            edges.extend(module.edges.iter().copied().chain(star).filter_map(|(a, b)| Some([gene(a)?, gene(b)?])));
+        }
+        Self { method: modules.name.clone(), edges }
+    }
+}
+
+pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<Findings> {
+    let mut ranks: Vec<Ranks> = Vec::new();
+    for pick in &settings.rankings {
+        let mut own = Ranks::new(&*pick.load()?, &study);
+        if ranks.iter().any(|earlier| earlier.method == own.method) {
+            own.method = format!("{} {}", own.method, ranks.len() + 1);
+        }
+        ranks.push(own);
+    }
+    let shares = |gene: usize| -> Vec<f64> {
+        ranks.iter().map(|own| own.ranks[gene] / own.scored as f64).filter(|share| !share.is_nan()).collect()
+    };
+    let genes: Vec<usize> = (0..study.genes.len()).filter(|&gene| !shares(gene).is_empty()).collect();
+    if genes.is_empty() {
+        fail!("None of the ranked genes is in the open study. Choose rankings that were made from it.");
+    }
+
+    let names = ranks.iter().map(|own| own.method.as_str()).collect::<Vec<_>>().join(", ");
+    let mut findings = Findings::new(
+        format!("{} genes ranked across {names}.", genes.len()),
+        format!(
+            "The rankings of {names} were combined by robust rank aggregation, for each gene over the methods that \
+             scored it, with ties at mid-rank."
+        ),
+    );
+    findings.cautions.push(
+        "The methods ask different questions of the same data, so the aggregate is a rank and not a test.".into(),
+    );
+    let help = "Robust rank aggregate; higher means high under more methods than chance would give. Not a p-value";
+    let mut columns = Table::new("genes", "Genes by consensus").numbers(
+        "score",
+        help,
+        genes.iter().map(|&gene| robust_score(shares(gene))),
+    );
+    for own in &ranks {
+        let help = format!("Rank among the {} genes that it scored; NA if it could not score this one", own.scored);
+        columns = columns.numbers(&own.method, &help, genes.iter().map(|&gene| own.ranks[gene]));
+    }
+    let known = settings.known.load()?;
+    let is_known = genes.iter().map(|&gene| if known.contains(&study.genes[gene]) { "yes" } else { "no" });
+    columns = columns.text("driver", "Whether it is among the known genes", is_known);
+    if let Some(screen) = &settings.survival_ranking {
+        let screen = screen.load()?;
+        let scores = by_gene(&screen, &screen.scores, &study);
+        let p = genes.iter().map(|&gene| LnP(-scores[gene] * std::f64::consts::LN_10));
+        columns = columns.probabilities("survival_p", "The gene's own Cox model, uncorrected", p);
+    }
+    findings.rank_genes(INFO.name, &study, &genes, columns);
+    let links = settings.modules.iter().map(|pick| Ok(Links::new(&*pick.load()?, &study))).collect::<Result<_>>()?;
+    findings.set_detail(&Evidence { ranks, links });
+    Ok(findings)
+}

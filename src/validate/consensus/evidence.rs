@@ -1,0 +1,150 @@
+//! What all the methods say of one gene, and how far they agree overall.
+
+use std::collections::BTreeMap;
+
+use ndarray::Array2;
+
+use super::aggregate::{Evidence, Ranks};
+use crate::{
+    Result,
+    contract::{
+        Arrow, Colour, Edge, Exhibit, Fact, Graph, HeatMap, Key, Layout, Node, Ramp, Scope, Shape, ViewInfo, field,
+    },
+    settings,
+    stats::basic::spearman,
+    study::{Study, Table},
+};
+
+pub const GENE: ViewInfo =
+    ViewInfo { id: "evidence", tab: "Gene", title: "Evidence from every method", applies: is_consensus };
+pub const AGREEMENT: ViewInfo =
+    ViewInfo { id: "agreement", tab: "Agreement", title: "Agreement between methods", applies: is_consensus };
+
+const NEIGHBOURS_PER_METHOD: usize = 10;
+const TOP_GENES: usize = 100;
+
+fn is_consensus(scope: &Scope) -> bool {
+    scope.analysis == super::aggregate::INFO.id
+}
+
+settings! {
+    pub struct Settings {
+        /// The gene whose evidence is shown.
+        gene: usize = field::gene("Gene"),
+    }
+}
+
+pub fn show_gene(Settings { gene }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
+    let (study, evidence, table) = (&scope.study, scope.findings.detail::<Evidence>()?, &scope.findings.tables[0]);
+    let name = &study.genes[gene];
+    let Some(row) = table.find_row(name, study) else {
+        return Ok(vec![Exhibit::Note(format!("No method could score {name}."))]);
+    };
+    let facts =
+        table.columns[1..].iter().map(|column| Fact::new(&column.name, column.cells.display(row, study), &column.help));
+
+    let mut shown = vec![gene];
+    for links in &evidence.links {
+        let ends = links.edges.iter().filter(|edge| edge.contains(&(gene as u32))).flatten().map(|&end| end as usize);
+        for neighbour in ends.filter(|&end| end != gene).take(NEIGHBOURS_PER_METHOD) {
+            shown.extend((!shown.contains(&neighbour)).then_some(neighbour));
+        }
+    }
+    let mut graph = merged_network(&evidence, &shown, study);
+    graph.layout = Layout::Rings;
+    graph.nodes[0] = Node { radius: 12.0, shape: Shape::Diamond, ..Node::new(name, Colour::ORANGE) };
+    let network = if graph.edges.is_empty() {
+        Exhibit::Note(format!("No method's modules link {name} to another gene."))
+    } else {
+        let caption =
+            format!("Up to {NEIGHBOURS_PER_METHOD} neighbours from each method's modules, and the edges among them.");
+        Exhibit::figure("network", format!("Edges around {name}, by method"), caption, graph)
+    };
+    Ok(vec![Exhibit::Facts(facts.collect()), network])
+}
+
+/// The edges among some genes, each in the colour of the method that found it.
+fn merged_network(evidence: &Evidence, genes: &[usize], study: &Study) -> Graph {
+    let places: BTreeMap<u32, usize> = genes.iter().map(|&gene| gene as u32).zip(0..).collect();
+    let mut finders = BTreeMap::<(usize, usize), Vec<usize>>::new();
+    for (method, links) in evidence.links.iter().enumerate() {
+        for (&a, &b) in links.edges.iter().filter_map(|[a, b]| places.get(a).zip(places.get(b))).filter(|(a, b)| a != b)
+        {
+            let methods = finders.entry((a.min(b), a.max(b))).or_default();
+            methods.extend((!methods.contains(&method)).then_some(method));
+        }
+    }
+    let edge = |(&(a, b), methods): (&(usize, usize), &Vec<usize>)| {
+        let (colour, width) = if let [only] = methods[..] { (Colour::series(only), 1.3) } else { (Colour::INK, 2.6) };
+        let names: Vec<&str> = methods.iter().map(|&method| evidence.links[method].method.as_str()).collect();
+        Edge { colour, width, ..Edge::new(a, b, names.join(" and ")) }
+    };
+    let key = |name: &str, colour| Key::Edge { name: name.into(), colour, is_dashed: false, arrow: Arrow::None };
+    let methods = evidence.links.iter().enumerate().map(|(method, links)| key(&links.method, Colour::series(method)));
+    Graph {
+        nodes: genes
+            .iter()
+            .map(|&gene| Node { level: 1, radius: 6.0, ..Node::new(&study.genes[gene], Colour::PALE) })
+            .collect(),
+        edges: finders.iter().map(edge).collect(),
+        legend: methods.chain([key("Several methods", Colour::INK)]).collect(),
+        selects: Some("gene".into()),
+        ..Graph::default()
+    }
+}
+
+pub fn show_agreement((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
+    let (study, evidence) = (&scope.study, scope.findings.detail::<Evidence>()?);
+    let (ranks, names) = (&evidence.ranks, evidence.ranks.iter().map(|own| own.method.clone()).collect::<Vec<_>>());
+    let both_scored = |a: &Ranks, b: &Ranks| -> (Vec<f64>, Vec<f64>) {
+        a.ranks.iter().zip(&b.ranks).filter(|(a, b)| !a.is_nan() && !b.is_nan()).unzip()
+    };
+    let pairs: Vec<(usize, usize)> = (0..ranks.len()).flat_map(|a| (a + 1..ranks.len()).map(move |b| (a, b))).collect();
+    let (mut correlations, mut common, mut shared_top) = (Array2::eye(ranks.len()), Vec::new(), Vec::new());
+    for &(a, b) in &pairs {
+        let (first, second) = both_scored(&ranks[a], &ranks[b]);
+        correlations[[a, b]] = spearman(&first, &second) as f32;
+        correlations[[b, a]] = correlations[[a, b]];
+        shared_top.push(first.iter().zip(&second).filter(|(a, b)| a.max(**b) <= TOP_GENES as f64).count());
+        common.push(first.len());
+    }
+    let table = Table::new("agreement", "Pairs of methods")
+        .text("method", "One method", pairs.iter().map(|pair| &names[pair.0]))
+        .text("other", "The other", pairs.iter().map(|pair| &names[pair.1]))
+        .counts("genes", "Genes that both scored", common)
+        .numbers("spearman", "Correlation of their ranks", pairs.iter().map(|&pair| correlations[pair]))
+        .counts("shared_top", &format!("Genes in the top {TOP_GENES} of both"), shared_top);
+    let map = HeatMap {
+        rows: names.clone(),
+        columns: names,
+        columns_label: String::new(),
+        values: correlations,
+        values_label: "Spearman correlation".into(),
+        ramp: Ramp::Diverging(1.0),
+        strips: Vec::new(),
+    };
+    let mut exhibits = vec![
+        Exhibit::figure(
+            "agreement",
+            "Agreement between methods",
+            "Each pair is compared on the genes that both scored.",
+            map,
+        ),
+        Exhibit::Table(table),
+    ];
+
+    let top = study.genes_among(&scope.findings.rankings[0].genes.iter().take(TOP_GENES).cloned().collect::<Vec<_>>());
+    let ends =
+        merged_network(&evidence, &top, study).edges.into_iter().flat_map(|edge| [top[edge.source], top[edge.target]]);
+    let linked: Vec<usize> = ends.collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    if !linked.is_empty() {
+        let caption = format!("Edges that any method found among the top {TOP_GENES} genes of the consensus.");
+        exhibits.push(Exhibit::figure(
+            "merged-network",
+            "Merged network",
+            caption,
+            merged_network(&evidence, &linked, study),
+        ));
+    }
+    Ok(exhibits)
+}

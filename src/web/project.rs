@@ -1,0 +1,53 @@
+//! Saving and reopening the session.
+
+use std::io::Read;
+
+use serde::Serialize;
+use serde_bytes::ByteBuf;
+use tsify::Tsify;
+use wasm_bindgen::prelude::*;
+
+use super::{
+    engine::{Review, session, store},
+    to_js,
+};
+use crate::analysis::{Keeping, Reopened};
+
+/// `state` is whatever the page wants back.
+#[wasm_bindgen(js_name = saveProject)]
+pub fn save_project(state: String) -> Vec<u8> {
+    session().to_project(state, Keeping::AllFiles)
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct OpenedProject {
+    state: String,
+    review: Review,
+    #[tsify(type = "[string, Uint8Array][]")]
+    files: Vec<(String, ByteBuf)>,
+    result_count: usize,
+    /// The analysis that can go on.
+    paused: Option<String>,
+}
+
+#[wasm_bindgen(js_name = openProject, unchecked_return_type = "OpenedProject")]
+pub fn open_project(bytes: &[u8]) -> Result<JsValue, JsError> {
+    let Reopened { session, state } = session().reopen(bytes)?;
+    let mut files = Vec::new();
+    for source in session.dropped_files() {
+        let mut bytes = Vec::new();
+        source.bytes()?.read_to_end(&mut bytes)?;
+        files.push((source.name.clone(), bytes.into()));
+    }
+    let paused = session.paused.as_ref().map(|paused| paused.recipe.analysis.clone());
+    let opened = to_js(&OpenedProject {
+        state,
+        review: Review::of(&session),
+        files,
+        result_count: session.run_count(),
+        paused,
+    })?;
+    store(session);
+    Ok(opened)
+}

@@ -1,0 +1,51 @@
+// The page's own state. The study and the results themselves live in the engine.
+
+import type { Example, Outline, Progress, Review, Values } from "./generated/oncowire";
+
+export type Screen = "start" | "review" | "ask" | "explore" | number;
+export type Inputs = { files: File[]; example?: Example; decisions: Values };
+/** What the user chose in the views of the study or of one result. */
+export type ViewState = { tab?: string; values: Values };
+export type ActiveJob = { analysis: string; progress?: Progress; cancel: () => void };
+
+/** The part that a project file keeps, beside the inputs. Stored projects must go on opening: only add to it. */
+export type Kept = {
+  screen: Screen;
+  analysis?: string;
+  settings: Record<string, Values>;
+  views: Partial<Record<Screen, ViewState>>;
+  /** The caveat of the example that each result came from. */
+  caveats: Record<number, string | undefined>;
+};
+
+export type State = Kept & {
+  inputs: Inputs;
+  review?: Review;
+  results: Outline[];
+  /** Rises whenever the engine's session changes, so that forms and views ask again. */
+  revision: number;
+  isReading: boolean;
+  isUnsaved: boolean;
+  hidesIds: boolean;
+  workers?: number;
+  job?: ActiveJob;
+  /** The analysis that stopped early and can go on. */
+  paused?: string;
+  notice?: string;
+  error?: string;
+};
+
+export type Update = (change: Partial<State> | ((state: State) => Partial<State>)) => void;
+
+export const EMPTY: State = {
+  screen: "start",
+  settings: {},
+  views: {},
+  caveats: {},
+  inputs: { files: [], decisions: {} },
+  results: [],
+  revision: 0,
+  isReading: false,
+  isUnsaved: false,
+  hidesIds: false,
+};
