@@ -6,5 +6,6 @@ mod common;
 mod discern;
 mod layers;
 mod numeric;
+mod reproduce;
 mod settings;
 mod tails;

@@ -4,6 +4,9 @@ use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    Result,
+    contract::Groups,
+    fail,
     job::wire,
     numeric::{
         correlation::CONSTANT_SD,
@@ -11,6 +14,18 @@ use crate::{
         vector::{Moments, row_mut, submatrix},
     },
 };
+
+const MIN_SAMPLES: usize = 15;
+
+pub fn check_sizes(Groups { case, control, .. }: &Groups) -> Result<()> {
+    if let Some(small) = [case, control].into_iter().find(|group| group.samples.len() < MIN_SAMPLES) {
+        let (name, count) = (&small.name, small.samples.len());
+        fail!(
+            "The group \"{name}\" has {count} samples, and DISCERN needs {MIN_SAMPLES} in each. Choose larger groups."
+        );
+    }
+    Ok(())
+}
 
 /// Two conditions side by side, each standardised on its own.
 #[derive(Serialize, Deserialize)]

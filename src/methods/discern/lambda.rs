@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::conditions::{Conditions, Predictors};
 use crate::{
+    contract::{Field, field},
+    error,
     job::{Job, Shared, Task, Worker},
     numeric::{
         elastic_net::{ElasticNet, Penalty, Problem},
@@ -21,6 +23,15 @@ const TOLERANCE: f32 = 2e-3;
 /// A fold goes on until its own error has risen this many times running. If that leaves the sum over the folds
 /// undecided, they are run again with more patience.
 const FIRST_PATIENCE: usize = 2;
+
+/// Penalties given by hand, in place of cross-validation.
+pub fn setting() -> Field<Option<[f32; 2]>> {
+    field::numbers("Penalties (lambda)", 0.001..=10.0)
+        .and_then(|given, _| <[f64; 2]>::try_from(given).map_err(|_| error!("Give two numbers, as CASE,CONTROL.")))
+        .and_then(|pair, _| Ok(pair.map(|lambda| lambda as f32)))
+        .optional()
+        .advanced()
+}
 
 fn grid() -> Vec<f64> {
     geometric_grid(1.0, 0.01, 20)

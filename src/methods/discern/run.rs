@@ -1,7 +1,7 @@
 //! DISCERN from settings to findings.
 
 use super::{
-    conditions::Conditions,
+    conditions::{Conditions, check_sizes},
     lambda,
     null::{self, Draw, GENES_PER_SHUFFLE},
     score::{self, Fit},
@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Result,
     contract::{AnalysisInfo, Context, Groups, Purpose, field, nested},
-    error, fail, settings,
+    settings,
     stats::tails::{LnP, q_values},
     study::{Findings, GeneList, Pick, Study, Table, rounded},
 };
@@ -24,7 +24,6 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     purpose: Purpose::Discover,
 };
 
-const MIN_SAMPLES: usize = 15;
 const AMPLE_SAMPLES: usize = 40;
 /// Below this error in both conditions together, a score mostly reflects overfitting.
 const SUSPECT_ERROR: f64 = 0.05;
@@ -35,11 +34,7 @@ settings! {
         /// The genes that may predict others.
         regulators: Pick<GeneList> = field::regulators(),
         /// Lasso penalties as CASE,CONTROL, such as 0.04,0.12. Left empty, cross-validation chooses them.
-        lambda: Option<[f32; 2]> = field::numbers("Penalties (lambda)", 0.001..=10.0)
-            .and_then(|given, _| <[f64; 2]>::try_from(given).map_err(|_| error!("Give two numbers, as CASE,CONTROL.")))
-            .and_then(|pair, _| Ok(pair.map(|lambda| lambda as f32)))
-            .optional()
-            .advanced(),
+        lambda: Option<[f32; 2]> = lambda::setting(),
         /// Each shuffle of the labels adds 300 scores to the null. More allow smaller p-values; 0 skips them.
         shuffles: usize = field::count("Shuffles", 0..=100_000).default(100).advanced(),
         /// The paper's single pool favours well-predicted genes; comparing like with like does not.
@@ -64,12 +59,7 @@ struct Fitted {
 
 pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: Context) -> Result<Findings> {
     let Groups { case, control, .. } = &settings.groups;
-    if let Some(small) = [case, control].into_iter().find(|group| group.samples.len() < MIN_SAMPLES) {
-        let (name, count) = (&small.name, small.samples.len());
-        fail!(
-            "The group \"{name}\" has {count} samples, and DISCERN needs {MIN_SAMPLES} in each. Choose larger groups."
-        );
-    }
+    check_sizes(&settings.groups)?;
     let genes = study.usable_genes(&[&case.samples, &control.samples]);
     let rows = settings.regulators.load()?.as_regulators(&study, &genes)?;
     let regulators: Vec<usize> = rows.iter().map(|&row| genes[row]).collect();
