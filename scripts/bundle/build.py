@@ -103,7 +103,7 @@ def write_annotations() -> None:
 
 
 def write_knowledge() -> None:
-    ends = unpacked("string").apply(lambda symbols: current(symbols).fillna(symbols))
+    ends = unpacked("string").apply(current).dropna()
     edges = sorted({(min(a, b), max(a, b)) for a, b in ends.itertuples(index=False) if a != b})
     write("resources/network_string_v12_800.tsv.gz", pd.DataFrame(edges, columns=["gene_a", "gene_b"]))
 
@@ -125,7 +125,7 @@ def write_study(name: str, values: pd.DataFrame, symbols: pd.Series, clinical: p
     values = values.set_axis(clinical["sample"], axis=1).loc[values.mean(axis=1).sort_values(ascending=False).index]
     values = values.round(3).set_axis(symbols.reindex(values.index).rename("gene"))
     values = values[values.index.notna() & ~values.index.duplicated()]
-    write(f"examples/{name}/expression.tsv.gz", values.sort_index().reset_index())
+    write(f"examples/{name}/expression.tsv.gz", values.sort_index().copy().reset_index())
     write(f"examples/{name}/clinical.tsv", clinical, missing="NA")
 
 
