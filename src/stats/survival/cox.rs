@@ -8,7 +8,7 @@ use crate::{
     numeric::vector::Moments,
     stats::{
         linear::Cholesky,
-        tails::{LnP, chi_square_upper, normal_two_sided},
+        tails::{LnP, normal_two_sided},
     },
 };
 
@@ -60,12 +60,6 @@ impl CoxFit {
 
     pub fn coefficients(&self) -> Vec<f64> {
         self.estimates.iter().map(|estimate| estimate.log_hr).collect()
-    }
-
-    /// The likelihood-ratio test against a model with some of these covariates.
-    pub fn improves_on(&self, smaller: &Self) -> LnP {
-        let degrees = self.estimates.len() - smaller.estimates.len();
-        chi_square_upper((2.0 * (self.log_likelihood - smaller.log_likelihood)).max(0.0), degrees as f64)
     }
 }
 

@@ -34,9 +34,9 @@ impl KaplanMeier {
         Self { steps: ascending(&data.times).chunk_by(|&a, &b| data.times[a] == data.times[b]).map(step).collect() }
     }
 
-    /// The share without the event just after `time`.
-    pub fn at(&self, time: f64) -> f64 {
-        self.steps[..self.steps.partition_point(|step| step.time <= time)].last().map_or(1.0, |step| step.survival)
+    /// The share without the event just before `time`.
+    pub fn before(&self, time: f64) -> f64 {
+        self.steps[..self.steps.partition_point(|step| step.time < time)].last().map_or(1.0, |step| step.survival)
     }
 
     /// The median time and the ends of its 95% interval (Brookmeyer and Crowley); NaN where a curve stays above a half.

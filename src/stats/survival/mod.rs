@@ -1,18 +1,28 @@
 //! Right-censored survival.
 
+mod accuracy;
 mod baseline;
 mod cox;
+mod cox_net;
+mod cut_search;
+mod four_at_once;
 mod kaplan_meier;
 mod log_rank;
+mod proportional;
 mod risk_sets;
 mod split;
+mod training;
 
+pub use accuracy::{Concordance, TimeRoc};
 pub use baseline::Baseline;
 pub use cox::{CoxFit, Estimate, NoFit};
+pub use cut_search::{Cut, CutSearch};
 pub use kaplan_meier::{KaplanMeier, Step};
+pub use proportional::Proportionality;
 pub use risk_sets::RiskSets;
 use serde::{Deserialize, Serialize};
 pub use split::{Arm, Split};
+pub use training::{RiskModel, Training};
 
 /// The normal quantile of a 95% interval.
 pub const Z_95: f64 = 1.959_963_984_540_054;
@@ -45,4 +55,11 @@ impl Survival {
 /// The values of these patients.
 pub fn pick<T: Copy>(values: &[T], patients: &[usize]) -> Vec<T> {
     patients.iter().map(|&patient| values[patient]).collect()
+}
+
+/// The positions that share each label, in order of label. No labels means one group of `count`.
+pub fn members(labels: &[usize], count: usize) -> Vec<Vec<usize>> {
+    let mut order: Vec<usize> = (0..count).collect();
+    order.sort_by_key(|&at| labels.get(at));
+    order.chunk_by(|&a, &b| labels.get(a) == labels.get(b)).map(<[usize]>::to_vec).collect()
 }

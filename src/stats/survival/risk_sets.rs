@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Survival, pick};
+use super::{Survival, cox::multiply, pick};
 use crate::numeric::rank::descending;
 
 /// Patients by stratum, from the longest time to the shortest, so that each risk set extends the one before.
@@ -97,7 +97,7 @@ impl RiskSets {
     }
 
     /// For each event, the sum of `term` over the places at risk.
-    pub(super) fn sums(&self, term: impl Fn(usize) -> f64) -> Vec<f64> {
+    fn sums(&self, term: impl Fn(usize) -> f64) -> Vec<f64> {
         let (mut sums, mut at_risk) = (Vec::with_capacity(self.events.len()), 0.0);
         for time in &self.times {
             at_risk = time.joined.clone().map(&term).sum::<f64>() + if time.starts_stratum { 0.0 } else { at_risk };
@@ -109,7 +109,7 @@ impl RiskSets {
     }
 
     /// For each place, the sum of `terms` over the events at which it was at risk: the transpose of [`Self::sums`].
-    pub(super) fn accumulate(&self, terms: &[f64]) -> Vec<f64> {
+    fn accumulate(&self, terms: &[f64]) -> Vec<f64> {
         let (mut totals, mut earlier, mut end) = (vec![0.0; self.order.len()], 0.0, terms.len());
         for time in self.times.iter().rev() {
             let tied = end - time.failed.len()..end;
@@ -123,17 +123,23 @@ impl RiskSets {
     }
 
     pub(super) fn hazards(&self, predictor: &[f64]) -> Hazards {
-        let risks: Vec<f64> = predictor.iter().map(|&value| libm::exp(value)).collect();
+        // Only differences count, and an uncentred predictor could overflow.
+        let centre = predictor.iter().sum::<f64>() / predictor.len() as f64;
+        let risks: Vec<f64> = predictor.iter().map(|&value| libm::exp(value - centre)).collect();
         let jumps: Vec<f64> = self.sums(|place| risks[place]).iter().map(|total| 1.0 / total).collect();
-        let expected = self.accumulate(&jumps).iter().zip(&risks).map(|(hazard, risk)| hazard * risk).collect();
+        let expected = multiply(&self.accumulate(&jumps), &risks);
         let chances = self.events.iter().zip(&jumps).map(|(&place, jump)| risks[place] * jump);
         Hazards { log_likelihood: log_of_product(chances), risks, jumps, expected }
     }
 
+    /// Each patient's expected events, when each event counts with its weight.
+    pub(super) fn exposure(&self, hazards: &Hazards, weights: &[f64]) -> Vec<f64> {
+        multiply(&self.accumulate(&multiply(&hazards.jumps, weights)), &hazards.risks)
+    }
+
     /// For each event, the risk-weighted mean of `values` among those at risk.
     pub(super) fn means(&self, hazards: &Hazards, values: &[f64]) -> Vec<f64> {
-        let sums = self.sums(|place| hazards.risks[place] * values[place]);
-        sums.iter().zip(&hazards.jumps).map(|(sum, jump)| sum * jump).collect()
+        multiply(&self.sums(|place| hazards.risks[place] * values[place]), &hazards.jumps)
     }
 }
 
