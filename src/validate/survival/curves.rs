@@ -1,62 +1,78 @@
-//! Kaplan-Meier curves for patients split by a gene.
+//! Kaplan-Meier curves, and what may be said of two of them.
 
 use crate::{
-    Result,
-    contract::{Axis, AxisRow, Chart, Colour, EndpointChoice, Exhibit, Layer, Mark, Scope, ViewInfo, field, nested},
-    settings,
-    stats::survival::{Arm, KaplanMeier, MIN_EVENTS, RiskSets, Split, Survival},
-    study::rounded,
+    contract::{Axis, AxisRow, Chart, Colour, Layer, Mark},
+    stats::survival::{Arm, Estimate, KaplanMeier, MIN_EVENTS, RiskSets, Survival, pick},
+    study::{Table, rounded},
 };
 
-pub const INFO: ViewInfo = ViewInfo {
-    id: "kaplan-meier",
-    tab: "Gene",
-    title: "Survival by expression",
-    applies: |scope| {
-        !scope.study.endpoints.is_empty() && (scope.analysis.is_empty() || !scope.findings.rankings.is_empty())
-    },
-};
-
-settings! {
-    pub struct Settings {
-        /// The gene whose expression splits the patients.
-        gene: usize = field::gene("Gene"),
-        endpoint: EndpointChoice = nested(),
-    }
-}
-
-pub fn show(Settings { gene, endpoint }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
-    let (name, outcomes) = (&scope.study.genes[gene], endpoint.outcomes(&scope.study)?);
-    let scores: Vec<f64> = scope.study.expression(gene, &outcomes.samples).into_iter().map(f64::from).collect();
-    let arms = Split::Median.arms(&scores);
-    let chart = chart(&outcomes.survival, &arms, &endpoint.time.name, &outcomes.unit);
-    let chart = chart.note(comparison(&outcomes.survival, &arms));
-    let caption = "Patients are split at the gene's median. Bands are 95% intervals; strokes mark censored patients.";
-    Ok(vec![Exhibit::figure("kaplan-meier", format!("Survival by {name} expression"), caption, chart)])
-}
+/// The log-rank test is too bold about a group smaller than this.
+pub(super) const MIN_ARM: usize = 5;
 
 /// The hazard ratio of the last arm against the first, with their log-rank test, or why there is none.
 ///
 /// The p-value holds only if the arms were made without a look at these outcomes.
 pub fn comparison(survival: &Survival, arms: &[Arm]) -> String {
-    let [first, .., last] = arms else { return "All patients fall in one group, so there is no comparison".into() };
-    match hazard_ratio(survival, first, last) {
-        Ok(ratio) => format!("{ratio}; log-rank p = {}", RiskSets::new(survival).log_rank([first, last])),
+    stratified_comparison(survival, &[], arms)
+}
+
+pub(super) fn stratified_comparison(survival: &Survival, strata: &[usize], arms: &[Arm]) -> String {
+    match outer_estimate(survival, strata, arms) {
+        Ok((label, estimate)) => {
+            let p = RiskSets::stratified(survival, strata).log_rank([&arms[0], &arms[arms.len() - 1]]);
+            let test = if strata.is_empty() { "log-rank" } else { "stratified log-rank" };
+            format!("{label} {}; {test} p = {p}", interval(estimate.hazard_ratio()))
+        }
         Err(reason) => reason,
     }
 }
 
-pub(super) fn hazard_ratio(survival: &Survival, first: &Arm, last: &Arm) -> Result<String, String> {
-    let survival = survival.select(&[first.patients.as_slice(), &last.patients].concat());
+/// The last arm against the first, with words for that, or else the reason why they cannot be compared.
+pub(super) fn outer_estimate(
+    survival: &Survival,
+    strata: &[usize],
+    arms: &[Arm],
+) -> Result<(String, Estimate), String> {
+    let [first, .., last] = arms else {
+        return Err("All patients fall in one group, so there is no comparison".into());
+    };
+    let both = [first.patients.as_slice(), &last.patients].concat();
+    let (survival, smaller) = (survival.select(&both), first.patients.len().min(last.patients.len()));
     if survival.event_count() < MIN_EVENTS {
         return Err(format!("Too few events ({}) to compare the groups", survival.event_count()));
+    } else if smaller < MIN_ARM {
+        return Err(format!("Too few patients ({smaller}) in the smaller group to compare the groups"));
     }
-    let is_last: Vec<f64> = (0..survival.times.len()).map(|at| f64::from(at >= first.patients.len())).collect();
-    let fit = RiskSets::new(&survival).cox(&[is_last]).map_err(|_| {
-        "No hazard ratio or p-value: the fit does not converge, as when one group has no events".to_string()
-    })?;
-    let [ratio, lower, upper] = fit.estimates[0].hazard_ratio().map(rounded);
-    Ok(format!("Hazard ratio, {} against {}, {ratio} (95% CI {lower} to {upper})", last.name, first.name))
+    let is_last: Vec<f64> = (0..both.len()).map(|at| f64::from(at >= first.patients.len())).collect();
+    let strata = if strata.is_empty() { Vec::new() } else { pick(strata, &both) };
+    match RiskSets::stratified(&survival, &strata).cox(&[is_last]) {
+        Ok(fit) => Ok((format!("Hazard ratio, {} against {},", last.name, first.name), fit.estimates[0])),
+        Err(_) => Err("The groups cannot be compared: the fit does not converge, as when one has no events".into()),
+    }
+}
+
+/// An estimate with the ends of its 95% interval.
+pub(super) fn interval(values: [f64; 3]) -> String {
+    let [value, lower, upper] = values.map(rounded);
+    format!("{value} (95% CI {lower} to {upper})")
+}
+
+/// The size and the median survival of each arm.
+pub(super) fn medians(name: &str, survival: &Survival, arms: &[Arm]) -> Table {
+    let groups: Vec<Survival> = arms.iter().map(|arm| survival.select(&arm.patients)).collect();
+    let medians: Vec<[f64; 3]> = groups.iter().map(|group| KaplanMeier::new(group).median()).collect();
+    let part = |at: usize| medians.iter().map(move |median| median[at]);
+    Table::new(name, "Median survival (NA: not reached)")
+        .text("group", "", arms.iter().map(|arm| &arm.name))
+        .counts("patients", "", arms.iter().map(|arm| arm.patients.len()))
+        .counts("events", "", groups.iter().map(Survival::event_count))
+        .numbers("median", "The time at which half of the group has had the event", part(0))
+        .numbers("lower", "Lower end of the 95% interval", part(1))
+        .numbers("upper", "Upper end of the 95% interval", part(2))
+}
+
+pub(super) fn time_axis(time: &str, unit: &str) -> Axis {
+    Axis::new(if unit.is_empty() { time.into() } else { format!("Time in {unit} ({time})") })
 }
 
 /// Curves with confidence bands, censor marks and the numbers at risk. `time` names the column of times.
@@ -69,8 +85,8 @@ pub fn chart(survival: &Survival, arms: &[Arm], time: &str, unit: &str) -> Chart
     let groups: Vec<_> =
         arms.iter().enumerate().map(|(at, arm)| (&arm.name, colour(at, arm), survival.select(&arm.patients))).collect();
     let end = groups.iter().flat_map(|group| &group.2.times).fold(0.0, |end, &time| time.max(end));
-    let label = if unit.is_empty() { time.into() } else { format!("Time in {unit} ({time})") };
-    let mut chart = Chart::new(Axis::new(label).range(0.0, end), Axis::new("Share without the event").range(0.0, 1.0));
+    let mut chart =
+        Chart::new(time_axis(time, unit).range(0.0, end), Axis::new("Share without the event").range(0.0, 1.0));
     chart.ticks = Chart::round_values(0.0, end);
     chart.rows_title = "Number at risk".into();
     for (name, colour, survival) in &groups {
@@ -81,11 +97,11 @@ pub fn chart(survival: &Survival, arms: &[Arm], time: &str, unit: &str) -> Chart
         let line = staircase(steps.iter().map(|step| (step.time, step.survival)));
         let censored = steps.iter().filter(|step| step.censored > 0).map(|step| (step.time, step.survival));
         let legend = format!("{name}: {} patients, {} events", survival.times.len(), survival.event_count());
-        chart.layers.extend([
-            Layer::new(Mark::Area, *colour, band),
-            Layer::new(Mark::Line, *colour, line).named(legend),
-            Layer::new(Mark::Ticks, *colour, censored),
-        ]);
+        // Many bands would hide the curves.
+        chart.layers.extend((arms.len() <= 4).then(|| Layer::new(Mark::Area, *colour, band)));
+        chart
+            .layers
+            .extend([Layer::new(Mark::Line, *colour, line).named(legend), Layer::new(Mark::Ticks, *colour, censored)]);
         let cells = chart.ticks.iter().map(|&time| survival.at_risk(time).to_string()).collect();
         chart.rows.push(AxisRow { name: name.to_string(), colour: *colour, cells });
     }

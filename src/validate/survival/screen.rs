@@ -3,17 +3,18 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
+use super::patients::{Patients, Stratified};
 use crate::{
     Result,
-    contract::{AnalysisInfo, Context, EndpointChoice, Purpose},
+    contract::{AnalysisInfo, Axis, Chart, Colour, Context, Exhibit, Layer, Mark, Purpose, Scope, Values, ViewInfo},
     fail,
     job::{Job, Shared, Task, Worker, block, block_count, wire},
-    numeric::vector::{row, submatrix},
+    numeric::vector::row,
     stats::{
-        survival::{Baseline, Estimate, MIN_EVENTS},
+        survival::{Baseline, Estimate},
         tails::{LnP, q_values},
     },
-    study::{Findings, Table},
+    study::{Cells, Findings, Origin, Ranking, Study, Table},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -25,6 +26,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     purpose: Purpose::Check,
 };
 
+const RANKING: &str = "Survival";
 const GENES_PER_TASK: usize = 1024;
 
 #[derive(Serialize, Deserialize)]
@@ -56,27 +58,50 @@ pub async fn fit_genes(job: &Job, weight: f64, expression: Array2<f32>, baseline
     fits
 }
 
-pub async fn run(endpoint: EndpointChoice, Context { study, job, .. }: Context) -> Result<Findings> {
-    let outcomes = endpoint.outcomes(&study)?;
-    let (patients, events) = (outcomes.samples.len(), outcomes.survival.event_count());
-    if events < MIN_EVENTS {
-        fail!("Only {events} of {patients} patients had the event; {MIN_EVENTS} are needed. Try another endpoint.");
+/// Every usable one of `genes`, screened in these patients.
+pub(super) async fn fit_study(
+    job: &Job,
+    weight: f64,
+    study: &Study,
+    patients: &Patients,
+    genes: &[usize],
+) -> Result<Vec<Option<Estimate>>> {
+    patients.fit()?;
+    if genes.is_empty() {
+        fail!("No gene varies, and is measured, in these patients. Check the matrix, or choose other patients.");
     }
-    let genes = study.usable_genes(&[&outcomes.samples]);
-    let expression = submatrix(&study.values, &genes, &outcomes.samples);
-    let fits = fit_genes(&job, 1.0, expression, Baseline::new(outcomes.survival)).await;
+    job.needs_memory(8 * genes.len() as u64 * patients.samples.len() as u64);
+    Ok(fit_genes(job, weight, patients.expression(study, genes), patients.baseline.clone()).await)
+}
 
-    let p: Vec<LnP> = fits.iter().map(|fit| fit.map_or(LnP::MISSING, |fit| fit.p())).collect();
+pub(super) fn p_values(fits: &[Option<Estimate>]) -> Vec<LnP> {
+    fits.iter().map(|fit| fit.map_or(LnP::MISSING, |fit| fit.p())).collect()
+}
+
+pub async fn run(settings: Stratified, Context { study, job, .. }: Context) -> Result<Findings> {
+    let patients = settings.patients(&study)?.for_cox(&settings.model.covariates());
+    let genes = study.usable_genes(&[&patients.samples]);
+    let fits = fit_study(&job, 1.0, &study, &patients, &genes).await?;
+
+    let p = p_values(&fits);
     let q = q_values(&p);
-    let called = q.iter().filter(|q| q.is_below(0.05)).count();
+    let (called, size) = (q.iter().filter(|q| q.is_below(0.05)).count(), patients.size());
     let mut findings = Findings::new(
-        format!("{called} of {} genes reach q < 0.05, in {patients} patients with {events} events.", genes.len()),
+        format!("{called} of {} genes reach q < 0.05, in {size}.", genes.len()),
         format!(
-            "A Cox model (Efron ties, Wald test) of {} was fitted to each gene's standardised expression in {patients} \
-             patients, and p-values were adjusted by the Benjamini-Hochberg method.",
-            endpoint.time.name
+            "A Cox model (Efron ties, Wald test) of {}{} was fitted to each gene's standardised expression in {size}, \
+             and p-values were adjusted by the Benjamini-Hochberg method.",
+            patients.time,
+            settings.describe()
         ),
     );
+    findings.cautions.clone_from(&patients.notes);
+    let unfitted = fits.iter().filter(|fit| fit.is_none()).count();
+    if unfitted > 0 {
+        findings.cautions.push(format!(
+            "{unfitted} genes have no p-value: the fit does not converge, or they were measured in too few events."
+        ));
+    }
     let estimates = |part: fn(Estimate) -> f64| fits.iter().map(move |fit| fit.map_or(f64::NAN, part));
     let columns = Table::new("genes", "Genes by association with survival")
         .numbers("score", "Strength of the evidence: minus log10 of p", p.iter().map(|p| p.minus_log10()))
@@ -84,6 +109,65 @@ pub async fn run(endpoint: EndpointChoice, Context { study, job, .. }: Context) 
         .numbers("se", "Standard error of the log hazard ratio", estimates(|fit| fit.se))
         .probabilities("p", "Wald test", p.clone())
         .probabilities("q", "False discovery rate at which the gene is called", q);
-    findings.rank_genes("Survival", &study, &genes, columns);
+    findings.rank_genes(RANKING, &study, &genes, columns);
+    findings.set_detail(&settings.values());
     Ok(findings)
+}
+
+/// The settings of the open result, if it is a screen.
+pub(super) fn settings_used(scope: &Scope) -> Values {
+    let used = (scope.analysis == INFO.id).then(|| scope.findings.detail::<Values>().ok()).flatten();
+    used.as_deref().cloned().unwrap_or_default()
+}
+
+/// Words for a gene's q-value in the open screen, or else in the latest: whoever has seen a screen picks from it.
+pub(super) fn q_note(scope: &Scope, gene: &str) -> Option<String> {
+    let note = |ranking: &Ranking, which: &str| {
+        let at = ranking.genes.iter().position(|own| own == gene)?;
+        let p: Vec<LnP> = ranking.scores.iter().map(|score| LnP(-score * std::f64::consts::LN_10)).collect();
+        Some(format!("In {which} of {} genes, q = {}", p.len(), q_values(&p)[at]))
+    };
+    if scope.analysis == INFO.id {
+        return note(&scope.findings.rankings[0], "this screen");
+    }
+    let results = scope.library.all::<Ranking>().filter(|pick| pick.entry.origin == Origin::Result);
+    note(&*results.filter(|pick| is_screen(&pick.entry.name)).last()?.load().ok()?, "the latest Cox screen")
+}
+
+/// Whether this is the library's name for a screen's ranking.
+pub(super) fn is_screen(entry: &str) -> bool {
+    entry.strip_prefix(RANKING).is_some_and(|rest| rest.starts_with(" (result"))
+}
+
+pub const OVERVIEW: ViewInfo =
+    ViewInfo { id: "cox-screen", tab: "Survival", title: "All genes", applies: |scope| scope.analysis == INFO.id };
+
+pub fn overview((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
+    let (table, ranking) = (&scope.findings.tables[0], &scope.findings.rankings[0]);
+    let (Some(Cells::Number(log_hr)), Some(Cells::Probability(p)), Some(Cells::Probability(q))) =
+        (table.cells("log_hr"), table.cells("p"), table.cells("q"))
+    else {
+        fail!("This view belongs to another method.");
+    };
+    let (tested, called) = (ranking.genes.len(), q.iter().filter(|q| q.is_below(0.05)).count());
+    let layer = |mark, colour, rows: std::ops::Range<usize>| {
+        Layer::new(mark, colour, rows.clone().map(|at| (log_hr[at], ranking.scores[at]))).labelled(&ranking.genes[rows])
+    };
+    let volcano = Chart::new(Axis::new("Log hazard ratio per standard deviation"), Axis::new("Minus log10 of p"))
+        .layer(layer(Mark::Points, Colour::GREY, called..tested).named("Other genes"))
+        .layer(layer(Mark::Points, Colour::VERMILION, 0..called).named(format!("q < 0.05: {called} genes")))
+        .layer(layer(Mark::Labels, Colour::INK, 0..tested.min(12)));
+    let p: Vec<f64> = p[..tested].iter().map(|p| p.probability()).collect();
+    let histogram = Chart::new(Axis::new("p-value").range(0.0, 1.0), Axis::new("Share of genes"))
+        .layer(Layer::histogram(Colour::BLUE, &p, (0.0, 1.0), 20))
+        .layer(Layer::new(Mark::HorizontalRule, Colour::INK, [(0.0, 0.05)]).named("Expected by chance"));
+    Ok(vec![
+        Exhibit::figure(
+            "volcano",
+            "Effect and evidence",
+            "On the right, high expression goes with earlier events.",
+            volcano,
+        ),
+        Exhibit::figure("p-values", "P-values of all genes", "A peak on the left means more than chance.", histogram),
+    ])
 }

@@ -1,0 +1,263 @@
+//! What every survival view shows of a score or a category: curves, medians and a Cox model.
+
+use ndarray::Array2;
+
+use super::{
+    covariates::Covariate,
+    curves::{self, MIN_ARM},
+    forest,
+    patients::{Patients, Stratified},
+    screen,
+};
+use crate::{
+    Result,
+    contract::{Axis, Chart, Colour, Declared, Exhibit, Form, Group, Layer, Mark, Scope, field, nested},
+    fail,
+    numeric::{random::Random, rank::sorted, vector::Moments},
+    settings,
+    stats::survival::{Arm, CutSearch, MIN_EVENTS, Split, pick},
+    study::{Attribute, Study, rounded},
+};
+
+/// More curves than this cannot be told apart.
+const MAX_CURVES: usize = 10;
+
+#[derive(Clone, Copy)]
+pub enum Rule {
+    Fixed(Split),
+    Moved,
+    Best,
+    Value,
+}
+
+settings! {
+    pub struct Splitting {
+        /// How the score sorts patients into groups. A moved or searched cut-point pays for the search in its p-value.
+        split: Rule = field::choice("Split", &[
+            ("median", "Median", Rule::Fixed(Split::Median)),
+            ("thirds", "Thirds", Rule::Fixed(Split::Thirds)),
+            ("30-40-30", "30%, 40%, 30%", Rule::Fixed(Split::Outer30)),
+            ("quartiles", "Outer quartiles", Rule::Fixed(Split::OuterQuartiles)),
+            ("moved", "Move the cut", Rule::Moved),
+            ("best", "Search for the best cut", Rule::Best),
+            ("value", "A value fixed beforehand", Rule::Value),
+        ]).shown_if(|form| form.value("category").is_empty()),
+        /// The share of patients in the low group.
+        cut_percent: f64 = field::slider("Low group (%)", 10.0..=90.0, 1.0).default(50).shown_if(|form| is_split(form, "moved")),
+        /// A threshold that was chosen without a look at these outcomes, as in an earlier study.
+        cut_value: f64 = field::number("Cut at", -1e9..=1e9).default(0).shown_if(|form| is_split(form, "value")),
+    }
+}
+
+fn is_split(form: &Form, value: &str) -> bool {
+    form.value("split").eq_ignore_ascii_case(value)
+}
+
+/// The model's settings, which start from those of the screen if one is open.
+pub struct AsScreened(Stratified);
+
+impl Declared for AsScreened {
+    fn read(form: &mut Form) -> Option<Self> {
+        let mut values = screen::settings_used(form.scope);
+        if form.given("time").is_some() {
+            values.remove("event");
+        }
+        if form.given("covariates").is_some() {
+            values.remove("categorical");
+        }
+        for key in ["time", "event", "covariates", "categorical", "strata"] {
+            values.extend(form.given(key).map(|value| (key.into(), value.into())));
+        }
+        let mut inner = Form::new(form.scope, &values);
+        let settings = Stratified::read(&mut inner);
+        form.controls.extend(inner.controls);
+        settings.map(Self)
+    }
+}
+
+settings! {
+    pub struct Explorer {
+        splitting: Splitting = nested(),
+        screened: AsScreened = nested(),
+        /// To look at some of the patients only, the clinical column that picks them.
+        patients_by: Option<Attribute> = field::column("Limit patients by", Attribute::is_category).optional().advanced(),
+        /// The group to look at.
+        patients: Option<Group> = Group::field("Patients", "patients-by").optional().and_then(|group, form| match group {
+            None if !form.value("patients-by").is_empty() => fail!("Choose one of the column's groups."),
+            group => Ok(group),
+        }).shown_if(|form| !form.value("patients-by").is_empty() || form.given("patients").is_some_and(|name| !name.is_empty())).advanced(),
+        /// Plots the hazard ratio over time, to judge whether hazards are proportional.
+        residuals: bool = field::switch("Plot residuals").advanced(),
+    }
+}
+
+/// Something measured in each patient.
+pub struct Subject {
+    /// Starts the names of the files.
+    pub file: &'static str,
+    /// Reads well after "Survival by".
+    pub name: String,
+    /// By patient; NaN where missing.
+    pub scores: Vec<f32>,
+    /// What must stay beside the plots, such as a q-value.
+    pub notes: Vec<String>,
+}
+
+impl Explorer {
+    pub fn covariates(&self) -> Vec<Covariate<'_>> {
+        self.screened.0.model.covariates()
+    }
+
+    pub fn patients(&self, study: &Study) -> Result<Patients> {
+        let everyone = self.screened.0.patients(study)?;
+        let is_wanted =
+            |sample| self.patients.as_ref().is_none_or(|group| group.samples.binary_search(&sample).is_ok());
+        let patients = everyone.select(&everyone.positions(is_wanted));
+        if patients.samples.is_empty() {
+            fail!("None of these patients has a known outcome. Choose another endpoint, or other patients.");
+        }
+        Ok(patients)
+    }
+
+    pub fn show_score(&self, patients: &Patients, subject: Subject, scope: &Scope) -> Result<Vec<Exhibit>> {
+        let Subject { file, name, scores, notes } = subject;
+        let mut by_sample = vec![f64::NAN; scope.study.samples.len()];
+        let scores = patients.across_cohorts(Array2::from_shape_vec((1, scores.len()), scores).expect("one row"));
+        patients.samples.iter().zip(scores).for_each(|(&sample, score)| by_sample[sample] = score.into());
+        let patients = patients.without(|sample| by_sample[sample].is_nan(), &format!("{name} is missing"));
+        let scores = pick(&by_sample, &patients.samples);
+        if patients.samples.is_empty() {
+            fail!("No patient with a known outcome has a value for {name}. Choose another.");
+        }
+
+        let Division { arms, verdict, how, search } = self.splitting.divide(&patients, &scores, scope.seed);
+        let mut exhibits = self.curves(file, &name, &patients, &arms, [&[verdict], &notes[..]].concat(), &how);
+        exhibits.extend(search.map(|search| search_figure(file, &search, scores.len())));
+
+        let mut modelled = patients.for_cox(&self.covariates());
+        let scores = pick(&by_sample, &modelled.samples);
+        exhibits.extend(modelled.notes.iter().cloned().map(Exhibit::Note));
+        if !scores.is_empty() && is_nearly_constant(&scores) {
+            exhibits.push(Exhibit::Caution(format!("No Cox model: {name} is the same in nearly all patients.")));
+            return Ok(exhibits);
+        }
+        let sd = Moments::of(&scores).sample_sd();
+        modelled.add_term(format!("{name}, per SD"), &name, scores.iter().map(|score| score / sd).collect());
+        modelled.terms.rotate_right(1);
+        modelled.baseline.covariates.rotate_right(1);
+        exhibits.extend(forest::exhibits(file, &modelled, &notes, self.residuals));
+        Ok(exhibits)
+    }
+
+    pub fn show_category(&self, file: &str, patients: Patients, column: &Attribute) -> Result<Vec<Exhibit>> {
+        let patients = patients.with_values_in(&[column]);
+        let levels = patients.levels(column);
+        let shown = levels.iter().take(MAX_CURVES).filter(|level| level.1.len() >= MIN_ARM).count();
+        let rare: Vec<&str> = levels[shown..].iter().map(|level| level.0).collect();
+        let reason = format!("too few share their {} ({})", column.name, rare.join(", "));
+        let patients =
+            patients.without(|sample| rare.contains(&column.values[sample].as_deref().unwrap_or("")), &reason);
+        let mut arms: Vec<Arm> =
+            patients.levels(column).into_iter().map(|(name, patients)| Arm { name: name.into(), patients }).collect();
+        arms.sort_by(|a, b| a.name.cmp(&b.name));
+
+        let baseline = &patients.baseline;
+        let verdict = match baseline.risk_sets().log_rank(&arms) {
+            _ if arms.is_empty() => fail!("No value of {} has {MIN_ARM} patients. Choose another column.", column.name),
+            _ if arms.len() <= 2 => curves::stratified_comparison(&baseline.survival, &baseline.strata, &arms),
+            _ if baseline.survival.event_count() < MIN_EVENTS => format!("Too few events: {}", patients.size()),
+            p if p.0.is_nan() => "The groups never share a stratum, so there is no comparison".into(),
+            p => format!("Log-rank test of all {} groups, p = {p}", arms.len()),
+        };
+        let mut exhibits = self.curves(file, &column.name, &patients, &arms, vec![verdict], "");
+        let mut covariates = self.covariates();
+        covariates.retain(|covariate| covariate.column.name != column.name);
+        covariates.insert(0, Covariate { column, numbers: None });
+        let modelled = patients.for_cox(&covariates);
+        exhibits.extend(modelled.notes.iter().cloned().map(Exhibit::Note));
+        if !modelled.terms.is_empty() {
+            exhibits.extend(forest::exhibits(file, &modelled, &[], self.residuals));
+        }
+        Ok(exhibits)
+    }
+
+    fn curves(
+        &self,
+        file: &str,
+        name: &str,
+        patients: &Patients,
+        arms: &[Arm],
+        notes: Vec<String>,
+        how: &str,
+    ) -> Vec<Exhibit> {
+        let survival = &patients.baseline.survival;
+        let chart = Chart { notes, ..curves::chart(survival, arms, &patients.time, &patients.unit) };
+        let among = self.patients_by.as_ref().zip(self.patients.as_ref());
+        let among = among.map(|(column, group)| format!(" ({}: {})", column.name, group.name)).unwrap_or_default();
+        let caption = format!("{how}Curves are not adjusted. Bands are 95% intervals; strokes mark censored patients.");
+        vec![
+            Exhibit::figure(file, format!("Survival by {name}{among}"), caption, chart).of_patients(),
+            Exhibit::Table(curves::medians(&format!("{file}-medians"), survival, arms)),
+        ]
+    }
+}
+
+/// Whether so few patients differ from the rest that they alone would set a hazard ratio.
+pub fn is_nearly_constant(scores: &[f64]) -> bool {
+    let commonest = sorted(scores).chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(0);
+    scores.len() - commonest < 2 * MIN_ARM
+}
+
+struct Division {
+    arms: Vec<Arm>,
+    verdict: String,
+    /// A sentence on the split, ending in a space.
+    how: String,
+    search: Option<CutSearch>,
+}
+
+impl Splitting {
+    fn divide(&self, patients: &Patients, scores: &[f64], seed: u64) -> Division {
+        let (survival, strata) = (&patients.baseline.survival, &patients.baseline.strata);
+        let search = match self.split {
+            Rule::Moved | Rule::Best => CutSearch::new(patients.baseline.risk_sets(), scores),
+            Rule::Fixed(_) | Rule::Value => None,
+        };
+        let cut = search.as_ref().map(|search| match self.split {
+            Rule::Best => search.best(),
+            _ => search.nearest(self.cut_percent / 100.0),
+        });
+        let arms = match (self.split, cut) {
+            (Rule::Fixed(split), _) => split,
+            (Rule::Value, _) => Split::At(self.cut_value),
+            (_, cut) => cut.map_or(Split::Median, |cut| Split::At(cut.score)),
+        }
+        .arms(scores);
+        let verdict = match (search.as_ref().zip(cut), curves::outer_estimate(survival, strata, &arms)) {
+            (Some((search, cut)), Ok((label, estimate))) => {
+                let p = search.corrected_p(cut.statistic, &mut Random::new(seed, "cut search", 0));
+                let ratio = rounded(estimate.hazard_ratio()[0]);
+                format!("{label} {ratio}, which a search exaggerates; corrected for the search, p = {p}")
+            }
+            _ => curves::stratified_comparison(survival, strata, &arms),
+        };
+        let range = |arm: &Arm| {
+            let own = sorted(&pick(scores, &arm.patients));
+            format!("{} is {} to {}", arm.name, rounded(own[0]), rounded(own[own.len() - 1]))
+        };
+        let scale = if patients.cohorts.is_empty() { "" } else { ", in standard deviations within each cohort" };
+        let how = format!("{}{scale}. ", arms.iter().map(range).collect::<Vec<_>>().join("; "));
+        Division { arms, verdict, how, search }
+    }
+}
+
+fn search_figure(file: &str, search: &CutSearch, count: usize) -> Exhibit {
+    let points = search.cuts.iter().map(|cut| (100.0 * cut.below as f64 / count as f64, cut.statistic));
+    let highest = search.best().statistic.max(3.0) * 1.05;
+    let chart =
+        Chart::new(Axis::new("Low group (%)").range(10.0, 90.0), Axis::new("Log-rank statistic").range(0.0, highest))
+            .layer(Layer::new(if search.cuts.len() > 20 { Mark::Line } else { Mark::Points }, Colour::BLUE, points));
+    let caption =
+        "By chance alone, the best of all cuts passes 2 about half of the time, and 3 about one time in twenty.";
+    Exhibit::figure(&format!("{file}-cuts"), "Every cut-point", caption, chart)
+}

@@ -1,0 +1,86 @@
+//! A Cox model as exhibits: forest plot, coefficients and the check of proportional hazards.
+
+use super::{curves::time_axis, patients::Patients};
+use crate::{
+    contract::{Axis, Chart, Colour, Exhibit, Layer, Mark},
+    numeric::rank::ascending,
+    stats::{
+        survival::{CoxFit, Proportionality, pick},
+        tails::LnP,
+    },
+    study::Table,
+};
+
+/// Labelled estimates, each with the ends of its interval, against a line of no effect.
+pub fn chart(axis: Axis, rows: &[(String, [f64; 3])], neutral: f64) -> Chart {
+    let placed = || rows.iter().map(|row| row.1).zip((0..).map(f64::from));
+    Chart::new(axis, Axis::default().categories(rows.iter().map(|row| &row.0)))
+        .layer(Layer::new(Mark::VerticalRule, Colour::GREY, [(neutral, 0.0)]))
+        .layer(Layer::new(Mark::Segments, Colour::BLUE, placed().flat_map(|(ends, y)| [(ends[1], y), (ends[2], y)])))
+        .layer(Layer::new(Mark::Points, Colour::BLUE, placed().map(|(ends, y)| (ends[0], y))))
+}
+
+/// The model of the patients' terms. `notes` stand above the plot; `with_residuals` adds the first term's over time.
+pub fn exhibits(name: &str, patients: &Patients, notes: &[String], with_residuals: bool) -> Vec<Exhibit> {
+    let fit = match patients.fit() {
+        Ok(fit) => fit,
+        Err(reason) => return vec![Exhibit::Caution(reason.0)],
+    };
+    let (terms, check) = (&patients.terms, Proportionality::new(&patients.baseline, &fit).ok());
+    let drift = |is_tested: &dyn Fn(usize) -> bool| {
+        let tested: Vec<usize> = (0..terms.len()).filter(|&at| is_tested(at)).collect();
+        check.as_ref().map_or(LnP::MISSING, |check| check.p(&tested))
+    };
+    // The levels of a category are tested together.
+    let sources = terms.chunk_by(|a, b| a.source == b.source);
+    let drifts = sources.flat_map(|own| vec![drift(&|at| terms[at].source == own[0].source); own.len()]);
+    let (drifts, global): (Vec<LnP>, _) = (drifts.collect(), drift(&|_| true));
+
+    let ratios: Vec<(String, [f64; 3])> = terms
+        .iter()
+        .zip(&fit.estimates)
+        .map(|(term, estimate)| (term.label.clone(), estimate.hazard_ratio()))
+        .collect();
+    let mut forest = chart(Axis::new("Hazard ratio").log(), &ratios, 1.0)
+        .note(format!("{}; test of proportional hazards p = {global}", patients.size()));
+    forest.notes.extend_from_slice(notes);
+    let part = |at: usize| ratios.iter().map(move |ratio| ratio.1[at]);
+    let table = Table::new(format!("{name}-cox"), "Cox model")
+        .text("term", "", terms.iter().map(|term| &term.label))
+        .numbers("hazard_ratio", "Above 1 means earlier events", part(0))
+        .numbers("lower", "Lower end of the 95% interval", part(1))
+        .numbers("upper", "Upper end of the 95% interval", part(2))
+        .probabilities("p", "Wald test", fit.estimates.iter().map(|estimate| estimate.p()))
+        .probabilities("ph_p", "Test of proportional hazards: small if the ratio changes with time", drifts.clone());
+    let caption = "One Cox model holds all rows. Lines are 95% intervals; to the right of 1, events come earlier.";
+    let mut exhibits =
+        vec![Exhibit::figure(&format!("{name}-forest"), "Hazard ratios", caption, forest), Exhibit::Table(table)];
+    let mut drifting: Vec<&str> =
+        terms.iter().zip(drifts).filter(|pair| pair.1.is_below(0.05)).map(|pair| pair.0.source.as_str()).collect();
+    drifting.dedup();
+    exhibits.extend((!drifting.is_empty()).then(|| {
+        Exhibit::Caution(format!(
+            "Hazards may not be proportional for {}: the ratio shown is then an average over follow-up. A clinical \
+             category can serve as strata instead.",
+            drifting.join(", ")
+        ))
+    }));
+    exhibits.extend(check.filter(|_| with_residuals).map(|check| residuals(name, patients, &fit, &check)));
+    exhibits
+}
+
+fn residuals(name: &str, patients: &Patients, fit: &CoxFit, check: &Proportionality) -> Exhibit {
+    let points = pick(&check.residuals, &ascending(&check.residuals.iter().map(|point| point.0).collect::<Vec<_>>()));
+    let mean = |window: &[(f64, f64)]| {
+        (window[window.len() / 2].0, window.iter().map(|point| point.1).sum::<f64>() / window.len() as f64)
+    };
+    let width = points.len().div_ceil(4);
+    let trend: Vec<(f64, f64)> = points.windows(width).step_by(width.div_ceil(50)).map(mean).collect();
+    let chart = Chart::new(time_axis(&patients.time, &patients.unit), Axis::new("Log hazard ratio"))
+        .layer(Layer::new(Mark::Points, Colour::GREY, points).named("Each event"))
+        .layer(Layer::new(Mark::HorizontalRule, Colour::INK, [(0.0, fit.estimates[0].log_hr)]).named("The model"))
+        .layer(Layer::new(Mark::Line, Colour::VERMILION, trend).named("Running mean"));
+    let caption = "Scaled Schoenfeld residuals. If hazards are proportional, the running mean follows the dashed line.";
+    Exhibit::figure(&format!("{name}-residuals"), format!("{}, over time", patients.terms[0].label), caption, chart)
+        .of_patients()
+}

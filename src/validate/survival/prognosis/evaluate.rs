@@ -1,0 +1,162 @@
+//! Predictions for patients that a model has not seen, and the tests of them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{cohorts::Trial, learn::Pool};
+use crate::{
+    numeric::{rank::mid_ranks, vector::Moments},
+    stats::{
+        survival::{Arm, Concordance, MIN_EVENTS, NoFit, RiskModel, RiskSets, Split, Z_95},
+        tails::LnP,
+    },
+    study::Table,
+    validate::survival::{curves, patients::Patients},
+};
+
+pub const COVARIATES: &str = "Covariates alone";
+
+/// One way of predicting, with its model for each group of the schedule.
+pub struct Predictor {
+    pub name: String,
+    pub models: Vec<RiskModel>,
+}
+
+/// Patients with what each predictor says of them. The first predictor is the model under test.
+#[derive(Serialize, Deserialize)]
+pub struct Tested {
+    pub name: String,
+    pub patients: Patients,
+    pub risks: Vec<(String, Vec<f64>)>,
+    /// The genes' part of the first risk.
+    scores: Vec<f64>,
+    /// The fold of each patient; nothing if one model predicted all.
+    folds: Vec<usize>,
+}
+
+impl Tested {
+    pub fn new(name: &str, trials: &[Trial], everyone: &Patients, pool: &Pool, predictors: &[Predictor]) -> Self {
+        let positions: Vec<usize> = trials.iter().flat_map(|trial| trial.patients.clone()).collect();
+        let risks = |predictor: &Predictor| {
+            let risks = trials.iter().flat_map(|Trial { model, patients }| {
+                let risk = predictor.models[*model].risk(&pool.expression, &pool.baseline, patients);
+                // The models of different folds share no scale, so their predictions are pooled as percentiles.
+                let percentile = |rank: f64| 100.0 * (rank - 0.5) / patients.len() as f64;
+                if trials.len() > 1 { mid_ranks(&risk).into_iter().map(percentile).collect() } else { risk }
+            });
+            (predictor.name.clone(), risks.collect())
+        };
+        let scores = trials.iter().flat_map(|Trial { model, patients }| {
+            let scores = predictors[0].models[*model].score(&pool.expression, patients);
+            let Moments { mean, sd, .. } = Moments::of(&scores);
+            scores.into_iter().map(move |score| if sd > 0.0 { (score - mean) / sd } else { 0.0 })
+        });
+        let folds = trials.iter().enumerate().flat_map(|(fold, trial)| vec![fold; trial.patients.len()]);
+        Self {
+            name: name.into(),
+            patients: everyone.select(&positions),
+            risks: predictors.iter().map(risks).collect(),
+            scores: scores.collect(),
+            folds: folds.filter(|_| trials.len() > 1).collect(),
+        }
+    }
+
+    pub fn has_events(&self) -> bool {
+        self.patients.baseline.survival.event_count() >= MIN_EVENTS
+    }
+
+    pub fn arms(&self, split: Split) -> Vec<Arm> {
+        split.arms(&self.risks[0].1)
+    }
+
+    /// The log-rank test of the outer risk groups, within folds.
+    pub fn log_rank(&self, split: Split) -> LnP {
+        let (arms, survival) = (self.arms(split), &self.patients.baseline.survival);
+        curves::outer_estimate(survival, &self.folds, &arms).map_or(LnP::MISSING, |_| {
+            RiskSets::stratified(survival, &self.folds).log_rank([&arms[0], &arms[arms.len() - 1]])
+        })
+    }
+
+    /// The patients, with folds as strata and with only those covariates that can be estimated in them: a level that
+    /// they lack, or in which they have no events, must not cost them a test.
+    pub fn estimable(&self) -> Patients {
+        let mut patients = self.patients.clone();
+        patients.baseline.strata.clone_from(&self.folds);
+        let risk_sets = patients.baseline.risk_sets();
+        while let Err(NoFit::Redundant(at) | NoFit::Diverges(at)) = risk_sets.cox(&patients.baseline.covariates) {
+            patients.terms.remove(at);
+            patients.baseline.covariates.remove(at);
+        }
+        patients
+    }
+
+    /// Wald's test of the genes' score, in a Cox model with the covariates.
+    pub fn added_value(&self) -> LnP {
+        let mut patients = self.estimable();
+        patients.add_term(String::new(), "", self.scores.clone());
+        patients.fit().map_or(LnP::MISSING, |fit| fit.estimates[patients.terms.len() - 1].p())
+    }
+
+    /// Each predictor's c-index; nothing if there are too few events.
+    pub fn concordances(&self) -> Vec<(&str, Concordance)> {
+        let index = |risk: &[f64]| Concordance::new(&self.patients.baseline.survival, risk);
+        self.risks.iter().filter(|_| self.has_events()).map(|(name, risk)| (name.as_str(), index(risk))).collect()
+    }
+}
+
+/// An index with the ends of its 95% interval.
+pub fn with_interval(concordance: &Concordance) -> [f64; 3] {
+    [0.0, -Z_95, Z_95].map(|z| (concordance.index + z * concordance.se()).clamp(0.0, 1.0))
+}
+
+pub fn accuracy_table(tested: &[Tested]) -> Table {
+    let mut rows = Vec::new();
+    for cohort in tested {
+        let indices = cohort.concordances();
+        let baseline = indices.iter().find(|own| own.0 == COVARIATES);
+        for (name, own) in &indices {
+            let gain = baseline.filter(|_| *name != COVARIATES).map(|baseline| own.minus(&baseline.1));
+            let (gain, gain_se) = gain.map_or((f64::NAN, f64::NAN), |gain| (gain.index, gain.se()));
+            rows.push((cohort.name.as_str(), name.to_string(), [own.index, own.se(), gain, gain_se]));
+        }
+    }
+    let part = |at: usize| rows.iter().map(move |row| row.2[at]);
+    let table = Table::new("accuracy", "Accuracy in patients that the model has not seen")
+        .text("tested", "", rows.iter().map(|row| row.0))
+        .text("model", "", rows.iter().map(|row| &row.1))
+        .numbers("c_index", "Harrell's concordance: 0.5 is guessing and 1 is perfect", part(0))
+        .numbers("se", "Its standard error", part(1));
+    if part(2).all(f64::is_nan) {
+        return table;
+    }
+    table.numbers("gain", "The c-index less that of the covariates alone", part(2)).numbers(
+        "gain_se",
+        "Its standard error",
+        part(3),
+    )
+}
+
+/// `witnesses` are the predictions that the p-values of each of `tested` rest on.
+pub fn tests_table(tested: &[Tested], witnesses: &[Tested]) -> Table {
+    Table::new("tests", "Tests of the model")
+        .text("tested", "", tested.iter().map(|own| &own.name))
+        .counts("patients", "", tested.iter().map(|own| own.patients.samples.len()))
+        .counts("events", "", tested.iter().map(|own| own.patients.baseline.survival.event_count()))
+        .probabilities(
+            "log_rank_p",
+            "High against low risk, split at the median",
+            witnesses.iter().map(|own| own.log_rank(Split::Median)),
+        )
+        .probabilities(
+            "genes_p",
+            "Whether the genes' score adds to any covariates",
+            witnesses.iter().map(Tested::added_value),
+        )
+}
+
+pub fn risk_table(tested: &[Tested]) -> Table {
+    let help = "The predicted log hazard or, if cross-validated, its percentile within the fold";
+    Table::new("risk", "Predicted risk")
+        .samples("sample", "", tested.iter().flat_map(|own| own.patients.samples.clone()))
+        .text("tested", "", tested.iter().flat_map(|own| vec![&own.name; own.patients.samples.len()]))
+        .numbers("risk", help, tested.iter().flat_map(|own| own.risks[0].1.clone()))
+}
