@@ -1,0 +1,143 @@
+//! A whole hierarchy from standardised genes, with the evidence on how far to trust it.
+
+use ndarray::Array2;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    agreement::best_agreement,
+    layer::{
+        describe::describe,
+        inputs::{Family, Inputs},
+        posterior::Posterior,
+        training::{Data, Plan, Start, train},
+    },
+    model::{Factor, read_layer},
+};
+use crate::{
+    job::Job,
+    numeric::{random::Random, rank::descending},
+};
+
+pub const VARIANCE_FLOOR: f32 = 0.25;
+pub const ITERATIONS: usize = 100;
+
+pub struct Design {
+    pub layers: Vec<usize>,
+    pub states: usize,
+    /// For the first layer. Otherwise its size decides, as it does for the other layers.
+    pub starts: Option<usize>,
+    pub iterations: usize,
+    pub variance_floor: f32,
+    pub shrinks: bool,
+    pub has_null: bool,
+    pub seed: u64,
+}
+
+/// How the first layer's training went.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Diagnostics {
+    /// For each start, the total correlation after each iteration.
+    pub histories: Vec<Vec<f64>>,
+    pub kept: Option<usize>,
+    /// For each factor, its mean agreement with the closest factor of each other start. Empty with one start.
+    pub recurrence: Vec<f64>,
+    /// The factors' total correlations on shuffled genes, falling. Empty if that was not asked for.
+    pub null: Vec<f64>,
+}
+
+/// The paper's 200, 30 and 8 factors, fewer where there are not 15 genes and 2 samples for each of the 200.
+pub fn default_layers(genes: usize, samples: usize) -> Vec<usize> {
+    let first = (genes / 15).min(samples / 2).clamp(2, 200);
+    let mut layers = [200, 30, 8].map(|size| (size * first).div_ceil(200)).to_vec();
+    layers.dedup();
+    layers
+}
+
+/// One start in two is poor for a small layer, where starts are cheap. In a large one, good and poor factors even out.
+fn default_starts(inputs: usize, samples: usize, factors: usize, budget: u64) -> usize {
+    (budget / (inputs as u64 * factors as u64 * (samples as u64 + 300))).clamp(3, 20) as usize
+}
+
+impl Design {
+    fn plan(&self, layer: usize, (inputs, samples): (usize, usize)) -> Plan {
+        let factors = self.layers[layer];
+        let starts = match layer {
+            0 => self.starts.unwrap_or_else(|| default_starts(inputs, samples, factors, 300_000_000)),
+            _ => default_starts(inputs, samples, factors, 30_000_000),
+        };
+        let Self { states, iterations, seed, .. } = *self;
+        Plan { name: format!("Layer {}", layer + 1), factors, states, starts, iterations, seed }
+    }
+
+    /// `watch` sees the first layer's progress after each iteration.
+    pub async fn fit(
+        &self,
+        job: &Job,
+        values: &Array2<f32>,
+        mut watch: impl FnMut(usize, Diagnostics),
+    ) -> (Vec<Vec<Factor>>, Diagnostics) {
+        let plan = self.plan(0, values.dim());
+        let [genes, samples, factors, starts] =
+            [values.nrows(), values.ncols(), plan.factors, plan.starts].map(|n| n as u64);
+        job.needs_memory(24 * genes * samples + starts * (80 * factors * samples + 400 * genes));
+        // Costs in starts. Most factors of the null are idle, and those cost more.
+        let costs = [starts as f64, if self.has_null { 3.0 } else { 0.0 }, 0.1];
+        let [training, shuffling, finishing] = costs.map(|cost| job.portion(cost / costs.iter().sum::<f64>()));
+        let finishing = finishing.portion(0.5 / self.layers.len() as f64);
+
+        let family = Family::Gaussian { variance_floor: self.variance_floor };
+        let data = Data::share(job, Inputs::new(values, family, self.shrinks));
+        let starts =
+            train(&training, &data, &plan, |iteration, starts| watch(iteration, Diagnostics::of(starts))).await;
+        let (first, kept, order) = keep_best(&finishing, &data, &plan, &starts).await;
+        let mut diagnostics =
+            Diagnostics { kept: Some(kept), recurrence: recurrence(&starts, kept, &order), ..Diagnostics::of(&starts) };
+
+        if self.has_null {
+            let data = Data::share(job, data.inputs.shuffled(&mut Random::new(self.seed, "shuffled genes", 0)));
+            let plan = Plan { name: "Shuffled genes".into(), starts: 1, ..plan };
+            diagnostics.null = train(&shuffling, &data, &plan, |_, _| ()).await.remove(0).tcs;
+            diagnostics.null.sort_by(|a, b| b.total_cmp(a));
+            job.release(data.shared);
+        }
+
+        let (mut layers, mut below) = (vec![first], None);
+        for layer in 1..self.layers.len() {
+            let states = read_layer(&layers[layer - 1], below.as_ref().unwrap_or(values)).1;
+            let data = Data::share(job, Inputs::new(&states, Family::Discrete, self.shrinks));
+            let plan = self.plan(layer, states.dim());
+            let starts = train(&finishing, &data, &plan, |_, _| ()).await;
+            layers.push(keep_best(&finishing, &data, &plan, &starts).await.0);
+            below = Some(states);
+        }
+        (layers, diagnostics)
+    }
+}
+
+impl Diagnostics {
+    fn of(starts: &[Start]) -> Self {
+        Self { histories: starts.iter().map(|start| start.history.clone()).collect(), ..Self::default() }
+    }
+
+    /// Whether a factor explains more than any factor of shuffled genes does.
+    pub fn beats_null(&self, tc: f64) -> Option<bool> {
+        self.null.first().map(|&largest| tc > largest)
+    }
+}
+
+/// The best start's factors by falling total correlation, that start, and each factor's place in it.
+async fn keep_best(job: &Job, data: &Data, plan: &Plan, starts: &[Start]) -> (Vec<Factor>, usize, Vec<usize>) {
+    let best = descending(&starts.iter().map(Start::total).collect::<Vec<_>>())[0];
+    let (factors, order) = (describe(job, data, plan, &starts[best]).await, descending(&starts[best].tcs));
+    job.release(data.shared);
+    (order.iter().map(|&at| factors[at].clone()).collect(), best, order)
+}
+
+fn recurrence(starts: &[Start], kept: usize, order: &[usize]) -> Vec<f64> {
+    let labels = |start: &Start| start.posteriors.iter().map(Posterior::labels).collect::<Vec<_>>();
+    let mut others: Vec<_> = starts.iter().map(labels).collect();
+    let own = others.remove(kept);
+    let mean =
+        |&at: &usize| others.iter().map(|other| best_agreement(&own[at], other)).sum::<f64>() / others.len() as f64;
+    if others.is_empty() { Vec::new() } else { order.iter().map(mean).collect() }
+}

@@ -1,0 +1,180 @@
+//! Iterating from random starts. All starts advance together, and each is spread over all workers.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    evidence::Evidence,
+    hits::SortedInputs,
+    inputs::Inputs,
+    posterior::{Posterior, Summary},
+    structure::{Factors, Found, Links, PANEL, by_factor},
+};
+use crate::{
+    job::{Job, Shared, Task, Worker, block, block_count},
+    numeric::random::Random,
+};
+
+/// A factor that explains less than this is revived.
+pub const IDLE_TC: f64 = 0.01;
+/// A task covers about this many combinations of sample, input and factor.
+const TASK_CELLS: u64 = 24_000_000;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Plan {
+    /// Shown as progress, and keeps the random streams of different fits apart.
+    pub name: String,
+    pub factors: usize,
+    pub states: usize,
+    pub starts: usize,
+    pub iterations: usize,
+    pub seed: u64,
+}
+
+/// Inputs that the workers hold too.
+pub struct Data {
+    pub inputs: Arc<Inputs>,
+    pub shared: Shared<Inputs>,
+}
+
+impl Data {
+    pub fn share(job: &Job, inputs: Inputs) -> Self {
+        let inputs = Arc::new(inputs);
+        Self { shared: job.share(inputs.clone()), inputs }
+    }
+
+    /// How many items fit in a task, if each must meet every sample and `others` things.
+    pub fn per_task(&self, others: usize) -> usize {
+        (TASK_CELLS / (others as u64 * self.inputs.samples.max(200) as u64)).max(1) as usize
+    }
+}
+
+pub struct Start {
+    pub posteriors: Arc<Vec<Posterior>>,
+    /// Each factor's total correlation.
+    pub tcs: Vec<f64>,
+    /// Their sum after each iteration.
+    pub history: Vec<f64>,
+    /// Once it has ended, the posteriors and the links that its last iteration worked from.
+    pub last_step: Option<(Arc<Vec<Posterior>>, Vec<Links>)>,
+}
+
+impl Start {
+    pub fn total(&self) -> f64 {
+        self.tcs.iter().sum()
+    }
+
+    fn is_steady(&self) -> bool {
+        let mean = |totals: &[f64]| totals.iter().sum::<f64>() / 5.0;
+        self.history.last_chunk::<10>().is_some_and(|last| (mean(&last[..5]) - mean(&last[5..])).abs() < 1e-5)
+    }
+}
+
+/// Runs every start to its end. `watch` sees them after each iteration.
+pub async fn train(job: &Job, data: &Data, plan: &Plan, mut watch: impl FnMut(usize, &[Start])) -> Vec<Start> {
+    let begin = |start: usize| {
+        let random = &mut Random::new(plan.seed, &plan.name, start);
+        let posteriors = (0..plan.factors).map(|_| Posterior::random(plan.states, data.inputs.samples, random));
+        Start {
+            posteriors: Arc::new(posteriors.collect()),
+            tcs: vec![0.0; plan.factors],
+            history: vec![],
+            last_step: None,
+        }
+    };
+    let mut starts: Vec<Start> = (0..plan.starts).map(begin).collect();
+    for iteration in 1..=plan.iterations {
+        let running: Vec<_> = starts.iter_mut().enumerate().filter(|(_, start)| start.last_step.is_none()).collect();
+        iterate(&job.portion(1.0 / plan.iterations as f64), data, plan, iteration, running).await;
+        watch(iteration, &starts);
+    }
+    starts
+}
+
+async fn iterate(job: &Job, data: &Data, plan: &Plan, iteration: usize, running: Vec<(usize, &mut Start)>) {
+    let (label, inputs) = (format!("{}, iteration {iteration}", plan.name), data.shared);
+    let posteriors: Vec<Shared<Vec<Posterior>>> =
+        running.iter().map(|(_, start)| job.share(start.posteriors.clone())).collect();
+
+    let size = data.per_task(plan.factors).next_multiple_of(PANEL);
+    let blocks = block_count(data.inputs.count(), size);
+    let found = job
+        .stage(&label, 0.6, &FindLinks { inputs, posteriors: posteriors.clone(), size }, running.len() * blocks)
+        .await;
+
+    // The last iteration revives nothing, so that the model keeps no random links.
+    let is_last = |start: &Start| iteration == plan.iterations || start.is_steady();
+    let step = |(((index, start), &posteriors), found): ((&(usize, &mut Start), _), _)| Step {
+        stream: format!("{}, start {index}, iteration {iteration}", plan.name),
+        posteriors,
+        links: by_factor(found, plan.factors),
+        is_idle: start.tcs.iter().map(|tc| tc.abs() < IDLE_TC && plan.factors > 1 && !is_last(start)).collect(),
+    };
+    let steps = running.iter().zip(&posteriors).zip(found.chunks(blocks)).map(step).collect();
+    let task = UpdateFactors { inputs, steps, size: data.per_task(data.inputs.count()), seed: plan.seed };
+    let count = running.len() * block_count(plan.factors, task.size);
+    let mut updated = job.stage(&label, 0.4, &task, count).await.into_iter().flatten();
+
+    for ((_, start), step) in running.into_iter().zip(task.steps) {
+        job.release(step.posteriors);
+        start.last_step = is_last(start).then(|| (start.posteriors.clone(), step.links));
+        let (posteriors, tcs) = updated.by_ref().take(plan.factors).unzip();
+        (start.posteriors, start.tcs) = (Arc::new(posteriors), tcs);
+        start.history.push(start.total());
+    }
+}
+
+/// One start's links for a block of inputs.
+#[derive(Serialize, Deserialize)]
+pub struct FindLinks {
+    inputs: Shared<Inputs>,
+    posteriors: Vec<Shared<Vec<Posterior>>>,
+    size: usize,
+}
+
+impl Task for FindLinks {
+    type Output = Found;
+
+    fn run(&self, index: usize, worker: &Worker) -> Found {
+        let (inputs, sorted) = (worker.get(self.inputs), worker.derived(self.inputs, SortedInputs::new));
+        let blocks = block_count(inputs.count(), self.size);
+        let factors = worker.derived(self.posteriors[index / blocks], |posteriors| Factors::new(posteriors));
+        factors.find_links(&inputs, &sorted, block(index % blocks, inputs.count(), self.size))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Step {
+    stream: String,
+    posteriors: Shared<Vec<Posterior>>,
+    links: Vec<Links>,
+    is_idle: Vec<bool>,
+}
+
+/// One start's new posteriors and total correlations for a block of factors.
+#[derive(Serialize, Deserialize)]
+pub struct UpdateFactors {
+    inputs: Shared<Inputs>,
+    steps: Vec<Step>,
+    size: usize,
+    seed: u64,
+}
+
+impl Task for UpdateFactors {
+    type Output = Vec<(Posterior, f64)>;
+
+    fn run(&self, index: usize, worker: &Worker) -> Self::Output {
+        let factor_count = self.steps[0].links.len();
+        let blocks = block_count(factor_count, self.size);
+        let step = &self.steps[index / blocks];
+        let (inputs, posteriors) = (worker.get(self.inputs), worker.get(step.posteriors));
+        let update = |factor: usize| {
+            let (summary, links) = (Summary::new(posteriors[factor].clone()), &step.links[factor]);
+            let revive = || links.revived(inputs.count(), &mut Random::new(self.seed, &step.stream, factor));
+            let revived = step.is_idle[factor].then(revive);
+            Evidence::gather(&inputs, &summary, revived.as_ref().unwrap_or(links)).conclude(summary.posterior.states)
+        };
+        block(index % blocks, factor_count, self.size).map(update).collect()
+    }
+}

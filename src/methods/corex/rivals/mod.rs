@@ -1,0 +1,228 @@
+//! CorEx beside k-means, hierarchical clustering and principal components, by the share of groups that are enriched.
+
+pub mod groups;
+mod testing;
+
+use groups::{RIVALS, Standard, find_groups};
+use ndarray::{Array2, Axis as Along};
+use serde::{Deserialize, Serialize};
+use testing::{Tested, test_groups};
+
+use super::{
+    annotation::{ENRICHED_Q, Knowledge, add_edges, gmt, readable},
+    projection::{Application, Applied},
+    report::{scores, top_genes},
+    run::{MIN_SAMPLES, count_samples},
+};
+use crate::{
+    Result,
+    contract::{
+        AnalysisInfo, Axis, Catalogue, Chart, Colour, Context, Exhibit, Layer, Mark, Purpose, Scope, ViewInfo, field,
+        nested,
+    },
+    fail, settings,
+    study::{Findings, Module, Modules, Table},
+};
+
+const INFO: AnalysisInfo = AnalysisInfo {
+    id: "corex-rivals",
+    name: "CorEx's rivals",
+    question: "Do clustering and principal components find modules as meaningful as CorEx's?",
+    needs: "a CorEx model",
+    citation: super::CITATION,
+    purpose: Purpose::Rival,
+};
+const VIEW: ViewInfo = ViewInfo {
+    id: "corex-rivals",
+    tab: "Compare",
+    title: "Share of groups that are enriched",
+    applies: |scope| scope.analysis == INFO.id,
+};
+
+/// Hierarchical clustering holds a distance for every two genes.
+const MAX_GENES: usize = 15_000;
+
+pub fn register(catalogue: &mut Catalogue) {
+    catalogue.add_analysis(INFO, run);
+    catalogue.add_task::<groups::FindGroups>();
+    catalogue.add_task::<testing::TestGroups>();
+    catalogue.add_view(VIEW, show);
+}
+
+settings! {
+    struct Settings {
+        application: Application = nested(),
+        /// How often each method's groups are replaced by random ones of the same sizes.
+        random_draws: usize = field::count("Random draws", 1..=1000).default(10).advanced(),
+        knowledge: Knowledge = nested(),
+    }
+}
+
+/// How many of one method's groups pass one kind of test.
+#[derive(Serialize, Deserialize)]
+struct Tally {
+    method: String,
+    groups: usize,
+    mean_size: f64,
+    /// For gene sets, then for interactions.
+    passing: [usize; 2],
+    by_chance: [f64; 2],
+}
+
+const EVIDENCE: [(&str, &str); 2] =
+    [("sets", "Enriched in a gene set, q < 0.05"), ("edges", "Enriched in interactions, p < 0.05")];
+
+impl Tally {
+    fn new(method: &Modules, tests: &[Vec<Tested>]) -> Self {
+        let passes = |own: &Tested, kind: usize| [own.set_q, own.edge_p][kind].is_below(ENRICHED_Q);
+        let count = |tests: &[Vec<Tested>], kind: usize| tests.iter().flatten().filter(|own| passes(own, kind)).count();
+        Self {
+            method: method.name.clone(),
+            groups: method.modules.len(),
+            mean_size: mean_size(&method.modules),
+            passing: [0, 1].map(|kind| count(&tests[..1], kind)),
+            by_chance: [0, 1].map(|kind| count(&tests[1..], kind) as f64 / (tests.len() - 1) as f64),
+        }
+    }
+}
+
+pub fn mean_size(modules: &[Module]) -> f64 {
+    modules.iter().map(|module| module.genes.len()).sum::<usize>() as f64 / modules.len() as f64
+}
+
+impl Applied {
+    /// The first layer's groups, cut down to the genes that are measured here, and those genes' values.
+    pub fn first_layer(&self) -> (Modules, Standard) {
+        let measured = self.measured_genes();
+        let universe: Vec<String> = measured.iter().map(|&gene| self.model.genes[gene].name.clone()).collect();
+        let cut = |Module { name, genes, weights, edges }| {
+            let (genes, weights) =
+                genes.into_iter().zip(weights).filter(|own| universe.binary_search(&own.0).is_ok()).unzip();
+            Module { name, genes, weights, edges }
+        };
+        let modules = self.model.modules().into_iter().take(self.model.layers[0].len()).map(cut).collect();
+        (Modules { name: "CorEx".into(), universe, modules }, Standard::new(self.values.select(Along(0), &measured)))
+    }
+}
+
+async fn run(
+    Settings { application, random_draws, knowledge }: Settings,
+    Context { study, seed, job, .. }: Context,
+) -> Result<Findings> {
+    let applied = application.prepare(&study)?;
+    let (sets, network) = (knowledge.gene_sets.load()?, knowledge.network.load()?);
+    let (corex, values) = applied.first_layer();
+    let (genes, samples, count) = (corex.universe.clone(), &applied.group.samples, corex.modules.len());
+    if genes.len() > MAX_GENES {
+        fail!("The model has {} genes, and clustering takes {MAX_GENES}. Fit CorEx on fewer genes.", genes.len());
+    } else if samples.len() < MIN_SAMPLES {
+        fail!("There are {}, and the rivals need {MIN_SAMPLES}. Choose a larger group.", count_samples(&applied.group));
+    }
+    job.needs_memory(4 * genes.len() as u64 * (genes.len() + 4 * samples.len() + 3 * count) as u64);
+    let found = find_groups(&job.portion(0.5), values, count, mean_size(&corex.modules), seed).await;
+    let mut methods = vec![corex];
+    for (rival, groups) in RIVALS.into_iter().zip(&found) {
+        let mut modules = rival.modules(groups, &genes);
+        add_edges(&mut modules, &network);
+        methods.push(Modules { name: rival.name().into(), universe: genes.clone(), modules });
+    }
+    let tests = test_groups(&job.portion(0.5), &methods, &sets, &network, random_draws, seed).await;
+    let tests: Vec<&[Vec<Tested>]> = tests.chunks(1 + random_draws).collect();
+    let tallies: Vec<Tally> = methods.iter().zip(&tests).map(|(method, tests)| Tally::new(method, tests)).collect();
+
+    let counts: Vec<String> =
+        tallies.iter().map(|own| format!("{} {} of {}", own.method, own.passing[0], own.groups)).collect();
+    let text = format!(
+        "On {} genes in {}, {count} groups were sought by k-means (best of three starts), by average-linkage clustering \
+         on 1 - |r|, and from principal components, whose genes passed one threshold on the size of their loadings, set \
+         to match CorEx's mean group size. Groups were cut to their 400 weightiest genes and tested against {} \
+         (Fisher's test, q < 0.05 within a group) and {} (Poisson test, p < 0.05), as were {random_draws} draws of random \
+         groups of the same sizes.",
+        genes.len(),
+        count_samples(&applied.group),
+        knowledge.gene_sets.title(),
+        knowledge.network.title(),
+    );
+    let mut findings = Findings::new(format!("Groups enriched in a gene set: {}.", counts.join("; ")), text);
+    findings.modules = methods.split_off(1);
+    findings.tables = vec![group_table(&findings.modules, &tests[1..]), tally_table(&tallies)];
+    findings.products = findings
+        .modules
+        .iter()
+        .map(|all| gmt(&format!("{}.gmt", all.name.to_lowercase().replace(' ', "-")), all))
+        .collect();
+    let stacked: Vec<f32> = found.iter().flat_map(|groups| groups.scores.iter().copied()).collect();
+    let stacked =
+        Array2::from_shape_vec((stacked.len() / samples.len(), samples.len()), stacked).expect("rows are whole");
+    findings.scores.push(scores(findings.modules.iter().flat_map(|all| &all.modules), samples, stacked));
+    findings.set_detail(&tallies);
+    Ok(findings)
+}
+
+fn group_table(methods: &[Modules], tests: &[&[Vec<Tested>]]) -> Table {
+    let modules = || methods.iter().flat_map(|all| &all.modules);
+    let tests = || tests.iter().flat_map(|own| &own[0]);
+    Table::new("groups", "The rivals' groups")
+        .text(
+            "module",
+            "K is k-means, H hierarchical clustering, PC a principal component",
+            modules().map(|own| &own.name),
+        )
+        .counts("genes", "At most 400", modules().map(|own| own.genes.len()))
+        .text("top_genes", "Its weightiest genes", modules().map(|own| top_genes(own, 4)))
+        .text(
+            "best_set",
+            "The gene set most enriched in it, if any reaches q < 0.05",
+            tests().map(|own| readable(if own.set_q.is_below(ENRICHED_Q) { &own.set } else { "" })),
+        )
+        .probabilities(
+            "set_q",
+            "The smallest false discovery rate of a set within the group",
+            tests().map(|own| own.set_q),
+        )
+        .numbers("edge_fold", "Interactions within the group, over those expected", tests().map(|own| own.edge_fold))
+        .probabilities("edge_p", "Poisson test of that excess", tests().map(|own| own.edge_p))
+        .selects("module")
+}
+
+fn tally_table(tallies: &[Tally]) -> Table {
+    let mut table = Table::new("comparison", "Enriched groups by method")
+        .text("method", "The method", tallies.iter().map(|own| &own.method))
+        .counts("groups", "Groups found", tallies.iter().map(|own| own.groups))
+        .numbers("mean_size", "Genes in a group", tallies.iter().map(|own| own.mean_size));
+    for (kind, (name, help)) in EVIDENCE.into_iter().enumerate() {
+        let rate = |own: &Tally| {
+            if own.passing[kind] > 0 { (own.by_chance[kind] / own.passing[kind] as f64).min(1.0) } else { f64::NAN }
+        };
+        table = table
+            .counts(name, help, tallies.iter().map(|own| own.passing[kind]))
+            .numbers(
+                &format!("{name}_random"),
+                "The same for random groups, on average",
+                tallies.iter().map(|own| own.by_chance[kind]),
+            )
+            .numbers(&format!("{name}_fdr"), "Random groups that pass, over real ones", tallies.iter().map(rate));
+    }
+    table
+}
+
+fn show(_: (), scope: &Scope) -> Result<Vec<Exhibit>> {
+    let tallies = scope.findings.detail::<Vec<Tally>>()?;
+    let figure = |(kind, (name, title)): (usize, (&str, &str))| {
+        let bars = |colour, offset: f64, count: &dyn Fn(&Tally) -> f64| {
+            let bar = |(own, at): (&Tally, u8)| {
+                [(0.0, f64::from(at) + offset), (count(own) / own.groups as f64, f64::from(at) + offset + 0.35)]
+            };
+            Layer::new(Mark::Boxes, colour, tallies.iter().zip(0..).flat_map(bar))
+        };
+        let chart = Chart::new(
+            Axis::new("Share of groups").range(0.0, 1.0),
+            Axis::new("").categories(tallies.iter().map(|own| &own.method)),
+        )
+        .layer(bars(Colour::BLUE, -0.35, &|own| own.passing[kind] as f64).named("Groups found"))
+        .layer(bars(Colour::GREY, 0.0, &|own| own.by_chance[kind]).named("Random groups of the same sizes"));
+        let caption = "Larger groups pass more easily, and overlapping groups can pass on the same genes; the table gives the sizes.";
+        Exhibit::figure(&format!("enriched-share-{name}"), title, caption, chart)
+    };
+    Ok(EVIDENCE.into_iter().enumerate().map(figure).chain([Exhibit::Table(tally_table(&tallies))]).collect())
+}

@@ -1,0 +1,94 @@
+//! How far the factors can be trusted: convergence, the shuffled null, recurrence, and transfer to other samples.
+
+use super::Factors;
+use crate::{
+    Result,
+    contract::{Axis, Chart, Colour, Exhibit, Layer, Mark, Scope, ViewInfo},
+    methods::corex::{fit::Diagnostics, layer::training::IDLE_TC, projection, report::Detail, run},
+    numeric::rank::median,
+    study::rounded,
+};
+
+pub const TRAINING: ViewInfo = ViewInfo {
+    id: "corex-fit",
+    tab: "Fit",
+    title: "Training and its controls",
+    applies: |scope| scope.analysis == run::INFO.id,
+};
+pub const TRANSFER: ViewInfo = ViewInfo {
+    id: "corex-transfer",
+    tab: "Fit",
+    title: "Which factors transfer",
+    applies: |scope| scope.analysis == projection::INFO.id,
+};
+
+const BY_RANK: &str = "Factor, by falling total correlation";
+
+fn numbered(mark: Mark, colour: Colour, values: &[f64]) -> Layer {
+    Layer::new(mark, colour, (1..).map(f64::from).zip(values.iter().copied()))
+}
+
+pub fn show_training(_: (), scope: &Scope) -> Result<Vec<Exhibit>> {
+    let diagnostics = &scope.findings.detail::<Detail>()?.diagnostics;
+    let mut exhibits = vec![history(diagnostics)];
+    let Ok(factors) = Factors::of(scope) else { return Ok(exhibits) };
+    let tcs: Vec<f64> = factors.first_layer().map(|node| factors.detail.tcs[node][0]).collect();
+    exhibits.extend(null(&tcs, diagnostics));
+    if !diagnostics.recurrence.is_empty() {
+        let points = numbered(Mark::Points, Colour::BLUE, &diagnostics.recurrence);
+        let chart = Chart::new(Axis::new(BY_RANK), Axis::new("Agreement with other starts").range(0.0, 1.0))
+            .layer(points.labelled(factors.first_layer().map(|node| factors.title(node, 60))))
+            .note(format!("Median {}", rounded(median(&diagnostics.recurrence))));
+        let caption = "The adjusted Rand index between a factor's states and those of the closest factor of each other \
+                       start, averaged. 1 is the same split of the samples, and 0 is chance.";
+        exhibits.push(Exhibit::figure("recurrence", "How well each factor recurs", caption, chart));
+    }
+    Ok(exhibits)
+}
+
+fn history(Diagnostics { histories, kept, .. }: &Diagnostics) -> Exhibit {
+    let line = |start: usize, colour| numbered(Mark::Line, colour, &histories[start]);
+    let mut chart = Chart::new(Axis::new("Iteration"), Axis::new("Total correlation, nats"));
+    chart
+        .layers
+        .extend((0..histories.len()).filter(|&start| Some(start) != *kept).map(|start| line(start, Colour::GREY)));
+    chart.layers.extend(kept.map(|start| line(start, Colour::BLUE).named("The start that was kept")));
+    let ends = || histories.iter().filter_map(|history| history.last().copied());
+    let [lowest, highest] = [ends().fold(f64::MAX, f64::min), ends().fold(f64::MIN, f64::max)].map(rounded);
+    chart
+        .notes
+        .extend((histories.len() > 1).then(|| format!("{} starts reach {lowest} to {highest}", histories.len())));
+    let caption =
+        "One line for each random start of the first layer. It should level off, but need not rise at every step.";
+    Exhibit::figure("total-correlation", "Total correlation during training", caption, chart)
+}
+
+/// `tcs` are the first layer's, falling.
+pub fn null(tcs: &[f64], diagnostics: &Diagnostics) -> Option<Exhibit> {
+    let largest = *diagnostics.null.first()?;
+    let above = tcs.iter().filter(|&&tc| tc > largest).count();
+    let chart = Chart::new(Axis::new(BY_RANK), Axis::new("Total correlation, nats"))
+        .layer(numbered(Mark::Points, Colour::BLUE, tcs).named("These data"))
+        .layer(numbered(Mark::Points, Colour::GREY, &diagnostics.null).named("Shuffled genes"))
+        .note(format!("{above} of {} factors exceed the largest on shuffled genes, {}", tcs.len(), rounded(largest)));
+    let caption = "The same fit after each gene was permuted on its own, which leaves nothing to find.";
+    Some(Exhibit::figure("shuffled-null", "Total correlation against the shuffled null", caption, chart))
+}
+
+pub fn show_transfer(_: (), scope: &Scope) -> Result<Vec<Exhibit>> {
+    let factors = Factors::of(scope)?;
+    let tcs = &factors.detail.tcs;
+    let points = |transfers: bool, colour| {
+        let own = factors.first_layer().filter(|&node| (tcs[node][0] > IDLE_TC) == transfers);
+        Layer::new(Mark::Points, colour, own.clone().map(|node| (tcs[node][1], tcs[node][0])))
+            .labelled(own.map(|node| factors.title(node, 60)))
+    };
+    let chart = Chart::new(Axis::new("Total correlation in the training samples, nats"), Axis::new("In these samples"))
+        .layer(Layer::new(Mark::Dashed, Colour::GREY, [(0.0, 0.0), (tcs[0][1], tcs[0][1])]))
+        .layer(Layer::new(Mark::HorizontalRule, Colour::GREY, [(0.0, 0.0)]))
+        .layer(points(true, Colour::BLUE).named("Transfers"))
+        .layer(points(false, Colour::VERMILION).named("Does not"));
+    let caption = "On the diagonal a factor explains as much as it did in training. Below zero, its genes are better \
+                   described as independent. Genes that were not measured lower a factor's figure.";
+    Ok(vec![Exhibit::figure("transfer", TRANSFER.title, caption, chart)])
+}
