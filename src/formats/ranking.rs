@@ -1,7 +1,129 @@
-//! Rankings made elsewhere.
+//! Rankings made elsewhere: a `.rnk` file, a table with a score, or a `genes.tsv` that Oncowire wrote.
 
-use super::readers::Reader;
+use std::collections::BTreeMap;
+
+use super::{
+    bundle::Bundle,
+    cells::{is_missing, is_named, number},
+    readers::Reader,
+    source::Source,
+};
+use crate::{Result, fail, study::Ranking};
+
+/// Not the file's name, which would then reach digests and results.
+const NAME: &str = "Imported ranking";
+const MAX_GENES: usize = 500_000;
+
+const GENE: &[&str] = &["gene", "symbol", "gene_symbol", "gene_name", "gene_id"];
+const P_VALUE: &[&str] =
+    &["p", "pval", "pvalue", "p_val", "p_value", "q", "qvalue", "q_value", "padj", "adj_p_val", "fdr"];
 
 pub fn readers() -> Vec<Reader> {
-    Vec::new()
+    let recognises = |name: &str, head: &str| {
+        let header: Vec<&str> = head.lines().next().unwrap_or_default().split(['\t', ',', ';']).collect();
+        let is_ranked = match header[..] {
+            [gene, score] => is_named(gene, GENE) && is_named(score, &["score", "rank"]),
+            [gene, rank, score, ..] => is_named(gene, GENE) && is_named(rank, &["rank"]) && is_named(score, &["score"]),
+            _ => false,
+        };
+        is_ranked || name.trim_end_matches(".gz").ends_with(".rnk")
+    };
+    vec![Reader::new(recognises, read)]
+}
+
+/// Which way a column's numbers point.
+#[derive(Clone, Copy, PartialEq)]
+enum Meaning {
+    Score,
+    Rank,
+    PValue,
+}
+
+/// The column of the genes and, unless their order is all there is, that of the numbers.
+struct Layout {
+    gene: usize,
+    value: Option<(usize, Meaning)>,
+    has_header: bool,
+}
+
+type Row = (u64, Vec<String>);
+
+fn value(cell: &str) -> Option<f64> {
+    number(cell).or_else(|| cell.parse().ok().filter(|value: &f64| value.is_infinite()))
+}
+
+impl Layout {
+    fn of(rows: &[Row]) -> Option<Self> {
+        let (mut header, width) = (rows[0].1.clone(), rows.get(1).unwrap_or(&rows[0]).1.len());
+        let is_data = |cell: &String| value(cell).is_some() || is_missing(cell);
+        if header.len() == width && header.get(1).map_or(!is_named(&header[0], GENE), is_data) {
+            let counts_up = (1..).zip(rows).all(|(place, row)| row.1.get(1) == Some(&place.to_string()));
+            let value = (width == 2).then_some((1, if counts_up { Meaning::Rank } else { Meaning::Score }));
+            return (width <= 2).then_some(Self { gene: 0, value, has_header: false });
+        } else if header.len() + 1 == width {
+            // R leaves the column of row names out of the header.
+            header.insert(0, String::new());
+        }
+        let find = |names: &[&str]| header.iter().position(|cell| is_named(cell, names));
+        let gene = find(GENE).unwrap_or(0);
+        let others: Vec<usize> = (0..header.len()).filter(|&at| at != gene && !header[at].is_empty()).collect();
+        let value = match (find(&["score"]), find(&["rank"]), &others[..]) {
+            (Some(score), ..) => Some((score, Meaning::Score)),
+            (_, Some(rank), _) => Some((rank, Meaning::Rank)),
+            (.., &[only]) => {
+                Some((only, if is_named(&header[only], P_VALUE) { Meaning::PValue } else { Meaning::Score }))
+            }
+            (.., []) => None,
+            _ => return None,
+        };
+        Some(Self { gene, value, has_header: true })
+    }
+}
+
+fn read(source: &Source, bundle: &Bundle) -> Result<Ranking> {
+    let mut rows: Vec<Row> = Vec::new();
+    source.for_each_row(|line, cells| {
+        rows.push((line, cells.iter().take(64).map(|cell| cell.to_string()).collect()));
+        if rows.len() > MAX_GENES {
+            fail!(
+                "{} has over {MAX_GENES} rows, which is the limit for a ranking. Give one row for each gene.",
+                source.name
+            );
+        }
+        Ok(())
+    })?;
+    if rows.len() < 2 {
+        fail!("{} ranks no genes. Give a gene and its score on each line.", source.name);
+    }
+    let Some(layout) = Layout::of(&rows) else {
+        fail!(
+            "{} has several columns that could rank the genes. Call one \"score\"; higher is more notable.",
+            source.name
+        );
+    };
+    let (names, rows) = (bundle.gene_names()?, &rows[usize::from(layout.has_header)..]);
+    let mut scores = BTreeMap::<String, Vec<f64>>::new();
+    for (place, (line, cells)) in (1..).zip(rows) {
+        let cell = |column: usize| cells.get(column).map_or("", String::as_str);
+        let score = match layout.value {
+            _ if is_missing(cell(layout.gene)) => continue,
+            Some((column, _)) if is_missing(cell(column)) => continue,
+            Some((column, meaning)) => match (value(cell(column)), meaning) {
+                (Some(score), Meaning::Score) => score,
+                (Some(rank), Meaning::Rank) => rows.len() as f64 + 1.0 - rank,
+                (Some(p @ 0.0..=1.0), Meaning::PValue) => 0.0 - libm::log10(p),
+                (Some(_), Meaning::PValue) => {
+                    return Err(source.fault(*line, column + 1, "a p-value lies from 0 to 1. Mend it."));
+                }
+                (None, _) => return Err(source.fault(*line, column + 1, "this is not a number. Mend it.")),
+            },
+            None => rows.len() as f64 + 1.0 - f64::from(place),
+        };
+        scores.entry(names.resolve(cell(layout.gene))).or_default().push(score);
+    }
+    if scores.len() < 2 {
+        fail!("{} has scores for {} genes. Give a gene and its score on each line.", source.name, scores.len());
+    }
+    let mean = |scores: Vec<f64>| crate::numeric::rank::sorted(&scores).iter().sum::<f64>() / scores.len() as f64;
+    Ok(Ranking::new(NAME, scores.into_iter().map(|(gene, scores)| (gene, mean(scores)))))
 }

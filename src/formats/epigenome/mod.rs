@@ -1,17 +1,42 @@
 //! Peaks, motifs, sequence and start sites.
 
-use super::readers::Reader;
+mod fasta;
+mod motifs;
+mod peaks;
+mod simulated;
+mod starts;
+
+use std::rc::Rc;
+
+pub use simulated::simulated_files;
+
+use super::{bundle::Bundle, cells::number, readers::Reader};
+use crate::study::Entry;
+
+/// Leaves room in 32 bits to look some way past the last base.
+const MAX_POSITION: u32 = 4_000_000_000;
 
 pub fn readers() -> Vec<Reader> {
-    Vec::new()
-}
-
-/// The files that the simulated study comes with.
-pub fn simulated_files(_: &crate::study::simulated::Simulated) -> Vec<super::source::Source> {
-    Vec::new()
+    vec![
+        Reader::new(|name, _| has_ending(name, &["bed", "narrowpeak", "broadpeak"]), peaks::read),
+        Reader::new(|name, head| has_ending(name, &["jaspar", "pfm"]) || motifs::looks_like(head), motifs::read),
+        Reader::new(|name, head| has_ending(name, &["fa", "fasta", "fna"]) || fasta::looks_like(head), fasta::read),
+        Reader::new(|_, head| starts::looks_like(head), starts::read),
+    ]
 }
 
 /// Bundled resources of these kinds.
-pub fn bundled(_: &super::bundle::Bundle) -> Vec<std::rc::Rc<crate::study::Entry>> {
-    Vec::new()
+pub fn bundled(bundle: &Bundle) -> Vec<Rc<Entry>> {
+    vec![bundle.entry("grch38", "Bundled start sites (GRCh38)", "resources/tss_grch38.tsv.gz", starts::read)]
+}
+
+fn has_ending(name: &str, endings: &[&str]) -> bool {
+    let bare = [".gz", ".bgz", ".txt"].into_iter().fold(name, |name, outer| name.strip_suffix(outer).unwrap_or(name));
+    bare.rsplit_once('.').is_some_and(|(_, ending)| endings.contains(&ending))
+}
+
+/// A place on a chromosome, also as R writes it: `1e+05`.
+fn position(cell: &str) -> Option<u32> {
+    let unusual = || number(cell).filter(|number| number.fract() == 0.0 && *number >= 0.0).map(|number| number as u32);
+    cell.parse().ok().or_else(unusual).filter(|&position| position <= MAX_POSITION)
 }

@@ -178,11 +178,9 @@ fn with_interval(label: &str, value: f64, (low, high): (f64, f64)) -> String {
     format!(", {label} {value:.3}") + &if low.is_nan() { String::new() } else { format!(" ({low:.3}–{high:.3})") }
 }
 
-/// Drops the points of a curve in the unit square that share a pixel with both their neighbours.
+/// Keeps the start of a curve in the unit square, and then its last point in each pixel.
 fn thinned(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
     let pixel = |point: &(f64, f64)| ((point.0 * RESOLUTION) as u32, (point.1 * RESOLUTION) as u32);
-    let ends = |run: &[(f64, f64)]| [run[0], run[run.len() - 1]];
-    let mut kept: Vec<_> = points.chunk_by(|a, b| pixel(a) == pixel(b)).flat_map(ends).collect();
-    kept.dedup();
-    kept
+    let lasts = points[1..].chunk_by(|a, b| pixel(a) == pixel(b)).map(|run| run[run.len() - 1]);
+    [points[0]].into_iter().chain(lasts).collect()
 }

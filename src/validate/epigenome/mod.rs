@@ -1,5 +1,25 @@
 //! Does chromatin agree with a ranking?
 
+mod binding;
+mod evidence;
+mod genome;
+mod inputs;
+mod pathways;
+mod regions;
+mod resources;
+mod run;
+pub mod scan;
+mod views;
+
+pub use genome::{Genome, Visit};
+pub use resources::{Motif, Motifs, Peak, Peaks, StartSite, StartSites, chromosome_name};
+
 use crate::contract::Catalogue;
 
-pub fn register(_catalogue: &mut Catalogue) {}
+pub fn register(catalogue: &mut Catalogue) {
+    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_task::<scan::ScanStretches>();
+    catalogue.add_view(views::FACTORS, views::show_factors);
+    catalogue.add_view(views::GENES, views::show_genes);
+    catalogue.add_view(views::PATHWAYS, views::show_pathways);
+}

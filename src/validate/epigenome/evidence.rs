@@ -1,0 +1,179 @@
+//! Do the genes whose chromatin differs score higher than the others?
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    binding::{InLines, is_differential},
+    pathways::Filtering,
+};
+use crate::{
+    job::wire::packed,
+    stats::{
+        basic::{correlation_p, pearson},
+        enrichment::{Comparison, kolmogorov_smirnov_greater},
+        roc::Roc,
+        tails::{LnP, q_values},
+    },
+    study::Table,
+};
+
+/// With fewer genes on either side there is no test.
+const MIN_GENES: usize = 5;
+
+/// The genes for which something holds in one line only, and in both.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Genes {
+    #[serde(with = "packed")]
+    pub differential: Vec<u32>,
+    #[serde(with = "packed")]
+    pub shared: Vec<u32>,
+}
+
+impl Genes {
+    pub fn new(states: &[InLines]) -> Self {
+        let with =
+            |test: fn(InLines) -> bool| (0..).zip(states).filter(|pair| test(*pair.1)).map(|pair| pair.0).collect();
+        Self { differential: with(is_differential), shared: with(|state| state == [true; 2]) }
+    }
+
+    /// The scores of the differential genes, of all others, and of the shared ones. Genes without one are left out.
+    pub fn scores(&self, scores: &[f64]) -> [Vec<f64>; 3] {
+        let mut others = scores.to_vec();
+        self.differential.iter().for_each(|&gene| others[gene as usize] = f64::NAN);
+        let of = |genes: &[u32]| genes.iter().map(|&gene| scores[gene as usize]).collect();
+        [of(&self.differential), others, of(&self.shared)].map(|mut part: Vec<f64>| {
+            part.retain(|score| !score.is_nan());
+            part
+        })
+    }
+
+    /// Against all other genes, and against the shared ones.
+    pub fn tests(&self, scores: &[f64]) -> [Comparison; 2] {
+        let [differential, others, shared] = self.scores(scores);
+        [others, shared].map(|rest| {
+            let is_differential: Vec<bool> =
+                (0..differential.len() + rest.len()).map(|at| at < differential.len()).collect();
+            let roc = Roc::new(&[&differential[..], &rest].concat(), &is_differential);
+            let enough = roc.filter(|roc| roc.positives.min(roc.negatives) >= MIN_GENES);
+            enough.map_or(Comparison { statistic: f64::NAN, p: LnP::MISSING }, |roc| kolmogorov_smirnov_greater(&roc))
+        })
+    }
+}
+
+/// All that was found, for the tables and the views.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Evidence {
+    pub ranking: String,
+    /// The ranked genes that could be judged, in the ranking's order, and their scores.
+    pub genes: Vec<String>,
+    #[serde(with = "packed")]
+    pub scores: Vec<f64>,
+    pub factors: BTreeMap<String, Genes>,
+    pub promoters: Option<Genes>,
+    pub filtering: Option<Filtering>,
+}
+
+impl Evidence {
+    /// For each gene, the factors that bind it in one line only, and in either.
+    fn factor_counts(&self) -> Vec<(usize, usize)> {
+        let mut counts = vec![(0, 0); self.genes.len()];
+        for Genes { differential, shared } in self.factors.values() {
+            differential.iter().for_each(|&gene| counts[gene as usize].0 += 1);
+            differential.iter().chain(shared).for_each(|&gene| counts[gene as usize].1 += 1);
+        }
+        counts
+    }
+
+    /// The differential regulator score of each gene; NaN where nothing binds.
+    pub fn regulator_scores(&self) -> Vec<f64> {
+        self.factor_counts().into_iter().map(|(differential, bound)| differential as f64 / bound as f64).collect()
+    }
+
+    pub fn factor_table(&self) -> Table {
+        let mut rows: Vec<_> =
+            self.factors.iter().map(|(name, genes)| (name, genes, genes.tests(&self.scores))).collect();
+        rows.sort_by(|a, b| a.2[0].p.0.min(1.0).total_cmp(&b.2[0].p.0.min(1.0)));
+        let [p, strict] = [0, 1].map(|test| rows.iter().map(|row| row.2[test].p).collect::<Vec<_>>());
+        Table::new("factors", "Factors by their differential targets' scores")
+            .text("factor", "The transcription factor", rows.iter().map(|row| row.0))
+            .counts("differential", "Genes bound in one line only", rows.iter().map(|row| row.1.differential.len()))
+            .numbers("d", "Kolmogorov-Smirnov distance from all other genes", rows.iter().map(|row| row.2[0].statistic))
+            .probabilities("p", "One-sided test that the differential genes score higher", p.clone())
+            .probabilities("q", "False discovery rate at which the factor is called", q_values(&p))
+            .counts("shared", "Genes bound in both lines", rows.iter().map(|row| row.1.shared.len()))
+            .probabilities("strict_p", "The same test against the shared genes alone", strict.clone())
+            .probabilities("strict_q", "Its false discovery rate", q_values(&strict))
+            .selects("factor")
+    }
+
+    pub fn gene_table(&self, promoters: Option<&[InLines]>) -> Table {
+        let mut table = Table::new("chromatin", "Each gene's chromatin")
+            .text("gene", "Gene symbol", &self.genes)
+            .numbers("score", &format!("By {}", self.ranking), self.scores.iter().copied());
+        if let Some(promoters) = promoters {
+            let word = |&[case, control]: &InLines| {
+                [["neither", "control"], ["case", "both"]][usize::from(case)][usize::from(control)]
+            };
+            table = table.text("promoter_open", "The lines in which its promoter is open", promoters.iter().map(word));
+        }
+        if !self.factors.is_empty() {
+            let counts = self.factor_counts();
+            table = table
+                .counts("factors_bound", "Factors that bind it in either line", counts.iter().map(|count| count.1))
+                .counts(
+                    "factors_differential",
+                    "Those that bind it in one line only",
+                    counts.iter().map(|count| count.0),
+                )
+                .numbers("regulator_score", "Their share: the differential regulator score", self.regulator_scores());
+        }
+        table
+    }
+
+    /// How each of some named scores of the genes agrees with the chromatin.
+    pub fn agreement_table(&self, scored: &[(String, Vec<f64>)]) -> Table {
+        let mut table = Table::new("agreement", "Agreement of each score with the chromatin");
+        table =
+            table.text("score", "A ranking, or the level of expression as a control", scored.iter().map(|one| &one.0));
+        if !self.factors.is_empty() {
+            let regulator_scores = self.regulator_scores();
+            let tests: Vec<Comparison> = scored.iter().map(|one| correlate(&one.1, &regulator_scores)).collect();
+            table = table
+                .numbers(
+                    "r",
+                    "Pearson's correlation with the differential regulator score",
+                    tests.iter().map(|test| test.statistic),
+                )
+                .probabilities("r_p", "Its t-test", tests.iter().map(|test| test.p));
+        }
+        if let Some(promoters) = &self.promoters {
+            let tests: Vec<[Comparison; 2]> = scored.iter().map(|one| promoters.tests(&one.1)).collect();
+            table = table
+                .numbers(
+                    "promoter_d",
+                    "Kolmogorov-Smirnov distance of the differential promoters",
+                    tests.iter().map(|test| test[0].statistic),
+                )
+                .probabilities(
+                    "promoter_p",
+                    "One-sided test that their genes score higher",
+                    tests.iter().map(|test| test[0].p),
+                )
+                .probabilities(
+                    "promoter_strict_p",
+                    "The same against promoters open in both lines",
+                    tests.iter().map(|test| test[1].p),
+                );
+        }
+        table
+    }
+}
+
+/// Pearson's test over the pairs of finite values.
+pub fn correlate(a: &[f64], b: &[f64]) -> Comparison {
+    let (a, b): (Vec<f64>, Vec<f64>) = a.iter().zip(b).filter(|(a, b)| a.is_finite() && b.is_finite()).unzip();
+    let statistic = if a.len() >= MIN_GENES { pearson(&a, &b) } else { f64::NAN };
+    Comparison { statistic, p: correlation_p(statistic, a.len()) }
+}

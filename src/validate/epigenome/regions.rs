@@ -1,0 +1,58 @@
+//! Parts of a genome.
+
+use std::collections::BTreeMap;
+
+use super::Peaks;
+
+/// Each chromosome's disjoint (start, end), in order.
+#[derive(Default)]
+pub struct Regions(pub BTreeMap<String, Vec<(u32, u32)>>);
+
+impl Regions {
+    pub fn new<'a>(intervals: impl IntoIterator<Item = (&'a str, u32, u32)>) -> Self {
+        let mut by_chromosome = BTreeMap::<&str, Vec<_>>::new();
+        for (chromosome, start, end) in intervals.into_iter().filter(|interval| interval.1 < interval.2) {
+            by_chromosome.entry(chromosome).or_default().push((start, end));
+        }
+        let merged = |(chromosome, mut intervals): (&str, Vec<(u32, u32)>)| {
+            intervals.sort_unstable();
+            intervals.dedup_by(|next, kept| {
+                let touches = next.0 <= kept.1;
+                kept.1 = if touches { kept.1.max(next.1) } else { kept.1 };
+                touches
+            });
+            (chromosome.to_string(), intervals)
+        };
+        Self(by_chromosome.into_iter().map(merged).collect())
+    }
+
+    pub fn of(peaks: &Peaks) -> Self {
+        let all = peaks.chromosomes.iter();
+        Self::new(all.flat_map(|(name, peaks)| peaks.iter().map(move |peak| (name.as_str(), peak.start, peak.end))))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, u32, u32)> {
+        self.0.iter().flat_map(|(name, intervals)| intervals.iter().map(move |own| (name.as_str(), own.0, own.1)))
+    }
+
+    /// The intervals that share a base with this one.
+    pub fn touching(&self, chromosome: &str, start: u32, end: u32) -> &[(u32, u32)] {
+        let intervals = self.0.get(chromosome).map_or(&[][..], Vec::as_slice);
+        let later = &intervals[intervals.partition_point(|own| own.1 <= start)..];
+        &later[..later.partition_point(|own| own.0 < end)]
+    }
+
+    pub fn overlaps(&self, chromosome: &str, start: u32, end: u32) -> bool {
+        start < end && !self.touching(chromosome, start, end).is_empty()
+    }
+
+    pub fn intersection(&self, other: &Self) -> Self {
+        Self::new(self.iter().flat_map(|(name, start, end)| {
+            other.touching(name, start, end).iter().map(move |own| (name, start.max(own.0), end.min(own.1)))
+        }))
+    }
+
+    pub fn base_count(&self) -> u64 {
+        self.iter().map(|(_, start, end)| u64::from(end - start)).sum()
+    }
+}
