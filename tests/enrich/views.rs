@@ -107,7 +107,7 @@ fn odd_rankings_give_words_and_never_a_panic() {
         let index = keep(&mut session, |findings| findings.rankings.push(ranking));
         for view in ["roc", "enrichment", "network-enrichment", "compare", "compare-scores"] {
             let shown = session.show(Some(index), view, &values(&[("top-genes", "5000")])).unwrap();
-            assert!(shown.problem.is_some() != (!shown.panels.is_empty()), "{view}");
+            assert_eq!(shown.problem.is_some(), shown.panels.is_empty(), "{view}");
         }
     }
     assert!(problem(&session, 0, "roc", &[("known", "drivers")]).contains("0 of the 1000"));

@@ -9,8 +9,11 @@ use super::{
 use crate::{
     Result,
     contract::{AnalysisInfo, Context, Field, Form, Groups, Offer, Purpose, Scope, Values, field, nested},
-    error, fail,
-    methods::discern::{conditions::Conditions, lambda, score},
+    fail,
+    methods::discern::{
+        conditions::{Conditions, check_sizes},
+        lambda, score,
+    },
     numeric::{rank::descending, vector::Moments},
     settings,
     study::{Findings, GeneList, Pick, Study, rounded},
@@ -26,7 +29,6 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     purpose: Purpose::Rival,
 };
 
-const MIN_SAMPLES: usize = 15;
 /// LNS correlates a gene's correlations, so it needs a few of them.
 const MIN_GENES: usize = 5;
 
@@ -63,11 +65,7 @@ settings! {
         /// The genes that may predict others, for DISCERN, D0 and pD0.
         regulators: Pick<GeneList> = field::regulators().advanced(),
         /// Lasso penalties as CASE,CONTROL, such as 0.04,0.12. Left empty, cross-validation chooses them.
-        lambda: Option<[f32; 2]> = field::numbers("Penalties (lambda)", 0.001..=10.0)
-            .and_then(|given, _| <[f64; 2]>::try_from(given).map_err(|_| error!("Give two numbers, as CASE,CONTROL.")))
-            .and_then(|pair, _| Ok(pair.map(|lambda| lambda as f32)))
-            .optional()
-            .advanced(),
+        lambda: Option<[f32; 2]> = lambda::setting(),
         /// Shuffles of the labels, for PLSNet, pD0, pLNS and pD-score.
         permutations: usize = field::count("Permutations", 10..=100_000).default(1000).advanced(),
         /// Also screen the genes against the study's first survival endpoint, to judge the scores by.
@@ -84,12 +82,7 @@ impl Wanted {
 impl Settings {
     fn chosen_genes(&self, study: &Study) -> Result<Vec<usize>> {
         let Groups { case, control, .. } = &self.groups;
-        if let Some(small) = [case, control].into_iter().find(|group| group.samples.len() < MIN_SAMPLES) {
-            let (name, count) = (&small.name, small.samples.len());
-            fail!(
-                "The group \"{name}\" has {count} samples, and these scores need {MIN_SAMPLES}. Choose larger groups."
-            );
-        }
+        check_sizes(&self.groups)?;
         let mut genes = study.usable_genes(&[&case.samples, &control.samples]);
         if let Some(list) = &self.gene_list {
             let list = list.load()?;
