@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     contract::Group,
-    job::{Job, Shared, Task, Worker},
+    job::{Job, Shared, Task, Worker, wire::packed},
     numeric::random::Random,
     stats::information::{Anchor, Kernel, Null, Pair},
     study::Study,
@@ -64,7 +64,7 @@ impl Trial {
             let (kernel, null) = sizes[&group.samples.len()].clone();
             let task = Measure { data, kernel, removed: group.samples.clone() };
             let without = task.all(&job, &format!("Removing {}", group.name), &ranked).await;
-            let calls = call_edges(&null, &information, without.iter().copied().enumerate());
+            let calls = (0..edges).filter_map(|edge| call(&null, &information, edge, without[edge])).collect();
             let differential = Differential::new(study, &group, control);
             phenotypes.push(Phenotype { group, without, null, calls, differential, chance: Vec::new() });
         }
@@ -74,9 +74,9 @@ impl Trial {
 
     pub async fn finish(self) -> Outcome {
         let Self { mut outcome, job, ranked, data, sizes, seed, random_count } = self;
-        let (information, blocks) = (job.share(outcome.information.clone()), ranked.block_count());
+        let blocks = ranked.block_count();
         for (size, (kernel, null)) in sizes {
-            let task = CallRandom { data, kernel, information, null, seed };
+            let task = CallRandom { data, kernel, caller: job.share(Caller::new(null, &outcome.information)), seed };
             let calls = job.stage("Trying random phenotypes", random_count as f64, &task, random_count * blocks).await;
             let chance = calls.chunks(blocks).map(|calls| Chance::new(&outcome.tested, &calls.concat()));
             let chance: Vec<Chance> = chance.collect();
@@ -87,15 +87,11 @@ impl Trial {
     }
 }
 
-/// `without` gives edges and their information once the phenotype is removed.
-fn call_edges(null: &Null, information: &[f32], without: impl Iterator<Item = (usize, f32)>) -> Vec<Call> {
-    let threshold = Level::Sensitive.threshold(information.len());
-    let call = |(edge, without): (usize, f32)| {
-        let change = information[edge] - without;
-        let p = null.tail_p(information[edge], change).filter(|p| p.is_below(threshold))?;
-        Some(Call { edge: edge as u32, is_gain: change > 0.0, p })
-    };
-    without.filter_map(call).collect()
+/// `without` is the edge's information once the phenotype is removed.
+fn call(null: &Null, information: &[f32], edge: usize, without: f32) -> Option<Call> {
+    let (change, threshold) = (information[edge] - without, Level::Sensitive.threshold(information.len()));
+    let p = null.tail_p(information[edge], change).filter(|p| p.is_below(threshold))?;
+    Some(Call { edge: edge as u32, is_gain: change > 0.0, p })
 }
 
 /// The null at one anchor.
@@ -115,13 +111,13 @@ impl Task for RemoveAtRandom {
         let (data, kernel, anchor) = (worker.get(self.data), worker.get(self.kernel), &self.anchors[index]);
         let (mut random, mut pair) = (Random::new(self.seed, "idea null", index), Pair::default());
         let mut order: Vec<u32> = (0..data.samples() as u32).collect();
-        let mut changes = Vec::new();
+        let (mut rest, mut changes) = (Pair::default(), Vec::new());
         for &edge in &anchor.pairs {
             let [first, second] = data.rows_of(edge);
             let whole = pair.set(first, second).information(&worker.get(self.whole));
             for _ in 0..anchor.draws_per_pair() {
                 let removed = draw(&mut order, data.samples() - kernel.samples(), &mut random);
-                changes.push(whole - pair.information_without(&kernel, removed.iter().copied()));
+                changes.push(whole - rest.set_without(&pair, removed.iter().copied()).information(&kernel));
             }
         }
         Null::at(anchor, &changes)
@@ -136,13 +132,33 @@ pub fn draw<'a>(items: &'a mut [u32], count: usize, random: &mut Random) -> &'a 
     &items[..count]
 }
 
+#[derive(Serialize, Deserialize)]
+struct Caller {
+    null: Null,
+    #[serde(with = "packed")]
+    information: Vec<f32>,
+    /// For each edge, the range of information without the phenotype in which it is not called.
+    #[serde(with = "packed")]
+    dull: Vec<[f64; 2]>,
+}
+
+impl Caller {
+    fn new(null: Null, information: &[f32]) -> Self {
+        let level = Level::Sensitive.threshold(information.len());
+        let dull = |&whole: &f32| {
+            let [fall, rise] = null.dull_changes(whole, level);
+            [f64::from(whole) - rise, f64::from(whole) - fall]
+        };
+        Self { dull: information.iter().map(dull).collect(), information: information.to_vec(), null }
+    }
+}
+
 /// The calls of one random phenotype in one block of edges.
 #[derive(Serialize, Deserialize)]
 pub struct CallRandom {
     data: Shared<Ranked>,
     kernel: Shared<Kernel>,
-    information: Shared<Vec<f32>>,
-    null: Null,
+    caller: Shared<Caller>,
     seed: u64,
 }
 
@@ -153,7 +169,11 @@ impl Task for CallRandom {
         let (data, kernel) = (worker.get(self.data), worker.get(self.kernel));
         let mut random = Random::new(self.seed, "idea random phenotype", index / data.block_count());
         let removed = random.subset(data.samples(), data.samples() - kernel.samples());
-        let without = data.measure(index % data.block_count(), &kernel, &removed);
-        call_edges(&self.null, &worker.get(self.information), without)
+        let (Caller { null, information, dull }, mut calls) = (&*worker.get(self.caller), Vec::new());
+        data.visit_block(index % data.block_count(), &removed, |edge, pair| {
+            let without = pair.information_outside(&kernel, dull[edge][0]..dull[edge][1]);
+            calls.extend(without.and_then(|without| call(null, information, edge, without as f32)));
+        });
+        calls
     }
 }

@@ -82,10 +82,11 @@ impl Outcome {
             Some(format!("No edge is called in {name}, even at the sensitive level, so no gene is ranked."))
         } else {
             let expected = Level::Sensitive.threshold(self.information.len()) * self.information.len() as f64;
+            let file = if self.level == Level::Strict { "genes-sensitive.tsv" } else { "genes.tsv" };
             Some(format!(
                 "No edge is called in {name} at the strict level, so no gene is ranked. The sensitive level calls \
                  {sensitive}, where chance gives about {expected:.0}. It needs no new run: set \"Level\" to Sensitive \
-                 in a view, or open genes-sensitive.tsv."
+                 in a view, or open {file}."
             ))
         }
     }

@@ -88,14 +88,14 @@ impl Ranked {
         block_count(self.pairs.len(), pairs_per_task(self.samples()))
     }
 
-    /// The number and the information of each pair of one block, without the `removed` samples.
-    pub fn measure(&self, index: usize, kernel: &Kernel, removed: &[usize]) -> impl Iterator<Item = (usize, f32)> {
-        let mut pair = Pair::default();
-        block(index, self.pairs.len(), pairs_per_task(self.samples())).map(move |number| {
+    /// Calls `visit` with the number of each pair of one block, and the pair without the `removed` samples.
+    pub fn visit_block(&self, index: usize, removed: &[usize], mut visit: impl FnMut(usize, &mut Pair)) {
+        let (mut whole, mut rest) = (Pair::default(), Pair::default());
+        for number in block(index, self.pairs.len(), pairs_per_task(self.samples())) {
             let [first, second] = self.rows_of(number);
-            let removed = removed.iter().map(|&sample| first[sample]);
-            (number, pair.set(first, second).information_without(kernel, removed) as f32)
-        })
+            whole.set(first, second);
+            visit(number, rest.set_without(&whole, removed.iter().map(|&sample| first[sample])));
+        }
     }
 }
 
@@ -117,6 +117,10 @@ impl Task for Measure {
     type Output = Vec<f32>;
 
     fn run(&self, index: usize, worker: &Worker) -> Vec<f32> {
-        worker.get(self.data).measure(index, &worker.get(self.kernel), &self.removed).map(|pair| pair.1).collect()
+        let (kernel, mut values) = (worker.get(self.kernel), Vec::new());
+        worker
+            .get(self.data)
+            .visit_block(index, &self.removed, |_, pair| values.push(pair.information(&kernel) as f32));
+        values
     }
 }

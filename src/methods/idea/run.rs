@@ -192,7 +192,7 @@ fn lacking_factors(network: &Interactome) -> String {
     let lacking: Vec<&str> = MAJOR_FACTORS.into_iter().filter(|major| !factors.contains(major)).collect();
     format!(
         "The bundled network suits no tissue in particular, has no modulators, and lacks the targets of these major \
-         factors: {}. They are scored on protein interactions alone.",
+         factors: {}. It knows them by their other edges alone.",
         lacking.join(", ")
     )
 }

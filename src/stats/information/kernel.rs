@@ -4,6 +4,8 @@
 //! `G = Σ_k w(a_k) w(b_k) f(a_k) f(b_k)'` and `w` corrects for the boundaries. Every feature is even or odd about the
 //! middle rank, so ranks `r` and `m - 1 - r` of the first variable share their products, which halves the work.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use wide::f32x4;
 
@@ -12,6 +14,9 @@ use crate::{job::wire::packed, numeric::vector::lane_sum, stats::tails::normal_c
 
 /// Densities are multiplied this many ranks at a time, which stays within range and spares most logarithms.
 const RANKS_PER_LOGARITHM: usize = 32;
+/// Up to this many samples, 12 features are exact to 1e-6, and 8 to within the margin at half the cost.
+const FEW_SAMPLES: usize = 200;
+const ROUGH_MARGIN: f64 = 6e-4;
 
 /// The estimator for one number of samples.
 #[derive(Serialize, Deserialize)]
@@ -25,15 +30,21 @@ pub struct Kernel {
     weighted: Vec<f32x4>,
     /// Both marginal entropies, which ranks make constant.
     marginals: f64,
+    rough: Option<Box<Kernel>>,
 }
 
 impl Kernel {
     /// Needs at least three samples.
     pub fn new(samples: usize) -> Self {
+        // The kernel narrows as samples grow, and then takes more features.
+        let width = 12 + 4 * [FEW_SAMPLES, 2_000].iter().filter(|&&limit| samples > limit).count();
+        let rough = (samples <= FEW_SAMPLES).then(|| Box::new(Self::with_features(samples, 8)));
+        Self { rough, ..Self::with_features(samples, width) }
+    }
+
+    fn with_features(samples: usize, width: usize) -> Self {
         let count = samples as f64;
         let bandwidth = 0.364119 * libm::pow(count, -0.151931);
-        // The kernel narrows as samples grow, and then takes more features.
-        let width = 12 + 4 * [200, 2_000].iter().filter(|&&limit| samples > limit).count();
         let points: Vec<f64> = (0..samples).map(|rank| rank as f64 / (count - 1.0) - 0.5).collect();
         let inside = |point: &f64| normal_cdf((0.5 - point) / bandwidth) - normal_cdf((-0.5 - point) / bandwidth);
         let weights: Vec<f64> = points.iter().map(|point| 1.0 / inside(point)).collect();
@@ -48,7 +59,7 @@ impl Kernel {
             bytemuck::pod_collect_to_vec(&values.collect::<Vec<f32>>())
         };
         let marginals = libm::log(count) - 2.0 * log_densities / count;
-        Self { samples, features: table(&vec![1.0; samples]), weighted: table(&weights), marginals }
+        Self { samples, features: table(&vec![1.0; samples]), weighted: table(&weights), marginals, rough: None }
     }
 
     pub fn samples(&self) -> usize {
@@ -59,11 +70,20 @@ impl Kernel {
     pub(super) fn information(&self, partners: &[u32], room: &mut Vec<f32x4>) -> f64 {
         assert_eq!(partners.len(), self.samples, "a kernel serves one number of samples");
         let log_densities = match self.features.len() / self.samples {
+            2 => self.log_densities::<2, 4, 4>(partners, room),
             3 => self.log_densities::<3, 6, 3>(partners, room),
             4 => self.log_densities::<4, 8, 2>(partners, room),
             _ => self.log_densities::<5, 10, 2>(partners, room),
         };
         (self.marginals + log_densities / self.samples as f64).max(0.0)
+    }
+
+    pub(super) fn information_outside(&self, partners: &[u32], room: &mut Vec<f32x4>, dull: Range<f64>) -> Option<f64> {
+        let surely_dull = dull.start + ROUGH_MARGIN..dull.end - ROUGH_MARGIN;
+        if self.rough.as_ref().is_some_and(|rough| surely_dull.contains(&rough.information(partners, room))) {
+            return None;
+        }
+        Some(self.information(partners, room)).filter(|information| !dull.contains(information))
     }
 
     /// A rank's features fill `V` vectors, `HALF` of them being even. `TILE` rows of `G` fit in the registers.
@@ -135,7 +155,7 @@ fn density_product<const V: usize, const HALF: usize>(
     firsts: &[[[f32; HALF]; 2]],
     seconds: &[[f32x4; V]],
     partners: &[u32],
-    ranks: std::ops::Range<usize>,
+    ranks: Range<usize>,
 ) -> f64 {
     let mut product = 1.0;
     for (rank, first) in ranks.clone().zip(&firsts[ranks]) {

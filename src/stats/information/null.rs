@@ -117,7 +117,7 @@ impl Null {
     }
 
     /// The tail of the falls, or of the rises, for a pair of this information.
-    pub fn tail(&self, information: f32, is_rise: bool) -> Tail {
+    fn tail(&self, information: f32, is_rise: bool) -> Tail {
         let (between, side) = (self.between(information), usize::from(is_rise));
         Tail { threshold: between(&|pool| pool.tails[side].threshold), scale: between(&|pool| pool.tails[side].scale) }
     }
@@ -126,6 +126,12 @@ impl Null {
     pub fn tail_p(&self, information: f32, change: f32) -> Option<LnP> {
         let one_sided = self.tail(information, change > 0.0).p(change.abs().into())?;
         Some(LnP(one_sided.0 + std::f64::consts::LN_2))
+    }
+
+    /// The changes that do not reach this two-sided level.
+    pub fn dull_changes(&self, information: f32, level: f64) -> [f64; 2] {
+        let [fall, rise] = [false, true].map(|is_rise| self.tail(information, is_rise).critical_value(level / 2.0));
+        [-fall.max(0.0), rise.max(0.0)]
     }
 
     /// The two-sided p-value of any change. Short of the tails it is rounded up to a multiple of 0.04.

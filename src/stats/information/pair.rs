@@ -1,5 +1,7 @@
 //! Two variables as ranks, in all samples or in some.
 
+use std::ops::Range;
+
 use wide::f32x4;
 
 use super::Kernel;
@@ -39,8 +41,6 @@ fn invert(order: &[usize]) -> Vec<u32> {
 pub struct Pair {
     /// The second variable's ranks, in the order of the first's.
     partners: Vec<u32>,
-    kept: Vec<u32>,
-    is_kept: Vec<u32>,
     new_ranks: Vec<u32>,
     room: Vec<f32x4>,
 }
@@ -57,31 +57,37 @@ impl Pair {
         kernel.information(&self.partners, &mut self.room)
     }
 
-    /// The information, with fresh ranks, without the samples in which the first variable has the `removed` ranks.
-    pub fn information_without(&mut self, kernel: &Kernel, removed: impl IntoIterator<Item = u32>) -> f64 {
-        self.is_kept.clear();
-        self.is_kept.resize(self.partners.len(), 1);
-        removed.into_iter().for_each(|rank| self.is_kept[self.partners[rank as usize] as usize] = 0);
-        let count = self.rank_kept();
-        kernel.information(&self.kept[..count], &mut self.room)
+    /// The information, unless it is `dull`. Where most values are, this is quicker than testing each afterwards.
+    pub fn information_outside(&mut self, kernel: &Kernel, dull: Range<f64>) -> Option<f64> {
+        kernel.information_outside(&self.partners, &mut self.room, dull)
     }
 
-    #[inline(never)]
-    fn rank_kept(&mut self) -> usize {
-        let length = self.partners.len();
-        self.new_ranks.resize(length, 0);
-        self.kept.resize(length, 0);
-        let (new_ranks, is_kept, kept) = (&mut self.new_ranks[..], &self.is_kept[..length], &mut self.kept[..]);
-        let mut below = 0_u32;
-        for (rank, &is_kept) in new_ranks.iter_mut().zip(is_kept) {
-            (*rank, below) = (below, below.wrapping_add(is_kept));
-        }
-        // Writing every rank and stepping past the kept ones avoids a branch that cannot be predicted.
-        let mut count = 0;
-        for &partner in &self.partners {
-            kept[count] = new_ranks[partner as usize];
-            count += is_kept[partner as usize] as usize;
-        }
-        count
+    /// Makes this pair `whole`, ranked afresh without the samples in which its first variable has the `removed` ranks.
+    pub fn set_without(&mut self, whole: &Self, removed: impl IntoIterator<Item = u32>) -> &mut Self {
+        self.new_ranks.clear();
+        self.new_ranks.resize(whole.partners.len(), 1);
+        removed.into_iter().for_each(|rank| self.new_ranks[whole.partners[rank as usize] as usize] = 0);
+        self.partners.resize(whole.partners.len(), 0);
+        let count = rank_kept(&whole.partners, &mut self.new_ranks, &mut self.partners);
+        self.partners.truncate(count);
+        self
     }
+}
+
+/// `marks` has 1 at each rank of the second variable that is kept. Gives how many those are.
+#[inline(never)]
+fn rank_kept(partners: &[u32], marks: &mut [u32], kept: &mut [u32]) -> usize {
+    // Each mark keeps its lowest bit, under the new rank.
+    let mut below = 0_u32;
+    for mark in marks.iter_mut() {
+        (*mark, below) = (below | *mark, below.wrapping_add(*mark << 1));
+    }
+    // Writing every rank and stepping past the kept ones avoids a branch that cannot be predicted.
+    let mut count = 0;
+    for &partner in partners {
+        let mark = marks[partner as usize];
+        kept[count] = mark >> 1;
+        count += mark as usize & 1;
+    }
+    count
 }

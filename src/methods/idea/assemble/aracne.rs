@@ -72,8 +72,9 @@ impl Task for FindLinks {
         let (regulator, part) = (self.factors[index / blocks_per_factor(&data)], index % blocks_per_factor(&data));
         let genes = block(part, data.genes.len(), pairs_per_task(data.samples())).map(|gene| gene as u32);
         let link = |gene| {
-            let information = pair.set(data.row(regulator), data.row(gene)).information(&kernel);
-            (information > self.threshold).then_some(Link { regulator, gene, information: information as f32 })
+            pair.set(data.row(regulator), data.row(gene));
+            let information = pair.information_outside(&kernel, f64::NEG_INFINITY..self.threshold)?;
+            Some(Link { regulator, gene, information: information as f32 })
         };
         genes.filter(|&gene| gene != regulator).filter_map(link).collect()
     }

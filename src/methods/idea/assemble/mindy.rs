@@ -85,14 +85,15 @@ impl Task for SplitAtRandom {
         let (data, kernel, anchor) = (worker.get(self.data), worker.get(self.end), &self.anchors[index]);
         let (mut random, mut pair) = (Random::new(self.seed, "mindy null", index), Pair::default());
         let (mut order, size) = (Vec::from_iter(0..data.samples() as u32), kernel.samples());
-        let mut changes = Vec::new();
+        let (mut part, mut changes) = (Pair::default(), Vec::new());
         for &edge in &anchor.pairs {
             let [first, second] = data.rows_of(edge);
             pair.set(first, second);
             for _ in 0..anchor.draws_per_pair() {
                 draw(&mut order, 2 * size, &mut random);
                 let mut within = |start: usize| {
-                    pair.information_without(&kernel, order[..start].iter().chain(&order[start + size..]).copied())
+                    let others = order[..start].iter().chain(&order[start + size..]);
+                    part.set_without(&pair, others.copied()).information(&kernel)
                 };
                 changes.push(within(0) - within(size));
             }

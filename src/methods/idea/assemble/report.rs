@@ -62,6 +62,8 @@ fn text(network: &Interactome) -> String {
         [one.ends[0], one.ends[1], one.kind.code(), one.modulator.unwrap_or_default(), origin]
     });
     for row in [["gene_a", "gene_b", "type", "modulator", "origin"]].into_iter().chain(rows) {
+        // A spreadsheet must not take an odd id for a formula.
+        let row = row.map(|cell| if cell.starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell.into() });
         writer.write_record(row).expect("memory can be written to");
     }
     String::from_utf8(writer.into_inner().expect("memory can be written to")).expect("text stays text")

@@ -12,7 +12,7 @@ use crate::{
     fail,
     methods::idea::interactome::{Evidence, EvidenceSource, Interaction, Interactome, Kind},
     settings,
-    study::{Findings, GeneList, Origin, Pick, fold},
+    study::{Findings, GeneList, Origin, Pick, Resource, fold},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -21,7 +21,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     question: "Which interactions do my evidence and this study support?",
     needs: "40 samples, or evidence and a gold standard",
     citation: "Mani et al., Mol Syst Biol 4:169, 2008",
-    purpose: Purpose::Discover,
+    purpose: Purpose::Check,
 };
 
 settings! {
@@ -30,7 +30,7 @@ settings! {
         evidence: Vec<Pick<Evidence>> = field::resources("Evidence").default_from(own_evidence),
         /// Interactions known to be real. Evidence is weighed against them, and they stay in the network.
         gold: Option<Pick<Interactome>> = field::resource("Gold standard", "")
-            .default_from(|form| own_network(form, |name| name.contains("gold") && !name.contains("negative")))
+            .default_from(|form| own::<Interactome>(form, |name| name.contains("gold") && !name.contains("negative")))
             .optional()
             .and_then(|gold, form| match gold {
                 None if !form.value("evidence").is_empty() => fail!("Evidence needs known interactions. Add a file of them."),
@@ -38,7 +38,7 @@ settings! {
             }),
         /// Pairs known not to interact. Otherwise all other pairs of the gold standard's genes serve.
         negatives: Option<Pick<Interactome>> = field::resource("Gold negatives", "")
-            .default_from(|form| own_network(form, |name| name.contains("negative")))
+            .default_from(|form| own::<Interactome>(form, |name| name.contains("negative")))
             .optional()
             .advanced(),
         /// A network whose interactions are all kept, and whose protein-DNA edges MINDy tests too.
@@ -50,9 +50,13 @@ settings! {
         /// ARACNE and MINDy use this many of the most variable genes.
         genes: usize = field::count("Genes", 10..=30_000).default(3000).advanced(),
         /// The genes whose targets ARACNE looks for.
-        factors: Pick<GeneList> = field::resource("Factors", "").default("transcription-factors").advanced(),
+        factors: Pick<GeneList> = field::resource("Factors", "")
+            .default_from(|form| own_list(form, |name| name.contains("factor")).or(Some("transcription-factors".into())))
+            .advanced(),
         /// The genes that MINDy tries as modulators.
-        modulators: Pick<GeneList> = field::resource("Modulators", "").default("signalling").advanced(),
+        modulators: Pick<GeneList> = field::resource("Modulators", "")
+            .default_from(|form| own_list(form, |name| name.contains("modulator")).or(Some("signalling".into())))
+            .advanced(),
         /// The weakest edge of a triangle goes if it falls short of the next by more than this share.
         tolerance: f64 = field::number("Pruning tolerance", 0.0..=1.0).default(0.1).advanced(),
         /// Before any evidence, the odds against two proteins interacting are this many to one.
@@ -68,9 +72,14 @@ fn own_evidence(form: &Form) -> Option<String> {
     Some(form.scope.library.all::<Evidence>().map(|pick| pick.entry.name.clone()).collect::<Vec<_>>().join(","))
 }
 
-fn own_network(form: &Form, fits: fn(&str) -> bool) -> Option<String> {
-    let own = form.scope.library.all::<Interactome>().filter(|pick| pick.entry.origin == Origin::User);
+/// The user's latest file of a kind whose name fits.
+fn own<T: Resource>(form: &Form, fits: fn(&str) -> bool) -> Option<String> {
+    let own = form.scope.library.all::<T>().filter(|pick| pick.entry.origin == Origin::User);
     own.filter(|pick| fits(&fold(pick.title()))).last().map(|pick| pick.entry.name.clone())
+}
+
+fn own_list(form: &Form, fits: fn(&str) -> bool) -> Option<String> {
+    own::<GeneList>(form, fits).or_else(|| own::<GeneList>(form, |name| name.contains("regulator")))
 }
 
 /// Someone who brings evidence may well want a network that is independent of the study.

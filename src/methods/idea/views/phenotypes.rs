@@ -5,7 +5,7 @@ use ndarray::Array2;
 use super::{is_idea, level, phenotype_count};
 use crate::{
     Result,
-    contract::{Colour, Exhibit, HeatMap, Ramp, Scope, Strip, ViewInfo},
+    contract::{Axis, Chart, Colour, Exhibit, HeatMap, Layer, Mark, Ramp, Scope, ViewInfo},
     fail,
     methods::idea::{
         outcome::Outcome,
@@ -18,7 +18,7 @@ use crate::{
         product::gram,
         random::Random,
         rank::descending,
-        vector::{Moments, row, standardise_rows, submatrix},
+        vector::{Moments, row, standardise_rows},
     },
     settings,
     stats::cluster::Dendrogram,
@@ -44,7 +44,7 @@ pub const CLUSTERS: ViewInfo = ViewInfo {
 
 const GENES_SHOWN: usize = 40;
 const CLUSTERED_GENES: usize = 500;
-const CLUSTERED_SAMPLES: usize = 260;
+const CLUSTERED_SAMPLES: usize = 500;
 
 settings! {
     pub struct ScoreSettings {
@@ -97,34 +97,43 @@ pub fn show_clusters(ClusterSettings { group }: ClusterSettings, scope: &Scope) 
     let mut profiles = study.standardised(&genes, &samples).t().as_standard_layout().into_owned();
     standardise_rows(&mut profiles);
     let correlations = gram(profiles.view(), 1.0 / genes.len() as f32);
-    let order = Dendrogram::of_distances(correlations.mapv(|r| 1.0 - r)).leaf_order();
+    let tree = Dendrogram::of_distances(correlations.mapv(|r| 1.0 - r));
 
     let levels = group.levels();
     let level_of = |&sample: &usize| levels.iter().position(|level| group.values[sample].as_deref() == Some(level.0));
     let labels: Vec<Option<usize>> = samples.iter().map(level_of).collect();
-    let strip = Strip {
-        name: group.name.clone(),
-        levels: levels.iter().enumerate().map(|(at, level)| (level.0.to_string(), Colour::series(at))).collect(),
-        columns: order.iter().map(|&at| labels[at]).collect(),
-    };
-    let map = HeatMap {
-        rows: vec![String::new(); order.len()],
-        columns: Vec::new(),
-        columns_label: format!("{} of {} samples on both axes, in clustered order", order.len(), study.samples.len()),
-        values: submatrix(&correlations, &order, &order),
-        values_label: "Correlation".into(),
-        ramp: Ramp::Diverging(0.8),
-        strips: vec![strip],
-    };
+    let label = format!("{} of {} samples, in clustered order", samples.len(), study.samples.len());
+    let chart = draw_tree(&tree, &labels, &levels, label);
     let caption = format!(
-        "Average-linkage clustering on the {} most variable genes. A homogeneous phenotype forms one block; IDEA may \
+        "Average-linkage clustering on the {} most variable genes. A homogeneous phenotype forms one branch; IDEA may \
          miss the lesion of one that is scattered.",
         genes.len()
     );
     Ok(vec![
-        Exhibit::figure("sample-clusters", CLUSTERS.title, caption, map).of_patients(),
+        Exhibit::figure("sample-clusters", CLUSTERS.title, caption, chart).of_patients(),
         Exhibit::Table(homogeneity(&levels, &labels, &correlations)),
     ])
+}
+
+/// A branch takes a phenotype's colour while it holds no other.
+fn draw_tree(tree: &Dendrogram, labels: &[Option<usize>], levels: &[(&str, usize)], label: String) -> Chart {
+    let mut tips = vec![((0.0, 0.0), None); labels.len()];
+    tree.leaf_order().into_iter().zip(1..).for_each(|(sample, x)| tips[sample] = ((f64::from(x), 0.0), labels[sample]));
+    let coloured =
+        |(at, level): (usize, &(&str, usize))| Layer::new(Mark::Segments, Colour::series(at), []).named(level.0);
+    let mut layers: Vec<Layer> = levels.iter().enumerate().map(coloured).collect();
+    layers.push(Layer::new(Mark::Segments, Colour::GREY, []));
+    for merge in &tree.merges {
+        let (height, [(first, own), (second, other)]) =
+            (f64::from(merge.height), [tips[merge.first], tips[merge.second]]);
+        let shared = own.filter(|_| own == other);
+        let (left, right) = ((first.0, height), (second.0, height));
+        for (segment, level) in [([first, left], own), ([second, right], other), ([left, right], shared)] {
+            layers[level.unwrap_or(levels.len())].points.extend(segment);
+        }
+        tips[merge.first.min(merge.second)] = (((first.0 + second.0) / 2.0, height), shared);
+    }
+    Chart { layers, ..Chart::new(Axis::new(label).range(0.0, labels.len() as f64 + 1.0), Axis::new("1 - correlation")) }
 }
 
 fn homogeneity(levels: &[(&str, usize)], labels: &[Option<usize>], correlations: &Array2<f32>) -> Table {
