@@ -2,12 +2,15 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
+    ops::ControlFlow,
     rc::Rc,
 };
 
 use super::{
     bundle::Bundle,
+    cells::{is_missing, number, quoted},
     readers::{Reader, read_gene_sets, read_network},
+    rows,
     source::Source,
 };
 use crate::{
@@ -67,10 +70,6 @@ fn column_key(name: &str) -> String {
     name.to_lowercase().replace([' ', '_', '-', '.', '#'], "")
 }
 
-fn is_blank(cell: &str) -> bool {
-    ["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."].iter().any(|blank| blank.eq_ignore_ascii_case(cell))
-}
-
 struct Header(Vec<String>);
 
 impl Header {
@@ -118,13 +117,14 @@ struct Row<'a> {
 
 impl Row<'_> {
     fn cell(&self, column: Option<usize>) -> Option<&str> {
-        self.cells.get(column?).copied().filter(|cell| !is_blank(cell))
+        self.cells.get(column?).copied().filter(|cell| !is_missing(cell))
     }
 
     /// The cell's meaning, if it is not blank.
     fn parsed<T>(&self, column: Option<usize>, remedy: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
         let Some((cell, column)) = self.cell(column).zip(column) else { return Ok(None) };
-        let fault = || self.source.fault(self.line, column + 1, format!("\"{cell}\" is not understood. {remedy}"));
+        let fault =
+            || self.source.fault(self.line, column + 1, format!("{} is not understood. {remedy}", quoted(cell)));
         parse(cell).map(Some).ok_or_else(fault)
     }
 
@@ -144,7 +144,7 @@ impl Row<'_> {
         let (ends, modulator) = (self.ends(columns)?, self.cell(columns.modulator));
         let mut kinds = Vec::from_iter(self.kind(columns)?);
         for (kind, column) in Kind::ALL.into_iter().zip(columns.flags) {
-            let flag = |cell: &str| cell.to_lowercase().parse().ok().or(cell.parse().ok().map(|flag: f32| flag != 0.0));
+            let flag = |cell: &str| cell.to_lowercase().parse().ok().or(number(cell).map(|flag| flag != 0.0));
             kinds.extend((self.parsed(column, "Write 0 or 1.", flag)? == Some(true)).then_some(kind));
         }
         if modulator.is_none() && kinds.contains(&Kind::Modulation) {
@@ -158,7 +158,7 @@ impl Row<'_> {
         if kinds.is_empty() && modulator.is_none() {
             kinds.push(Kind::Protein);
         }
-        let share = |cell: &str| cell.parse().ok().filter(|share| (0.0..=1.0).contains(share));
+        let share = |cell: &str| number(cell).map(|share| share as f32).filter(|share| (0.0..=1.0).contains(share));
         let confidence = self.parsed(columns.confidence, "A confidence runs from 0 to 1.", share)?.unwrap_or(1.0);
         let is_learnt = self.cell(columns.origin).is_some_and(|origin| origin.eq_ignore_ascii_case("learnt"));
         let edges = kinds.into_iter().filter(|&kind| kind != Kind::Modulation).map(|kind| Interaction::new(kind, ends));
@@ -170,27 +170,27 @@ impl Row<'_> {
 /// Reads a mixed network, or else whatever [`read_network`] reads.
 pub fn read_interactome(source: &Source, bundle: &Bundle) -> Result<Interactome> {
     let names = bundle.gene_names()?;
-    let resolve = |id: &str| names.resolve(id);
+    let resolve = |id: &str| names.resolve(id.trim_start_matches('\''));
     let (mut columns, mut is_mixed, mut listed) = (None, None, Vec::new());
-    source.for_each_row(|line, cells| {
-        let row = Row { source, line, cells };
-        match &columns {
-            None if cells.len() > 1 => columns = Some(Columns::new(&Header(owned(cells)))),
-            Some(columns) if *is_mixed.get_or_insert_with(|| columns.is_mixed(&row)) => {
-                listed.extend(row.interactions(columns)?.iter().map(|one| one.map(|gene| resolve(gene))));
-                return Ok(());
-            }
-            _ => {}
+    rows::scan(source, |scanned| {
+        let row = Row { source, line: scanned.line, cells: scanned.cells };
+        // A header may start with `#`.
+        let names_genes = || ["genea", "source"].contains(&column_key(row.cells[0]).as_str());
+        if scanned.is_comment() && !names_genes() || columns.is_none() && scanned.extent() < 2 {
+            return Ok(ControlFlow::Continue(()));
         }
-        // In SIF, "pd" marks a factor and its targets.
-        let spaced: Vec<&str> = if let [whole] = cells { whole.split_whitespace().collect() } else { Vec::new() };
-        if let [factor, kind, targets @ ..] = if spaced.is_empty() { cells } else { &spaced }
+        let known = columns.is_some();
+        let columns = columns.get_or_insert_with(|| Columns::new(&Header(owned(row.cells))));
+        if known && *is_mixed.get_or_insert_with(|| columns.is_mixed(&row)) {
+            listed.extend(row.interactions(columns)?.iter().map(|one| one.map(|gene| resolve(gene))));
+        } else if let [factor, kind, targets @ ..] = row.cells
             && Kind::parse(kind) == Some(Kind::Dna)
         {
-            let targets = targets.iter().filter(|target| !is_blank(target));
+            // In SIF, "pd" marks a factor and its targets.
+            let targets = targets.iter().filter(|target| !is_missing(target));
             listed.extend(targets.map(|target| Interaction::new(Kind::Dna, [resolve(factor), resolve(target)])));
         }
-        Ok(())
+        Ok(ControlFlow::Continue(()))
     })?;
     let typed = Interactome::new(listed);
     if is_mixed == Some(true) {
@@ -226,7 +226,7 @@ pub fn read_evidence(source: &Source, bundle: &Bundle) -> Result<Evidence> {
         for (column, name) in named {
             if let Some(value) = if column.is_some() { row.cell(*column) } else { Some("yes") } {
                 // Numbers are spelled one way, so that 1 and 1.0 are the same evidence.
-                let value = value.parse().map_or_else(|_| value.to_lowercase(), |number: f64| number.to_string());
+                let value = number(value).map_or_else(|| value.to_lowercase(), |number| number.to_string());
                 sources.entry(name.clone()).or_default().push((kind, ends.clone(), value));
             }
         }

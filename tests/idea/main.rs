@@ -1,0 +1,41 @@
+//! IDEA, its mutual information and its networks.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod analysis;
+mod assemble;
+mod information;
+mod networks;
+
+use oncowire::{
+    analysis::Session,
+    formats::source::Source,
+    study::{Study, Table},
+};
+
+/// Opens genes with their values, and a phenotype for each sample.
+fn open(genes: &[(String, Vec<f64>)], phenotype: impl Fn(usize) -> String) -> Session {
+    let samples = 0..genes[0].1.len();
+    let line = |name: &str, cells: Vec<String>| format!("{name}\t{}\n", cells.join("\t"));
+    let mut matrix = line("gene", samples.clone().map(|sample| format!("S{sample}")).collect());
+    matrix.extend(genes.iter().map(|(name, values)| line(name, values.iter().map(f64::to_string).collect())));
+    let rows: String = samples.map(|sample| format!("S{sample}\t{}\n", phenotype(sample))).collect();
+    common::open(&[
+        Source::from_bytes("expression.tsv", matrix).with_role("expression"),
+        Source::from_bytes("clinical.tsv", format!("sample\tphenotype\n{rows}")).with_role("clinical"),
+    ])
+}
+
+fn add(session: &mut Session, name: &str, text: &str) {
+    session.add(&Source::from_bytes(name, text)).unwrap();
+}
+
+fn texts(table: &Table, column: &str, study: &Study) -> Vec<String> {
+    (0..table.row_count()).map(|row| table.cells(column).unwrap().display(row, study)).collect()
+}
+
+/// One cell, as people read it.
+fn cell(table: &Table, key: &str, column: &str, study: &Study) -> String {
+    table.cells(column).unwrap().display(table.find_row(key, study).unwrap(), study)
+}
