@@ -1,16 +1,34 @@
 //! Settings that choose a ranking and its top genes.
 
+use super::Universe;
 use crate::{
-    contract::{Field, Form, Offer, field},
-    study::{Cells, Entry, Findings, Origin, Pick, Ranking},
+    contract::{Field, Form, Offer, Widget, field},
+    error,
+    study::{Cells, Entry, Findings, Origin, Pick, Ranking, fold},
 };
 
-/// One of the open result's rankings, by its position; nothing if it has none.
-pub fn own_ranking() -> Field<Option<usize>> {
-    let offers =
-        |form: &Form| form.scope.findings.rankings.iter().map(|own| Offer::new(&own.name, &own.name)).collect();
-    let has_several = |form: &Form| form.scope.findings.rankings.len() > 1;
-    field::one_of("Ranking", offers).optional().shown_if(has_several)
+/// The position of one of some names, by default 0. Unlike [`field::one_of`], it is valid when there are none.
+pub fn among(label: &'static str, names: fn(&Form) -> Vec<String>) -> Field<usize> {
+    let widget =
+        move |form: &Form| Widget::Select { offers: names(form).iter().map(|name| Offer::new(name, name)).collect() };
+    let parse = move |text: &str, form: &Form| {
+        let names = names(form);
+        let found = names
+            .iter()
+            .position(|name| name == text)
+            .or_else(|| names.iter().position(|name| fold(name) == fold(text)));
+        let listed = || Universe::new(&names).list(0..names.len() as u32);
+        found
+            .or(text.is_empty().then_some(0))
+            .ok_or_else(|| error!("There is no \"{text}\". Choose from: {}.", listed()))
+    };
+    Field::new(label, widget, parse).default_from(move |form| names(form).into_iter().next())
+}
+
+/// One of the open result's rankings, by its position.
+pub fn own_ranking() -> Field<usize> {
+    let names = |form: &Form| form.scope.findings.rankings.iter().map(|own| own.name.clone()).collect();
+    among("Ranking", names).shown_if(|form| form.scope.findings.rankings.len() > 1)
 }
 
 /// A ranking of the library: by default the user's latest file, or else the latest result's first ranking.

@@ -48,10 +48,8 @@ fn tested() -> Field<bool> {
         .shown_if(|form| offers(form).len() > 1)
 }
 
-fn module() -> Field<Option<usize>> {
-    let offers = |form: &Form| modules(&form.scope.findings).map(|(_, own)| Offer::new(&own.name, &own.name)).collect();
-    field::one_of("Module", offers)
-        .optional()
+fn module() -> Field<usize> {
+    choose::among("Module", |form| modules(&form.scope.findings).map(|(_, own)| own.name.clone()).collect())
         .shown_if(|form| tests_module(form) && !follows_gene(&form.scope.findings))
 }
 
@@ -60,12 +58,12 @@ settings! {
         /// The group of genes to test: the top of a ranking, or a module.
         tested: bool = tested(),
         /// Which of the result's rankings to test.
-        ranked_by: Option<usize> = choose::own_ranking()
+        ranked_by: usize = choose::own_ranking()
             .shown_if(|form| !tests_module(form) && form.scope.findings.rankings.len() > 1),
         /// How many of the ranking's first genes to test.
         top_genes: usize = choose::top_genes().shown_if(|form| !tests_module(form)),
         /// The module to test.
-        module: Option<usize> = module(),
+        module: usize = module(),
         /// The gene whose module to test.
         gene: Option<usize> = field::gene("Gene")
             .optional()
@@ -86,7 +84,7 @@ impl Choice {
     fn group<'a>(&self, scope: &'a Scope) -> Result<Group<'a>> {
         let findings = &*scope.findings;
         if !self.tested {
-            let ranking = &findings.rankings[self.ranked_by.unwrap_or(0)];
+            let ranking = &findings.rankings[self.ranked_by];
             let count = choose::top_count(&ranking.scores, self.top_genes);
             if count == 0 {
                 fail!("All genes have the same score, so there are no top genes to test.");
@@ -103,7 +101,7 @@ impl Choice {
             Some(gene) => modules(findings)
                 .find(|(_, module)| module.name == *gene)
                 .ok_or_else(|| error!("{gene} has no module. Choose a gene nearer the top of the ranking."))?,
-            None => modules(findings).nth(self.module.unwrap_or(0)).expect("the module was on offer"),
+            None => modules(findings).nth(self.module).expect("the module was on offer"),
         };
         let genes = &module.genes[..module.genes.len().min(self.module_genes_tested)];
         let name = format!("{} genes of the module {}", genes.len(), module.name);

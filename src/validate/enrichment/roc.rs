@@ -18,7 +18,7 @@ pub const INFO: ViewInfo = ViewInfo {
 settings! {
     pub struct Settings {
         /// Which of the result's rankings to test.
-        ranked_by: Option<usize> = choose::own_ranking(),
+        ranked_by: usize = choose::own_ranking(),
         /// The genes that a good ranking would put first.
         known: Pick<GeneList> = field::known_genes(),
         /// How many of the ranking's first genes to test.
@@ -27,7 +27,7 @@ settings! {
 }
 
 pub fn show(Settings { ranked_by, known, top_genes }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
-    let (ranking, list) = (&scope.findings.rankings[ranked_by.unwrap_or(0)], known.load()?);
+    let (ranking, list) = (&scope.findings.rankings[ranked_by], known.load()?);
     let is_known: Vec<bool> = ranking.genes.iter().map(|gene| list.contains(gene)).collect();
     let found: Vec<usize> = (0..is_known.len()).filter(|&at| is_known[at]).collect();
     let Some(mut recovery) = Recovery::new("known genes", known.title(), is_known) else {
