@@ -156,6 +156,7 @@ fn files_that_do_not_belong_together_are_refused() {
     refuse(&session, &[("control-open", "case-open.bed")], "same open chromatin");
     refuse(&session, &[("genome", "")], "Motifs need the genome");
     refuse(&session, &[("control-chip", "control-open.bed")], "No factor has ChIP peaks in both");
+    refuse(&session, &[("case-chip", "CHIP_case.bed,CHIP_control.bed")], "would both count as the factor CHIP");
     for (text, words) in [
         ("track name=a db=hg19\nchr1\t5\t9\n", "says that it is on hg19"),
         ("chr1\t900000\t900100\n", "past the end of chromosome 1"),

@@ -12,7 +12,6 @@ mod scatter;
 mod sets;
 mod universe;
 
-pub use compare::SURVIVAL_RANKING;
 pub use edges::{EdgeIndex, Linked};
 pub use running_sum::RunningSum;
 pub use scatter::mean_expression;

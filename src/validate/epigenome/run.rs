@@ -1,5 +1,7 @@
 //! Epigenomic evidence from settings to findings.
 
+use std::collections::BTreeMap;
+
 use super::{
     Peaks,
     binding::{Binding, Starts},
@@ -87,10 +89,24 @@ fn place_genes<'a>(ranking: &Ranking, inputs: &'a Inputs, findings: &mut Finding
     Ok((Evidence { ranking: ranking.name.clone(), genes, scores, ..Evidence::default() }, starts))
 }
 
-/// The factors of a ChIP file: those that it names, or else the first word of its own name.
-fn with_factors((name, peaks): &Named<Peaks>) -> (Vec<String>, &Peaks) {
-    let own = || vec![name.split(['_', '.', ' ']).next().unwrap_or_default().to_uppercase()];
-    (if peaks.factors.is_empty() { own() } else { peaks.factors.clone() }, peaks)
+/// One line's ChIP files, each with its factors: those that it names, or else the first word of its own name.
+fn with_factors(files: &[Named<Peaks>]) -> Result<Vec<(Vec<String>, &Peaks)>> {
+    let (mut named, mut taken) = (Vec::new(), BTreeMap::new());
+    for (name, peaks) in files {
+        let mut factors = peaks.factors.clone();
+        if factors.is_empty() {
+            let factor = name.split(['_', '.', ' ']).next().unwrap_or_default().to_uppercase();
+            if let Some(other) = taken.insert(factor.clone(), name) {
+                fail!(
+                    "{other} and {name} would both count as the factor {factor}. Start each file's name with its own \
+                     factor, and join replicates in one file."
+                );
+            }
+            factors.push(factor);
+        }
+        named.push((factors, &**peaks));
+    }
+    Ok(named)
 }
 
 async fn find_binding<'a>(
@@ -106,7 +122,7 @@ async fn find_binding<'a>(
         findings.cautions.extend((!factors.is_empty()).then(|| format!("Left out, {why}: {named}.")));
     };
     let mut binding = Binding::new(starts, inputs.marked.as_ref().map(regions));
-    let in_one_line = binding.add_chip(inputs.chip.each_ref().map(|files| files.iter().map(with_factors).collect()))?;
+    let in_one_line = binding.add_chip([with_factors(&inputs.chip[0])?, with_factors(&inputs.chip[1])?])?;
     left_out(in_one_line, "with ChIP peaks for one line only");
     let mut sources = Vec::from_iter((!binding.factors.is_empty()).then(|| "a ChIP peak".to_string()));
     if let (Some((motifs, (_, genome))), Some(open)) = (&inputs.scan, open) {

@@ -171,6 +171,9 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
         match cox_screen(&context).await {
             Ok(mut screened) => {
                 findings.methods += &format!(" {}", screened.methods);
+                findings
+                    .cautions
+                    .extend(screened.cautions.iter().map(|caution| format!("In the Cox screen: {caution}")));
                 scored.add_screen(screened.rankings.swap_remove(0));
             }
             Err(problem) => findings.cautions.push(format!("The Cox screen was left out. {problem}")),
