@@ -1,1 +1,7 @@
-//! Least squares, robust regression and curve fitting.
+//! Least squares, Huber regression and dose-response curves.
+
+mod linear;
+mod sigmoid;
+
+pub use linear::{Coefficient, Line, huber, least_squares, winsorise};
+pub use sigmoid::Sigmoid;
