@@ -1,5 +1,25 @@
-//! SPARROW (Logsdon et al. 2015).
+//! SPARROW (Logsdon et al. 2015): the regulators that sparsely explain the expression of many genes.
+
+mod cohort;
+pub mod data;
+mod edges;
+pub mod random_effects;
+pub mod rivals;
+mod run;
+mod simulation;
+pub mod spike;
+mod stability;
+mod views;
 
 use crate::contract::Catalogue;
 
-pub fn register(_catalogue: &mut Catalogue) {}
+pub fn register(catalogue: &mut Catalogue) {
+    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_task::<edges::FitTargets>();
+    catalogue.add_task::<random_effects::TestGenes>();
+    views::register(catalogue);
+    catalogue.add_view(stability::INFO, stability::show);
+    catalogue.add_view(random_effects::INFO, random_effects::show);
+    rivals::register(catalogue);
+    simulation::register(catalogue);
+}

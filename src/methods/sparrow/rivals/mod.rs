@@ -1,0 +1,19 @@
+//! The six scores that the paper sets against SPARROW.
+
+pub mod aracne;
+mod correlation;
+pub mod lasso;
+pub mod partition;
+mod run;
+pub mod wgcna;
+
+use crate::contract::Catalogue;
+
+pub fn register(catalogue: &mut Catalogue) {
+    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_task::<lasso::FitLassos>();
+    catalogue.add_task::<correlation::Survey>();
+    catalogue.add_task::<correlation::Collect>();
+    catalogue.add_task::<aracne::FindThreshold>();
+    catalogue.add_task::<aracne::FindLinks>();
+}

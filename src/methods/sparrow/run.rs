@@ -1,0 +1,244 @@
+//! SPARROW from settings to findings.
+
+use std::iter::once;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    cohort::{Inputs, Prepared},
+    edges::{Edge, FitTargets, RESTARTS, Route, Wiring},
+    random_effects::{self, RandomEffects},
+    spike,
+    stability::{Rerun, Stability},
+};
+use crate::{
+    Result,
+    contract::{AnalysisInfo, Context, Purpose, field, nested},
+    numeric::rank::median,
+    settings,
+    stats::tails::normal_two_sided,
+    study::{Findings, Module, Modules, Study, Table, rounded},
+};
+
+pub const INFO: AnalysisInfo = AnalysisInfo {
+    id: "sparrow",
+    name: "SPARROW",
+    question: "Which regulators drive expression across tumours?",
+    needs: "one cohort",
+    citation: "Logsdon et al., Nucleic Acids Res 43:1332, 2015",
+    purpose: Purpose::Discover,
+};
+
+settings! {
+    pub struct Settings {
+        inputs: Inputs = nested(),
+        /// With 2 or more, the fit is repeated with the next seeds to show how stable the ranking and its edges are.
+        seeds: usize = field::count("Seeds compared", 1..=20).default(1),
+        /// The exact route follows the authors' program step by step, and takes some eighty times as long.
+        route: Route = Route::field().advanced(),
+        /// Repeats every seed by the other route too, and compares them.
+        both_routes: bool = field::switch("Compare both routes").advanced(),
+        /// Each restart visits the regulators in another order. The paper used 12.
+        restarts: usize = field::count("Restarts", 1..=100).default(RESTARTS).advanced(),
+    }
+}
+
+/// What the views need.
+#[derive(Serialize, Deserialize)]
+pub struct Detail {
+    /// The samples of each stacked cohort.
+    pub cohorts: Vec<Vec<usize>>,
+    /// Both are genes of the study, in rising order.
+    pub regulators: Vec<usize>,
+    pub targets: Vec<usize>,
+    pub wiring: Wiring,
+    pub stability: Option<Stability>,
+    pub random_effects: RandomEffects,
+}
+
+pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: Context) -> Result<Findings> {
+    let prepared = settings.inputs.prepare(&study, seed)?;
+    let data = &*prepared.data;
+    job.needs_memory(data.memory(4, 6));
+    let shared = job.share(prepared.data.clone());
+
+    let other = [Route::Fast, Route::Exact].into_iter().filter(|&own| settings.both_routes && own != settings.route);
+    let plan = |route| (seed..).take(settings.seeds).map(move |seed| (route, seed));
+    let plan: Vec<(Route, u64)> = once(settings.route).chain(other).flat_map(plan).collect();
+    let cost: f64 = plan.iter().map(|run| run.0.cost()).sum::<f64>() + 0.01;
+    let fit = |(route, seed): (Route, u64), label| {
+        FitTargets { data: shared, route, restarts: settings.restarts, seed }.all(
+            &job,
+            label,
+            route.cost() / cost,
+            data,
+        )
+    };
+    let wiring = fit(plan[0], "Finding each gene's regulators").await;
+    let tops = [(INFO.name.to_string(), wiring.order())];
+    let random_effects = random_effects::test(&job, 0.01 / cost, shared, &prepared, &tops).await;
+    let (regulators, targets) = (prepared.genes_of(&data.regulators), prepared.genes_of(&data.targets));
+    let mut detail =
+        Detail { cohorts: prepared.cohorts.clone(), regulators, targets, wiring, stability: None, random_effects };
+
+    if plan.len() > 1 {
+        preview.replace(Some(detail.findings(&settings, &prepared, &study)));
+        let mut reruns = Vec::new();
+        for &(route, seed) in &plan[1..] {
+            reruns.push(Rerun { route, seed, wiring: fit((route, seed), "Repeating the fit").await });
+        }
+        detail.stability = Some(Stability::new(plan[0], &detail.wiring, &reruns));
+    }
+    Ok(detail.findings(&settings, &prepared, &study))
+}
+
+/// The fit, in the words of a methods section.
+pub fn methods(prepared: &Prepared, route: Route, restarts: usize) -> String {
+    let data = &prepared.data;
+    format!(
+        "Each target was regressed on the regulators, itself excepted, by variational Bayes spike regression ({} \
+         route, penalty {:.3}, {restarts} restarts with model averaging, seed {}). An edge needed p < {} (|Z| > {:.2}), \
+         and a regulator's score is its number of edges.",
+        route.name(),
+        spike::penalty(data.samples(), data.regulators.len()),
+        data.seed,
+        rounded(data.level),
+        spike::z_cutoff(data.level),
+    )
+}
+
+/// What a reader must be told about a fit: targets that are copies, or no edge at all.
+pub fn cautions(wiring: &Wiring, prepared: &Prepared, study: &Study) -> Vec<String> {
+    let (data, mut cautions) = (&prepared.data, Vec::new());
+    let name = |row: usize| &study.genes[prepared.genes[row]];
+    let copies: Vec<String> = (wiring.targets.iter().zip(&data.targets))
+        .filter_map(|(found, &row)| Some(format!("{} by {}", name(row), name(data.regulators[found.copy_of?]))))
+        .collect();
+    if !copies.is_empty() {
+        cautions.push(format!(
+            "Duplicated genes: {} are reproduced exactly by regulators (such as {}), and got no edges. Remove one of \
+             each pair from the matrix and run again.",
+            copies.len(),
+            copies[..copies.len().min(3)].join(", ")
+        ));
+    }
+    if wiring.edge_count() == 0 {
+        cautions.push(format!(
+            "No significant edge: no regulator reaches p < {} for any gene, so the ranking says nothing. Try more \
+             samples (stack another cohort), fewer genes and regulators, or check that the values are on a log scale.",
+            rounded(data.level)
+        ));
+    }
+    cautions
+}
+
+impl Detail {
+    fn findings(&self, settings: &Settings, prepared: &Prepared, study: &Study) -> Findings {
+        let Wiring { targets, scores, strengths } = &self.wiring;
+        let per_gene: Vec<f64> = targets.iter().map(|target| target.edges.len() as f64).collect();
+        let summary = format!(
+            "{} edges link {} regulators to {} genes in {}: a median of {} regulators for each gene, and {} genes for \
+             each regulator.",
+            self.wiring.edge_count(),
+            scores.len(),
+            targets.len(),
+            prepared.samples,
+            median(&per_gene),
+            median(scores)
+        );
+        let methods = format!("{} {}", prepared.methods(), methods(prepared, settings.route, settings.restarts));
+        let mut findings = Findings::new(summary, methods);
+        findings.cautions = [prepared.cautions.clone(), cautions(&self.wiring, prepared, study)].concat();
+        if self.wiring.edge_count() > 0 {
+            findings.cautions.push(match &self.stability {
+                Some(stability) => stability.verdict(),
+                None => "Single edges change with the seed: they are one plausible wiring. Raise \"Seeds compared\" \
+                         (--seeds) to measure how stable the ranking is."
+                    .into(),
+            });
+        }
+
+        let order = self.wiring.order();
+        let ordered = |values: &[f64]| order.iter().map(|&regulator| values[regulator]).collect::<Vec<_>>();
+        let mut columns = Table::new("genes", "Regulators by number of targets")
+            .numbers("score", "Number of genes that it helps to explain", ordered(scores))
+            .numbers("sum_z2", "Sum of Z squared over its edges, which breaks ties", ordered(strengths));
+        if let Some(stability) = &self.stability {
+            columns = columns.numbers("best_rank", "Its best rank in any run", ordered(&stability.best_ranks)).numbers(
+                "worst_rank",
+                "Its worst rank in any run",
+                ordered(&stability.worst_ranks),
+            );
+        }
+        let genes: Vec<usize> = order.iter().map(|&regulator| self.regulators[regulator]).collect();
+        findings.rank_genes(INFO.name, study, &genes, columns);
+        findings.modules.push(self.modules(&order, &prepared.genes_of(&prepared.data.rows_in_use()), study));
+        findings.tables.push(self.edge_table(Table::new("edges", "All edges"), &self.edges(|_, _| true), [true; 2]));
+        findings.tables.push(self.random_effects.table());
+        findings.set_detail(self);
+        findings
+    }
+
+    /// The edges that suit, the strongest first.
+    pub fn edges(&self, suits: impl Fn(usize, &Edge) -> bool) -> Vec<Placed> {
+        let all = self.wiring.edges().enumerate().filter(|(_, (target, edge))| suits(*target, edge));
+        let mut edges: Vec<Placed> = all.map(|(index, (target, &edge))| Placed { index, target, edge }).collect();
+        edges.sort_by(|a, b| b.edge.z.abs().total_cmp(&a.edge.z.abs()));
+        edges
+    }
+
+    /// Adds the edges' columns, with or without those that name the regulator and the target.
+    pub fn edge_table(&self, mut table: Table, edges: &[Placed], [regulator, target]: [bool; 2]) -> Table {
+        if regulator {
+            table =
+                table.genes("regulator", "The regulator", edges.iter().map(|own| self.regulators[own.edge.regulator]));
+        }
+        if target {
+            table = table.genes("target", "The gene explained", edges.iter().map(|own| self.targets[own.target]));
+        }
+        let column = |value: fn(&Edge) -> f64| edges.iter().map(move |own| value(&own.edge));
+        table = table
+            .numbers("z", "Model-averaged test statistic", column(|edge| edge.z))
+            .probabilities("p", "Two-sided, before correction", column(|edge| edge.z).map(normal_two_sided))
+            .numbers(
+                "coefficient",
+                "Change in the target for one SD of the regulator, in SDs",
+                column(|edge| edge.coefficient),
+            )
+            .numbers("inclusion", "Probability that the regulator belongs in the model", column(|edge| edge.inclusion));
+        match &self.stability {
+            Some(Stability { recurrence, .. }) => {
+                let shares = edges.iter().map(|own| recurrence[own.index]);
+                table.numbers("recurs", "Share of the other runs that have this edge", shares)
+            }
+            None => table,
+        }
+    }
+
+    /// Each regulator that has targets, followed by them.
+    fn modules(&self, order: &[usize], universe: &[usize], study: &Study) -> Modules {
+        let mut members = vec![Vec::new(); order.len()];
+        for Placed { target, edge, .. } in self.edges(|_, _| true) {
+            members[edge.regulator].push((self.targets[target], edge.coefficient));
+        }
+        let module = |&regulator: &usize| {
+            let (own, mut targets) = (self.regulators[regulator], members[regulator].clone());
+            targets.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+            let (genes, weights): (Vec<usize>, _) = once((own, 1.0)).chain(targets).unzip();
+            let edges = (1..genes.len() as u32).map(|at| (0, at)).collect();
+            Module { name: study.genes[own].clone(), genes: study.gene_names(&genes), weights, edges }
+        };
+        Modules {
+            name: "SPARROW regulators with their targets".into(),
+            universe: study.gene_names(universe),
+            modules: order.iter().filter(|&&regulator| !members[regulator].is_empty()).map(module).collect(),
+        }
+    }
+}
+
+/// An edge with its place among all edges, and its target's place.
+pub struct Placed {
+    pub index: usize,
+    pub target: usize,
+    pub edge: Edge,
+}
