@@ -1,12 +1,170 @@
-//! Dose-response tables.
+//! Dose-response tables: a row for each measurement, with sample, drug, dose and viability.
 
-use super::readers::Reader;
+use std::collections::BTreeMap;
+
+use super::{
+    bundle::Bundle,
+    cells::{is_missing, number, quoted, slug},
+    export::tsv,
+    readers::Reader,
+    source::Source,
+};
+use crate::{
+    Result, fail,
+    numeric::rank::{quantile, sorted},
+    study::{Resource, fold, simulated::Simulated},
+    validate::drug::{Doses, Series, simulated},
+};
+
+/// The words that name each column. The first four columns are needed.
+const COLUMNS: [&[&str]; 6] = [
+    &["sample", "patient", "cell", "specimen", "barcode"],
+    &["drug", "compound", "inhibitor", "treatment"],
+    &["dose", "concentration", "conc"],
+    &["viability", "viable"],
+    &["batch"],
+    &["unit", "units"],
+];
+const SAMPLE: usize = 0;
+const DRUG: usize = 1;
+const DOSE: usize = 2;
+const VIABILITY: usize = 3;
+const BATCH: usize = 4;
+const UNIT: usize = 5;
+/// Powers of ten of a mole per litre.
+const UNITS: [(&str, f64); 7] =
+    [("pm", -12.0), ("nm", -9.0), ("um", -6.0), ("µm", -6.0), ("μm", -6.0), ("mm", -3.0), ("m", 0.0)];
 
 pub fn readers() -> Vec<Reader> {
-    Vec::new()
+    vec![Reader::new(|_, head| head.lines().take(5).any(is_header), read)]
+}
+
+fn is_header(line: &str) -> bool {
+    let has = |column: usize| slug(line).split('_').any(|word| COLUMNS[column].contains(&word));
+    !line.starts_with('#') && [DRUG, DOSE, VIABILITY].into_iter().all(has)
 }
 
 /// The files that the simulated study comes with.
-pub fn simulated_files(_: &crate::study::simulated::Simulated) -> Vec<super::source::Source> {
-    Vec::new()
+pub fn simulated_files(Simulated { study, .. }: &Simulated) -> Vec<Source> {
+    let table = simulated::doses(study);
+    vec![Source::from_bytes(format!("{}.tsv", table.name), tsv(&table, study)).with_role(Doses::kind())]
+}
+
+/// Where each column is. "Drug dose" is a dose and "Dose unit" a unit, so later kinds have the first claim.
+fn find_columns(source: &Source, header: &[&str]) -> Result<[Option<usize>; 6]> {
+    let names: Vec<String> = header.iter().map(|name| slug(name)).collect();
+    let kind = |name: &String| COLUMNS.iter().rposition(|words| name.split('_').any(|word| words.contains(&word)));
+    let mut found = [None; 6];
+    for (column, words) in COLUMNS.iter().enumerate() {
+        let mut fitting: Vec<usize> = (0..names.len()).filter(|&at| kind(&names[at]) == Some(column)).collect();
+        let is_plain = |at: usize| ["", "_id", "_name"].iter().any(|end| names[at] == format!("{}{end}", words[0]));
+        if let Some(plain) = fitting.iter().copied().filter(|&at| is_plain(at)).min_by_key(|&at| (names[at].len(), at))
+        {
+            fitting.retain(|&at| names[at] == names[plain]);
+        }
+        found[column] = match fitting[..] {
+            [] if column <= VIABILITY => fail!(
+                "{} has no column \"{}\". A dose-response table needs sample, drug, dose and viability.",
+                source.name,
+                words[0]
+            ),
+            [] => None,
+            [at] if column == DOSE && names[at].contains("log") => {
+                fail!("{} gives doses as logarithms ({}). Give the doses themselves.", source.name, quoted(header[at]))
+            }
+            [at] => Some(at),
+            [a, b, ..] => fail!(
+                "In {}, both {} and {} could be the {}. Keep one, and give repeats a row each.",
+                source.name,
+                quoted(header[a]),
+                quoted(header[b]),
+                words[0]
+            ),
+        };
+    }
+    Ok(found)
+}
+
+/// The log10 dose, in moles per litre if it has a molar unit, and what it is then measured in.
+fn log_dose(cell: &str, unit: &str) -> Option<(f64, String)> {
+    let (amount, own_unit) =
+        cell.split_at(cell.trim_end_matches(|letter: char| letter.is_alphabetic() || letter == '/').len());
+    let unit = fold(if own_unit.is_empty() { unit } else { own_unit });
+    let amount = libm::log10(number(amount.trim()).filter(|&amount| amount >= 0.0)?);
+    let molar = UNITS.iter().find(|known| known.0 == unit);
+    // Rounding makes 1000 nM and 1 µM one dose.
+    let tidy = |dose: f64| (dose * 1e9).round() / 1e9;
+    Some(molar.map_or((tidy(amount), unit), |known| (tidy(amount + known.1), "M".into())))
+}
+
+fn read(source: &Source, _: &Bundle) -> Result<Doses> {
+    let mut columns = None;
+    let mut series = BTreeMap::<[String; 3], Series>::new();
+    // Each drug's first spelling in the alphabet, and its unit.
+    let mut drugs = BTreeMap::<String, (String, String)>::new();
+    let mut has_percent_signs = false;
+    source.for_each_row(|line, cells| {
+        let Some(columns) = columns else { return find_columns(source, cells).map(|found| columns = Some(found)) };
+        let cell = |column: usize| columns[column].and_then(|at| cells.get(at).copied()).unwrap_or("");
+        let fault = |column: usize, problem: &str| {
+            source.fault(line, columns[column].unwrap_or(0) + 1, format!("{} {problem}", quoted(cell(column))))
+        };
+        if is_missing(cell(VIABILITY)) {
+            return Ok(());
+        }
+        let (dose, unit) = log_dose(cell(DOSE), cell(UNIT))
+            .ok_or_else(|| fault(DOSE, "is not a dose. Give a number, 0 for a control."))?;
+        // Controls have no place on a log axis, and viability is already relative to them.
+        if dose.is_infinite() {
+            return Ok(());
+        } else if let Some(empty) = [SAMPLE, DRUG].into_iter().find(|&column| cell(column).is_empty()) {
+            return Err(fault(empty, "is empty. Name the sample and the drug in every row."));
+        }
+        has_percent_signs |= cell(VIABILITY).ends_with('%');
+        let viability = number(cell(VIABILITY).trim_end_matches(['%', ' ']))
+            .ok_or_else(|| fault(VIABILITY, "is not a viability. Give a number, or leave it empty."))?;
+        let known = drugs.entry(fold(cell(DRUG))).or_insert_with(|| (cell(DRUG).into(), unit.clone()));
+        if known.1 != unit {
+            return Err(fault(DOSE, "has another unit than this drug's earlier doses. Use one unit, or molar ones."));
+        } else if cell(DRUG) < known.0.as_str() {
+            known.0 = cell(DRUG).into();
+        }
+        let key = [DRUG, SAMPLE, BATCH].map(|column| fold(cell(column)));
+        let new =
+            Series { drug: key[0].clone(), batch: key[2].clone(), points: Vec::new(), sample: cell(SAMPLE).into() };
+        series.entry(key).or_insert(new).points.push((dose, viability));
+        Ok(())
+    })?;
+
+    let mut series: Vec<Series> = series.into_values().collect();
+    let control = control_level(source, &series, has_percent_signs)?;
+    for own in &mut series {
+        own.drug = drugs[&own.drug].0.clone();
+        own.points.iter_mut().for_each(|point| point.1 = (point.1 / control * 1e9).round() / 1e9);
+        own.points.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    }
+    series.sort_by(|a, b| a.partial_cmp(b).expect("measurements are finite"));
+    Ok(Doses(series))
+}
+
+/// 1 or 100: what untreated cells read, going by the high values.
+fn control_level(source: &Source, series: &[Series], has_percent_signs: bool) -> Result<f64> {
+    let values = sorted(&series.iter().flat_map(|own| &own.points).map(|point| point.1).collect::<Vec<_>>());
+    let control = match quantile(&values, 0.9) {
+        _ if values.is_empty() => fail!("{} holds no measurement at a dose above 0. Add them.", source.name),
+        ..=2.5 if !has_percent_signs => 1.0,
+        20.0..=250.0 => 100.0,
+        high => fail!(
+            "Viabilities in {} reach about {high:.0}. Give them relative to the control, with the control at 1 or 100.",
+            source.name
+        ),
+    };
+    let highest = values[values.len() - 1];
+    if highest > 10.0 * control {
+        fail!(
+            "{} has a viability of {highest} where the control seems to be {control}. Use one scale throughout.",
+            source.name
+        );
+    }
+    Ok(control)
 }
