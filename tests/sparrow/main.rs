@@ -1,0 +1,86 @@
+//! SPARROW, its rivals and drug response.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod analysis;
+mod drug;
+mod regression;
+mod rivals;
+mod spike;
+
+use std::{collections::BTreeMap, path::Path};
+
+use ndarray::{Array2, Axis};
+use oncowire::{
+    analysis::{Panel, Run, Session},
+    formats::{export::tsv, source::Source},
+    numeric::vector::standardise_rows,
+    study::{GeneList, Resource},
+};
+
+fn stored(name: &str) -> BTreeMap<String, Vec<String>> {
+    common::read_columns(&Path::new("tests/data/sparrow").join(name))
+}
+
+/// The rows of a stored file, header included.
+fn stored_rows(name: &str) -> Vec<Vec<String>> {
+    let text = common::file(&Path::new("tests/data/sparrow").join(name)).text().unwrap();
+    std::io::read_to_string(text).unwrap().lines().map(|line| line.split('\t').map(String::from).collect()).collect()
+}
+
+/// The stored case, standardised: 150 regulators, then 60 targets.
+fn reference() -> Array2<f32> {
+    let rows = stored_rows("expression.tsv.gz");
+    let mut values = Array2::from_shape_fn((210, 120), |(gene, sample)| rows[gene + 1][sample + 1].parse().unwrap());
+    standardise_rows(&mut values);
+    values
+}
+
+fn rows(values: &Array2<f32>, range: std::ops::Range<usize>) -> Array2<f32> {
+    values.slice_axis(Axis(0), range.into()).to_owned()
+}
+
+fn name(gene: usize) -> String {
+    if gene < 150 { format!("R{:03}", gene + 1) } else { format!("T{:02}", gene - 149) }
+}
+
+/// A study of these rows, named as in the stored case, with the first `regulators` of them as regulators.
+fn study(values: &Array2<f32>, regulators: usize, clinical: Option<String>) -> Session {
+    let line = |first: String, cells: Vec<String>| format!("{first}\t{}\n", cells.join("\t"));
+    let mut matrix = line("gene".into(), (0..values.ncols()).map(|sample| format!("S{sample}")).collect());
+    for (gene, row) in values.rows().into_iter().enumerate() {
+        matrix += &line(name(gene), row.iter().map(|value| (value + 8.0).to_string()).collect());
+    }
+    let list: Vec<String> = (0..regulators).map(name).collect();
+    let mut sources = vec![
+        Source::from_bytes("expression.tsv", matrix).with_role("expression"),
+        Source::from_bytes("regulators.txt", list.join("\n")).with_role(GeneList::kind()),
+    ];
+    sources.extend(clinical.map(|text| Source::from_bytes("clinical.tsv", text).with_role("clinical")));
+    common::open(&sources)
+}
+
+fn table_text(run: &Run, name: &str) -> String {
+    tsv(run.findings.table(name).unwrap(), &run.study)
+}
+
+/// Everything that a view writes, as one text.
+fn view(session: &Session, run: usize, id: &str, settings: &[(&str, &str)]) -> String {
+    let shown = session.show(Some(run), id, &common::values(settings)).unwrap();
+    assert_eq!(shown.problem, None, "{id}");
+    let text = |panel: &Panel| match panel {
+        Panel::Figure { drawing, .. } => drawing.svg.clone(),
+        Panel::Network { title, .. } => title.clone(),
+        Panel::Table { grid } => grid.tsv.clone(),
+        Panel::Facts { facts } => facts.iter().map(|fact| format!("{}={};", fact.label, fact.value)).collect(),
+        Panel::Note { text } | Panel::Caution { text } => text.clone(),
+        Panel::Download { .. } => String::new(),
+    };
+    shown.panels.iter().map(text).collect::<Vec<_>>().join("\n")
+}
+
+#[track_caller]
+fn assert_says(text: &str, part: &str) {
+    assert!(text.contains(part), "no \"{part}\" in: {}", text.chars().take(3000).collect::<String>());
+}
