@@ -1,5 +1,30 @@
-//! EGO and FD (Goldenberg et al. 2011).
+//! EGO and FD (Goldenberg et al. 2011): the few genes whose influence on their network neighbours explains one
+//! patient's changes in expression.
+
+pub mod baselines;
+mod change;
+mod cohorts;
+mod consistency;
+pub mod design;
+pub mod fit;
+mod outcome;
+pub mod path;
+pub mod pinnacle;
+mod run;
+mod screen;
+pub mod simulation;
+pub mod solve;
+pub mod topology;
+mod views;
 
 use crate::contract::Catalogue;
 
-pub fn register(_catalogue: &mut Catalogue) {}
+const CITATION: &str = "Goldenberg et al., Bioinformatics 27:3166, 2011";
+
+pub fn register(catalogue: &mut Catalogue) {
+    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_task::<fit::FitPatients>();
+    views::register(catalogue);
+    pinnacle::register(catalogue);
+    simulation::register(catalogue);
+}

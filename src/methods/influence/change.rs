@@ -1,0 +1,134 @@
+//! Each patient's change in expression, against the controls or against their own normal tissue.
+
+use serde::{Deserialize, Serialize};
+
+use super::cohorts::{Cohort, Setup};
+use crate::{
+    Result,
+    contract::field,
+    fail,
+    job::wire::packed,
+    numeric::{rank::median, vector::Moments},
+    settings,
+    study::Study,
+};
+
+/// With fewer controls, a gene's spread is too rough to divide by.
+const MIN_CONTROLS_FOR_SPREAD: usize = 5;
+
+settings! {
+    pub struct Measure {
+        /// Compares each case with the same patient's control sample, and not with the mean of the controls.
+        paired: bool = field::switch("Against the patient's own normal"),
+        /// By default the log ratio is divided by the gene's spread, given five controls or more.
+        change: Option<bool> = field::choice("Change", &[
+            ("auto", "Scaled, given five controls", None),
+            ("scaled", "Log ratio over spread, as in SAM", Some(true)),
+            ("ratio", "Log ratio", Some(false)),
+        ]).advanced(),
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Patient {
+    pub sample: usize,
+    pub cohort: usize,
+    /// The patient's own controls, in a paired design.
+    own: Vec<usize>,
+}
+
+/// One cohort's controls at each node.
+#[derive(Serialize, Deserialize)]
+struct Reference {
+    count: usize,
+    #[serde(with = "packed")]
+    means: Vec<f32>,
+    /// The standard deviation plus the median of all genes'; or nothing, for plain log ratios.
+    #[serde(with = "packed")]
+    spreads: Vec<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Contrast {
+    /// Cohort by cohort.
+    pub patients: Vec<Patient>,
+    pub cohort_names: Vec<String>,
+    references: Vec<Reference>,
+}
+
+impl Contrast {
+    pub fn new(measure: &Measure, setup: &mut Setup, study: &Study) -> Result<Self> {
+        let fewest = setup.cohorts.iter().map(|cohort| cohort.controls.len()).min().unwrap_or(0);
+        let is_scaled = measure.change.unwrap_or(fewest >= MIN_CONTROLS_FOR_SPREAD);
+        if is_scaled && fewest < 2 {
+            fail!("A single control gives no spread to scale by. Choose the log ratio (--change ratio).");
+        }
+        let (mut patients, mut unpaired) = (Vec::new(), 0);
+        for (index, Cohort { name, cases, controls }) in setup.cohorts.iter_mut().enumerate() {
+            let own = |sample: usize| -> Vec<usize> {
+                let is_own = |&other: &usize| measure.paired && study.patients[other] == study.patients[sample];
+                controls.iter().copied().filter(is_own).collect()
+            };
+            let before = cases.len();
+            cases.retain(|&sample| !measure.paired || !own(sample).is_empty());
+            if cases.is_empty() {
+                fail!(
+                    "No case in \"{name}\" has a control from the same patient. Add a column \"patient\" to the clinical \
+                     table, or compare with the mean of the controls."
+                );
+            }
+            unpaired += before - cases.len();
+            patients.extend(cases.iter().map(|&sample| Patient { sample, cohort: index, own: own(sample) }));
+        }
+        if unpaired > 0 {
+            setup.cautions.push(format!("{unpaired} cases were left out: they have no control of their own."));
+        }
+        let reference = |cohort: &Cohort| Reference::new(study, &setup.genes, &cohort.controls, is_scaled);
+        let cohort_names = setup.cohorts.iter().map(|cohort| cohort.name.clone()).collect();
+        Ok(Self { patients, cohort_names, references: setup.cohorts.iter().map(reference).collect() })
+    }
+
+    /// One patient's change at each node; NaN where it is unknown.
+    pub fn changes(&self, patient: usize, study: &Study, genes: &[usize]) -> Vec<f32> {
+        let Patient { sample, cohort, own } = &self.patients[patient];
+        let reference = &self.references[*cohort];
+        let widening = (1.0 + 1.0 / if own.is_empty() { reference.count } else { own.len() } as f32).sqrt();
+        let change = |(node, &gene): (usize, &usize)| {
+            let base = if own.is_empty() {
+                reference.means[node]
+            } else {
+                Moments::of(&study.expression(gene, own)).mean as f32
+            };
+            (study.values[[gene, *sample]] - base) / reference.spreads.get(node).map_or(1.0, |spread| spread * widening)
+        };
+        genes.iter().enumerate().map(change).collect()
+    }
+
+    /// The patients of a cohort.
+    pub fn members(&self, cohort: usize) -> Vec<usize> {
+        (0..self.patients.len()).filter(|&patient| self.patients[patient].cohort == cohort).collect()
+    }
+
+    pub fn describe(&self) -> String {
+        let base =
+            if self.patients[0].own.is_empty() { "the mean of the controls" } else { "the patient's own control" };
+        let scaled = ", divided by its standard error among the controls plus the median standard error of all genes";
+        format!("the log ratio to {base}{}", if self.references[0].spreads.is_empty() { "" } else { scaled })
+    }
+}
+
+impl Reference {
+    fn new(study: &Study, genes: &[usize], controls: &[usize], is_scaled: bool) -> Self {
+        let moments: Vec<Moments> = genes.iter().map(|&gene| Moments::of(&study.expression(gene, controls))).collect();
+        let sd = |own: &Moments| (own.count > 1).then(|| own.sample_sd());
+        // Genes that are constant in the controls, as silent ones are, must not make the floor zero.
+        let varying: Vec<f64> = moments.iter().filter_map(sd).filter(|&sd| sd > 0.0).collect();
+        let floor = if varying.is_empty() { 1.0 } else { median(&varying) };
+        let spread = |own: &Moments| (sd(own).unwrap_or(floor) + floor) as f32;
+        Self {
+            count: controls.len(),
+            means: moments.iter().map(|own| own.mean as f32).collect(),
+            spreads: if is_scaled { moments.iter().map(spread).collect() } else { Vec::new() },
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! One patient's page.
+
+use super::{applies, by_group, column_label};
+use crate::{
+    Result,
+    contract::{Axis, Chart, Colour, Exhibit, Fact, Layer, Mark, Scope, ViewInfo},
+    methods::influence::{consistency::Tally, outcome::Outcome},
+    settings,
+    study::{Table, rounded},
+};
+
+pub const INFO: ViewInfo = ViewInfo { id: "patient", tab: "Patient", title: "One patient's genes", applies };
+
+const BARS: usize = 20;
+
+settings! {
+    pub struct Settings {
+        /// The patient to show, by the id of the case sample.
+        sample: usize = super::patient(),
+    }
+}
+
+pub fn show(Settings { sample: patient }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
+    let (study, outcome) = (&scope.study, scope.findings.detail::<Outcome>()?);
+    let (fit, count) = (&outcome.fits[patient], outcome.genes.len());
+    let sample = outcome.contrast.patients[patient].sample;
+    let facts = Exhibit::Facts(vec![
+        Fact::new("genes", outcome.size(fit), "Genes of influence; twins count once"),
+        Fact::new(
+            "explained",
+            format!("{}%", rounded(100.0 * fit.explained)),
+            "Share of the squared changes that they explain",
+        ),
+        Fact::new("mixing", fit.mixing, "The elastic net's mixing value; 1 is the lasso"),
+        Fact::new("lambda", rounded(fit.lambda), "Its penalty"),
+    ]);
+    if fit.columns.is_empty() {
+        return Ok(vec![
+            facts,
+            Exhibit::Note("No gene explains enough of this patient's changes to be chosen.".into()),
+        ]);
+    }
+
+    let mut terms = Vec::from_iter(by_group(&outcome, patient));
+    terms.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    terms.truncate(BARS);
+    let bars = |colour, name: &str, sign: f32| {
+        let own = terms.iter().zip(0..).filter(|(term, _)| term.1 * sign > 0.0);
+        let corners =
+            own.flat_map(|(term, row)| [(0.0, f64::from(row) - 0.35), (term.1.into(), f64::from(row) + 0.35)]);
+        Layer::new(Mark::Boxes, colour, corners).named(name)
+    };
+    let names = terms.iter().map(|term| column_label(&outcome, term.0, scope));
+    let chart = Chart::new(Axis::new("Influence"), Axis::new("").categories(names))
+        .layer(bars(Colour::VERMILION, "Neighbours raised", 1.0))
+        .layer(bars(Colour::BLUE, "Neighbours lowered", -1.0));
+    let caption = "The strongest influences, on first or second neighbours. \"+2\" adds two twins: genes that the network \
+                   cannot tell apart. This is a sparse description of the patient's changes, and no proof of cause.";
+
+    let strength = |node: usize| fit.orders(node, count).map(f32::abs).iter().sum::<f32>();
+    let mut nodes = fit.nodes(count);
+    nodes.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
+    let tally = Tally::new(&outcome.fits, count);
+    let table = Table::new("patient-genes", "This patient's genes of influence").genes(
+        "gene",
+        "Gene symbol",
+        nodes.iter().map(|&node| outcome.genes[node]),
+    );
+    let table = outcome.add_influences(table, &nodes.iter().map(|&node| (patient, node)).collect::<Vec<_>>()).numbers(
+        "share",
+        "Share of all patients with the gene's commoner order",
+        nodes.iter().map(|&node| tally.share(node).max(tally.share(count + node))),
+    );
+    let table = outcome
+        .add_surroundings(table, &nodes, &outcome.contrast.changes(patient, study, &outcome.genes), study)
+        .samples("sample", "The case", nodes.iter().map(|_| sample));
+    let title = format!("Genes of influence in {}", study.samples[sample]);
+    Ok(vec![
+        facts,
+        Exhibit::figure("patient-influence", title, caption, chart).of_patients(),
+        Exhibit::Table(table.selects("gene")),
+    ])
+}
