@@ -2,6 +2,8 @@
 
 use std::cell::{OnceCell, RefCell};
 
+use wide::f32x8;
+
 use super::{design::Matrix, topology::Lists};
 use crate::numeric::elastic_net::Design;
 
@@ -29,7 +31,7 @@ impl<'a> Screen<'a> {
             holders: Lists::from_pairs(matrix.column_count(), held),
             products: columns.iter().map(|&column| all_products[column as usize]).collect(),
             gram: vec![OnceCell::new(); columns.len()],
-            scratch: RefCell::new(vec![0.0; columns.len()]),
+            scratch: RefCell::new(vec![0.0; columns.len().next_multiple_of(8)]),
             columns,
         }
     }
@@ -41,22 +43,26 @@ impl<'a> Screen<'a> {
 
     #[inline(never)]
     fn multiply(&self, column: usize) -> Vec<(u32, f32)> {
-        let (mut sums, mut touched) = (self.scratch.borrow_mut(), Vec::new());
+        let sums = &mut self.scratch.borrow_mut()[..];
         for first in (0..self.matrix.column_count()).step_by(self.matrix.node_count) {
             let scales = self.matrix.row_scales(first);
             for (row, entry) in self.matrix.entries(column) {
                 let share = entry * scales[row];
-                for &place in self.holders.get(first + row) {
-                    // Entries are positive, so a sum never returns to zero.
-                    if sums[place as usize] == 0.0 {
-                        touched.push(place);
-                    }
-                    sums[place as usize] += share;
-                }
+                self.holders.get(first + row).iter().for_each(|&place| sums[place as usize] += share);
             }
         }
-        let scale = |place: u32| self.matrix.column_scale(self.columns[place as usize] as usize);
-        touched.into_iter().map(|place| (place, std::mem::take(&mut sums[place as usize]) * scale(place))).collect()
+        let mut entries = Vec::with_capacity(sums.iter().filter(|&&sum| sum != 0.0).count());
+        for (first, block) in (0..).step_by(8).zip(sums.as_chunks_mut::<8>().0) {
+            let mut filled = f32x8::from(*block).simd_gt(f32x8::ZERO).to_bitmask();
+            while filled != 0 {
+                let lane = filled.trailing_zeros() % 8;
+                let scale = self.matrix.column_scale(self.columns[(first + lane) as usize] as usize);
+                entries.push((first + lane, block[lane as usize] * scale));
+                filled &= filled - 1;
+            }
+            *block = [0.0; 8];
+        }
+        entries
     }
 }
 

@@ -13,7 +13,7 @@ use super::{
 use crate::numeric::{elastic_net::ElasticNet, vector::Moments};
 
 /// A screen starts with this many columns, and grows by at most as many in a round.
-const INTAKE: usize = 1200;
+const INTAKE: usize = 700;
 /// When a screen must grow, columns this close to entering come along.
 const NEAR_MISS: f32 = 0.85;
 
@@ -87,22 +87,29 @@ impl Patient {
 
     /// Checks the new points against the columns outside the screen, and tells whether all were optimal.
     fn verify(&mut self, matrix: &Matrix, bounds: &[f32]) -> bool {
-        let least_l1 = self.paths.iter().flat_map(Path::unverified).fold(f32::MAX, |least, point| point.l1.min(least));
-        let is_suspect = |&column: &usize| {
-            self.products[column].abs() > least_l1 * (1.0 - bounds[column])
-                && self.screened.binary_search(&(column as u32)).is_err()
-        };
-        let suspects: Vec<usize> = (0..matrix.column_count()).filter(is_suspect).collect();
-        let mut pressures = vec![0.0_f32; suspects.len()];
-        let points: Vec<&Point> = self.paths.iter().flat_map(Path::unverified).collect();
-        let check = |points: &[&Point]| check(matrix, points, &suspects, &self.products, &mut pressures);
-        let mut verdicts = &points.chunks(LANES).flat_map(check).collect::<Vec<bool>>()[..];
-        for path in &mut self.paths {
-            let own = verdicts.split_off(..path.unverified().len()).expect("one for each point");
-            path.verified += own.iter().take_while(|&&is_optimal| is_optimal).count();
+        // (step, path) by falling penalty, since the bound clears more columns at higher penalties.
+        let steps = |(at, path): (usize, &Path)| (path.verified..path.points.len()).map(move |step| (step, at));
+        let mut pending: Vec<(usize, usize)> = self.paths.iter().enumerate().flat_map(steps).collect();
+        pending.sort_unstable();
+        let point = |&(step, path): &(usize, usize)| &self.paths[path].points[step];
+        let is_suspect = |column: usize, l1: f32| self.products[column].abs() > l1 * (1.0 - bounds[column]);
+        let least_l1 = pending.last().map_or(f32::MAX, |last| point(last).l1);
+        let mut suspects: Vec<usize> =
+            (0..matrix.column_count()).filter(|&column| is_suspect(column, least_l1)).collect();
+        suspects.retain(|&column| self.screened.binary_search(&(column as u32)).is_err());
+        let (mut pressures, mut verdicts) = (vec![0.0_f32; matrix.column_count()], Vec::new());
+        for eight in pending.chunks(LANES) {
+            let points: Vec<&Point> = eight.iter().map(point).collect();
+            let own: Vec<usize> =
+                suspects.iter().copied().filter(|&column| is_suspect(column, points[points.len() - 1].l1)).collect();
+            verdicts.extend(check(matrix, &points, &own, &self.products, &mut pressures));
         }
-        let pressing = pressures.into_iter().zip(suspects).filter(|pair| pair.0 > NEAR_MISS);
-        self.admit(pressing.map(|(pressure, column)| (pressure, column as u32)).collect());
+        for ((step, path), is_optimal) in pending.into_iter().zip(verdicts) {
+            let verified = &mut self.paths[path].verified;
+            *verified += usize::from(is_optimal && *verified == step);
+        }
+        let pressing = suspects.into_iter().map(|column| (pressures[column], column as u32));
+        self.admit(pressing.filter(|pair| pair.0 > NEAR_MISS).collect());
         self.paths.iter().all(|path| path.unverified().is_empty())
     }
 }
@@ -128,17 +135,20 @@ fn widen(envelope: &mut [f32], fitted: &mut [f32], matrix: &Matrix, point: &Poin
 /// Whether each of up to eight points is optimal. Raises each suspect's pressure to its gradient over the penalty.
 #[inline(never)]
 fn check(matrix: &Matrix, points: &[&Point], suspects: &[usize], products: &[f32], pressures: &mut [f32]) -> Vec<bool> {
+    let mut verdicts = vec![true; points.len()];
+    if suspects.is_empty() {
+        return verdicts;
+    }
     let mut fitted = vec![[0.0; LANES]; matrix.node_count];
     for (lane, point) in points.iter().enumerate() {
         for_each_term(matrix, point, |row, term| fitted[row][lane] += term);
     }
-    let mut verdicts = vec![true; points.len()];
     let fitted_products = matrix.products(suspects.iter().copied(), &fitted);
-    for ((&column, explained), highest) in suspects.iter().zip(fitted_products).zip(pressures) {
+    for (&column, explained) in suspects.iter().zip(fitted_products) {
         for ((point, explained), is_optimal) in points.iter().zip(explained).zip(&mut verdicts) {
             let pressure = (products[column] / point.l1 - explained).abs();
             *is_optimal &= pressure <= 1.0 + TOLERANCE;
-            *highest = highest.max(pressure);
+            pressures[column] = pressures[column].max(pressure);
         }
     }
     verdicts

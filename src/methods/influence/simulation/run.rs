@@ -50,7 +50,7 @@ settings! {
             ("binary", "0/1 matrices, standardised", false),
         ]),
         /// Simulated patients for each condition. The paper has 100.
-        repeats: usize = field::count("Repeats", 1..=1000).default(16),
+        repeats: usize = field::count("Repeats", 1..=1000).default(8),
         /// The number of genes in the network.
         genes: usize = field::count("Genes", 500..=12_000).default(7708).advanced(),
         /// Planted influences are uniform between a fifth of this and all of it.

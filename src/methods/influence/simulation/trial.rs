@@ -59,7 +59,7 @@ pub struct Recovery {
 pub const RECALL_STEPS: usize = 20;
 
 impl Recovery {
-    fn new(fit: &Fit, is_planted: &[bool]) -> Self {
+    pub fn new(fit: &Fit, is_planted: &[bool]) -> Self {
         let mut scores = vec![0.0; is_planted.len()];
         fit.terms().for_each(|(column, influence)| scores[column % is_planted.len()] += f64::from(influence.abs()));
         let curve = Roc::new(&scores, is_planted).expect("some genes are planted and some not").precision_recall();

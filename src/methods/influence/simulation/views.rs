@@ -34,7 +34,8 @@ fn area_chart(results: &Results, x: &str) -> Chart {
 
 fn add_line(chart: Chart, series: usize, name: String, points: &[(f64, f64)]) -> Chart {
     let layer = |mark| Layer::new(mark, Colour::series(series), points.iter().copied());
-    chart.layer(layer(Mark::Line).named(name)).layer(layer(Mark::Points))
+    // Later lines are dashed, so that those beneath them show where they coincide.
+    chart.layer(layer(if series < 2 { Mark::Line } else { Mark::Dashed }).named(name)).layer(layer(Mark::Points))
 }
 
 /// From (the paper's claim, the figures here, whether it recurs).

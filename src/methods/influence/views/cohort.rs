@@ -9,9 +9,9 @@ use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, HeatMap, Layer, Mark, Ramp, Scope, Strip, ViewInfo, field},
     methods::influence::{consistency::Tally, design::Model, outcome::Outcome},
-    numeric::rank::{quantile, sorted},
+    numeric::rank::median,
     settings,
-    study::{Table, rounded},
+    study::Table,
 };
 
 pub const MAP: ViewInfo =
@@ -24,7 +24,7 @@ pub const ORDERS: ViewInfo = ViewInfo {
     ..MAP
 };
 
-const LABELLED_GENES: usize = 15;
+const LABELLED_GENES: usize = 8;
 
 fn has_several(scope: &Scope) -> bool {
     applies(scope) && scope.findings.table("patients").is_some_and(|patients| patients.row_count() > 1)
@@ -73,11 +73,11 @@ pub fn show_map(MapSettings { influence_rows }: MapSettings, scope: &Scope) -> R
         columns_label: format!("{} patients, by rising number of genes of influence", order.len()),
         values,
         values_label: "Influence".into(),
-        ramp: Ramp::Diverging(quantile(&sorted(&sizes), 0.75)),
+        ramp: Ramp::Diverging(median(&sizes)),
         strips: if names.len() > 1 { vec![strip] } else { Vec::new() },
     };
     let caption = "A row is a gene's influence on its first or second neighbours, with the share of patients who show it. \
-                   Red raises the neighbours, blue lowers them, and white is no influence. \"+2\" adds two twins: genes \
+                   Red raises the neighbours, blue lowers them, and white is little or none. \"+2\" adds two twins: genes \
                    that the network cannot tell apart.";
     Ok(vec![Exhibit::figure("influence-map", "Genes of influence in each patient", caption, map).of_patients()])
 }
@@ -141,14 +141,14 @@ pub fn show_orders((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
             .labelled(top.iter().map(|&node| group_label(&outcome, node, scope)))
     };
     let [first, second, both] =
-        kinds.map(|kind| rounded(100.0 * f64::from(kind) / f64::from(kinds.iter().sum::<i32>())));
+        kinds.map(|kind| format!("{:.1}", 100.0 * f64::from(kind) / f64::from(kinds.iter().sum::<i32>())));
     let chart = Chart::new(Axis::new("Influence on first neighbours"), Axis::new("Influence on second neighbours"))
         .layer(
             Layer::new(Mark::Points, Colour::GREY, rest.iter().map(point))
                 .labelled(rest.iter().map(|&node| outcome.name(node, &scope.study))),
         )
         .layer(frequent(Mark::Points).named("Most frequent genes"))
-        .layer(frequent(Mark::Labels))
+        .layer(Layer { colour: Colour::INK, ..frequent(Mark::Labels) })
         .note(format!(
             "Within a patient, {first}% of genes act at first order only, {second}% at second only and {both}% at both"
         ));
