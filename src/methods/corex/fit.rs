@@ -62,8 +62,8 @@ impl Design {
     fn plan(&self, layer: usize, (inputs, samples): (usize, usize)) -> Plan {
         let factors = self.layers[layer];
         let starts = match layer {
-            0 => self.starts.unwrap_or_else(|| default_starts(inputs, samples, factors, 300_000_000)),
-            _ => default_starts(inputs, samples, factors, 30_000_000),
+            0 => self.starts.unwrap_or_else(|| default_starts(inputs, samples, factors, 100_000_000)),
+            _ => default_starts(inputs, samples, factors, 10_000_000),
         };
         let Self { states, iterations, seed, .. } = *self;
         Plan { name: format!("Layer {}", layer + 1), factors, states, starts, iterations, seed }
@@ -80,8 +80,8 @@ impl Design {
         let [genes, samples, factors, starts] =
             [values.nrows(), values.ncols(), plan.factors, plan.starts].map(|n| n as u64);
         job.needs_memory(24 * genes * samples + starts * (80 * factors * samples + 400 * genes));
-        // Costs in starts. Most factors of the null are idle, and those cost more.
-        let costs = [starts as f64, if self.has_null { 3.0 } else { 0.0 }, 0.1];
+        // Costs in starts. More factors of the null are idle, and those cost more.
+        let costs = [starts as f64, if self.has_null { 1.5 } else { 0.0 }, 0.1];
         let [training, shuffling, finishing] = costs.map(|cost| job.portion(cost / costs.iter().sum::<f64>()));
         let finishing = finishing.portion(0.5 / self.layers.len() as f64);
 

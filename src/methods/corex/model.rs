@@ -116,7 +116,7 @@ impl Factor {
         measured().for_each(|link| evidence.add(link.input, link.alpha, &link.odds));
         let logs = evidence.log_odds();
         Reading {
-            tc: if measured().next().is_some() { evidence.conclude(STATES).1 } else { 0.0 },
+            tc: evidence.conclude(STATES).1,
             scores: logs.iter().map(|logs| logs[2] - logs[0]).collect(),
             states: logs.iter().map(|&logs| likeliest(logs) as u8).collect(),
             coverage: f64::from(

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     STATES,
-    evidence::{Evidence, LogPrior},
+    evidence::Evidence,
     inputs::Inputs,
     marginals::{Odds, Quadratics, Sums},
+    mixture::LogPrior,
     posterior::{Posterior, Summary, likeliest},
     structure::Links,
     training::{Data, Plan, Start},

@@ -3,6 +3,7 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
+use super::mixture::Quadrature;
 use crate::{
     job::wire,
     numeric::{
@@ -42,6 +43,7 @@ pub struct Inputs {
     /// Each input's missing samples, rising.
     pub gaps: Vec<Vec<u32>>,
     pub profiles: Vec<Profile>,
+    pub quadratures: Vec<Quadrature>,
 }
 
 impl Inputs {
@@ -55,7 +57,8 @@ impl Inputs {
             }
         }
         let profiles = (0..count).map(|input| Profile::of(row(given, input))).collect();
-        Self { family, shrinks, samples, values, gaps, profiles }
+        let quadratures = Quadrature::of_each((0..count).map(|input| row(given, input)));
+        Self { family, shrinks, samples, values, gaps, profiles, quadratures }
     }
 
     pub fn count(&self) -> usize {

@@ -9,6 +9,7 @@ pub mod hits;
 pub mod inputs;
 pub mod lanes;
 pub mod marginals;
+pub mod mixture;
 pub mod posterior;
 pub mod structure;
 pub mod training;

@@ -16,6 +16,7 @@ use crate::{
 
 /// Smaller probabilities are stored as zero, which makes most posteriors sparse.
 const NEGLIGIBLE: f32 = 1e-8;
+const FLAT: f32 = 0.03;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Posterior {
@@ -59,6 +60,12 @@ impl Posterior {
     /// Each sample's likeliest state.
     pub fn labels(&self) -> Vec<usize> {
         (0..self.samples).map(|sample| likeliest(self.of_sample(sample))).collect()
+    }
+
+    /// Whether the factor has collapsed, and says about the same of every sample.
+    pub fn is_flat(&self) -> bool {
+        let is_level = |shares: &[f32]| shares.iter().all(|share| (share - shares[0]).abs() < FLAT);
+        (0..STATES).all(|state| is_level(&self.of_state(state)[..self.samples]))
     }
 
     pub fn permuted(&self, random: &mut Random) -> Self {

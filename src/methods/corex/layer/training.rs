@@ -112,7 +112,15 @@ async fn iterate(job: &Job, data: &Data, plan: &Plan, iteration: usize, running:
         is_idle: start.tcs.iter().map(|tc| tc.abs() < IDLE_TC && plan.factors > 1 && !is_last(start)).collect(),
     };
     let steps = running.iter().zip(&posteriors).zip(found.chunks(blocks)).map(step).collect();
-    let task = UpdateFactors { inputs, steps, size: data.per_task(data.inputs.count()), seed: plan.seed };
+    // Shrinkage keeps a flat factor flat for good. Early on, there is still time to draw it afresh.
+    let restarts_flat_factors = 3 * iteration <= plan.iterations;
+    let task = UpdateFactors {
+        inputs,
+        steps,
+        size: data.per_task(data.inputs.count()),
+        restarts_flat_factors,
+        seed: plan.seed,
+    };
     let count = running.len() * block_count(plan.factors, task.size);
     let mut updated = job.stage(&label, 0.4, &task, count).await.into_iter().flatten();
 
@@ -158,6 +166,7 @@ pub struct UpdateFactors {
     inputs: Shared<Inputs>,
     steps: Vec<Step>,
     size: usize,
+    restarts_flat_factors: bool,
     seed: u64,
 }
 
@@ -170,10 +179,14 @@ impl Task for UpdateFactors {
         let step = &self.steps[index / blocks];
         let (inputs, posteriors) = (worker.get(self.inputs), worker.get(step.posteriors));
         let update = |factor: usize| {
-            let (summary, links) = (Summary::new(posteriors[factor].clone()), &step.links[factor]);
-            let revive = || links.revived(inputs.count(), &mut Random::new(self.seed, &step.stream, factor));
-            let revived = step.is_idle[factor].then(revive);
-            Evidence::gather(&inputs, &summary, revived.as_ref().unwrap_or(links)).conclude(summary.posterior.states)
+            let (posterior, links) = (&posteriors[factor], &step.links[factor]);
+            let random = &mut Random::new(self.seed, &step.stream, factor);
+            if posterior.is_flat() && self.restarts_flat_factors {
+                return (Posterior::random(posterior.states, posterior.samples, random), 0.0);
+            }
+            let revived = (step.is_idle[factor] && !posterior.is_flat()).then(|| links.revived(inputs.count(), random));
+            let summary = Summary::new(posterior.clone());
+            Evidence::gather(&inputs, &summary, revived.as_ref().unwrap_or(links)).conclude(posterior.states)
         };
         block(index % blocks, factor_count, self.size).map(update).collect()
     }
