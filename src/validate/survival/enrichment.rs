@@ -30,6 +30,7 @@ use crate::{
         tails::LnP,
     },
     study::{Cells, Findings, Origin, Pick, Ranking, Study, Table, rounded},
+    validate::enrichment::choose::split_name,
 };
 
 const INFO: AnalysisInfo = AnalysisInfo {
@@ -54,13 +55,17 @@ pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_view(ViewInfo { id: INFO.id, tab: "Survival", title: "Survival enrichment", applies }, show);
 }
 
-/// A ranking made without a look at outcomes; by default the latest.
+/// A ranking made without a look at outcomes; by default the first of the latest result.
 pub(super) fn blind_ranking() -> Field<Pick<Ranking>> {
     let field = field::resource("Ranking", "").default_from(|form| {
         let own = form.scope.library.all::<Ranking>().filter(|pick| pick.entry.origin != Origin::Bundled);
-        own.filter(|pick| !screen::is_screen(&pick.entry.name)).last().map(|pick| pick.entry.name.clone())
+        let blind: Vec<Pick<Ranking>> = own.filter(|pick| !screen::is_screen(&pick.entry)).collect();
+        let latest = blind.last()?;
+        let result = split_name(&latest.entry).1;
+        let first = blind.iter().find(|pick| result.is_some() && split_name(&pick.entry).1 == result);
+        Some(first.unwrap_or(latest).entry.name.clone())
     });
-    field.and_then(|pick, _| if screen::is_screen(&pick.entry.name) { Err(circular()) } else { Ok(pick) })
+    field.and_then(|pick, _| if screen::is_screen(&pick.entry) { Err(circular()) } else { Ok(pick) })
 }
 
 /// Refuses a ranking that is evidently a screen of these outcomes, whatever it is called.

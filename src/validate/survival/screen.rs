@@ -14,7 +14,8 @@ use crate::{
         survival::{Baseline, Estimate},
         tails::{LnP, q_values},
     },
-    study::{Cells, Findings, Origin, Ranking, Study, Table},
+    study::{Cells, Entry, Findings, Origin, Ranking, Study, Table},
+    validate::enrichment::choose::split_name,
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -130,13 +131,13 @@ pub(super) fn q_note(scope: &Scope, gene: &str) -> Option<String> {
     if scope.analysis == INFO.id {
         return note(&scope.findings.rankings[0], "this screen");
     }
-    let results = scope.library.all::<Ranking>().filter(|pick| pick.entry.origin == Origin::Result);
-    note(&*results.filter(|pick| is_screen(&pick.entry.name)).last()?.load().ok()?, "the latest Cox screen")
+    let results = scope.library.all::<Ranking>().filter(|pick| is_screen(&pick.entry));
+    note(&*results.last()?.load().ok()?, "the latest Cox screen")
 }
 
-/// Whether this is the library's name for a screen's ranking.
-pub(super) fn is_screen(entry: &str) -> bool {
-    entry.strip_prefix(RANKING).is_some_and(|rest| rest.starts_with(" (result"))
+/// Whether this is the ranking of an earlier screen.
+pub(super) fn is_screen(entry: &Entry) -> bool {
+    entry.origin == Origin::Result && split_name(entry).0 == RANKING
 }
 
 pub const OVERVIEW: ViewInfo =

@@ -155,7 +155,8 @@ async fn candidates(
             fail!("Genes come from a ranking or from a screen on one cohort, not from both. Clear one of the two.");
         }
         let (ranked, scores) = ranked_among(&ranking, study, &offered);
-        for group in cohorts.judges() {
+        check_blind(study, patients, &ranked, &scores)?;
+        for group in &cohorts.tests {
             check_blind(study, &patients.select(&group.samples), &ranked, &scores)?;
         }
         offered = ranked.into_iter().take(top).collect();
