@@ -13,7 +13,8 @@ struct Slices {
 }
 
 pub fn source(file: File) -> Source {
-    Source::new(file.name(), move || Ok(Box::new(Slices { file: file.clone(), position: 0 })))
+    let stamp = format!("{} {}", file.size(), file.last_modified());
+    Source::new(file.name(), move || Ok(Box::new(Slices { file: file.clone(), position: 0 }))).with_stamp(stamp)
 }
 
 impl Slices {
