@@ -1,19 +1,16 @@
 // `npm run bench [-- NAME...] [--no-build]` runs the benchmarks of benches/, each beside its peers.
 
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildPage } from "./page.js";
-import { ensureBrowser, findProgram, installSystemPackages, ROOT, run, setUp, stop } from "./setup.js";
+import { ensureBrowser, ensurePythonPackages, findProgram, installSystemPackages, ROOT, setUp, stop } from "./setup.js";
 
 if (!process.env.ONCOWIRE_DATA)
   stop("Benchmarks need real cohorts. Set ONCOWIRE_DATA to their folder (docs/development.md).");
 setUp();
 ensureBrowser();
-if (!process.env.ONCOWIRE_PYTHON && !existsSync(join(ROOT, ".venv"))) {
-  run("python3", "-m", "venv", ".venv");
-  run(".venv/bin/pip", "install", "--quiet", "--requirement=benches/peers/requirements.txt");
-}
+if (!process.env.ONCOWIRE_PYTHON) ensurePythonPackages("--requirement=benches/peers/requirements.txt");
 if (!findProgram("Rscript") && !installSystemPackages("r-base-core", "r-cran-glmnet", "r-cran-survival")) {
   stop("Benchmarks need R with glmnet and survival. Install them, and try again.");
 }

@@ -12,7 +12,18 @@ const GENERATED = join(ROOT, "www/generated");
 /** @param {"release" | "quick"} profile */
 function buildEngine(profile) {
   const target = process.env.CARGO_TARGET_DIR ?? "target";
-  run("cargo", "rustc", "--locked", "--lib", "--crate-type=cdylib", `--target=${WASM_TARGET}`, `--profile=${profile}`);
+  // Inlining across units would make every small change a long build.
+  const flags = profile === "quick" ? ["--", "-Clto=off"] : [];
+  run(
+    "cargo",
+    "rustc",
+    "--locked",
+    "--lib",
+    "--crate-type=cdylib",
+    `--target=${WASM_TARGET}`,
+    `--profile=${profile}`,
+    ...flags,
+  );
   const wasm = join(target, WASM_TARGET, profile, "oncowire.wasm");
   run("cargo", "run", "--locked", "--quiet", "--package=bindgen", "--profile=tool", "--", wasm, GENERATED);
   return gzipSync(readFileSync(join(GENERATED, "oncowire_bg.wasm")), { level: profile === "release" ? 9 : 1 });
@@ -58,7 +69,7 @@ function policy(code) {
   return `<meta http-equiv="Content-Security-Policy" content="${directives.join("; ")}" />`;
 }
 
-/** With `--quick`, the engine is compiled incrementally: faster to build, a little slower to run. */
+/** With `--quick`, the engine is compiled incrementally: faster to build, slower to run. */
 export async function buildPage() {
   const engine = buildEngine(process.argv.includes("--quick") ? "quick" : "release");
   const { code, style } = await buildApp();

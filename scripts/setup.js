@@ -94,3 +94,19 @@ export function ensureBrowser() {
   const found = find();
   if (found) process.env.ONCOWIRE_CHROMIUM = found;
 }
+
+/**
+ * Installs Python packages into `.venv`.
+ * @param {string[]} requirements
+ */
+export function ensurePythonPackages(...requirements) {
+  if (!existsSync(join(ROOT, ".venv"))) run("python3", "-m", "venv", ".venv");
+  run(".venv/bin/pip", "install", "--quiet", "--disable-pip-version-check", ...requirements);
+}
+
+/** Sets `ONCOWIRE_FIREFOX` to a Firefox, if one is there or can be installed. */
+export function ensureFirefox() {
+  const find = () => process.env.ONCOWIRE_FIREFOX ?? findProgram("firefox-esr", "firefox");
+  const found = find() ?? (installSystemPackages("firefox-esr") ? find() : undefined);
+  if (found) process.env.ONCOWIRE_FIREFOX = found;
+}

@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
 import { buildPage } from "./page.js";
-import { ensureBrowser, run, setUp, WASM_TARGET } from "./setup.js";
+import { ensureBrowser, ensureFirefox, ensurePythonPackages, run, setUp, WASM_TARGET } from "./setup.js";
 
 setUp();
 ensureBrowser();
+ensureFirefox();
+ensurePythonPackages("ruff");
 const data = process.env.ONCOWIRE_DATA;
 if (data) process.env.ONCOWIRE_DATA = resolve(data);
 // A test run compiles each thing once, so incremental state would only cost time.
@@ -16,6 +18,7 @@ await buildPage();
 run("npx", "prettier", "--check", "--log-level=warn", "www", "scripts", "benches", "tests/browser", "*.js");
 run("npx", "eslint", "--max-warnings=0");
 run("npx", "tsc");
+run(".venv/bin/ruff", "check", "--quiet", "--no-cache", "--select=E4,E7,E9,F");
 // The ignored tests are those that need real data.
 run("cargo", "test", "--locked", "--", ...(data ? ["--include-ignored"] : []));
 run("npx", "playwright", "test");
