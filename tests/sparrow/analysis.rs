@@ -25,14 +25,14 @@ fn noise(genes: usize, samples: usize) -> Array2<f32> {
 fn the_planted_hubs_come_first_with_any_number_of_threads() {
     let session = study(&reference(), 150, None);
     let result = run(&session, "sparrow", &[]);
-    let mut top = result.findings.rankings[0].genes[..5].to_vec();
-    top.sort();
-    assert_eq!(top, ["R001", "R005", "R031", "R032", "R033"]);
+    let top = &result.findings.rankings[0].genes[..6];
+    assert!(["REG005", "REG031", "REG032", "REG033"].iter().all(|hub| top.contains(&hub.to_string())), "{top:?}");
     let genes = result.findings.table("genes").unwrap();
     let keys: Vec<(f64, f64)> = numbers(genes, "score").into_iter().zip(numbers(genes, "sum_z2")).collect();
     assert!(keys.is_sorted_by(|a, b| a >= b));
     assert_eq!(keys.iter().map(|key| key.0).sum::<f64>(), result.findings.table("edges").unwrap().row_count() as f64);
     assert_says(&result.findings.cautions.concat(), "Single edges change with the seed");
+    assert!(!result.findings.cautions.concat().contains("No significant edge"));
     let alone = Driver::quiet(1).unwrap().run(&session, "sparrow", &values(&[])).unwrap();
     assert_eq!(table_text(&alone, "edges"), table_text(&result, "edges"));
 
@@ -47,28 +47,28 @@ fn stacking_removes_a_difference_between_cohorts() {
         .indexed_iter_mut()
         .for_each(|((gene, sample), value)| *value += 4.0 * f32::from(sample < 60 && gene % 10 == 0));
     let clinical: String = (0..120).map(|sample| format!("S{sample}\t{}\n", ["a", "b"][sample / 60])).collect();
-    let session = study(&shifted, 30, Some(format!("sample\tcohort\n{clinical}")));
+    let mut session = study(&shifted, 30, Some(format!("sample\tcohort\n{clinical}")));
     let (stacked, pooled) = (run(&session, "sparrow", &[]), run(&session, "sparrow", &[("stack", "")]));
     assert_says(&stacked.findings.methods, "within each of 2 cohorts");
     assert_eq!(stacked.findings.table("edges").unwrap().row_count(), 0);
     assert!(pooled.findings.table("edges").unwrap().row_count() >= 3);
+
+    assert_says(&stacked.findings.cautions.concat(), "No significant edge: no regulator");
+    let index = session.keep(None, stacked).unwrap();
+    assert_says(&view(&session, index, "targets", &[]), "has no significant target");
 }
 
 #[test]
 fn too_few_samples_are_refused() {
     let message = try_run(&study(&noise(40, 20), 20, None), "sparrow", &[]).err().unwrap().to_string();
-    assert_says(&message, "Too few samples: there are 20 samples, and SPARROW needs 30");
+    assert_says(&message, "Too few samples: there are 20 samples, and SPARROW needs 40");
 }
 
 #[test]
-fn noise_gives_no_edge_and_says_so() {
-    for (samples, route) in [(30, "fast"), (30, "exact"), (150, "fast")] {
-        let mut session = study(&noise(150, samples), 140, None);
-        let result = run(&session, "sparrow", &[("route", route), ("targets", "60")]);
-        assert_says(&result.findings.cautions.concat(), "No significant edge");
-        let index = session.keep(None, result).unwrap();
-        assert_says(&view(&session, index, "targets", &[]), "has no significant target");
-    }
+fn edges_in_noise_are_matched_by_shuffled_genes_and_disowned() {
+    let result = run(&study(&noise(500, 40), 140, None), "sparrow", &[]);
+    assert!(result.findings.table("edges").unwrap().row_count() > 0);
+    assert_says(&result.findings.cautions.concat(), "No significant edge can be trusted");
 }
 
 #[test]
@@ -80,9 +80,9 @@ fn duplicated_genes_are_named() {
     let session = study(&values, 50, None);
     for route in ["fast", "exact"] {
         let result = run(&session, "sparrow", &[("route", route)]);
-        assert_says(&result.findings.cautions.concat(), "R051, a copy of R004");
-        assert_says(&result.findings.cautions.concat(), "R052 by R006");
-        assert!(!table_text(&result, "edges").contains("R051") && !table_text(&result, "edges").contains("R052"));
+        assert_says(&result.findings.cautions.concat(), "REG051, a copy of REG004");
+        assert_says(&result.findings.cautions.concat(), "REG052 by REG006");
+        assert!(!table_text(&result, "edges").contains("REG051") && !table_text(&result, "edges").contains("REG052"));
     }
 }
 

@@ -41,11 +41,12 @@ fn rows(values: &Array2<f32>, range: std::ops::Range<usize>) -> Array2<f32> {
     values.slice_axis(Axis(0), range.into()).to_owned()
 }
 
+/// A row's name. The stored ones will not do in a study: some, such as R111, are aliases of real genes.
 fn name(gene: usize) -> String {
-    if gene < 150 { format!("R{:03}", gene + 1) } else { format!("T{:02}", gene - 149) }
+    if gene < 150 { format!("REG{:03}", gene + 1) } else { format!("TARGET{:02}", gene - 149) }
 }
 
-/// A study of these rows, named as in the stored case, with the first `regulators` of them as regulators.
+/// A study of these rows, with the first `regulators` of them as regulators.
 fn study(values: &Array2<f32>, regulators: usize, clinical: Option<String>) -> Session {
     let line = |first: String, cells: Vec<String>| format!("{first}\t{}\n", cells.join("\t"));
     let mut matrix = line("gene".into(), (0..values.ncols()).map(|sample| format!("S{sample}")).collect());

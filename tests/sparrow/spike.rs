@@ -29,7 +29,8 @@ fn edges(posteriors: &[Posterior]) -> BTreeSet<(String, String)> {
 
 fn reference_edges() -> BTreeSet<(String, String)> {
     let stored = stored("edges.tsv");
-    stored["target"].iter().cloned().zip(stored["regulator"].iter().cloned()).collect()
+    let targets = stored["target"].iter().map(|own| own.replace('T', "TARGET"));
+    targets.zip(stored["regulator"].iter().map(|own| own.replace('R', "REG"))).collect()
 }
 
 #[test]

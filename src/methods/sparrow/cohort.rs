@@ -15,7 +15,8 @@ use crate::{
     validate::survival::patients::cohort_column,
 };
 
-const MIN_SAMPLES: usize = 30;
+/// With fewer samples, a gene of pure noise gets a false edge one time in ten or twenty.
+const MIN_SAMPLES: usize = 40;
 const AMPLE_SAMPLES: usize = 100;
 /// Fewer samples than this give no usable mean and spread.
 const MIN_STACKED: usize = 5;
@@ -61,7 +62,8 @@ impl Inputs {
                  add another cohort's matrix to stack them."
             );
         } else if count < AMPLE_SAMPLES {
-            cautions.push(format!("With only {count} samples, just the strongest edges can be found."));
+            cautions
+                .push(format!("With only {count} samples, just the strongest edges can be found, and more are false."));
         }
 
         let usable = study.usable_genes(&cohorts.iter().map(Vec::as_slice).collect::<Vec<_>>());

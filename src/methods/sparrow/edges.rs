@@ -8,11 +8,16 @@ use super::{
 };
 use crate::{
     contract::{Field, field},
-    job::{Job, Shared, Task, Worker},
-    numeric::{rank::descending, vector::row},
+    job::{Job, Shared, Task, Worker, block_count},
+    numeric::{
+        random::Random,
+        rank::descending,
+        vector::{row, row_mut},
+    },
 };
 
 pub const RESTARTS: usize = 12;
+const LEAST_SHUFFLED: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Route {
@@ -90,15 +95,41 @@ impl Task for FitTargets {
     type Output = Vec<Explained>;
 
     fn run(&self, index: usize, worker: &Worker) -> Vec<Explained> {
+        self.explain(index, worker, false)
+    }
+}
+
+/// The same fit of shuffled targets, whose edges can only be false.
+#[derive(Serialize, Deserialize)]
+pub struct FitShuffled(FitTargets);
+
+impl Task for FitShuffled {
+    /// Each target's number of edges.
+    type Output = Vec<usize>;
+
+    fn run(&self, index: usize, worker: &Worker) -> Vec<usize> {
+        self.0.explain(index, worker, true).iter().map(|target| target.edges.len()).collect()
+    }
+}
+
+impl FitTargets {
+    fn explain(&self, index: usize, worker: &Worker, is_shuffled: bool) -> Vec<Explained> {
         let data = worker.get(self.data);
+        let genes = data.task_targets(index, self.route.targets_per_task());
+        let mut values = data.rows(genes);
+        if is_shuffled {
+            for (at, &gene) in genes.iter().enumerate() {
+                Random::new(self.seed, "sparrow shuffle", gene).shuffle(row_mut(&mut values, at));
+            }
+        }
         let width = data.regulators.len();
         let [of_others, of_regulators] = [width, width - 1].map(|count| spike::penalty(data.samples(), count));
-        let target = |&gene: &usize| {
+        let target = |(at, &gene): (usize, &usize)| {
             let excluded = data.as_regulator(gene);
             let penalty = if excluded.is_some() { of_regulators } else { of_others };
-            Target { values: row(&data.values, gene), excluded, penalty }
+            Target { values: row(&values, at), excluded, penalty }
         };
-        let targets: Vec<Target> = data.task_targets(index, self.route.targets_per_task()).iter().map(target).collect();
+        let targets: Vec<Target> = genes.iter().enumerate().map(target).collect();
         let orders = spike::orders(self.seed, self.restarts, width);
         let posteriors = match self.route {
             Route::Fast => worker.derived(self.data, |data| Fast::new(data.regulator_values())).fit(&orders, &targets),
@@ -107,9 +138,16 @@ impl Task for FitTargets {
         let cutoff = spike::z_cutoff(data.level);
         posteriors.iter().map(|posterior| Explained::of(posterior, cutoff, width)).collect()
     }
-}
 
-impl FitTargets {
+    /// How many edges all targets would get if nothing explained them.
+    ///
+    /// The cutoff promises 0.05, but the fit's own choices shrink the noise and inflate Z, most of all in few samples.
+    pub async fn chance_edges(self, job: &Job, weight: f64, data: &Data) -> f64 {
+        let tasks = block_count(shuffled_count(data), self.route.targets_per_task());
+        let counts = job.stage("Fitting shuffled genes", weight, &FitShuffled(self), tasks).await.concat();
+        counts.iter().sum::<usize>() as f64 * data.targets.len() as f64 / counts.len() as f64
+    }
+
     pub async fn all(self, job: &Job, label: &str, weight: f64, data: &Data) -> Wiring {
         let blocks = job.stage(label, weight, &self, data.task_count(self.route.targets_per_task())).await;
         let targets: Vec<Explained> = blocks.into_iter().flatten().collect();
@@ -118,6 +156,11 @@ impl FitTargets {
         edges().for_each(|edge| strengths[edge.regulator] += edge.z * edge.z);
         Wiring { scores: data.count_edges(edges().map(|edge| edge.regulator)), strengths, targets }
     }
+}
+
+/// About how many targets are also fitted shuffled.
+pub fn shuffled_count(data: &Data) -> usize {
+    (data.targets.len() / 20).max(LEAST_SHUFFLED).min(data.targets.len())
 }
 
 /// One run over all targets.

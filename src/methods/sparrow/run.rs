@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     cohort::{Inputs, Prepared},
-    edges::{Edge, FitTargets, RESTARTS, Route, Wiring},
+    edges::{Edge, FitTargets, RESTARTS, Route, Wiring, shuffled_count},
     random_effects::{self, RandomEffects},
     spike,
     stability::{Rerun, Stability},
@@ -52,6 +52,8 @@ pub struct Detail {
     pub regulators: Vec<usize>,
     pub targets: Vec<usize>,
     pub wiring: Wiring,
+    /// How many edges shuffled targets would get.
+    chance_edges: f64,
     pub stability: Option<Stability>,
     pub random_effects: RandomEffects,
 }
@@ -65,21 +67,24 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
     let other = [Route::Fast, Route::Exact].into_iter().filter(|&own| settings.both_routes && own != settings.route);
     let plan = |route| (seed..).take(settings.seeds).map(move |seed| (route, seed));
     let plan: Vec<(Route, u64)> = once(settings.route).chain(other).flat_map(plan).collect();
-    let cost: f64 = plan.iter().map(|run| run.0.cost()).sum::<f64>() + 0.01;
-    let fit = |(route, seed): (Route, u64), label| {
-        FitTargets { data: shared, route, restarts: settings.restarts, seed }.all(
-            &job,
-            label,
-            route.cost() / cost,
-            data,
-        )
-    };
+    let control = settings.route.cost() * shuffled_count(data) as f64 / data.targets.len() as f64;
+    let cost: f64 = plan.iter().map(|run| run.0.cost()).sum::<f64>() + control + 0.01;
+    let task = |(route, seed): (Route, u64)| FitTargets { data: shared, route, restarts: settings.restarts, seed };
+    let fit = |run: (Route, u64), label| task(run).all(&job, label, run.0.cost() / cost, data);
     let wiring = fit(plan[0], "Finding each gene's regulators").await;
+    let chance_edges = task(plan[0]).chance_edges(&job, control / cost, data).await;
     let tops = [(INFO.name.to_string(), wiring.order())];
     let random_effects = random_effects::test(&job, 0.01 / cost, shared, &prepared, &tops).await;
     let (regulators, targets) = (prepared.genes_of(&data.regulators), prepared.genes_of(&data.targets));
-    let mut detail =
-        Detail { cohorts: prepared.cohorts.clone(), regulators, targets, wiring, stability: None, random_effects };
+    let mut detail = Detail {
+        cohorts: prepared.cohorts.clone(),
+        regulators,
+        targets,
+        wiring,
+        chance_edges,
+        stability: None,
+        random_effects,
+    };
 
     if plan.len() > 1 {
         preview.replace(Some(detail.findings(&settings, &prepared, &study)));
@@ -138,18 +143,26 @@ impl Detail {
         let per_gene: Vec<f64> = targets.iter().map(|target| target.edges.len() as f64).collect();
         let summary = format!(
             "{} edges link {} regulators to {} genes in {}: a median of {} regulators for each gene, and {} genes for \
-             each regulator.",
+             each regulator. Shuffled genes would get about {:.0} edges.",
             self.wiring.edge_count(),
             scores.len(),
             targets.len(),
             prepared.samples,
             median(&per_gene),
-            median(scores)
+            median(scores),
+            self.chance_edges
         );
         let methods = format!("{} {}", prepared.methods(), methods(prepared, settings.route, settings.restarts));
         let mut findings = Findings::new(summary, methods);
         findings.cautions = [prepared.cautions.clone(), cautions(&self.wiring, prepared, study)].concat();
         if self.wiring.edge_count() > 0 {
+            if 3.0 * self.chance_edges >= self.wiring.edge_count() as f64 {
+                findings.cautions.push(
+                    "No significant edge can be trusted: shuffled genes get a third as many or more. Try more samples \
+                     (stack another cohort), or check that the values are on a log scale."
+                        .into(),
+                );
+            }
             findings.cautions.push(match &self.stability {
                 Some(stability) => stability.verdict(),
                 None => "Single edges change with the seed: they are one plausible wiring. Raise \"Seeds compared\" \
