@@ -95,7 +95,7 @@ impl Notation {
     pub fn read(&mut self, cell: &str) -> Option<f64> {
         const POWERS: [f64; 16] =
             [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-        let digits = cell.strip_prefix('-').unwrap_or(cell).as_bytes();
+        let ([b'-', digits @ ..] | digits) = cell.as_bytes();
         if !(1..=15).contains(&digits.len()) {
             return self.read_unusual(cell);
         }

@@ -3,6 +3,7 @@
 use std::{
     cell::{OnceCell, RefCell},
     collections::HashMap,
+    ops::Range,
 };
 
 const MONTHS: [&str; 12] = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"];
@@ -23,8 +24,8 @@ pub struct GeneNames {
     table: String,
     /// By upper-case symbol.
     symbols: HashMap<String, String>,
-    /// By upper-case Entrez id, Ensembl id or alias; nothing for one that several genes share.
-    others: OnceCell<HashMap<String, Option<String>>>,
+    /// Where in `table` the symbol of an upper-case Entrez id, Ensembl id or alias is; nowhere if genes share it.
+    others: OnceCell<HashMap<String, Option<Range<usize>>>>,
     /// What the open matrix made of its ids, where that is not what the map alone gives.
     adopted: RefCell<HashMap<String, String>>,
 }
@@ -56,6 +57,9 @@ impl GeneNames {
 
     pub fn find(&self, id: &str) -> Option<(&str, Route)> {
         let key = id.trim().to_ascii_uppercase();
+        if !key.contains(['|', '(']) {
+            return self.find_plain(&key);
+        }
         // In `SYMBOL|7157` and `SYMBOL (7157)` the stable id outranks the symbol, which may have moved to another gene.
         let parts = key.split(['|', '(', ')']).map(str::trim).filter(|part| !part.is_empty());
         let mut found: Vec<_> = parts.filter_map(|part| self.find_plain(part)).collect();
@@ -74,8 +78,11 @@ impl GeneNames {
             _ if is_number(key) => (key, Route::Entrez),
             _ => (key, Route::Alias),
         };
-        if let Some(symbol) = self.others().get(stem) {
-            return Some((symbol.as_deref()?, route));
+        // SEPT2 is also an alias of SEPTIN6, but until 2020 it was the official symbol of SEPTIN2.
+        if let Some(symbol) = key.strip_prefix("SEPT").and_then(|number| self.symbols.get(&format!("SEPTIN{number}"))) {
+            return Some((symbol, route));
+        } else if let Some(symbol) = self.others().get(stem) {
+            return Some((&self.table[symbol.clone()?], route));
         }
         match genes_of_date(key).as_slice() {
             [gene] => Some((self.symbols.get(gene)?, Route::Date)),
@@ -84,15 +91,18 @@ impl GeneNames {
         }
     }
 
-    fn others(&self) -> &HashMap<String, Option<String>> {
+    fn others(&self) -> &HashMap<String, Option<Range<usize>>> {
         self.others.get_or_init(|| {
             let mut others = HashMap::with_capacity(4 * self.symbols.len());
-            for line in self.table.lines().skip(1) {
+            let mut start = 0;
+            for line in self.table.split_inclusive('\n') {
                 let mut cells = line.split('\t');
-                let symbol = cells.next().unwrap_or_default();
-                for id in cells.take(3).flat_map(|cell| cell.split('|')).filter(|id| !id.is_empty()) {
-                    let owner = others.entry(id.to_ascii_uppercase()).or_insert_with(|| Some(symbol.to_string()));
-                    owner.take_if(|owner| owner != symbol);
+                let symbol = start..start + cells.next().unwrap_or_default().len();
+                start += line.len();
+                for id in cells.take(3).flat_map(|cell| cell.split('|')).filter(|id| !id.is_empty() && symbol.start > 0)
+                {
+                    let owner = others.entry(id.to_ascii_uppercase()).or_insert(Some(symbol.clone()));
+                    owner.take_if(|owner| *owner != symbol);
                 }
             }
             others

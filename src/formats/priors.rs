@@ -17,7 +17,7 @@ use crate::{
 
 /// Names of a column of genes, the most telling first.
 const GENE_COLUMNS: &str = "symbol gene_symbol hugo_symbol hgnc_symbol gene_name gene genes symbols regulator regulators \
-    tf tfs gene_id geneid entrez entrez_id entrez_gene_id ensembl ensembl_id ensembl_gene_id probe id name x";
+    tfs gene_id geneid entrez entrez_id entrez_gene_id ensembl ensembl_id ensembl_gene_id probe id name x";
 const EDGE_COLUMNS: [[&str; 2]; 11] = [
     ["gene_a", "gene_b"],
     ["genea", "geneb"],
@@ -50,7 +50,9 @@ pub fn read_gene_list(source: &Source, bundle: &Bundle) -> Result<GeneList> {
         Ok(ControlFlow::Continue(()))
     })?;
     // Anything above a header is a title.
-    let header = rows.iter().take(5).enumerate().find_map(|(at, row)| Some((at, gene_column(row)?)));
+    let is_above_genes = |row: &&Vec<String>| !row.iter().any(|cell| names.is_symbol(cell));
+    let header =
+        rows.iter().take(5).take_while(is_above_genes).enumerate().find_map(|(at, row)| Some((at, gene_column(row)?)));
     let is_annotated = |row: &Vec<String>| row.len() > 1 && !is_number(&row[0]) && number(&row[1]).is_some();
     let ids: Vec<&str> = match header {
         Some((at, column)) => {
@@ -119,6 +121,10 @@ pub fn has_edge_header(head: &str) -> bool {
     head.lines().take(12).any(is_header) && !head.to_lowercase().contains("sample")
 }
 
+fn is_sif(source: &Source) -> bool {
+    source.file_name().to_lowercase().contains(".sif")
+}
+
 /// The layout that a first row without known headings shows, and whether that row is a header.
 fn unnamed_edge_layout(source: &Source, cells: &[&str], names: &GeneNames) -> (EdgeLayout, bool) {
     let is_relation = |cell: &str| {
@@ -126,19 +132,17 @@ fn unnamed_edge_layout(source: &Source, cells: &[&str], names: &GeneNames) -> (E
     };
     let is_heading = |cell: &str| {
         let words = ["gene", "node", "protein", "symbol", "interactor", "participant", "source"];
-        words.iter().any(|word| slug(cell).starts_with(word))
-            && !cell.ends_with(|last: char| last.is_ascii_digit() && last > '2')
+        words.iter().any(|word| slug(cell).starts_with(word)) && !cell.ends_with(|last: char| last.is_ascii_digit())
     };
-    let (third, is_sif) = (cells.get(2).filter(|cell| !cell.is_empty()), source.name.to_lowercase().contains(".sif"));
-    match third {
-        _ if is_sif => (EdgeLayout::Sif, false),
+    match cells.get(2).filter(|cell| !cell.is_empty()) {
+        _ if is_sif(source) => (EdgeLayout::Sif, false),
         Some(third) if number(third).is_some() && !is_number(cells[0]) => {
             (EdgeLayout::Pairs { ends: [0, 1], score: Some(2) }, false)
         }
         Some(third) if is_relation(cells[1]) && !is_relation(third) => (EdgeLayout::Sif, false),
         _ => {
             let score = cells.iter().position(|cell| is_named(cell, &SCORE_COLUMNS));
-            let is_header = score.is_some() || is_heading(cells[0]) && !cells[0].ends_with(['1', '2']);
+            let is_header = score.is_some() || is_heading(cells[0]);
             (EdgeLayout::Pairs { ends: [0, 1], score }, is_header)
         }
     }
@@ -147,19 +151,23 @@ fn unnamed_edge_layout(source: &Source, cells: &[&str], names: &GeneNames) -> (E
 pub fn read_network(source: &Source, bundle: &Bundle) -> Result<Network> {
     let (names, mut layout, mut edges) = (bundle.gene_names()?, None, Vec::new());
     rows::scan(source, |row| {
-        let (cells, fault) = (row.cells, |column: usize, problem: String| source.fault(row.line, column + 1, problem));
+        let fault = |column: usize, problem: String| source.fault(row.line, column + 1, problem);
+        // Many lone nodes can hide that a SIF file is separated by spaces.
+        let spaced: Vec<&str> =
+            if is_sif(source) && row.cells.len() == 1 { row.cells[0].split_whitespace().collect() } else { Vec::new() };
+        let (cells, extent) = if spaced.is_empty() { (row.cells, row.extent()) } else { (&spaced[..], spaced.len()) };
         let mut is_header = false;
         if layout.is_none() {
             // STRING's header starts with `#`.
             layout = named_edge_layout(cells);
             is_header = layout.is_some();
         }
-        if layout.is_none() && !row.is_comment() && row.extent() > 1 {
+        if layout.is_none() && !row.is_comment() && extent > 1 {
             let found = unnamed_edge_layout(source, cells, &names);
             (layout, is_header) = (Some(found.0), found.1);
         }
         match layout.filter(|_| !is_header && !row.is_comment()) {
-            Some(EdgeLayout::Sif) if row.extent() == 2 => {
+            Some(EdgeLayout::Sif) if extent == 2 => {
                 return Err(fault(2, "an interaction needs a second gene. Add it, or remove the row.".into()));
             }
             Some(EdgeLayout::Sif) => {

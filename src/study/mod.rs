@@ -3,6 +3,7 @@
 mod clinical;
 mod cohort;
 mod findings;
+pub mod ids;
 mod library;
 mod outcome;
 pub mod prepare;

@@ -14,7 +14,7 @@ use super::{
     matrix::MAX_VALUES,
     naming::Naming,
     orientation::{Oriented, folder, stem},
-    samples::{Sample, barcode, is_normal_barcode, patient_of},
+    samples::Sample,
     tissue::{Tissue, tissue_in},
 };
 use crate::{
@@ -25,6 +25,7 @@ use crate::{
     numeric::{rank::sorted, vector::row_mut},
     study::{
         fold,
+        ids::{barcode, is_normal_barcode, patient_of},
         prepare::{Evidence, Scale, keep_columns},
     },
 };

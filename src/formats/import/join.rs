@@ -6,7 +6,7 @@ use super::{
     Work,
     decisions::select,
     flags::{DECIMAL, ID_COLUMN},
-    samples::{Index, Sample, patient_of},
+    samples::Sample,
     sheet::Sheet,
     two_readings,
 };
@@ -16,7 +16,10 @@ use crate::{
         cells::{Notation, Verdict, is_missing, is_named, quoted, slug},
         gene_names::is_number,
     },
-    study::{Attribute, counts_from_one, fold},
+    study::{
+        Attribute, counts_from_one, fold,
+        ids::{Index, barcode, loose, patient_of},
+    },
 };
 
 const PATIENT_COLUMNS: [&str; 12] = [
@@ -95,7 +98,7 @@ pub fn join(mut sheets: Vec<Sheet>, samples: &mut [Sample], work: &mut Work) -> 
             work.decisions.offer(ID_COLUMN.control("", select(named), &sheet.header[link.column]));
         }
         let used: BTreeSet<usize> = link.rows.iter().flatten().copied().collect();
-        let file = super::file_name(&sheet.name);
+        let file = work.review.name(&sheet.name);
         work.review.matched(
             &format!("Samples in {file}"),
             link.matched(),
@@ -175,18 +178,31 @@ fn best_link(sheet: &Sheet, samples: &[Sample], work: &Work) -> Link {
             std::cmp::Reverse(link.column),
         )
     };
-    candidates.into_iter().map(link).max_by_key(merit).unwrap_or(Link { column: 0, rows: Vec::new() })
+    let links: Vec<Link> = candidates.into_iter().map(link).collect();
+    // A table that names samples must not give a metastasis the values of the same patient's primary tumour.
+    let most = links.iter().map(Link::matched).max().unwrap_or(0);
+    let names_samples = |link: &Link| {
+        let is_own = |(rows, own): &(&Vec<usize>, &Sample)| {
+            let id = rows.first().map(|&row| &sheet.rows[row][link.column]);
+            id.is_some_and(|id| barcode(id).map_or_else(|| loose(id) == loose(&own.key), |code| code.len() > 12))
+        };
+        2 * link.rows.iter().zip(samples).filter(is_own).count() > most
+    };
+    let best = links.into_iter().max_by_key(|link| (names_samples(link), merit(link)));
+    best.unwrap_or(Link { column: 0, rows: Vec::new() })
 }
 
 fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Result<Joined> {
     let used = |at: usize| link.rows.iter().flatten().map(move |&row| sheet.rows[row][at].as_str());
     let notations: Vec<Option<Notation>> = (0..sheet.header.len()).map(|at| notation_of(used(at))).collect();
+    let mut proven = Notation::default();
+    notations.iter().flatten().for_each(|own| proven.learn(own));
     let (mut attributes, mut conflicts) = (Vec::new(), Vec::new());
     for (at, name) in sheet.header.iter().enumerate().filter(|(at, name)| *at != link.column && !name.is_empty()) {
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
         let mut notation = notations[at];
         if let Some(own) = &mut notation {
-            notations.iter().flatten().for_each(|other| own.learn(other));
+            own.learn(&proven);
             own.decimal = match own.verdict() {
                 Verdict::Right => None,
                 Verdict::ReadAgain(mark) => Some(mark),
@@ -209,7 +225,7 @@ fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Result<Joined> {
         attributes.extend(values.iter().any(Option::is_some).then_some(Attribute { name, values }));
     }
     if !conflicts.is_empty() {
-        let (file, example) = (super::file_name(&sheet.name), &conflicts[0]);
+        let (file, example) = (work.review.name(&sheet.name), &conflicts[0]);
         work.review.caution(format!("{file} has several rows for some samples, and they disagree, as for {example}. Those values count as missing."));
         work.review.list("Clinical values", "Left out: repeated rows disagree", conflicts);
     }

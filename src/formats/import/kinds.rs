@@ -7,7 +7,7 @@ use super::{
     layout::{Column, columns_of, is_count_file},
     mutations::is_maf,
     naming::share_of_genes,
-    peek::{Peek, is_clinical_name},
+    peek::{Peek, is_clinical_name, is_corner},
     platform, sheet,
 };
 use crate::{
@@ -111,12 +111,13 @@ fn table_kind(peek: &Peek, names: &GeneNames, is_named_clinical: bool, is_named_
     let (values, texts) = (count(Column::Value), count(Column::Clinical));
     let gene_headings = share_of_genes(peek.header.cells.iter().skip(1).map(String::as_str), names);
     let has_clinical_name = peek.header.cells.iter().skip(1).take(300).any(|name| is_clinical_name(name));
+    let clinical_rows = peek.body().iter().filter(|line| is_clinical_name(line.cell(0))).count();
     let is_prose = peek.lines.iter().flat_map(|line| &line.cells).take(200).filter(|cell| cell.split(' ').count() > 4);
     let is_symbol_column = peek.column(&["symbol", "gene_symbol", "gene_name", "hugo_symbol"]) == Some(1);
     let is_sample_corner = is_named(peek.header.cell(0), &["sample", "sample_id", "sampleid", "patient", "patient_id"]);
     match () {
         _ if peek.header.extent < 2 && 2 * is_prose.count() > peek.lines.len() && !genes_in(0) => UNUSED,
-        _ if peek.header.extent < 2 || peek.lines.len() == 1 && gene_headings >= 0.4 => GeneList::kind(),
+        _ if peek.header.extent < 2 || peek.lines.len() == 1 && !is_corner(peek.header.cell(0)) => GeneList::kind(),
         _ if is_named_network && values <= 1 => Network::kind(),
         _ if values <= 1 && !is_symbol_column && genes_in(0) && (genes_in(1) || genes_in(2) && values == 0) => {
             Network::kind()
@@ -131,7 +132,7 @@ fn table_kind(peek: &Peek, names: &GeneNames, is_named_clinical: bool, is_named_
             GeneList::kind()
         }
         _ if values > 0 && (genes_in(0) && !is_sample_corner || gene_headings >= 0.5 && values > texts) => EXPRESSION,
-        _ if is_named_clinical || values == 0 => CLINICAL,
+        _ if is_named_clinical || values == 0 || 3 * clinical_rows > peek.body().len() => CLINICAL,
         _ if 2 * texts >= values && (has_clinical_name || is_sample_corner || texts >= values) => CLINICAL,
         _ if has_clinical_name && values < 50 => CLINICAL,
         _ => EXPRESSION,

@@ -80,10 +80,11 @@ pub struct Layout {
     pub stated_rows: Option<usize>,
 }
 
-/// HTSeq's and STAR's counts of reads that belong to no gene.
+/// A spreadsheet's sums, or HTSeq's and STAR's counts of reads that belong to no gene.
 pub fn is_summary_row(id: &str) -> bool {
     let names = ["no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"];
     id.starts_with("__")
+        || id.eq_ignore_ascii_case("total")
         || names.contains(&id)
         || ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"].contains(&id)
 }
@@ -124,8 +125,24 @@ pub fn columns_of(peek: &Peek) -> Vec<Column> {
         columns[id] = Column::Empty;
         id += 1;
     }
+    // The ids need not come first. Whole numbers there may be probes, unless genes are named only in the last column.
+    let names_ids = |&at: &usize| columns[at] != Column::Value && is_corner(peek.header.cell(at)) && is_text(at);
+    if let Some(named) = (id + 1..columns.len()).find(names_ids)
+        && columns[id] == Column::Value
+        && (holds_fractions(body, id)
+            || named + 1 == columns.len()
+                && named > id + 1
+                && !is_text(id)
+                && !is_named(peek.header.cell(id), &["", "id_ref", "probe", "probe_id"]))
+    {
+        id = named;
+    }
     columns[id] = Column::Id;
     columns
+}
+
+fn holds_fractions(body: &[Line], at: usize) -> bool {
+    2 * body.iter().filter(|line| number(line.cell(at)).is_some_and(|value| value.fract() != 0.0)).count() > body.len()
 }
 
 impl Layout {
@@ -180,6 +197,9 @@ impl Layout {
                 "the first row holds values. Add a header with the sample ids.",
             ));
         }
+        if !layout.is_oriented && holds_fractions(peek.body(), id) {
+            return Err(source.fault(header.number, id + 1, "the column holds values. Put a column of ids first."));
+        }
         layout.check(source)?;
         Ok(layout)
     }
@@ -225,7 +245,11 @@ impl Layout {
                 format!("there are {found} samples, and line {} says {samples}. Mend one of them.", sizes.number);
             return Err(source.fault(self.header.number, self.header.extent, problem));
         }
-        let Some(last_header) = peek.lines.get(about_samples.saturating_add(1)) else {
+        // Rows about samples say nothing of a gene. Real files that were cut down overstate how many there are.
+        let is_about_samples =
+            |line: &&Line| line.cells.iter().skip(1).take(about_genes).all(|cell| is_missing(cell) || cell == "-666");
+        let about_samples = peek.body().iter().take(about_samples).take_while(is_about_samples).count();
+        let Some(last_header) = peek.lines.get(about_samples + 1) else {
             fail!("{} ends before its values begin. Get the whole file.", source.name);
         };
         self.name(if sizes.filled() > 2 { "GCT 1.3" } else { "GCT 1.2" });

@@ -191,6 +191,8 @@ impl<'a> Reading<'a> {
             return Ok(());
         }
         let expected = layout.header.extent;
+        // A cell of text takes the memory of about ten values.
+        let size = (layout.values.len() + 10 * layout.clinical.len()) as u64;
         if let Some(line) = self.note {
             return Err(source.fault(line, 2, "the row has no values. Mend it, or remove it."));
         } else if cells.len() < expected {
@@ -203,10 +205,10 @@ impl<'a> Reading<'a> {
             let problem =
                 format!("the row has {} cells and the header {expected}. Mend the row or the header.", row.extent());
             return Err(source.fault(row.line, expected + 1, problem));
-        } else if self.room < layout.values.len() as u64 || self.labels.ids.len() == MAX_ROWS {
+        } else if self.room < size || self.labels.ids.len() == MAX_ROWS {
             fail!("{}", too_many_values(source));
         }
-        self.room -= layout.values.len() as u64;
+        self.room -= size;
         self.labels.ids.push(id.into());
         if layout.symbol.or(layout.entrez).is_some() {
             let hint = [layout.symbol, layout.entrez].map(|at| at.map(|at| cells[at]).filter(|cell| !is_missing(cell)));

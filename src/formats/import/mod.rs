@@ -20,7 +20,7 @@ mod plots;
 mod preparation;
 mod resources;
 mod review;
-pub(super) mod samples;
+mod samples;
 mod sheet;
 mod survival;
 mod tissue;
@@ -36,8 +36,8 @@ use self::{
     kinds::{CLINICAL, EXPRESSION, FEW_FILES, PLATFORM, Part},
     naming::Naming,
     orientation::Oriented,
-    review::Review,
-    samples::{Sample, patient_of},
+    review::{Review, counted},
+    samples::Sample,
     sheet::Sheet,
 };
 use super::{bundle::Bundle, cells::quoted, gene_names::GeneNames, source::Source};
@@ -45,7 +45,7 @@ use crate::{
     Result,
     contract::{Control, Exhibit, Values},
     fail,
-    study::{Attribute, Entry, Study, fold},
+    study::{Attribute, Entry, Study, fold, ids::patient_of},
 };
 
 /// What was made of the files.
@@ -76,6 +76,7 @@ pub fn import(sources: &[Source], decisions: &Values, bundle: &Bundle) -> Result
     let mut work =
         Work { decisions: Decisions::new(decisions), review: Review::default(), names: bundle.gene_names()? };
     let parts = kinds::sort(sources, bundle, &mut work)?;
+    work.review = Review::of_files(parts.iter().map(|part| part.source.name.as_str()));
     let (matrices, sheets) = read_tables(&parts, bundle, &mut work)?;
     let mut naming = Naming::default();
     for Part { source, .. } in parts.iter().filter(|part| part.kind == PLATFORM) {
@@ -149,7 +150,7 @@ fn read_tables(parts: &[Part], bundle: &Bundle, work: &mut Work) -> Result<(Vec<
         work.review.file(
             &sheet.name,
             sheet.format,
-            format!("{} rows, {} columns", sheet.rows.len(), sheet.header.len()),
+            format!("{}, {}", counted(sheet.rows.len(), "row"), counted(sheet.header.len(), "column")),
         );
         if !matrices.is_empty() && !work.decisions.is_open() {
             orientation::label_by_position(sheet, &matrices)?;
@@ -161,10 +162,10 @@ fn read_tables(parts: &[Part], bundle: &Bundle, work: &mut Work) -> Result<(Vec<
 
 fn describe(matrices: &[Oriented], work: &mut Work) {
     matrices.first().inspect(|first| work.review.preview(first));
-    let (mut at, infinite) = (0, matrices.iter().map(|own| own.matrix.infinite).sum::<u64>());
+    let infinite: u64 = matrices.iter().map(|own| own.matrix.infinite).sum();
     for run in matrices.chunk_by(|a, b| matrices.len() > FEW_FILES && a.matrix.layout.format == b.matrix.layout.format)
     {
-        let (first, layout) = (&matrices[at], &matrices[at].matrix.layout);
+        let (first, layout) = (&run[0], &run[0].matrix.layout);
         let name = if run.len() > 1 {
             format!("{} and {} more", first.matrix.name, run.len() - 1)
         } else {
@@ -172,10 +173,9 @@ fn describe(matrices: &[Oriented], work: &mut Work) {
         };
         let measure = if layout.measures.len() > 1 { format!(", column {}", layout.measure) } else { String::new() };
         let side = if first.is_transposed { "columns" } else { "rows" };
-        let samples: usize = run.iter().map(|own| own.samples.len()).sum();
-        let content = format!("{} {side} of genes, {samples} samples{measure}", first.gene_ids().len());
+        let samples = counted(run.iter().map(|own| own.samples.len()).sum(), "sample");
+        let content = format!("{} {side} of genes, {samples}{measure}", first.gene_ids().len());
         work.review.file(&name, &format!("expression ({})", layout.format), content);
-        at += run.len();
     }
     for own in matrices {
         work.review.list("Rows", "Left out: summaries and notes", own.matrix.skipped_rows.clone());

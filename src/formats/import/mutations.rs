@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::samples::{Sample, loose, patient_of};
+use super::samples::Sample;
 use crate::{
     Result, fail,
     formats::{cells::is_named, gene_names::GeneNames, source::Source},
-    study::{Attribute, GeneList},
+    study::{
+        Attribute, GeneList,
+        ids::{loose, patient_of},
+    },
 };
 
 pub const DEFAULT_PATIENTS: usize = 3;

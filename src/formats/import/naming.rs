@@ -101,12 +101,6 @@ impl Naming {
             let genes = genes_of_date(date).join(" or ");
             review.caution(format!("A spreadsheet turned a gene into the date {date}. It could be {genes}, so it keeps that name. Put the symbol back in the file."));
         }
-        if self.unknown.len() > known {
-            review.caution(
-                "Most gene ids are not human symbols, Entrez or Ensembl ids, so the bundled regulators, network and gene \
-                 sets will not match. Add a platform table if they are probes, or your own lists with the same ids.",
-            );
-        }
         review.list("Genes", "Restored from dates", std::mem::take(&mut self.restored));
         review.list("Genes", "Not in the gene map; kept under their own ids", std::mem::take(&mut self.unknown));
         review.list("Rows", "Left out: of no gene, or of several", std::mem::take(&mut self.unmapped));

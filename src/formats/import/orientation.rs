@@ -8,12 +8,12 @@ use super::{
     matrix::Matrix,
     naming::share_of_genes,
     peek::is_corner,
-    samples::{Index, barcode},
     sheet::{CLS, Sheet},
 };
 use crate::{
     Result, fail,
     formats::cells::{is_named, slug},
+    study::ids::{Index, barcode},
 };
 
 /// A matrix seen as genes by samples.

@@ -27,7 +27,7 @@ pub fn add(study: &Study, tissue: Option<&str>, work: &mut Work) -> Result<()> {
     work.decisions.recorded.remove(COLOUR_BY.key);
     let groups = groups(column, width);
 
-    let moments: Vec<Moments> = (0..study.genes.len()).map(|gene| Moments::of(row(&study.values, gene))).collect();
+    let moments: Vec<Moments> = (0..study.genes.len()).map(|gene| moments_of(row(&study.values, gene))).collect();
     let constant = study.genes.iter().zip(&moments).filter(|own| own.1.sd == 0.0 && width > 1);
     work.review.list("Genes", "Constant; analyses leave them out", constant.map(|own| own.0.clone()));
     distributions(study, &groups, work);
@@ -36,6 +36,12 @@ pub fn add(study: &Study, tissue: Option<&str>, work: &mut Work) -> Result<()> {
     let genes: Vec<usize> = descending(&spreads).into_iter().take(GENES).filter(|&gene| spreads[gene] > 0.0).collect();
     work.review.figures.extend(components(study, &genes, &groups));
     Ok(())
+}
+
+// Alone, so that a browser optimises it while the genes are gone through.
+#[inline(never)]
+fn moments_of(gene: &[f32]) -> Moments {
+    Moments::of(gene)
 }
 
 struct Group {

@@ -16,7 +16,8 @@ use crate::{
     study::{
         Attribute, Study,
         prepare::{
-            Filter, Repeats, Scale, Transform, collapse, combat::combat, keep_genes, library_sizes, most_variable,
+            Filter, Repeats, Scale, Transform, collapse, combat::combat, count_missing, keep_genes, library_sizes,
+            most_variable,
         },
         rounded,
     },
@@ -27,7 +28,7 @@ pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
     let Some((scale, transform)) = scale_and_transform(cohort, work)? else { return Ok(()) };
     let Cohort { genes, values, .. } = cohort;
     let mut missing = Missing::Keep;
-    if values.iter().any(|value| value.is_nan()) {
+    if count_missing(values) > 0 {
         missing = work.decisions.settle_or(&MISSING, "", missing)?;
     }
     if missing == Missing::Zero {

@@ -13,7 +13,7 @@ use crate::{
     Result,
     contract::Widget,
     formats::{bundle::Bundle, readers},
-    study::{Entry, GeneList, GeneSets, Network, Origin, Study},
+    study::{Entry, GeneList, GeneSets, Network, Origin, Resource, Study},
 };
 
 /// The list of recurrently mutated genes. Adds the chosen genes' status to the clinical table.
@@ -79,12 +79,14 @@ pub fn entries(parts: &[Part], study: &Study, bundle: &Bundle, work: &mut Work) 
     }
     if !study.genes.is_empty() {
         let regulators = readers::read_gene_list(&bundle.source("resources/regulators.tsv"), bundle)?.genes;
-        work.review.matched(
-            "Bundled regulators",
-            study.genes_among(&regulators).len(),
-            regulators.len(),
-            "genes in the matrix",
-        );
+        let measured = study.genes_among(&regulators).len();
+        work.review.matched("Bundled regulators", measured, regulators.len(), "genes in the matrix");
+        if measured < study.genes.len() / 100 && all.iter().all(|entry| entry.kind != GeneList::kind()) {
+            work.review.caution(
+                "The gene ids are not human symbols, Entrez or Ensembl ids, so the bundled regulators, network and gene \
+                 sets do not match. Add a platform table if they are probes, or your own lists with the same ids.",
+            );
+        }
     }
     Ok(all)
 }

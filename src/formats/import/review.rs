@@ -1,12 +1,15 @@
 //! What was understood, as exhibits. The page arranges them by their names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{file_name, orientation::Oriented};
+use super::{
+    file_name,
+    orientation::{Oriented, folder},
+};
 use crate::{
     contract::{Exhibit, Fact},
     formats::export::tsv,
-    study::{Attribute, Product, Study, Table, rounded},
+    study::{Attribute, Product, Study, Table, is_event, prepare::count_missing, rounded},
 };
 
 const EXAMPLES: usize = 5;
@@ -22,13 +25,32 @@ pub struct Review {
     preview: Option<Table>,
     pub scales: Vec<(String, String)>,
     /// Each event code's column, value, meaning and number of samples.
-    pub codes: Vec<(String, String, &'static str, usize)>,
+    pub codes: BTreeMap<(String, String, &'static str), usize>,
+    /// The file names that several files have.
+    shared_names: BTreeSet<String>,
     pub figures: Vec<Exhibit>,
 }
 
+/// "1 sample", "2 samples".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 impl Review {
+    pub fn of_files<'a>(paths: impl Iterator<Item = &'a str>) -> Self {
+        let mut seen = BTreeSet::new();
+        let shared_names = paths.map(file_name).filter(|name| !seen.insert(*name)).map(String::from).collect();
+        Self { shared_names, ..Self::default() }
+    }
+
+    /// A file's name, after its folder's if another file has it too.
+    pub fn name(&self, path: &str) -> String {
+        let is_shared = self.shared_names.contains(file_name(path)) && !folder(path).is_empty();
+        if is_shared { format!("{}/{}", folder(path), file_name(path)) } else { file_name(path).into() }
+    }
+
     pub fn file(&mut self, name: &str, kind: &str, content: String) {
-        self.files.push([file_name(name).into(), kind.into(), content]);
+        self.files.push([self.name(name), kind.into(), content]);
     }
 
     pub fn caution(&mut self, text: impl Into<String>) {
@@ -52,7 +74,7 @@ impl Review {
     /// The corner of a matrix, with its ids and values as the file has them.
     pub fn preview(&mut self, matrix: &Oriented) {
         let genes: Vec<&str> = matrix.gene_ids().into_iter().take(6).collect();
-        let title = format!("First values of {}", file_name(&matrix.matrix.name));
+        let title = format!("First values of {}", self.name(&matrix.matrix.name));
         let mut table = Table::new("preview", title).text("gene", "The id in the file", genes.clone());
         for (sample, id) in matrix.samples.iter().take(5).enumerate() {
             let cells = (0..genes.len()).map(|gene| matrix.value(gene, sample).to_string().replace("NaN", "NA"));
@@ -76,10 +98,10 @@ impl Review {
             .counts("of", "", self.matches.iter().map(|own| own.2))
             .text("how", "", self.matches.iter().map(|own| &own.3));
         let codes = Table::new("event-codes", "Event codes")
-            .text("column", "", self.codes.iter().map(|own| &own.0))
-            .text("value", "", self.codes.iter().map(|own| &own.1))
-            .text("meaning", "", self.codes.iter().map(|own| own.2))
-            .counts("samples", "", self.codes.iter().map(|own| own.3));
+            .text("column", "", self.codes.keys().map(|own| &own.0))
+            .text("value", "", self.codes.keys().map(|own| &own.1))
+            .text("meaning", "", self.codes.keys().map(|own| own.2))
+            .counts("samples", "", self.codes.values().copied());
         let (lists, names) = self.unmatched();
         exhibits.extend(self.cautions.into_iter().map(Exhibit::Caution));
         let tables =
@@ -106,7 +128,7 @@ impl Review {
         facts.extend(
             (patients < study.samples.len()).then(|| Fact::new("Patients", patients, "Some gave several samples.")),
         );
-        let missing = study.values.iter().filter(|value| value.is_nan()).count();
+        let missing = count_missing(&study.values);
         let share = format!("{missing} ({}%)", rounded(100.0 * missing as f64 / study.values.len() as f64));
         facts.extend((missing > 0).then(|| {
             Fact::new("Missing values", share, "Analyses leave out genes that lack over a fifth of a group.")
@@ -121,6 +143,20 @@ impl Review {
             match study.outcomes(&endpoint.time, &endpoint.event) {
                 Ok(outcomes) => rows.push((endpoint, outcomes.survival.events)),
                 Err(error) => self.caution(error.0),
+            }
+            let [times, codes] = [&endpoint.time, &endpoint.event].map(|name| study.clinical.attribute(name).ok());
+            let Some((times, codes)) = times.zip(codes) else { continue };
+            let happened = |sample: &usize| {
+                codes.values[*sample].as_ref().is_some_and(|code| is_event(&codes.name, code, false) == Some(true))
+            };
+            let untimed =
+                study.tumours().into_iter().filter(happened).filter(|&sample| times.values[sample].is_none()).count();
+            if untimed > 0 {
+                let events = counted(untimed, "event");
+                self.caution(format!(
+                    "{} lacks the time of {events} in {}. Survival leaves those samples out.",
+                    times.name, codes.name
+                ));
             }
         }
         Table::new("outcomes", "Survival")

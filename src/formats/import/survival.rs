@@ -133,6 +133,14 @@ fn pairs(columns: &[Attribute]) -> Vec<(String, usize, usize)> {
         (names[at].is_time || is_bare_time(at)) && names[at].stem != "death" && columns[at].numbers().is_some()
     };
     let times: Vec<usize> = (0..columns.len()).filter(is_time).take(100).collect();
+    // "Days to relapse" may be filled only for those who relapsed, and would then leave out everyone else.
+    let times_censored = |time: usize, event: usize| {
+        let censored =
+            events(&columns[event]).into_iter().zip(&columns[time].values).filter(|own| own.0 == Some(false));
+        let (count, timed) =
+            censored.fold((0, 0), |(count, timed), own| (count + 1, timed + usize::from(own.1.is_some())));
+        count == 0 || timed > 0
+    };
     let mut candidates = Vec::new();
     for event in (0..columns.len()).filter(|&at| !names[at].is_time && columns[at].levels().len() <= MAX_CODES) {
         for &time in times.iter().filter(|&&time| time != event) {
@@ -148,7 +156,9 @@ fn pairs(columns: &[Attribute]) -> Vec<(String, usize, usize)> {
             };
             let order = FAMILIES.iter().position(|own| own.0 == family).unwrap_or(FAMILIES.len());
             let tie_break = (!own.is_time, !other.is_event, slug(&columns[time].name), slug(&columns[event].name));
-            candidates.push(((order, family.to_string(), rank, tie_break), time, event));
+            candidates.extend(
+                times_censored(time, event).then(|| ((order, family.to_string(), rank, tie_break), time, event)),
+            );
         }
     }
     candidates.sort();
@@ -166,7 +176,7 @@ fn decode(table: &mut Joined, at: usize, must_know: bool, work: &mut Work) -> Re
         let meaning =
             work.decisions.settle(&EVENT_CODES, &subject, is_event(&column.name, code, is_from_one).map(Some))?;
         let label = meaning.map_or("?", |meaning| EVENT_CODES.spelling(meaning).1);
-        work.review.codes.push((column.name.clone(), code.into(), label, count));
+        *work.review.codes.entry((column.name.clone(), code.into(), label)).or_default() += count;
         if meaning.is_none() {
             let question = format!("Is \"{code}\" in the column \"{}\" an event, censored or not known?", column.name);
             if must_know {

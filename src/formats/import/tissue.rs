@@ -3,13 +3,13 @@
 use super::{
     Work,
     flags::{NORMAL_COLUMN, NORMAL_VALUES},
-    samples::{Sample, sample_type},
+    samples::Sample,
 };
 use crate::{
     Result,
-    contract::{Offer, Widget, field::split_list},
+    contract::{Control, Offer, Widget, field::split_list},
     formats::cells::slug,
-    study::{Attribute, Clinical, fold},
+    study::{Attribute, Clinical, fold, ids::sample_type},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +76,14 @@ pub fn mark_normals(clinical: &mut Clinical, samples: &mut [Sample], work: &mut 
     let default = found
         .min_by_key(|own| (own.levels().len() == 1, own.levels().len(), fold(&own.name)))
         .filter(|_| !has_type_codes);
-    if let Some(column) = work.decisions.column(NORMAL_COLUMN, clinical, Attribute::is_category, default)? {
+    let chosen = work.decisions.column(NORMAL_COLUMN, clinical, Attribute::is_category, default)?;
+    if let Some(Control { widget: Widget::Select { offers }, .. }) =
+        work.decisions.controls.iter_mut().find(|own| own.key == NORMAL_COLUMN.key)
+        && has_type_codes
+    {
+        offers[0].label = "TCGA barcode".into();
+    }
+    if let Some(column) = chosen {
         let levels = column.levels();
         let spelled =
             |given: &str| levels.iter().find(|level| fold(level.0) == fold(given)).map(|level| level.0.to_string());

@@ -16,13 +16,26 @@ pub fn keep_columns(matrix: &mut Array2<f32>, columns: &[usize]) {
     if columns.iter().copied().eq(0..width) {
         return;
     }
-    let (mut values, mut kept) = (take_values(matrix), Vec::new());
+    let (mut values, mut kept) = (take_values(matrix), vec![0.0; columns.len()]);
     for row in 0..height {
-        kept.clear();
-        kept.extend(columns.iter().map(|&column| values[row * width + column]));
+        pick(&values[row * width..][..width], columns, &mut kept);
         values[row * kept.len()..][..kept.len()].copy_from_slice(&kept);
     }
     *matrix = reshaped(values, height, columns.len());
+}
+
+// A browser optimises a function only between calls, so loops over one row stand alone.
+#[inline(never)]
+fn pick(row: &[f32], columns: &[usize], picked: &mut [f32]) {
+    picked.iter_mut().zip(columns).for_each(|(value, &column)| *value = row[column]);
+}
+
+pub fn count_missing(matrix: &Array2<f32>) -> usize {
+    #[inline(never)]
+    fn in_part(values: &[f32]) -> usize {
+        values.iter().filter(|value| value.is_nan()).count()
+    }
+    matrix.as_slice().expect("matrices are row-major").chunks(1 << 12).map(in_part).sum()
 }
 
 /// Keeps the marked genes and their rows, and returns the others' names.
