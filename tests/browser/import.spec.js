@@ -1,0 +1,75 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, test } from "@playwright/test";
+import { ROOT } from "../../scripts/setup.js";
+import { fill, openFiles, PAGE_URL, resultFile, run, saved, settle, textFile } from "./app.js";
+import { commandLine } from "./command-line.js";
+
+const stored = (name) => join(ROOT, "tests/data/import", name);
+const fact = (page, label) =>
+  page.locator(".facts > div", { has: page.getByText(label, { exact: true }) }).locator("dd");
+const MATRIX = "gene;A;B;C\nTP53;1,5;2,5;3,5\nMYC;6,5;4,5;5,5\nEGFR;9;7,5;1\n";
+
+test.beforeEach(({ page }) => page.goto(PAGE_URL));
+
+test("a workbook with nothing in doubt costs one click", async ({ page }) => {
+  await openFiles(page, [stored("study.xlsx")]);
+  await expect(fact(page, "Genes")).toHaveText("3");
+  await expect(page.locator("[data-name=unmatched]")).toContainText("as SEPTIN2");
+  await page.getByRole("button", { name: "Continue" }).click();
+  await expect(page.locator(".question").first()).toBeVisible();
+});
+
+test("an unknown event code is asked about, and a bad file leaves the study open", async ({ page }) => {
+  const clinical = "sample,os_days,os_status\nA,5,Dead\nB,6,Alive\nC,7,Moved away\n";
+  await openFiles(page, [textFile("a.csv", MATRIX), textFile("b.csv", clinical)]);
+  await expect(page.getByRole("button", { name: "Continue" })).toBeDisabled();
+  await page.getByRole("region", { name: "Questions" }).getByRole("combobox").selectOption("censored");
+  await expect(page.getByRole("button", { name: "Continue" })).toBeEnabled();
+  await expect(page.locator("[data-name=event-codes]")).toContainText("Moved awayCensored1");
+
+  await page.getByLabel("Add files").setInputFiles([textFile("a.csv", MATRIX.replace("7,5", "7,5x"))]);
+  await expect(page.getByRole("alert")).toContainText("a.csv, line 4, column 3");
+  await expect(fact(page, "Samples")).toHaveText("3");
+});
+
+test("decisions give the command line's bytes, and the recipe holds no ids", async ({ page }) => {
+  const folder = mkdtempSync(join(tmpdir(), "oncowire-"));
+  const rows = Array.from(
+    { length: 18 },
+    (_, at) => `S${String(at + 1).padStart(2, "0")},${(7 * at) % 19},${at % 3 ? 1 : 0}`,
+  );
+  const files = [stored("counts.tsv"), stored("batches.tsv"), join(folder, "outcomes.csv")];
+  writeFileSync(files[2], ["sample,os_months,os_event", ...rows].join("\n"));
+  const flags = ["--file", ...files, "--batch", "batch", "--exclude", "S18"];
+  const [inspected, screened] = [
+    commandLine("inspect", ...flags, "--colour-by", "batch"),
+    commandLine("survival", ...flags),
+  ];
+
+  await openFiles(page, files);
+  await fill(page, { "Remove batch (ComBat)": "batch", "Colour by": "batch", "Samples to leave out": "S17, S18" });
+  await page.getByRole("button", { name: "Leave out" }).click();
+  await page.getByRole("button", { name: "Put back S17" }).click();
+  await expect(fact(page, "Samples")).toHaveText("17");
+  await settle(page);
+  const numbers = await saved(page, page.locator("[data-name=pca]").getByRole("button", { name: "TSV" }));
+  expect(numbers.toString()).toBe(inspected["pca-numbers.tsv"]);
+
+  await run(page, "Cox screen");
+  expect(await resultFile(page, "genes.tsv")).toBe(screened["genes.tsv"]);
+  const recipe = await resultFile(page, "recipe.json");
+  expect(JSON.parse(recipe).import).toEqual(JSON.parse(screened["recipe.json"]).import);
+  expect(recipe).not.toContain("S18");
+  rmSync(folder, { recursive: true });
+});
+
+test("markup in names stays text", async ({ page }) => {
+  const markup = "<img src=x onerror=alert(1)>";
+  const clinical = `sample,${markup}\nA,${markup}\nB,${markup}\nC,other\n`;
+  await openFiles(page, [textFile(`${markup}.csv`, MATRIX.replace("MYC", markup)), textFile("b.csv", clinical)]);
+  await expect(page.locator("[data-name=preview]")).toContainText(markup);
+  await expect(page.locator("[data-name=pca] svg")).toContainText("<img");
+  await expect(page.locator("main img")).toHaveCount(0);
+});
