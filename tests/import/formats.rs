@@ -144,6 +144,11 @@ fn clinical_columns_may_stand_beside_the_genes() {
 }
 
 #[test]
+fn a_sample_may_be_named_like_a_clinical_column() {
+    assert_eq!(study(&[("a.csv", "gene,Control A,Treatment A\nTP53,1.5,2.5\nMYC,3.5,4.5\n")]).samples.len(), 2);
+}
+
+#[test]
 fn tumours_and_normals_may_come_as_two_matrices() {
     let tumours = "gene\tP1\tP2\nTP53\t1.5\t2.5\nMYC\t3.5\t4.5\n";
     let normals = "gene\tP1\tP3\nENSG00000136997\t5.5\t6.5\nENSG00000141510\t7.5\t8.5\n";

@@ -84,7 +84,8 @@ pub fn join(mut sheets: Vec<Sheet>, samples: &mut [Sample], work: &mut Work) -> 
         if link.matched() == 0 {
             let (own, theirs) = (quoted(&samples[0].key), ids.first().map(|id| quoted(id)).unwrap_or_default());
             let problem = format!(
-                "No column of {} names the matrix's samples: it has ids such as {theirs}, and the matrix such as {own}. Give both the same ids.",
+                "No column of {} names the matrix's samples: it has ids such as {theirs}, and the matrix such as \
+                 {own}. Give both the same ids.",
                 sheet.name
             );
             if sheet.is_stated {
@@ -226,7 +227,10 @@ fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Result<Joined> {
     }
     if !conflicts.is_empty() {
         let (file, example) = (work.review.name(&sheet.name), &conflicts[0]);
-        work.review.caution(format!("{file} has several rows for some samples, and they disagree, as for {example}. Those values count as missing."));
+        work.review.caution(format!(
+            "{file} has several rows for some samples, and they disagree, as for {example}. Those values count as \
+             missing."
+        ));
         work.review.list("Clinical values", "Left out: repeated rows disagree", conflicts);
     }
     let from_one = (0..sheet.header.len()).filter(|&at| counts_from_one(sheet.column(at)));

@@ -2,6 +2,7 @@
 
 use super::{
     flags::MEASURE,
+    naming::share_of_genes,
     peek::{Line, Peek, is_clinical_name, is_corner},
 };
 use crate::{
@@ -127,13 +128,13 @@ pub fn columns_of(peek: &Peek) -> Vec<Column> {
     }
     // The ids need not come first. Whole numbers there may be probes, unless genes are named only in the last column.
     let names_ids = |&at: &usize| columns[at] != Column::Value && is_corner(peek.header.cell(at)) && is_text(at);
+    let heading = slug(peek.header.cell(id));
+    let is_id_heading =
+        heading.is_empty() || is_corner(&heading) || heading.contains("probe") || heading.ends_with("id");
+    let could_be_counts = !is_text(id) && !is_id_heading;
     if let Some(named) = (id + 1..columns.len()).find(names_ids)
         && columns[id] == Column::Value
-        && (holds_fractions(body, id)
-            || named + 1 == columns.len()
-                && named > id + 1
-                && !is_text(id)
-                && !is_named(peek.header.cell(id), &["", "id_ref", "probe", "probe_id"]))
+        && (holds_fractions(body, id) || named + 1 == columns.len() && named > id + 1 && could_be_counts)
     {
         id = named;
     }
@@ -153,7 +154,19 @@ impl Layout {
             let problem = "there is no table here. Give genes by samples, separated by tabs, commas or semicolons.";
             return Err(source.fault(line, 1, problem));
         }
-        let columns = columns_of(peek);
+        let mut columns = columns_of(peek);
+        // Where rows are genes, a column of numbers is a sample even if it is called "Treatment A".
+        let first = columns.iter().position(|&column| column == Column::Id).unwrap_or(0);
+        let has_genes = share_of_genes(peek.body().iter().map(|line| line.cell(first)), names) >= 0.4
+            || ["gene", "probe"].iter().any(|word| slug(header.cell(first)).starts_with(word));
+        for (at, column) in columns.iter_mut().enumerate() {
+            if has_genes
+                && *column == Column::Clinical
+                && peek.body().iter().all(|line| is_missing(line.cell(at)) || number(line.cell(at)).is_some())
+            {
+                *column = Column::Value;
+            }
+        }
         let of_kind = |wanted: Column| (0..columns.len()).filter(|&at| columns[at] == wanted).collect::<Vec<_>>();
         let id = of_kind(Column::Id).first().copied().unwrap_or(0);
         let mut layout = Self {

@@ -99,7 +99,10 @@ impl Naming {
             self.unknown.iter().filter(|id| !is_number(id) && genes_of_date(id).len() > 1).cloned().collect();
         for date in dates.iter().take(5) {
             let genes = genes_of_date(date).join(" or ");
-            review.caution(format!("A spreadsheet turned a gene into the date {date}. It could be {genes}, so it keeps that name. Put the symbol back in the file."));
+            review.caution(format!(
+                "A spreadsheet turned a gene into the date {date}. It could be {genes}, so it keeps that name. Put the \
+                 symbol back in the file."
+            ));
         }
         review.list("Genes", "Restored from dates", std::mem::take(&mut self.restored));
         review.list("Genes", "Not in the gene map; kept under their own ids", std::mem::take(&mut self.unknown));

@@ -165,7 +165,8 @@ pub fn label_by_position(sheet: &mut Sheet, matrices: &[Oriented]) -> Result<()>
     let [matrix] = fitting[..] else {
         let (name, count) = (&sheet.name, sheet.rows.len());
         fail!(
-            "{name} labels {count} samples by position, and no single matrix has that many. Give it with its own matrix, under the same name."
+            "{name} labels {count} samples by position, and no single matrix has that many. Give it with its \
+             own matrix, under the same name."
         );
     };
     sheet.header.insert(0, "sample".into());
