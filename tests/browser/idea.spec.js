@@ -42,6 +42,12 @@ test.beforeEach(async ({ page }) => {
   await app.openFiles(page, ["expression.tsv", "clinical.tsv", "mixed.tsv"].map(path));
 });
 
+async function chooseGene(page, gene) {
+  const box = page.getByRole("tabpanel").getByLabel("Gene", { exact: true });
+  await box.fill(gene);
+  await box.blur();
+}
+
 const study = () => ["--expression", path("expression.tsv"), "--clinical", path("clinical.tsv")];
 
 test("IDEA's views are linked, and its tables equal the command line's", async ({ page }) => {
@@ -63,9 +69,9 @@ test("IDEA's views are linked, and its tables equal the command line's", async (
   await app.openTab(page, "Gene");
   await app.fill(page, { Edge: "MYC:GENE3" });
   await expect(figure(page, "edge")).toContainText(/MYC and GENE3[^]*Called as a gain/);
-  await app.fill(page, { Gene: "GENE50" });
+  await chooseGene(page, "GENE50");
   await expect(figure(page, "edge")).toContainText(/GENE50 and[^]*Not called/);
-  await app.fill(page, { Gene: "PBX1" });
+  await chooseGene(page, "PBX1");
   await expect(page.getByRole("tabpanel")).toContainText("PBX1 is not in the network");
   await app.openTab(page, "Phenotypes");
   await expect(figure(page, "genes-by-phenotypes")).toContainText("Mean");

@@ -5,7 +5,7 @@ use super::{
     interactome::{Interactome, Kind},
     outcome::Outcome,
     ranked::can_be_ranked,
-    score::GeneScores,
+    score::{GeneScores, Level},
     settings::Settings,
     tables,
     tested::{Status, Tested},
@@ -154,6 +154,9 @@ fn cautions(outcome: &Outcome, settings: &Settings, study: &Study) -> Vec<String
     match silent[..] {
         [] => {}
         [only] => cautions.extend(outcome.without_calls(only, outcome.level)),
+        _ if outcome.level == Level::Sensitive => {
+            cautions.extend(silent.iter().filter_map(|one| outcome.without_calls(one, outcome.level)));
+        }
         _ => cautions.push(format!(
             "No edge is called in {}. The sensitive level needs no new run: choose it under \"Level\" in a view.",
             silent.iter().map(|one| one.group.name.as_str()).collect::<Vec<_>>().join(", ")

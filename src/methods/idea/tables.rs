@@ -75,13 +75,13 @@ pub fn gene_table(outcome: &Outcome, phenotypes: &[Phenotype], level: Level) -> 
     }
     let other = level.other().name();
     table = table
+        .numbers("gain", "The part of the score from gains of correlation", column(&scores, |score| score.part(true)))
+        .numbers("loss", "The part of the score from losses of correlation", column(&scores, |score| score.part(false)))
         .text(
             "status",
             "A gene that was not tested may well be affected",
             genes().map(|gene| tested.statuses[gene].name()),
         )
-        .numbers("gain", "The part of the score from gains of correlation", column(&scores, |score| score.part(true)))
-        .numbers("loss", "The part of the score from losses of correlation", column(&scores, |score| score.part(false)))
         .numbers("edges", "The gene's tested edges", genes().map(|gene| tested.degrees[gene][0]))
         .numbers("edges_gained", "Those called as gains", column(&scores, |score| score.counts[0][1].into()))
         .numbers("edges_lost", "Those called as losses", column(&scores, |score| score.counts[0][0].into()));

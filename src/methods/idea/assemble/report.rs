@@ -154,6 +154,7 @@ pub fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
          under \"Network\"; on the command line, give it with --network."
             .into(),
     )];
+    exhibits.push(Exhibit::Note(findings.methods.clone()));
     if !curves.is_empty() {
         let axis = |label: &str| Axis::new(label).range(0.0, 1.0);
         let mut chart = Chart::new(axis("Recall"), axis("Precision at the prior odds")).square();

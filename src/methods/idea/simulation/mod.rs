@@ -160,5 +160,10 @@ fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     );
     let caption = "A bystander is a gene without a planted edge. The last row is the top score that one random phenotype \
                    in twenty passes.";
-    Ok(vec![Exhibit::Note(claim), Exhibit::figure("planted", "Scores of the planted genes", caption, chart)])
+    let lesions = LESIONS.map(|(gene, lesion)| format!("{gene} is {lesion}."));
+    Ok(vec![
+        Exhibit::Note(claim),
+        Exhibit::figure("planted", "Scores of the planted genes", caption, chart),
+        Exhibit::Note(format!("In the phenotype, {}", lesions.join(" "))),
+    ])
 }

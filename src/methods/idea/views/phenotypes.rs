@@ -76,7 +76,7 @@ pub fn show_scores(ScoreSettings { level }: ScoreSettings, scope: &Scope) -> Res
         strips: Vec::new(),
     };
     let caption =
-        "The genes with the highest mean score, zeros included. Each phenotype was removed from the same study.";
+        "The genes with the highest mean score, zeros included. Scores past the end of the scale share its colour.";
     Ok(vec![Exhibit::figure("genes-by-phenotypes", SCORES.title, caption, map), table])
 }
 

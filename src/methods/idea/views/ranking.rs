@@ -82,6 +82,7 @@ fn bars(phenotype: &Phenotype, scores: &GeneScores, level: Level, study: &Study)
         return chart;
     }
     let (reference, tried) = (phenotype.reference(level), phenotype.chance.len());
-    let name = format!("Top score by chance: {} (95th percentile of {tried} random phenotypes)", rounded(reference));
+    let which = if tried < 20 { "highest" } else { "95th percentile" };
+    let name = format!("Top score by chance: {} ({which} of {tried} random phenotypes)", rounded(reference));
     chart.layer(Layer::new(Mark::VerticalRule, Colour::INK, [(reference, 0.0)]).named(name))
 }
