@@ -48,9 +48,7 @@ impl<'a> Learner<'a> {
     fn rows_among(&self, ranked: &Ranked, list: &GeneList, role: &str, partners: usize) -> Result<Vec<u32>> {
         let (rows, genes) = (ranked.rows_among(list, self.study), self.genes.len());
         if rows.is_empty() {
-            fail!(
-                "None of the {role} is among the {genes} most variable genes. Give a list with the matrix's own ids."
-            );
+            fail!("None of the {role} is among the {genes} most variable genes. Use more genes, or another list.");
         } else if rows.len() as u64 * partners as u64 * ranked.samples() as u64 > MAX_WORK {
             fail!("Testing {} {role} {partners} times each would take hours. Use fewer {role} or genes.", rows.len());
         }
