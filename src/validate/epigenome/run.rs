@@ -166,7 +166,7 @@ fn filter_pathways(
 ) -> Result<Option<Filtering>> {
     let (collection, ranking) = (settings.gene_sets.load()?, settings.ranking.load()?);
     let wanted = settings.top_genes.unwrap_or(choose::about_a_tenth(ranking.genes.len()));
-    // The cut is made in the whole ranking, so that a count of called genes means those genes.
+    // The cut is made in the whole ranking, so that it does not depend on which genes have start sites.
     let top = choose::top_count(&ranking.scores, wanted);
     let placed_top = evidence.scores.partition_point(|&score| score > ranking.scores[top]);
     let index = SetIndex::new(&collection, &evidence.genes);

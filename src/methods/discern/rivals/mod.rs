@@ -13,6 +13,7 @@ use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_view(run::CLAIM, run::show_claim);
     catalogue.add_task::<correlation::SumTile>();
     catalogue.add_task::<measure::Connect>();
     catalogue.add_task::<measure::Permute>();

@@ -8,7 +8,9 @@ use super::{
 };
 use crate::{
     Result,
-    contract::{AnalysisInfo, Context, Field, Form, Groups, Offer, Purpose, Scope, Values, field, nested},
+    contract::{
+        AnalysisInfo, Context, Exhibit, Field, Form, Groups, Offer, Purpose, Scope, Values, ViewInfo, field, nested,
+    },
     fail,
     methods::discern::{
         conditions::{Conditions, check_sizes},
@@ -28,6 +30,20 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Rival,
 };
+
+/// Heads the comparison, which also makes that the result's first tab.
+pub const CLAIM: ViewInfo = ViewInfo {
+    id: "rivals-claim",
+    tab: "Compare",
+    title: "The paper's claim",
+    applies: |scope| scope.analysis == INFO.id,
+};
+
+pub fn show_claim((): (), _: &Scope) -> Result<Vec<Exhibit>> {
+    let claim = "The paper reports that DISCERN's top genes hold more survival genes than those of LNS and the D-score. \
+                 That need not hold in this study: the comparison gives the order as it comes out.";
+    Ok(vec![Exhibit::Note(claim.into())])
+}
 
 /// LNS correlates a gene's correlations, so it needs a few of them.
 const MIN_GENES: usize = 5;
