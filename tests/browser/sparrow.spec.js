@@ -23,7 +23,8 @@ test("SPARROW gives the command line's bytes, and its views follow the chosen ge
   await settle(page);
   await expect(panel(page, "target-heat-map")).toContainText(`${second} and its targets`);
   await openTab(page, "Gene");
-  await fill(page, { Gene: "SIM001" });
+  await page.getByRole("textbox", { name: "Gene", exact: true }).fill("SIM001");
+  await page.keyboard.press("Tab");
   await expect(page.getByText("All regulators of SIM001")).toBeVisible();
   await openTab(page, "Checks");
   await expect(panel(page, "scores-by-seed")).toContainText("Spearman correlation");
@@ -38,13 +39,14 @@ test("the exact route and the rivals give the command line's bytes", async ({ pa
   const rivals = commandLine("sparrow-rivals", ...SIMULATED, "--targets", "60");
   expect(await resultFile(page, "genes.tsv")).toBe(rivals["genes.tsv"]);
   await openTab(page, "Compare");
-  await expect(page.locator(".result svg", { hasText: "ARACNE" }).first()).toBeVisible();
+  await expect(page.getByRole("tabpanel")).toContainText("ARACNE");
 });
 
 test("drug response finds the planted marker, with the command line's bytes", async ({ page }) => {
   await run(page, "Drug response");
   const files = commandLine("drug-response", ...SIMULATED);
   for (const name of ["genes.tsv", "curves.tsv"]) expect(await resultFile(page, name)).toBe(files[name]);
+  await openTab(page, "Response");
   await expect(panel(page, "response-scatter")).toContainText("REG002 and the response to drug-A");
   await openTab(page, "Curves");
   await fill(page, { Drug: "drug-C" });

@@ -136,9 +136,9 @@ impl RandomEffects {
         let share = |gains: &Vec<f64>| gains.iter().filter(|&&gain| gain > 0.0).count() as f64 / gains.len() as f64;
         let table = Table::new("random-effects-summary", format!("Each ranking against {first}"))
             .text("ranking", "Whose top regulators", self.tests.iter().map(|test| &test.0))
-            .numbers("median", "Median −log10 p", self.tests.iter().map(|test| median(&evidence(&test.1))))
+            .numbers("median_log_p", "Median −log10 p", self.tests.iter().map(|test| median(&evidence(&test.1))))
             .numbers(
-                "behind",
+                "share_worse",
                 &format!("Share of genes with a smaller p on the top of {first}"),
                 gains.iter().map(share),
             )

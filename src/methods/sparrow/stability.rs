@@ -85,7 +85,7 @@ impl Stability {
     pub fn verdict(&self) -> String {
         let mean = |values: Vec<f64>| values.iter().sum::<f64>() / values.len() as f64;
         format!(
-            "Single edges change with the seed: on average {:.0}% of these recur in another run, while the scores \
+            "Single edges can change with the seed. On average {:.0}% of these recur in another run, and the scores \
              correlate at {:.2} (Spearman).",
             100.0 * mean(self.recurrence.clone()),
             mean(self.pairs[..self.reruns].iter().map(|pair| pair.spearman).collect())

@@ -1,6 +1,6 @@
 //! Dose-response measurements, their curves and the five summaries of a curve.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use crate::{
     job::{Job, Shared, Task, Worker, block, block_count},
     resource,
     stats::regression::Sigmoid,
-    study::{Study, Table, fold},
+    study::{Study, Table, ids::Index},
 };
 
 /// Four parameters need four doses, and their test one more point.
@@ -151,12 +151,12 @@ impl Task for FitCurves {
 
 /// The curves of the study's samples, by drug, sample and batch.
 pub async fn fit_all(job: &Job, doses: &Doses, study: &Study, cautions: &mut Vec<String>) -> Result<Vec<Curve>> {
-    let samples: BTreeMap<String, usize> = study.samples.iter().map(|id| fold(id)).zip(0..).collect();
+    let samples = Index::new(study.samples.iter());
     let (mut matched, mut unknown) = (Vec::new(), BTreeSet::new());
     for series in &doses.0 {
-        match samples.get(&fold(&series.sample)) {
-            Some(&sample) => matched.push((sample, series)),
-            None => drop(unknown.insert(&series.sample)),
+        match samples.rows(&series.sample) {
+            &[sample] => matched.push((sample, series)),
+            _ => drop(unknown.insert(&series.sample)),
         }
     }
     if matched.is_empty() {
@@ -165,7 +165,10 @@ pub async fn fit_all(job: &Job, doses: &Doses, study: &Study, cautions: &mut Vec
             "No sample of the dose table (such as \"{own}\") is in the matrix (such as \"{other}\"). Use the same ids in both."
         );
     } else if !unknown.is_empty() {
-        cautions.push(format!("{} samples of the dose table are not in the study, and were left out.", unknown.len()));
+        cautions.push(format!(
+            "{} samples of the dose table match no single sample of the study, and were left out.",
+            unknown.len()
+        ));
     }
     let is_short = |(_, own): &mut (usize, &Series)| {
         own.points.len() < MIN_POINTS || own.points.chunk_by(|a, b| a.0 == b.0).count() < MIN_DOSES

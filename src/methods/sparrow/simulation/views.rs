@@ -42,11 +42,7 @@ pub fn show_rates((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         ("SPARROW's false discovery rate", "0.005 to 0.03", range(0..1, Tally::false_discovery_rate)),
         ("The lassos' power", "similar", range(1..3, Tally::power)),
         ("The lassos' false discovery rate", "0.65 to 0.86", range(1..3, Tally::false_discovery_rate)),
-        (
-            "False positives in one gene at R² 0.8",
-            "2, against 158 and 62",
-            format!("{spike}, against {first} and {second}"),
-        ),
+        ("False in one gene at R² 0.8", "2, against 158 and 62", format!("{spike}, against {first} and {second}")),
     ];
     let table = Table::new("claims", "The paper beside this run")
         .text("claim", "What was measured", claims.iter().map(|claim| claim.0))
