@@ -223,8 +223,8 @@ fn show(_: (), scope: &Scope) -> Result<Vec<Exhibit>> {
     };
     let caption =
         "Where each planted module's genes have their largest weight. One dark cell in a row is a module found whole.";
-    let note = "The paper judged the rivals by enrichment in real tumours. On planted modules as clean as these, clustering on \
-                1 - |r| can match or beat CorEx; k-means parts the rising from the falling genes of a module.";
+    let note = "The paper judged the rivals by enrichment in real tumours. Their form matters here: k-means parts the rising \
+                from the falling genes of a module, and hierarchical clustering spends groups on single noise genes.";
     let mut exhibits = vec![Exhibit::figure("recovery", VIEW.title, caption, map), Exhibit::Note(note.into())];
     exhibits.extend(trust::null(tcs, diagnostics));
     Ok(exhibits)

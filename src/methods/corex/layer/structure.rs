@@ -71,7 +71,8 @@ pub fn by_factor(found: &[Found], factor_count: usize) -> Vec<Links> {
 /// The factors' posteriors, laid out for a pass over the inputs.
 ///
 /// Flat factors are left out. They put all samples in one state, which any input then "predicts" in two thirds of
-/// them, so they would take most weight away from the real factors.
+/// them, so they would take most weight away from the real factors. But once half are flat there is little to find,
+/// and they stay in: the few others would have every input to themselves, and fit noise.
 pub struct Factors {
     numbers: Vec<usize>,
     summaries: Vec<Summary>,
@@ -86,7 +87,10 @@ type PanelSums = [[[f32; PANEL]; 2]; 2];
 
 impl Factors {
     pub fn new(posteriors: &[Posterior]) -> Self {
-        let numbers: Vec<usize> = (0..posteriors.len()).filter(|&factor| !posteriors[factor].is_flat()).collect();
+        let mut numbers: Vec<usize> = (0..posteriors.len()).filter(|&factor| !posteriors[factor].is_flat()).collect();
+        if 2 * numbers.len() <= posteriors.len() {
+            numbers = (0..posteriors.len()).collect();
+        }
         let summaries: Vec<Summary> = numbers.iter().map(|&factor| Summary::new(posteriors[factor].clone())).collect();
         let members = |shares: &[f32]| (0..).zip(shares.iter().copied()).filter(|pair| pair.1 > 0.0).collect();
         let sets: Vec<_> = summaries.iter().map(|summary| label_sets(&summary.posterior.labels())).collect();
@@ -95,17 +99,14 @@ impl Factors {
                 .iter()
                 .map(|own| own.lighter.map(|state| members(own.posterior.of_state(state))))
                 .collect(),
-            labels: (0..sets.first().map_or(0, Vec::len))
-                .map(|batch| sets.iter().map(|own| own[batch]).collect())
-                .collect(),
+            labels: (0..sets[0].len()).map(|batch| sets.iter().map(|own| own[batch]).collect()).collect(),
             summaries,
             numbers,
         }
     }
 
     pub fn find_links(&self, inputs: &Inputs, sorted: &SortedInputs, range: Range<usize>) -> Found {
-        let Some(first) = self.summaries.first() else { return Found::default() };
-        let mut finder = HitFinder::new(first.posterior.states);
+        let mut finder = HitFinder::new(self.summaries[0].posterior.states);
         let (mut found, mut panel) = (Found::default(), vec![[0.0; PANEL]; inputs.samples]);
         let (mut sums, mut marginals, mut contests, mut hits) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for first in range.clone().step_by(PANEL) {
