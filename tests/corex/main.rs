@@ -1,4 +1,60 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod analyses;
 mod clustering;
+mod cohorts;
+mod files;
+mod iteration;
+mod reference;
+mod survival;
+
+use std::path::PathBuf;
+
+use ndarray::Array2;
+use oncowire::{
+    analysis::{Run, Session},
+    formats::source::Source,
+    study::{Cells, Table},
+};
+
+fn stored(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/data/corex").join(name)
+}
+
+/// The reference case: its gene names, and genes by samples.
+fn reference_data() -> (Vec<String>, Array2<f32>) {
+    let mut columns = common::read_columns(&stored("data.tsv.gz"));
+    columns.remove("sample");
+    let values = columns.values().flat_map(|cells| common::parsed(cells)).map(|value| value as f32).collect();
+    (columns.keys().cloned().collect(), Array2::from_shape_vec((64, 150), values).unwrap())
+}
+
+fn matrix_file(genes: &[String], values: &Array2<f32>) -> Source {
+    let mut text = (0..values.ncols()).fold("gene".to_string(), |text, sample| text + &format!("\ts{sample:03}"));
+    for (gene, values) in genes.iter().zip(values.rows()) {
+        let cell = |value: &f32| if value.is_nan() { "\tNA".into() } else { format!("\t{value}") };
+        text += &format!("\n{gene}{}", values.iter().map(cell).collect::<String>());
+    }
+    Source::from_bytes("expression.tsv", text + "\n").with_role("expression")
+}
+
+fn open_reference() -> Session {
+    let (genes, values) = reference_data();
+    common::open(&[matrix_file(&genes, &values)])
+}
+
+fn model_file(run: &Run) -> Source {
+    Source::from_bytes("corex-model.json", run.findings.products[0].text.as_str())
+}
+
+fn texts<'a>(table: &'a Table, column: &str) -> &'a [String] {
+    let Some(Cells::Text(cells)) = table.cells(column) else { panic!("{column} is not text") };
+    cells
+}
+
+#[track_caller]
+fn assert_fails<T>(outcome: oncowire::Result<T>, words: &str) {
+    let message = outcome.err().expect("it should fail").to_string();
+    assert!(message.contains(words), "{message}");
+}
