@@ -10,8 +10,8 @@ use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {
     consensus::register(catalogue);
+    drug::register(catalogue);
     survival::register(catalogue);
     enrichment::register(catalogue);
     epigenome::register(catalogue);
-    drug::register(catalogue);
 }

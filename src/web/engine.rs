@@ -25,10 +25,20 @@ const ARCHIVE: &str = "all.zip";
 
 thread_local! {
     static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
+    /// Never touched, so it costs only addresses.
+    static RESERVE: RefCell<Vec<u8>> = RefCell::new(Vec::with_capacity(160 << 20));
 }
 
 pub fn session() -> Session {
     SESSION.with_borrow(Clone::clone).expect("the engine was started")
+}
+
+/// What a trapped call held is never freed. This makes room to go on and save the work, should that have been all.
+#[wasm_bindgen(js_name = releaseReserve)]
+pub fn release_reserve() {
+    if SESSION.with_borrow(Option::is_some) {
+        RESERVE.take();
+    }
 }
 
 pub fn store(session: Session) {
@@ -49,6 +59,7 @@ pub fn start_session(#[wasm_bindgen(unchecked_param_type = "Values")] bundled: J
         let text = js_sys::Reflect::get(&bundled, &path.into()).expect("only bundled files are asked for");
         atob(&text).chars().map(|byte| byte as u8).collect()
     }))?;
+    RESERVE.with(|_| {});
     let analyses = session.catalogue.analyses.iter().map(|analysis| analysis.info).collect();
     store(session);
     to_js(&Contents { version: env!("CARGO_PKG_VERSION"), analyses, examples: EXAMPLES })

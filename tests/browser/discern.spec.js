@@ -24,8 +24,9 @@ test("an example gives linked views that can be saved", async ({ page }) => {
   const before = await save("network", "SVG");
   const canvas = figure(page, "network").locator(".network");
   await canvas.hover();
+  const box = await canvas.boundingBox();
   await page.mouse.down();
-  await canvas.hover({ position: { x: 200, y: 100 } });
+  await page.mouse.move(box.x + 200, box.y + 100, { steps: 5 });
   await page.mouse.up();
   expect((await save("network", "SVG")).equals(before), "a dragged node moves in the saved figure").toBe(false);
 
@@ -73,7 +74,7 @@ test("scores appear while the shuffles go on, and cancel keeps them", async ({ p
   await expect(page.getByText("Early results")).toBeVisible();
   await expect(page.locator(".time-left")).toContainText("left");
   await page.getByRole("button", { name: "Cancel" }).click();
-  await expect(page.getByText("stopped early")).toBeVisible();
+  await expect(page.getByText("this result is partial")).toBeVisible();
   await expect(geneTable(page).getByRole("row").nth(1)).toContainText("SIM");
   await expect.poll(() => page.workers().length).toBe(1);
   await expect(page.getByRole("alert")).toHaveCount(0);

@@ -27,6 +27,7 @@ onmessage = ({ data }: MessageEvent<WebAssembly.Module>) => {
       });
     } catch (error) {
       const isRefusal = error instanceof Error && error.constructor === Error;
+      if (!isRefusal) wasm.releaseReserve();
       postMessage({ error: isRefusal ? error.message : TRAPPED } satisfies Reply);
     }
   };
