@@ -24,17 +24,6 @@ test("the screen equals the command line's, and its genes keep their q-value und
   await expect(curves).not.toContainText("log-rank p");
 });
 
-test("a clinical category and a signature can be explored", async () => {
-  await goTo(page, "Explore");
-  await openTab(page, "Survival");
-  await expect(figure("category-survival")).toContainText("Log-rank test of all 3 groups");
-  const signature = textFile("mine.csv", "gene,weight\nSIM001,1\nSIM002,-0.5\nABSENT,2\n");
-  await page.getByRole("tabpanel").locator("input[type=file]").first().setInputFiles(signature);
-  await settle(page);
-  await expect(figure("signature-survival")).toContainText("2 of the signature's 3 genes");
-  await expect(figure("signature-survival-random")).toContainText("random signatures of 2 genes");
-});
-
 test("a cross-validated prognosis equals the command line's", async () => {
   await run(page, "Prognosis", { "Genes offered": "50", Folds: "4", Penalties: "20" });
   const files = commandLine("prognosis", "--example", "simulated", "--top", "50", "--folds", "4", "--penalties", "20");
@@ -50,4 +39,16 @@ test("the top of an earlier ranking is tested for survival genes", async () => {
   await run(page, "Survival enrichment", { Permutations: "199" });
   await expect(page.locator(".result")).toContainText(/of the top 100 genes of DISCERN have Cox p < 0.01/);
   await expect(figure("survival-permutation")).toContainText("Corrected for the search");
+});
+
+// Last, since a prognosis would take this signature as its known one.
+test("a clinical category and a signature can be explored", async () => {
+  await goTo(page, "Explore");
+  await openTab(page, "Survival");
+  await expect(figure("category-survival")).toContainText("Log-rank test of all 3 groups");
+  const signature = textFile("mine.csv", "gene,weight\nSIM001,1\nSIM002,-0.5\nABSENT,2\n");
+  await page.getByRole("tabpanel").locator("input[type=file]").first().setInputFiles(signature);
+  await settle(page);
+  await expect(figure("signature-survival")).toContainText("2 of the signature's 3 genes");
+  await expect(figure("signature-survival-random")).toContainText("random signatures of 2 genes");
 });
