@@ -68,5 +68,8 @@ pub fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         .numbers("gain", "Mean difference in AUC", gains.map(|gain| gain.0))
         .numbers("se", "Its standard error", gains.map(|gain| gain.1))
         .probabilities("p", "Paired t-test", p);
-    Ok(vec![Exhibit::figure("average-roc", "Average ROC curves", caption, chart), Exhibit::Table(table)])
+    let doubt = "Labels are shuffled after each condition is standardised; the paper does not say when. Shuffling the raw \
+                 values favours the permutation methods, so a small lead over them is not robust.";
+    let figure = Exhibit::figure("average-roc", "Average ROC curves", caption, chart);
+    Ok(vec![figure, Exhibit::Table(table), Exhibit::Note(doubt.into())])
 }
