@@ -81,7 +81,7 @@ fn few_events_and_fits_that_diverge_give_words() {
     assert_says(&seen.words(), "does not converge");
     let screen = run(&perfect, "survival", &[]).findings;
     assert!(numbers(&screen.tables[0], "p")[59].is_nan());
-    assert_says(&screen.cautions[0], "1 genes have no p-value");
+    assert_says(&screen.cautions[0], "No p-value for 1 of the genes");
 }
 
 #[test]

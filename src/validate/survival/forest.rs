@@ -41,7 +41,10 @@ pub fn exhibits(name: &str, patients: &Patients, notes: &[String], with_residual
         .zip(&fit.estimates)
         .map(|(term, estimate)| (term.label.clone(), estimate.hazard_ratio()))
         .collect();
-    let mut forest = chart(Axis::new("Hazard ratio").log(), &ratios, 1.0)
+    // A narrower axis would have hardly any ticks, and would make a small ratio look large.
+    let low = ratios.iter().fold(0.5_f64, |low, ratio| low.min(ratio.1[1] / 1.1)).max(1e-3);
+    let high = ratios.iter().fold(2.0_f64, |high, ratio| high.max(ratio.1[2] * 1.1)).min(1e3);
+    let mut forest = chart(Axis::new("Hazard ratio").log().range(low, high), &ratios, 1.0)
         .note(format!("{}; test of proportional hazards p = {global}", patients.size()));
     forest.notes.extend_from_slice(notes);
     let part = |at: usize| ratios.iter().map(move |ratio| ratio.1[at]);

@@ -100,7 +100,7 @@ pub async fn run(settings: Stratified, Context { study, job, .. }: Context) -> R
     let unfitted = fits.iter().filter(|fit| fit.is_none()).count();
     if unfitted > 0 {
         findings.cautions.push(format!(
-            "{unfitted} genes have no p-value: the fit does not converge, or they were measured in too few events."
+            "No p-value for {unfitted} of the genes: the fit does not converge, or their patients had too few events."
         ));
     }
     let estimates = |part: fn(Estimate) -> f64| fits.iter().map(move |fit| fit.map_or(f64::NAN, part));
