@@ -69,14 +69,14 @@ fn worst_violation(matrix: &Matrix, changes: &[f32], path: &Path) -> f64 {
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(8))]
 
     /// The networks have more columns than a screen holds, so the bound and the second rounds are at work.
     #[test]
     fn every_point_is_optimal(seed: u64, mixing in 0.05..1.0, strength in 0.1..10.0, is_fd: bool, standardised: bool) {
         let random = &mut Random::new(seed, "case", 0);
-        let (model, nodes) = if is_fd { (Model::Fd, 3000) } else { (Model::Ego, 1200) };
-        let matrix = matrix(&Kind::Leafy.draw(nodes, random), model, standardised);
+        let model = if is_fd { Model::Fd } else { Model::Ego };
+        let matrix = matrix(&Kind::Leafy.draw(6000, random), model, standardised);
         let changes = Planting { strength, noise: 0.2 }.draw(&matrix, 20, model.orders(), random).1;
         for path in &paths(&matrix, std::slice::from_ref(&changes), &[1.0, mixing], Criterion::Rescaled)[0] {
             prop_assert!(path.points.last().unwrap().size > 300 && !path.is_cut_off());

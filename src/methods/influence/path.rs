@@ -8,8 +8,9 @@ use crate::numeric::elastic_net::{ElasticNet, Penalty, Problem};
 const STEPS: usize = 50;
 /// The last penalty as a share of the first.
 const DEPTH: f64 = 0.001;
-/// A path ends beyond this many coefficients, unless its BIC is still falling.
-const USUAL_SIZE: usize = 300;
+/// Unless its BIC is still falling, a path ends beyond a twentieth of the genes, within these limits. In a small
+/// network, denser models are slow to fit and are not chosen.
+const USUAL_SIZES: (usize, usize) = (60, 300);
 /// No model has more coefficients than this, or than half the genes.
 const MAX_SIZE: usize = 2000;
 /// The optimality conditions hold to about this share of the penalty.
@@ -59,13 +60,16 @@ pub struct Path {
     /// How many points are known to be optimal over all columns, and not only over the screen.
     pub verified: usize,
     criterion: Criterion,
+    usual_size: usize,
     max_size: usize,
 }
 
 impl Path {
     pub fn new(mixing: f64, criterion: Criterion, response: &Response, matrix: &Matrix) -> Self {
         let empty = Point { l1: response.largest_product, factor: 1.0, converged: true, ..Point::default() };
-        Self { mixing, points: vec![empty], verified: 1, criterion, max_size: MAX_SIZE.min(matrix.node_count / 2) }
+        let usual_size = (matrix.node_count / 20).clamp(USUAL_SIZES.0, USUAL_SIZES.1);
+        let max_size = MAX_SIZE.min(matrix.node_count / 2);
+        Self { mixing, points: vec![empty], verified: 1, criterion, usual_size, max_size }
     }
 
     /// The step with the lowest BIC; the first, if several tie.
@@ -85,7 +89,7 @@ impl Path {
         step + 1 == STEPS
             || last.l1 == 0.0
             || last.size > self.max_size
-            || (last.size > USUAL_SIZE && self.best() < step)
+            || (last.size > self.usual_size && self.best() < step)
     }
 
     pub fn unverified(&self) -> &[Point] {
