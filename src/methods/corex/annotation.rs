@@ -87,7 +87,11 @@ impl Annotation {
 pub fn readable(name: &str) -> String {
     let sources = ["GOBP_", "GOCC_", "GOMF_", "HALLMARK_", "KEGG_", "REACTOME_", "WP_"];
     let words = sources.iter().find_map(|source| name.strip_prefix(source));
-    words.map_or(name.into(), |words| words.replace('_', " ").to_lowercase())
+    let spell = |word: &str| {
+        let is_acronym = word.len() == 1 || ["DNA", "RNA", "MHC", "ATP", "II"].contains(&word);
+        if is_acronym { word.to_string() } else { word.to_lowercase() }
+    };
+    words.map_or(name.into(), |words| words.split('_').map(spell).collect::<Vec<String>>().join(" "))
 }
 
 pub fn add_edges(modules: &mut [Module], network: &Network) {

@@ -32,7 +32,7 @@ pub fn show(Settings { module }: Settings, scope: &Scope) -> Result<Vec<Exhibit>
         descend(&factors, root, if is_alone { Colour::GREY } else { Colour::series(at) }, &mut whole);
     }
     let caption = "Factors are sized by total correlation and named after their best enriched gene set, or else their \
-                   top genes. The chosen one is black; double-click another to open its branch below.";
+                   top genes. The chosen one is black, and its branch is shown below.";
     let mut exhibits = vec![Exhibit::figure("hierarchy", INFO.title, caption, tree(&factors, &whole, module))];
 
     let Some(head) = (if nodes[module].layer > 1 { Some(module) } else { factors.parent(module) }) else {
