@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
-import binaryen from "binaryen";
 import { openFiles, runExample, studyFiles, textFile } from "../tests/browser/app.js";
 import { figure, timeRun, withPage } from "./harness.js";
 
@@ -50,17 +49,36 @@ async function timeIterations(page, { genes, factors }, iterations, workers) {
   return { whole: mean(0, starts.length - 1), steady: mean(2, SHORT), megabytes: workers * megabytes + engine };
 }
 
-/** The browser's rate on the bare inner kernel of an unfused 4 x 8 product, which no whole product can beat. */
+/** A WebAssembly module whose function `tile` is the bare inner kernel of an unfused 4 x 8 product. */
+function tileKernel(depth) {
+  const number = (value) => [(value & 127) | 128, ((value >> 7) & 127) | 128, value >> 14];
+  const sized = (...bytes) => [...number(bytes.flat(9).length), bytes];
+  const [get, set, tee, constant, add, differs, loop, repeatIf, end] = [32, 33, 34, 65, 106, 71, [3, 64], [13, 0], 11];
+  const [load, loadSplat, store, times, plus] = [
+    [0, 0],
+    [9, 0],
+    [11, 0],
+    [230, 1],
+    [228, 1],
+  ].map((code) => [253, code]);
+  // Local 0 is the address of a step's eight right and four left values; locals 1 to 8 are the sums.
+  const sums = [1, 2, 3, 4, 5, 6, 7, 8];
+  const operands = (at) => [get, 0, loadSplat, 32 + 4 * (at >> 1), get, 0, load, 16 * (at & 1)];
+  const steps = sums.map((sum, at) => [get, sum, operands(at), times, plus, set, sum]);
+  const advance = [get, 0, constant, 48, add, tee, 0, constant, number(48 * depth), differs, repeatIf];
+  const stores = sums.map((sum) => [constant, number(48 * depth + 16 * sum), get, sum, store, 0]);
+  const code = sized(1, sized([2, 1, 127, 8, 123], loop, steps, advance, end, stores, end));
+  const [types, functions, memory] = [
+    [1, sized(1, 96, 0, 0)],
+    [3, sized(1, 0)],
+    [5, sized(1, 0, 1)],
+  ];
+  const exported = [7, sized(1, sized(...Buffer.from("tile")), 0, 0)];
+  return [...Buffer.from("\0asm\x01\0\0\0"), types, functions, memory, exported, 10, code].flat(12);
+}
+
+/** The browser's operations per second on that kernel, which a whole product can only approach. */
 function productRate(page) {
-  const sums = [0, 1, 2, 3].flatMap((row) => [0, 1].map((half) => ({ row, half, name: `$sum${row}${half}` })));
-  const step = ({ row, half, name }) => `(local.set ${name} (f32x4.add (local.get ${name}) (f32x4.mul
-    (v128.load32_splat offset=${32 + 4 * row} (local.get $at)) (v128.load offset=${16 * half} (local.get $at)))))`;
-  const module = binaryen.parseText(`(module (memory 1) (func (export "tile") (local $at i32)
-    ${sums.map(({ name }) => `(local ${name} v128)`).join(" ")}
-    (loop $depth ${sums.map(step).join(" ")}
-      (br_if $depth (i32.ne (local.tee $at (i32.add (local.get $at) (i32.const 48))) (i32.const ${48 * PAPER.samples}))))
-    ${sums.map(({ name }, index) => `(v128.store (i32.const ${32768 + 16 * index}) (local.get ${name}))`).join(" ")}))`);
-  module.setFeatures(binaryen.Features.SIMD128);
   return page.evaluate(
     async ([bytes, flops]) => {
       const { tile } = (await WebAssembly.instantiate(Uint8Array.from(bytes))).instance.exports;
@@ -71,7 +89,7 @@ function productRate(page) {
       };
       return Math.max(...Array.from({ length: 5 }, rate));
     },
-    [[...module.emitBinary()], 2 * 32 * PAPER.samples],
+    [tileKernel(PAPER.samples), 2 * 32 * PAPER.samples],
   );
 }
 

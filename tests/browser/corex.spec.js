@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { expect, test } from "@playwright/test";
+import { ROOT } from "../../scripts/setup.js";
 import * as app from "./app.js";
 import { commandLine } from "./command-line.js";
 
@@ -6,7 +8,8 @@ const SMALL = { Genes: "240", Starts: "2", Iterations: "40" };
 
 test.beforeEach(async ({ page }) => {
   await page.goto(app.PAGE_URL);
-  await app.runExample(page, "Acute lymphoblastic leukaemia");
+  const file = (name) => join(ROOT, "data/examples/all-chiaretti", name);
+  await app.openFiles(page, [file("expression.tsv.gz"), file("clinical.tsv")]);
 });
 
 const figure = (page, name) => page.locator(`figure[data-name=${name}]`);
@@ -42,5 +45,5 @@ test("total correlation is drawn while the run goes on", async ({ page }) => {
   await expect(figure(page, "total-correlation")).toContainText("3 starts reach");
   await expect(page.getByText("Early results")).toBeVisible();
   await page.getByRole("button", { name: "Cancel" }).click();
-  await expect(page.getByText("stopped early")).toBeVisible();
+  await expect(page.getByText("this result is partial")).toBeVisible();
 });
