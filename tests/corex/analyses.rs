@@ -137,7 +137,7 @@ fn held_out_total_correlation_shows_which_factors_transfer() {
     let applied = run(&session, "corex-apply", &[]);
     let table = applied.findings.table("factors").unwrap();
     for (at, module) in applied.findings.modules[0].modules.iter().enumerate() {
-        let top: usize = module.genes[0][1..].parse().unwrap();
+        let top: usize = module.genes[0][2..].parse().unwrap();
         assert_eq!(texts(table, "transfers")[at], if (20..36).contains(&top) { "no" } else { "yes" });
         assert_eq!(numbers(table, "coverage")[at] < 0.9, top < 20);
     }
@@ -167,7 +167,7 @@ fn genes_are_chosen_by_variance_and_by_list_but_never_if_mostly_undetected() {
     (0..64).for_each(|gene| all.row_mut(gene).mapv_inplace(|value| 8.0 + value * (0.5 + gene as f32 / 64.0)));
     (0..60).for_each(|sample| all[[63, sample]] = 0.0);
     let mut session = open(&[matrix_file(&genes, &all)]);
-    let list = session.add(&Source::from_bytes("mutated.txt", "g02\ng63\nabsent\n").with_role("gene list")).unwrap();
+    let list = session.add(&Source::from_bytes("mutated.txt", "g_02\ng_63\nabsent\n").with_role("gene list")).unwrap();
     let fitted = run(&session, "corex", &[("genes", "12"), ("extra-genes", &list), ("starts", "2")]);
     assert_eq!(fitted.findings.modules[0].universe, [&genes[2..3], &genes[51..63]].concat());
     assert!(fitted.findings.cautions.iter().any(|caution| caution.starts_with("2 of the further genes")));

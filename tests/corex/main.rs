@@ -27,7 +27,9 @@ fn reference_data() -> (Vec<String>, Array2<f32>) {
     let mut columns = common::read_columns(&stored("data.tsv.gz"));
     columns.remove("sample");
     let values = columns.values().flat_map(|cells| common::parsed(cells)).map(|value| value as f32).collect();
-    (columns.keys().cloned().collect(), Array2::from_shape_vec((64, 150), values).unwrap())
+    // Names such as g11 are aliases of human genes, and would be read as those.
+    let genes = columns.keys().map(|name| name.replace('g', "g_")).collect();
+    (genes, Array2::from_shape_vec((64, 150), values).unwrap())
 }
 
 fn matrix_file(genes: &[String], values: &Array2<f32>) -> Source {

@@ -90,7 +90,7 @@ fn default_starts_reach_the_best_optimum_whatever_the_seed() {
         tcs.iter().zip([8.1, 4.4, 3.9, 2.5]).for_each(|(&tc, expected)| assert_close(tc, expected, 0.2));
         let genes = run.findings.table("genes").unwrap();
         let factor_of = |gene: usize| {
-            texts(genes, "factor")[genes.find_row(&format!("g{gene:02}"), &run.study).unwrap()][1..].parse().unwrap()
+            texts(genes, "factor")[genes.find_row(&format!("g_{gene:02}"), &run.study).unwrap()][1..].parse().unwrap()
         };
         assert_eq!(adjusted_rand(&truth, &(0..56).map(factor_of).collect::<Vec<_>>()), 1.0);
         assert!(
