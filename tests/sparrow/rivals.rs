@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use oncowire::{
+    formats::source::Source,
     methods::sparrow::{
         random_effects,
         rivals::{
@@ -95,7 +96,9 @@ fn all_seven_rankings_are_made_and_correlations_count_what_they_should() {
     }
     assert!(total(1) > total(2) && total(6) > 0);
     let index = session.keep(None, result.clone()).unwrap();
-    assert_says(&view(&session, index, "compare", &[]), "ARACNE");
+    session.add(&Source::from_bytes("hubs.txt", "gene\nREG005\nREG031\nREG033\n").with_role("gene list")).unwrap();
+    let compared = view(&session, index, "compare", &[]);
+    names.iter().for_each(|name| assert_says(&compared, &format!("\n{name}\t")));
     assert_says(&view(&session, index, "random-effects", &[]), "Correlation2\t");
 }
 
