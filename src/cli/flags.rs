@@ -68,6 +68,9 @@ fn recipe_commands(session: &Session) -> Result<[Command; 3]> {
             .args([result(), threads()])
             .args(&named_files)
             .args(inputs::flags())
+            // Otherwise they would swallow the other input files that follow them.
+            .mut_arg("expression", |flag| flag.num_args(1))
+            .mut_arg("clinical", |flag| flag.num_args(1))
     };
     let shard = Arg::new("shard").long("shard").value_name("I/N").value_parser(Shard::parse);
     Ok([

@@ -1,6 +1,5 @@
 //! Kernels that give the same bits on every platform: no fused multiply-add, and sums in a fixed order.
 
-pub mod correlation;
 pub mod elastic_net;
 pub mod fixed_point;
 pub mod product;

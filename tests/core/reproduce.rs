@@ -166,3 +166,23 @@ fn the_robust_score_is_the_least_likely_order_statistic() {
     assert_close(robust_score(vec![0.9, 0.01, 0.02]), -libm::log10(3.0 * 0.001_184), 1e-9);
     assert_close(robust_score(vec![0.1]), 1.0, 1e-9);
 }
+
+/// The file stays for good: it holds all five methods, the Cox screen and their consensus on a small simulated study.
+#[test]
+fn a_project_of_version_1_opens_whole() {
+    let saved = fs::read("tests/data/core/version-1.oncowire").unwrap();
+    let session = Session::new(cli::bundle()).unwrap().reopen(&saved).unwrap().session;
+    assert_eq!((session.run_count(), session.imported.study.genes.len()), (7, 330));
+    for index in 0..session.run_count() {
+        let (run, mut recipe) = (session.run(index), session.run(index).recipe.clone());
+        recipe.tables.clear();
+        recipe.add_tables(&run.findings, &run.study);
+        assert_eq!(recipe, run.recipe);
+        let shown = session
+            .views(Some(index))
+            .into_iter()
+            .map(|view| session.show(Some(index), view.id, &Values::new()).unwrap());
+        let problems: Vec<String> = shown.filter_map(|shown| shown.problem).collect();
+        assert!(problems.iter().all(|problem| !problem.contains("damaged")), "{problems:?}");
+    }
+}

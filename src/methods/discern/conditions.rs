@@ -9,13 +9,14 @@ use crate::{
     fail,
     job::wire,
     numeric::{
-        correlation::CONSTANT_SD,
         fixed_point::{Correlations, Rows},
         vector::{Moments, row_mut, submatrix},
     },
 };
 
 const MIN_SAMPLES: usize = 15;
+/// Below this spread within some samples, a standardised gene counts as constant there.
+const CONSTANT_SD: f64 = 0.01;
 
 pub fn check_sizes(Groups { case, control, .. }: &Groups) -> Result<()> {
     if let Some(small) = [case, control].into_iter().find(|group| group.samples.len() < MIN_SAMPLES) {
