@@ -147,7 +147,7 @@ proptest! {
     ) {
         let text = |name: &str| std::io::read_to_string(stored(name).text().unwrap()).unwrap();
         // Ten rows of one id, and ten of another.
-        let counts = (10..30).fold(text("counts.tsv"), |all, gene| all.replace(&format!("GENE{gene}"), &format!("REPEAT{}", gene / 10)));
+        let counts = (10..30).fold(text("counts.tsv"), |all, gene| all.replace(&format!("MADEUP{gene}"), &format!("REPEAT{}", gene / 10)));
         let decisions = [("batch", "batch"), ("repeats", repeats), ("exclude", "S18"), ("most-variable", "30")];
         let plain = read(&[("a", &counts), ("b", &text("batches.tsv"))], &decisions);
         let mixed = read(&[("b", &shuffled(&text("batches.tsv"), &patients, &fields)), ("a", &shuffled(&counts, &rows, &columns))], &decisions);

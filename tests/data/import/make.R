@@ -3,7 +3,7 @@ set.seed(1)
 write_matrix <- function(values, name) {
   write.table(data.frame(gene = rownames(values), signif(values, 9)), name, sep = "\t", quote = FALSE, row.names = FALSE)
 }
-named <- function(values) matrix(values, 60, dimnames = list(sprintf("GENE%02d", 1:60), sprintf("S%02d", 1:18)))
+named <- function(values) matrix(values, 60, dimnames = list(sprintf("MADEUP%02d", 1:60), sprintf("S%02d", 1:18)))
 
 counts <- named(rnbinom(60 * 18, mu = outer(exp(runif(60, 1, 9)), runif(18, 0.5, 2)), size = 4))
 write_matrix(counts, "counts.tsv")
