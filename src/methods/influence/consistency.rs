@@ -115,6 +115,7 @@ pub struct Control {
 
 struct Round {
     median_genes: f64,
+    median_explained: f64,
     /// Means over the cohorts, and over their pairs.
     consistent: f64,
     shared: f64,
@@ -132,6 +133,7 @@ impl Control {
             let shared: usize = pairs(cohorts).map(|(a, b)| lists[a].intersection(&lists[b]).count()).sum();
             Round {
                 median_genes: median(&fits.iter().map(|fit| outcome.size(fit) as f64).collect::<Vec<_>>()),
+                median_explained: median(&fits.iter().map(|fit| fit.explained).collect::<Vec<f64>>()),
                 consistent: lists.iter().map(BTreeSet::len).sum::<usize>() as f64 / cohorts as f64,
                 shared: shared as f64 / pairs(cohorts).count() as f64,
             }
@@ -147,6 +149,7 @@ impl Control {
         let table = Table::new("control", format!("The same {} patients with gene labels shuffled", self.patients))
             .text("labels", "One shuffle is used for all patients", (0..self.rounds.len()).map(label))
             .numbers("genes_per_patient", "The median; twins count once", all().map(|round| round.median_genes))
+            .numbers("explained", "Median share of changes explained", all().map(|round| round.median_explained))
             .numbers("consistent", "Consistent genes in a cohort, on average", all().map(|round| round.consistent));
         if self.rounds[0].shared.is_nan() {
             return table;
@@ -154,11 +157,14 @@ impl Control {
         table.numbers("shared", "Consistent in both of two cohorts, on average", all().map(|round| round.shared))
     }
 
-    /// A warning, if some shuffle is as consistent as the real labels, or their mean half as much.
+    /// A warning, if the shuffles reach half of the real labels' consistent genes and of what those explain. Counts
+    /// alone mislead: one true driver's changed neighbours, once scattered, make several genes consistent.
     pub fn caution(&self) -> Option<String> {
-        let (real, shuffled) = (self.rounds[0].consistent, self.rounds[1..].iter().map(|round| round.consistent));
-        let mean = shuffled.clone().sum::<f64>() / shuffled.len() as f64;
-        (real > 0.0 && (2.0 * mean >= real || shuffled.clone().any(|count| count >= real))).then(|| {
+        let (unshuffled, shuffled) = (&self.rounds[0], &self.rounds[1..]);
+        let mean_of = |value: fn(&Round) -> f64| shuffled.iter().map(value).sum::<f64>() / shuffled.len() as f64;
+        let (real, mean) = (unshuffled.consistent, mean_of(|round| round.consistent));
+        let explains_alike = 2.0 * mean_of(|round| round.median_explained) >= unshuffled.median_explained;
+        (real > 0.0 && 2.0 * mean >= real && explains_alike).then(|| {
             format!(
                 "In {} patients, shuffled gene labels give {} consistent genes on average, and the real ones {}. Much of \
                  the consistency may come from changes that all patients share, whatever the network.",

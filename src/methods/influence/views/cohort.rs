@@ -113,7 +113,7 @@ pub fn show_consistency((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     add(
         "control",
         "Shuffling gene labels, in the same way for all patients, keeps what patients share and destroys its tie to \
-         the network. Only consistency beyond that of the shuffles speaks for the network.",
+         the network. Real labels should explain more than shuffled ones, or give more consistent genes.",
     );
     Ok(exhibits)
 }
