@@ -13,7 +13,7 @@ use crate::numeric::{
 
 const MAX_STEPS: usize = 60;
 /// A step longer than this share of the one before calls for a new Hessian.
-const SLOW_PROGRESS: f64 = 0.5;
+const SLOW_PROGRESS: f64 = 0.3;
 /// No step changes a patient's log hazard by more than this.
 const LONGEST_STEP: f64 = 1.5;
 /// A trace of ridge on unpenalised predictors keeps a level without events, as folds often have, at a finite weight.
