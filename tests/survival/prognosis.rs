@@ -4,6 +4,7 @@ use oncowire::{
     analysis::{Run, Session, output_files},
     cli::Driver,
     formats::export::tsv,
+    stats::survival::Baseline,
     study::Study,
 };
 
@@ -151,7 +152,16 @@ fn circular_and_impossible_designs_are_refused() {
 
 #[test]
 fn survival_enrichment_finds_a_ranking_that_leads_with_prognostic_genes() {
-    let mut session = session(study(7, 200, 300, 0.4));
+    let study = study(7, 200, 300, 0.4);
+    // Kolmogorov and Smirnov's statistic by its definition, for the planted genes against all.
+    let covariates = vec![study.clinical.attribute("age").unwrap().numbers().unwrap()];
+    let baseline = Baseline { covariates, ..Baseline::new(study.outcomes("os_months", "os_event").unwrap().survival) };
+    let z = baseline.associations(study.values.clone()).unwrap();
+    let share =
+        |genes: &[f64], cut: f64| genes.iter().filter(|own| own.abs() >= cut).count() as f64 / genes.len() as f64;
+    let expected = z.iter().map(|cut| share(&z[..PLANTED], cut.abs()) - share(&z, cut.abs())).fold(0.0, f64::max);
+
+    let mut session = session(study);
     let mut enrichment = |score: fn(i32) -> i32| {
         add_ranking(&mut session, (0..200).map(|gene| (format!("G{gene:03}"), score(gene).into())));
         let found = run(
@@ -165,6 +175,6 @@ fn survival_enrichment_finds_a_ranking_that_leads_with_prognostic_genes() {
     let [p, hits, excess] = enrichment(|gene| -gene);
     assert_close(p, 0.001, 1e-12);
     assert!(hits >= 4.0);
-    assert_close(excess, 1.0 - 5.0 / 200.0, 1e-6);
+    assert_close(excess, expected, 1e-6);
     assert!(enrichment(|gene| gene)[0] > 0.05);
 }
