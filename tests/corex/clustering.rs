@@ -1,6 +1,7 @@
 //! Principal components and clustering, against their definitions.
 
 use ndarray::{Array2, Axis};
+use oncowire::numeric::product::dot_rows;
 use oncowire::{
     numeric::random::Random,
     stats::{
@@ -29,8 +30,8 @@ proptest! {
         assert_close(all.shares.iter().sum(), 1.0, 1e-4);
         assert!(all.shares.is_sorted_by(|a, b| a >= b));
         let centred = &values - &values.mean_axis(Axis(1)).unwrap().insert_axis(Axis(1));
-        assert!((all.loadings.t().dot(&all.scores) - centred).iter().all(|error| error.abs() < 2e-3));
-        let overlaps = all.loadings.dot(&all.loadings.t()) - Array2::<f32>::eye(all.shares.len());
+        assert!((dot_rows(all.loadings.t(), all.scores.t()) - centred).iter().all(|error| error.abs() < 2e-3));
+        let overlaps = dot_rows(all.loadings.view(), all.loadings.view()) - Array2::<f32>::eye(all.shares.len());
         assert!(overlaps.iter().all(|error| error.abs() < 5e-3));
         let first = principal_components(values.view(), 2);
         for (few, all) in first.scores.iter().zip(&all.scores) {

@@ -46,6 +46,12 @@ fn an_alias_never_displaces_the_gene_itself() {
 }
 
 #[test]
+fn ids_of_another_scheme_are_not_taken_for_aliases() {
+    assert_eq!(study(&[("a", &matrix_of(&["R110", "R111", "R112"]))]).genes, ["R110", "R111", "R112"]);
+    assert_eq!(study(&[("a", &matrix_of(&["MYC", "R111"]))]).genes, ["MYC", "PPP1R10"]);
+}
+
+#[test]
 fn numbers_are_entrez_ids_unless_they_count_rows() {
     assert_eq!(study(&[("a", &matrix_of(&["7157", "4609", "1956"]))]).genes, ["EGFR", "MYC", "TP53"]);
     assert_eq!(study(&[("a", &matrix_of(&["12", "13", "14", "15"]))]).genes, ["12", "13", "14", "15"]);

@@ -61,11 +61,13 @@ impl Naming {
         let found: Vec<Option<(&str, Route)>> = ids.iter().enumerate().map(find).collect();
         let current: HashSet<&str> =
             found.iter().flatten().filter(|own| own.1 == Route::Symbol).map(|own| own.0).collect();
+        // Among ids that are mostly not human genes, one that spells an alias does so by chance.
+        let has_aliases = 2 * found.iter().flatten().count() >= ids.len();
 
         let mut genes = Vec::with_capacity(ids.len());
         for (row, (&id, found)) in ids.iter().zip(found).enumerate() {
             // An alias beside the symbol that it leads to is another gene, and must not displace that one.
-            let found = found.filter(|own| own.1 != Route::Alias || !current.contains(own.0));
+            let found = found.filter(|own| own.1 != Route::Alias || (has_aliases && !current.contains(own.0)));
             let hint = hints.get(row).and_then(|hint| hint.split('|').next()).filter(|hint| !hint.is_empty());
             let (gene, route) = match found {
                 _ if has_platform => (self.platform.get(&id.to_ascii_uppercase()).cloned().flatten(), "platform table"),

@@ -19,7 +19,7 @@ pub const INFO: ViewInfo = ViewInfo {
 };
 
 /// What the Cox screen calls its ranking, whose scores are minus log10 of p.
-const SURVIVAL_RANKING: &str = "Survival";
+const SURVIVAL_RANKING: &str = crate::validate::survival::screen::RANKING;
 /// As many as there are colours.
 const MOST_BY_DEFAULT: usize = 10;
 

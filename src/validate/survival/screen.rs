@@ -27,7 +27,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     purpose: Purpose::Check,
 };
 
-const RANKING: &str = "Survival";
+pub const RANKING: &str = "Survival";
 const GENES_PER_TASK: usize = 1024;
 
 #[derive(Serialize, Deserialize)]
