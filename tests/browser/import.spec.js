@@ -38,7 +38,7 @@ test("decisions give the command line's bytes, and the recipe holds no ids", asy
   const folder = mkdtempSync(join(tmpdir(), "oncowire-"));
   const rows = Array.from(
     { length: 18 },
-    (_, at) => `S${String(at + 1).padStart(2, "0")},${(7 * at) % 19},${at % 3 ? 1 : 0}`,
+    (_, at) => `S${String(at + 1).padStart(2, "0")},${(7 * at) % 19},${at === 3 ? 0 : 1}`,
   );
   const files = [stored("counts.tsv"), stored("batches.tsv"), join(folder, "outcomes.csv")];
   writeFileSync(files[2], ["sample,os_months,os_event", ...rows].join("\n"));

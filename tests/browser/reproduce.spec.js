@@ -25,7 +25,7 @@ test("a project brings back results, views and a cancelled run", async ({ page }
   await page.goto(app.PAGE_URL);
   await app.runExample(page, "Simulated study");
   const genes = await app.resultFile(page, "genes.tsv");
-  await app.ask(page, "DISCERN", { Shuffles: "600", Workers: "1" });
+  await app.ask(page, "DISCERN", { Shuffles: "250", Workers: "1" });
   await app.pressRun(page);
   await expect(page.getByText("Early results")).toBeVisible();
   await page.getByRole("button", { name: "Cancel" }).click();
@@ -50,7 +50,7 @@ test("a project brings back results, views and a cancelled run", async ({ page }
   await app.settle(page);
   await app.goTo(page, "2. DISCERN");
   expect(await app.resultFile(page, "recipe.json")).toBe(
-    commandLine("discern", "--example=simulated", "--shuffles=600")["recipe.json"],
+    commandLine("discern", "--example=simulated", "--shuffles=250")["recipe.json"],
   );
   expect((await app.resultFile(page, "all.zip")).startsWith("PK")).toBe(true);
 });

@@ -52,5 +52,5 @@ test("drug response finds the planted marker, with the command line's bytes", as
   await fill(page, { Drug: "drug-C" });
   await expect(panel(page, "dose-curves")).toContainText("Response to drug-C");
   await openTab(page, "With survival");
-  await expect(panel(page, "joint")).toContainText("Cox models in 240 patients");
+  await expect(page.locator("figure[data-name=joint]")).toContainText("Cox models in 240 patients");
 });

@@ -105,7 +105,11 @@ export function NetworkPanel({ name, title, caption, legend, placed, onSelect }:
     };
     const network = cytoscape({ container: container.current, elements: elements(placed), ...options });
     const nodeOf = (event: EventObjectNode) => placed.graph.nodes[Number(event.target.id())];
-    network.on("resize", frame);
+    let width = network.width();
+    network.on("resize", () => {
+      if (width !== network.width()) frame();
+      width = network.width();
+    });
     network.on("tapstart", () => network.userZoomingEnabled(true));
     network.on("mouseout drag viewport", () => setSpot(undefined));
     network.on("mouseover", "node", (event: EventObjectNode) => {
@@ -137,6 +141,8 @@ export function NetworkPanel({ name, title, caption, legend, placed, onSelect }:
         <div
           class="network"
           style={{ aspectRatio: `${legend.width} / ${placed.height}` }}
+          // Cytoscape remembers where it stands on the page, and misses nodes once the page has shifted.
+          onPointerEnter={() => view.current?.resize()}
           onPointerLeave={() => view.current?.userZoomingEnabled(false)}
         >
           <div ref={container} role="img" aria-label={`${title}: ${placed.graph.nodes.length} nodes`} />
