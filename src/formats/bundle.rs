@@ -50,6 +50,11 @@ impl Bundle {
         self.gene_names.get_or_init(read).clone()
     }
 
+    /// For bundled gene sets, whose symbols are current. They name pseudogenes that the map would take for aliases.
+    pub fn without_aliases(&self) -> Self {
+        Self { gene_names: Rc::new(OnceCell::from(Ok(Rc::new(GeneNames::new(String::new()))))), ..self.clone() }
+    }
+
     pub fn source(&self, path: &str) -> Source {
         let (fetch, owned) = (self.fetch.clone(), path.to_string());
         Source::new(path, move || Ok(Box::new(Cursor::new(fetch(&owned)))))
@@ -65,7 +70,9 @@ impl Bundle {
                 read_network,
             ),
         ];
-        entries.extend(GENE_SETS.map(|(name, title, path)| self.entry(name, title, path, read_gene_sets)));
+        entries.extend(
+            GENE_SETS.map(|(name, title, path)| self.without_aliases().entry(name, title, path, read_gene_sets)),
+        );
         entries.extend(self.drivers()?);
         entries.extend(super::epigenome::bundled(self));
         entries.extend(super::interactome::bundled(self));

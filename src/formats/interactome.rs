@@ -32,7 +32,12 @@ fn is_evidence(name: &str, head: &str) -> bool {
 pub fn bundled(bundle: &Bundle) -> Vec<Rc<Entry>> {
     let classes = "resources/regulators.tsv";
     vec![
-        bundle.entry("bundled", "STRING interactions and GTRD targets", "resources/sets_tf_targets_gtrd.gmt.gz", join),
+        bundle.without_aliases().entry(
+            "bundled",
+            "STRING interactions and GTRD targets",
+            "resources/sets_tf_targets_gtrd.gmt.gz",
+            join,
+        ),
         bundle.entry("transcription-factors", "Transcription factors (Gene Ontology)", classes, |source, _| {
             of_classes(source, &["transcription_factor"])
         }),

@@ -6,7 +6,7 @@ use serde_bytes::ByteBuf;
 use super::Stage;
 
 /// Beyond this many bytes nothing more is kept, and later work would be done again.
-const BUDGET: usize = 256 << 20;
+const BUDGET: usize = 128 << 20;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Journal {

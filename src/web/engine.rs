@@ -26,7 +26,7 @@ const ARCHIVE: &str = "all.zip";
 thread_local! {
     static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
     /// Never touched, so it costs only addresses.
-    static RESERVE: RefCell<Vec<u8>> = RefCell::new(Vec::with_capacity(160 << 20));
+    static RESERVE: RefCell<Vec<u8>> = RefCell::new(Vec::with_capacity(112 << 20));
 }
 
 pub fn session() -> Session {

@@ -43,7 +43,7 @@ export async function runExample(page, title) {
 /** Sets controls by their labels. */
 export async function fill(page, settings) {
   for (const [label, value] of Object.entries(settings)) {
-    const control = page.locator(".control").getByLabel(label, { exact: true }).first();
+    const control = page.getByLabel(label, { exact: true }).and(page.locator("input, select, textarea")).first();
     if (await control.evaluate((element) => element.tagName === "SELECT")) await control.selectOption(value);
     else if (typeof value === "boolean") await control.setChecked(value);
     else await control.fill(value).then(() => control.blur());

@@ -25,6 +25,8 @@ test("an example gives linked views that can be saved", async ({ page }) => {
   const canvas = figure(page, "network").locator(".network");
   await canvas.hover();
   const box = await canvas.boundingBox();
+  // Just off the middle, where the hit test of a diamond has no edge case.
+  await page.mouse.move(box.x + box.width / 2 + 2, box.y + box.height / 2 + 2);
   await page.mouse.down();
   await page.mouse.move(box.x + 200, box.y + 100, { steps: 5 });
   await page.mouse.up();

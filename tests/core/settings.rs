@@ -50,6 +50,13 @@ fn a_result_has_its_figures_and_a_recipe_without_ids_or_file_names() {
 }
 
 #[test]
+fn a_pseudogene_in_a_bundled_set_does_not_become_the_gene_that_it_is_an_alias_of() {
+    let library = open(&[]).scope(None).library;
+    let sets = library.find::<oncowire::study::GeneSets>("go-bp").unwrap().load().unwrap();
+    assert!(sets.genes.iter().any(|gene| gene == "HLA-H"));
+}
+
+#[test]
 fn cells_never_become_formulas() {
     let cells = ["=1+1", " @SUM(A1)", "-2.5", "a\tb", "say \"hi\"", "NKX2-1"].map(inert);
     assert_eq!(cells, ["'=1+1", "' @SUM(A1)", "-2.5", "a b", "\"say \"\"hi\"\"\"", "NKX2-1"]);

@@ -52,6 +52,12 @@ fn ids_of_another_scheme_are_not_taken_for_aliases() {
 }
 
 #[test]
+fn groups_that_spell_genes_do_not_make_a_gene_list() {
+    let study = study(&[("a", crate::MATRIX), ("b", "sample\tgroup\nS1\tmet\nS2\tmet\nS3\trest\nS4\trest\n")]);
+    assert_eq!(study.clinical.attribute("group").unwrap().levels().len(), 2);
+}
+
+#[test]
 fn numbers_are_entrez_ids_unless_they_count_rows() {
     assert_eq!(study(&[("a", &matrix_of(&["7157", "4609", "1956"]))]).genes, ["EGFR", "MYC", "TP53"]);
     assert_eq!(study(&[("a", &matrix_of(&["12", "13", "14", "15"]))]).genes, ["12", "13", "14", "15"]);

@@ -119,6 +119,8 @@ fn table_kind(peek: &Peek, names: &GeneNames, is_named_clinical: bool, is_named_
         _ if peek.header.extent < 2 && 2 * is_prose.count() > peek.lines.len() && !genes_in(0) => UNUSED,
         _ if peek.header.extent < 2 || peek.lines.len() == 1 && !is_corner(peek.header.cell(0)) => GeneList::kind(),
         _ if is_named_network && values <= 1 => Network::kind(),
+        // A group's name, such as "met" or "rest", can spell a gene.
+        _ if values == 0 && (is_sample_corner || is_named_clinical) && !genes_in(0) => CLINICAL,
         _ if values <= 1 && !is_symbol_column && genes_in(0) && (genes_in(1) || genes_in(2) && values == 0) => {
             Network::kind()
         }

@@ -57,7 +57,9 @@ fn all_pairs(values: ArrayView2<f32>) -> (f64, f64) {
         diagonal += f64::from(u8::from(row.iter().any(|&value| value != 0.0)));
     }
     // A matrix times its transpose has the same sum of squares either way round.
-    let products = gram(if genes < samples { values } else { values.t() }, 1.0 / samples as f32);
+    let wide = if genes < samples { values } else { values.t() };
+    let parts = wide.axis_chunks_iter(Axis(1), 512).map(|part| gram(part, 1.0 / samples as f32));
+    let products = parts.reduce(|sum, part| sum + part).unwrap_or_default();
     let pairs = genes * (genes - 1.0);
     let mean = (totals.into_iter().map(square).sum::<f64>() / samples - diagonal) / pairs;
     let squares: f64 = products.iter().map(|&product| square(product.into())).sum();
