@@ -2,21 +2,26 @@
 
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
+import { crates } from "./notices.js";
 import { ROOT, run, WASM_TARGET } from "./setup.js";
 
+const TARGET = process.env.CARGO_TARGET_DIR ?? "target";
 export const PAGE = join(ROOT, "dist/index.html");
+export const PROGRAM = resolve(ROOT, TARGET, "release/oncowire");
 const GENERATED = join(ROOT, "www/generated");
 
 /** @param {"release" | "quick"} profile */
 function buildEngine(profile) {
-  const target = process.env.CARGO_TARGET_DIR ?? "target";
   // Inlining across units would make every small change a long build.
   const flags = profile === "quick" ? ["--", "-Clto=off"] : [];
+  // Panic messages name source files, and the builder's own folders must not reach the page.
+  const remaps = new Set(crates().map(({ folder }) => `--remap-path-prefix=${dirname(folder)}=crates`));
   run(
     "cargo",
     "rustc",
+    `--config=target.${WASM_TARGET}.rustflags=${JSON.stringify([...remaps])}`,
     "--locked",
     "--lib",
     "--crate-type=cdylib",
@@ -24,7 +29,7 @@ function buildEngine(profile) {
     `--profile=${profile}`,
     ...flags,
   );
-  const wasm = join(target, WASM_TARGET, profile, "oncowire.wasm");
+  const wasm = join(TARGET, WASM_TARGET, profile, "oncowire.wasm");
   run("cargo", "run", "--locked", "--quiet", "--package=bindgen", "--profile=tool", "--", wasm, GENERATED);
   return gzipSync(readFileSync(join(GENERATED, "oncowire_bg.wasm")), { level: profile === "release" ? 9 : 1 });
 }
@@ -69,9 +74,12 @@ function policy(code) {
   return `<meta http-equiv="Content-Security-Policy" content="${directives.join("; ")}" />`;
 }
 
-/** With `--quick`, the engine is compiled incrementally: faster to build, slower to run. */
-export async function buildPage() {
-  const engine = buildEngine(process.argv.includes("--quick") ? "quick" : "release");
+/**
+ * With `--quick`, the engine is compiled incrementally: faster to build, slower to run.
+ * @param {"release" | "quick"} profile
+ */
+export async function buildPage(profile = process.argv.includes("--quick") ? "quick" : "release") {
+  const engine = buildEngine(profile);
   const { code, style } = await buildApp();
   const paths = readdirSync(join(ROOT, "data"), { recursive: true, encoding: "utf8" }).filter((path) =>
     /\.(gz|tsv)$/.test(path),
