@@ -1,9 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT } from "../scripts/setup.js";
 import { DATA, openFiles, studyFiles } from "../tests/browser/app.js";
-import { figure, peer, seconds, timeRun, withPage } from "./harness.js";
+import { figure, peer, seconds, timeRun, withPage, withScratch } from "./harness.js";
 
 const GENES = 13_778;
 const FITS_ONLY = { "Penalties (lambda)": "0.04,0.12", Shuffles: "0" };
@@ -16,17 +14,15 @@ function timeLung(settings) {
 }
 
 /** Milliseconds per gene, by condition and peer. */
-function timePeers() {
-  const scratch = mkdtempSync(join(tmpdir(), "oncowire-"));
+function timePeers(scratch) {
   const times = peer("lasso.py", join(DATA, "studies/tcga-luad"), join(ROOT, "data/resources/regulators.tsv"), scratch);
   times.tumour.glmnet = peer("lasso.R", join(scratch, "tumour"), 513, 0.04);
   times.normal.glmnet = peer("lasso.R", join(scratch, "normal"), 59, 0.12);
-  rmSync(scratch, { recursive: true });
   return times;
 }
 
 export default async function () {
-  const peers = timePeers();
+  const peers = await withScratch(timePeers);
   const fastest = Math.min(...Object.values(peers.tumour)) + Math.min(...Object.values(peers.normal));
   const one = await timeLung({ ...FITS_ONLY, Workers: "1" });
   const two = await timeLung({ ...FITS_ONLY, Workers: "2" });

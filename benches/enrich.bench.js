@@ -1,9 +1,8 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../scripts/setup.js";
 import * as app from "../tests/browser/app.js";
-import { figure, peer, timeRun, withPage } from "./harness.js";
+import { figure, peer, timeRun, withPage, withScratch } from "./harness.js";
 
 const RIVALS = "DISCERN's rivals";
 /** gseapy's time grows in step with the permutations, and its default of 1,000 takes minutes. */
@@ -51,8 +50,7 @@ async function correlations(page) {
 }
 
 /** Of the open result's ranking, on the 7,658 Gene Ontology processes. */
-async function gsea(page) {
-  const scratch = mkdtempSync(join(tmpdir(), "oncowire-"));
+async function gsea(page, scratch) {
   writeFileSync(join(scratch, "genes.tsv"), await app.resultFile(page, "genes.tsv"));
   const gseapy = peer(
     "enrich_gsea.py",
@@ -60,7 +58,6 @@ async function gsea(page) {
     join(ROOT, "data/resources/sets_go_bp.gmt.gz"),
     PEER_PERMUTATIONS,
   );
-  rmSync(scratch, { recursive: true });
   const same = await timeRun(page, "GSEA", {
     "Gene sets": "go-bp",
     Permutations: `${PEER_PERMUTATIONS}`,
@@ -92,6 +89,10 @@ async function againstPlsnet(page) {
 export default function () {
   return withPage(async (page) => {
     await app.openFiles(page, app.studyFiles("tcga-luad"));
-    return [...(await correlations(page)), ...(await gsea(page)), ...(await againstPlsnet(page))];
+    return [
+      ...(await correlations(page)),
+      ...(await withScratch((scratch) => gsea(page, scratch))),
+      ...(await againstPlsnet(page)),
+    ];
   });
 }

@@ -1,6 +1,8 @@
 // What the benchmarks share. A benchmark is a `*.bench.js` file whose default export returns rows of figures.
 
 import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { findProgram, ROOT } from "../scripts/setup.js";
@@ -12,10 +14,21 @@ export async function withPage(use) {
   try {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     page.setDefaultTimeout(0);
+    page.on("dialog", (dialog) => dialog.accept());
     await page.goto(PAGE_URL);
     return await use(page);
   } finally {
     await browser.close();
+  }
+}
+
+/** Runs `use` on a folder that is removed afterwards. */
+export async function withScratch(use) {
+  const folder = mkdtempSync(join(tmpdir(), "oncowire-"));
+  try {
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
   }
 }
 

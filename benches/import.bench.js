@@ -1,10 +1,9 @@
 // From choosing the files to the drawn review screen, each time in a new browser.
 
-import { closeSync, mkdtempSync, openSync, rmSync, writeSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { closeSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { studyFiles } from "../tests/browser/app.js";
-import { figure, peer, withPage } from "./harness.js";
+import { figure, peer, withPage, withScratch } from "./harness.js";
 
 const GENES = 20_000;
 const middle = (values) => values.toSorted((a, b) => a - b)[1];
@@ -45,14 +44,11 @@ function writeMatrix(path, samples) {
   closeSync(file);
 }
 
-async function openRandom(samples) {
-  const folder = mkdtempSync(join(tmpdir(), "oncowire-"));
-  try {
+function openRandom(samples) {
+  return withScratch((folder) => {
     writeMatrix(join(folder, "matrix.tsv"), samples);
-    return await open([join(folder, "matrix.tsv")]);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+    return open([join(folder, "matrix.tsv")]);
+  });
 }
 
 export default async function () {

@@ -1,9 +1,8 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { fill, openFiles, openTab, studyFiles } from "../tests/browser/app.js";
-import { figure, peer, timeRun, withPage } from "./harness.js";
+import { figure, peer, timeRun, withPage, withScratch } from "./harness.js";
 
 const GENES = 13_778;
 const NET_GENES = 2000;
@@ -42,8 +41,9 @@ async function timeSlider(page) {
   return times.toSorted((a, b) => a - b)[times.length >> 1];
 }
 
-export default async function () {
-  const scratch = mkdtempSync(join(tmpdir(), "oncowire-"));
+export default () => withScratch(measure);
+
+async function measure(scratch) {
   const small = writeSmallStudy(scratch);
   const [screen, slider] = await withPage(async (page) => {
     await openFiles(page, studyFiles("tcga-luad"));
@@ -56,7 +56,6 @@ export default async function () {
     return [await time(true), await time(false)];
   });
   const [coxph, glmnet] = ["screen", "net"].map((work) => peer("survival.R", work, ...small));
-  rmSync(scratch, { recursive: true });
   const [theirs, ours] = [coxph.seconds / coxph.genes, screen.compute / GENES];
   return [
     figure("coxph.fit in a loop, 2,000 genes", 1000 * theirs, "ms/gene"),

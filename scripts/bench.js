@@ -4,7 +4,16 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildPage } from "./page.js";
-import { ensureBrowser, ensurePythonPackages, findProgram, installSystemPackages, ROOT, setUp, stop } from "./setup.js";
+import {
+  ensureBrowser,
+  ensurePythonPackages,
+  findProgram,
+  installSystemPackages,
+  ROOT,
+  run,
+  setUp,
+  stop,
+} from "./setup.js";
 
 if (!process.env.ONCOWIRE_DATA)
   stop("Benchmarks need real cohorts. Set ONCOWIRE_DATA to their folder (docs/development.md).");
@@ -14,7 +23,10 @@ if (!process.env.ONCOWIRE_PYTHON) ensurePythonPackages("--requirement=benches/pe
 if (!findProgram("Rscript") && !installSystemPackages("r-base-core", "r-cran-glmnet", "r-cran-survival")) {
   stop("Benchmarks need R with glmnet and survival. Install them, and try again.");
 }
-if (!process.argv.includes("--no-build")) await buildPage();
+if (!process.argv.includes("--no-build")) {
+  await buildPage();
+  run("cargo", "build", "--locked", "--release");
+}
 
 const wanted = process.argv.slice(2).filter((argument) => !argument.startsWith("--"));
 for (const file of readdirSync(join(ROOT, "benches")).filter((name) => name.endsWith(".bench.js"))) {
