@@ -1,7 +1,34 @@
 //! Oncowire finds the genes and modules that drive a cancer from expression data.
 //!
-//! Start at [`analysis::Session`]. Each module imports only from those listed before it in
-//! `docs/architecture.md`.
+//! | To | Use |
+//! |---|---|
+//! | Open files, and keep and show results | [`analysis::Session`] |
+//! | Run an analysis on threads | [`cli::Driver`] |
+//! | Read a result | [`study::Findings`], [`analysis::output_files`] |
+//! | Repeat one | [`analysis::Recipe`] |
+//! | Do statistics on plain numbers | [`stats`] |
+//!
+//! Analyses, views and settings have the names that `oncowire --help` gives them.
+//!
+//! ```
+//! use oncowire::{analysis::{Session, output_files}, cli, contract::Values};
+//!
+//! let (mut session, driver) = (Session::new(cli::bundle())?, cli::Driver::quiet(2)?);
+//! let files = ["expression.tsv.gz", "clinical.tsv"];
+//! session.open(&files.map(|name| cli::source(&format!("data/examples/bladder-gse3167/{name}"))), &Values::new())?;
+//!
+//! let settings = [("lambda", "0.5,0.5"), ("shuffles", "0")].map(|(key, value)| (key.into(), value.into()));
+//! let run = driver.run(&session, "discern", &settings.into())?;
+//! println!("The most rewired gene is {}", run.findings.rankings[0].genes[0]);
+//!
+//! // The recipe gives the same tables again.
+//! let rerun = driver.drive(&session.catalogue.tasks, &mut session.start_recipe(&run.recipe)?.running)??;
+//! run.recipe.check_tables(&rerun.recipe)?;
+//!
+//! let index = session.keep(None, run)?;
+//! assert!(output_files(&session, index, &Values::new())?.iter().any(|file| file.name == "report.html"));
+//! # Ok::<(), oncowire::Error>(())
+//! ```
 
 pub mod analysis;
 #[cfg(not(target_arch = "wasm32"))]

@@ -69,6 +69,7 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
 }
 
 function Header({ workspace: { state, update, saveProject } }: { workspace: Workspace }): JSX.Element {
+  const results = Object.values(state.results);
   const link = (screen: Screen, label: string, title?: string): JSX.Element => (
     <button
       key={screen}
@@ -95,13 +96,13 @@ function Header({ workspace: { state, update, saveProject } }: { workspace: Work
         {state.review && link("review", "Review")}
         {link("ask", "Ask")}
         {!!state.review?.views.length && link("explore", "Explore")}
-        {state.results.length > 0 && <span class="divider" />}
-        {state.results.map((result) => link(result.index, `${result.index + 1}. ${result.info.name}`, result.summary))}
+        {results.length > 0 && <span class="divider" />}
+        {results.map((result) => link(result.index, `${result.index + 1}. ${result.info.name}`, result.summary))}
       </nav>
       <span class="privacy" title="This page makes no network requests, and tells the browser to block them.">
         Data stays on this computer
       </span>
-      {(state.review || state.results.length > 0) && (
+      {(state.review || results.length > 0) && (
         <button
           disabled={state.job !== undefined}
           title="One file with your data, results and views. It holds patient-level data, with the real sample ids."

@@ -1,21 +1,24 @@
 // Runs one analysis, and keeps the page's state in step with it.
 
 import { engine } from "./engine/engine";
+import { TooLarge } from "./engine/memory";
 import { runJob } from "./engine/pool";
-import type { Outline } from "./generated/oncowire";
+import type { Example, Outline } from "./generated/oncowire";
 import { messageOf } from "./hooks";
 import type { ActiveJob, Update } from "./state";
 
-export type Order = { analysis: string; start: () => Promise<void>; workers?: number; caveat?: string };
+export type Order = { analysis: string; start: () => Promise<void>; workers?: number; example?: Example };
 export type Ending = { index?: number; error?: string; isCancelled: boolean };
 
 /** Ends with the index of the result, if it was finished. */
-export async function perform({ analysis, start, workers, caveat }: Order, update: Update): Promise<Ending> {
+export async function perform({ analysis, start, workers, example }: Order, update: Update): Promise<Ending> {
   const controller = new AbortController();
   const job: ActiveJob = { analysis, cancel: () => controller.abort() };
+  const caveat = analysis.startsWith("simulate-") ? undefined : example?.caveat;
+  const note = (news: Partial<ActiveJob>): void => update((old) => ({ job: old.job && { ...old.job, ...news } }));
   const show = (outline: Outline): void =>
     update(({ results, screen, revision, caveats }) => ({
-      results: Object.assign([...results], { [outline.index]: outline }),
+      results: { ...results, [outline.index]: outline },
       caveats: { [outline.index]: caveat, ...caveats },
       screen: outline.index in results ? screen : outline.index,
       revision: revision + 1,
@@ -26,13 +29,14 @@ export async function perform({ analysis, start, workers, caveat }: Order, updat
   update({ job, error: undefined, notice: undefined });
   try {
     await runJob({
-      analysis,
       start,
       workers,
       signal: controller.signal,
-      onProgress: (progress) => update((old) => ({ job: old.job && { ...job, progress } })),
+      onPool: (workers, bytesEach) => note({ pool: { workers, bytesEach } }),
+      onProgress: (progress) => note({ progress }),
       onResult: (index) => {
         ending.index = index;
+        note({ result: index });
         shown = engine("outline", index).then(show);
       },
     });
@@ -40,6 +44,8 @@ export async function perform({ analysis, start, workers, caveat }: Order, updat
   } catch (error) {
     const isCancelled = controller.signal.aborted;
     Object.assign(ending, { index: undefined, isCancelled, error: isCancelled ? undefined : messageOf(error) });
+    if (error instanceof TooLarge)
+      ending.error += ` Run it on the command line, in the folder of your files:\n${await engine("commandLine", example?.id)}`;
   }
   const isPaused = await engine("pauseAnalysis").catch(() => false);
   update({ job: undefined, error: ending.error, ...(isPaused && { paused: analysis, isUnsaved: true }) });

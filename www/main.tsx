@@ -1,9 +1,12 @@
 import { render } from "preact";
 import { App } from "./App";
 import { startSession } from "./engine/engine";
+import { closeMenus } from "./keys";
 import "./styles/base.css";
 import "./styles/screens.css";
 import "./styles/components.css";
+
+for (const type of ["pointerdown", "keyup"]) addEventListener(type, closeMenus);
 
 const root = document.getElementById("app") as HTMLElement;
 startSession().then(

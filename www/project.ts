@@ -13,7 +13,7 @@ export async function saveProject({ screen, analysis, settings, views, caveats, 
 }
 
 export async function openProject(file: File): Promise<Omit<State, "revision">> {
-  const { state, review, files, resultCount, paused } = await engine(
+  const { state, review, files, results, paused } = await engine(
     "openProject",
     new Uint8Array(await file.arrayBuffer()),
   );
@@ -24,6 +24,10 @@ export async function openProject(file: File): Promise<Omit<State, "revision">> 
     ...kept.inputs,
     files: files.map(([name, bytes]) => new File([bytes as BlobPart], name)),
   };
-  const results = await Promise.all(Array.from({ length: resultCount }, (_, index) => engine("outline", index)));
-  return { ...EMPTY, ...kept, inputs, review, results, paused };
+  return { ...EMPTY, ...kept, inputs, review, results: await outlines(results), paused };
+}
+
+export async function outlines(indices: number[]): Promise<State["results"]> {
+  const outlines = await Promise.all(indices.map((index) => engine("outline", index)));
+  return Object.fromEntries(outlines.map((outline) => [outline.index, outline]));
 }

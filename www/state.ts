@@ -6,7 +6,14 @@ export type Screen = "start" | "review" | "ask" | "explore" | number;
 export type Inputs = { files: File[]; example?: Example; decisions: Values };
 /** What the user chose in the views of the study or of one result. */
 export type ViewState = { tab?: string; values: Values };
-export type ActiveJob = { analysis: string; progress?: Progress; cancel: () => void };
+export type ActiveJob = {
+  analysis: string;
+  progress?: Progress;
+  pool?: { workers: number; bytesEach: number };
+  /** Where its early findings are. */
+  result?: number;
+  cancel: () => void;
+};
 
 /** The part that a project file keeps, beside the inputs. Stored projects must go on opening: only add to it. */
 export type Kept = {
@@ -21,7 +28,7 @@ export type Kept = {
 export type State = Kept & {
   inputs: Inputs;
   review?: Review;
-  results: Outline[];
+  results: Record<number, Outline>;
   /** Rises whenever the engine's session changes, so that forms and views ask again. */
   revision: number;
   isReading: boolean;
@@ -43,7 +50,7 @@ export const EMPTY: State = {
   views: {},
   caveats: {},
   inputs: { files: [], decisions: {} },
-  results: [],
+  results: {},
   revision: 0,
   isReading: false,
   isUnsaved: false,

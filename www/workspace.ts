@@ -56,8 +56,7 @@ export function useWorkspace() {
   }
 
   function launch(analysis: string, start: () => Promise<void>, example = state.inputs.example): Promise<Ending> {
-    const caveat = analysis.startsWith("simulate-") ? undefined : example?.caveat;
-    return perform({ analysis, start, workers: state.workers, caveat }, update);
+    return perform({ analysis, start, workers: state.workers, example }, update);
   }
 
   function run(analysis: string, values: Values, example?: Example): Promise<Ending> {
@@ -80,25 +79,26 @@ export function useWorkspace() {
   }
 
   /** A method that fails is left out and named; cancelling stops them all. */
-  async function runAll(): Promise<void> {
+  async function runAll(example?: Example): Promise<void> {
     const [indices, leftOut]: [number[], string[]] = [[], []];
     for (const analysis of await engine("planAll")) {
-      const { index, error, isCancelled } = await run(analysis, state.settings[analysis] ?? {});
+      const { index, error, isCancelled } = await run(analysis, (!example && state.settings[analysis]) || {}, example);
       if (isCancelled) return;
       if (index === undefined) leftOut.push(`Left out ${analysis}: ${error}`);
       else indices.push(index);
     }
-    await run("consensus", await engine("consensusValues", indices));
+    await run("consensus", await engine("consensusValues", indices), example);
     update({ notice: leftOut.join(" ") || undefined });
   }
 
   async function runExample(example: Example, analysis = example.analysis): Promise<void> {
     const values = analysis === example.analysis ? Object.fromEntries(example.settings) : {};
     const change: Partial<State> = { screen: "ask", analysis, settings: { [analysis]: values } };
-    if (await open({ files: [], example, decisions: {} }, change)) await run(analysis, values, example);
+    if (!(await open({ files: [], example, decisions: {} }, change))) return;
+    await (analysis === "all" ? runAll(example).catch(report) : run(analysis, values, example));
   }
 
-  /** `#example/ID`, `#example/ID/ANALYSIS` or `#simulate-METHOD`. A link names only what is bundled. */
+  /** `#example/ID`, `#example/ID/ANALYSIS`, `#example/ID/all` or `#simulate-METHOD`. A link names only what is bundled. */
   async function followLink(hash: string, { examples, analyses }: Contents): Promise<void> {
     const [first, id, analysis] = hash.slice(1).split("/");
     const example = examples.find((example) => first === "example" && example.id === id);
@@ -113,8 +113,23 @@ export function useWorkspace() {
 
   async function hideIds(hidesIds: boolean): Promise<void> {
     await engine("hideIds", hidesIds);
-    const results = await Promise.all(state.results.map(({ index }) => engine("outline", index)));
-    update((old) => ({ hidesIds, results: Object.assign([...old.results], results), revision: old.revision + 1 }));
+    const results = await project.outlines(Object.keys(state.results).map(Number));
+    update((old) => ({ hidesIds, results: { ...old.results, ...results }, revision: old.revision + 1 }));
+  }
+
+  async function closeResult(index: number): Promise<void> {
+    if (state.isUnsaved && !confirm("This result may not be saved yet. Close it?")) return;
+    update({ screen: "ask" });
+    const canGoOn = await engine("closeResult", index);
+    const without = <T>(byIndex: Record<number, T>): Record<number, T> =>
+      Object.fromEntries(Object.entries(byIndex).filter(([key]) => key !== String(index)));
+    update(({ results, views, caveats, paused, revision }) => ({
+      results: without(results),
+      views: without(views),
+      caveats: without(caveats),
+      paused: canGoOn ? paused : undefined,
+      revision: revision + 1,
+    }));
   }
 
   const saveProject = (): Promise<void> => project.saveProject(state).then(() => update({ isUnsaved: false }), report);
@@ -131,6 +146,7 @@ export function useWorkspace() {
     runExample,
     followLink,
     hideIds,
+    closeResult,
     saveProject,
   };
 }

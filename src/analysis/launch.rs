@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use super::{Recipe, Run, Session};
+use super::{Recipe, Run, Session, command::typed_settings};
 use crate::{
     Result,
     contract::{Context, Control, Form, Offer, Purpose, Scope, Values, field},
@@ -61,6 +61,7 @@ pub struct Started {
     unfinished: Run,
     /// The study before any subset was taken.
     whole_study: Rc<Study>,
+    pub(super) typed: Values,
 }
 
 /// An analysis that stopped early, with the tasks that it had finished.
@@ -74,6 +75,11 @@ pub struct Paused {
 }
 
 impl Started {
+    /// The recipe so far, which lacks the digests of the results.
+    pub fn recipe(&self) -> &Recipe {
+        &self.unfinished.recipe
+    }
+
     /// Early findings, if there are new ones.
     pub fn take_preview(&self) -> Option<Run> {
         Some(Run { findings: Rc::new(self.preview.take()?), ..self.unfinished.clone() })
@@ -152,7 +158,8 @@ impl Session {
                 Ok(Run { findings: Rc::new(findings), is_complete: true, ..run })
             }
         });
-        Ok(Started { running, preview, unfinished, whole_study: scope.study.clone() })
+        let typed = [&common, &own].into_iter().flat_map(typed_settings).collect();
+        Ok(Started { running, preview, unfinished, whole_study: scope.study.clone(), typed })
     }
 
     /// Keeps a result made earlier from the open study.

@@ -1,5 +1,6 @@
 //! From settings to a job to a result with its recipe, and from results to what users see and keep.
 
+mod command;
 mod launch;
 mod neutral;
 mod outputs;

@@ -5,11 +5,7 @@ use std::io::{Cursor, Write};
 use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{NetworkFormat, Panel, Run, Session, export_network, report::report};
-use crate::{
-    Result,
-    contract::{Exhibit, Values},
-    formats::export::tsv,
-};
+use crate::{Result, contract::Values, formats::export::tsv};
 
 pub struct File {
     pub name: String,
@@ -50,12 +46,12 @@ pub fn output_files(session: &Session, index: usize, values: &Values) -> Result<
         sections.push((view.title, panels));
     }
 
-    // The rest of the review previews values and names samples and files.
     let is_open_study =
         run.recipe.inputs.contains_key("expression") && run.recipe.check_study(&session.imported.study).is_ok();
-    let counts = session.imported.review.iter().filter(|exhibit| is_open_study && matches!(exhibit, Exhibit::Facts(_)));
+    let counts: Vec<Panel> =
+        session.counts().filter(|_| is_open_study).map(|facts| Panel::Facts { facts: facts.clone() }).collect();
     let privacy = privacy_note(is_report_patient_level, session.hides_ids());
-    let html = report(run, &sections, &Panel::render(counts, &run.study), &format!("This report holds {privacy}."));
+    let html = report(run, &sections, &counts, &format!("This report holds {privacy}."));
     files.push(File::new("report.html", html, is_report_patient_level));
     let line = |file: &File| format!("{}: {}\n", file.name, privacy_note(file.is_patient_level, session.hides_ids()));
     let contents: String =

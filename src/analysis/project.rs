@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{Paused, Recipe, Run, Session};
 use crate::{
     Result,
-    contract::{Exhibit, Values},
+    contract::{Exhibit, Fact, Values},
     error, fail,
     formats::{import::Imported, source::Source},
     job::{Journal, wire},
@@ -30,6 +30,9 @@ struct Project {
     files: Vec<StoredFile>,
     added: Vec<StoredFile>,
     decisions: Values,
+    /// The review's counts and the recipes' decisions, for when the files cannot be read again.
+    #[serde(default)]
+    understood: (Vec<Vec<Fact>>, Values),
     /// The open study comes first.
     studies: Vec<Rc<Study>>,
     runs: Vec<StoredRun>,
@@ -48,6 +51,9 @@ struct StoredFile {
 
 #[derive(Serialize, Deserialize)]
 struct StoredRun {
+    /// If absent, it follows the one before.
+    #[serde(default)]
+    index: Option<usize>,
     recipe: Recipe,
     study: usize,
     findings: Rc<Findings>,
@@ -108,9 +114,9 @@ impl Session {
                 studies.len() - 1
             })
         };
-        let runs = self.runs.iter().map(|(run, _)| {
+        let runs = self.runs.iter().map(|(&index, (run, _))| {
             let Run { recipe, study, findings, seed, is_complete, .. } = run.clone();
-            StoredRun { recipe, study: place(&study), findings, seed, is_complete }
+            StoredRun { index: Some(index), recipe, study: place(&study), findings, seed, is_complete }
         });
         let runs = runs.collect();
         let paused = self.paused.as_deref().cloned();
@@ -125,7 +131,9 @@ impl Session {
         };
         let files = self.sources.iter().map(|source| StoredFile::new(source, is_wanted(source))).collect();
         let added = self.added.iter().map(|(source, _)| StoredFile::new(source, true)).collect();
-        let project = Project { files, added, decisions: self.decisions.clone(), studies, runs, paused, state };
+        let understood = (self.counts().cloned().collect(), self.imported.decisions.clone());
+        let project =
+            Project { files, added, decisions: self.decisions.clone(), understood, studies, runs, paused, state };
 
         let mut bytes = format!("{SIGNATURE}{FORMAT}\n").into_bytes();
         wire::encode_onto(&project, &mut bytes);
@@ -135,7 +143,8 @@ impl Session {
 
     /// A new session from a project file. This one is left as it is.
     pub fn reopen(&self, bytes: &[u8]) -> Result<Reopened> {
-        let Project { files, added, decisions, studies, runs, paused, state } = decode(bytes)?;
+        let Project { files, added, decisions, understood: (counts, recorded), studies, runs, paused, state } =
+            decode(bytes)?;
         let study = |index: usize| studies.get(index).cloned().ok_or_else(damaged);
         let mut session = Self::new(self.bundle.clone())?;
         let absent: Vec<String> =
@@ -150,7 +159,8 @@ impl Session {
         let mut imported =
             Rc::into_inner(std::mem::take(&mut session.imported)).filter(|_| reads_the_same).unwrap_or_else(|| {
                 let note = "The study is as it was saved. To read it another way, open its files again.";
-                Imported { review: vec![Exhibit::Note(note.into())], ..Imported::default() }
+                let review = counts.into_iter().map(Exhibit::Facts).chain([Exhibit::Caution(note.into())]).collect();
+                Imported { review, decisions: recorded, ..Imported::default() }
             });
         imported.study = open;
         imported.review.extend(
@@ -167,9 +177,9 @@ impl Session {
             session.add(&source)?;
         }
 
-        for StoredRun { recipe, study: index, findings, seed, is_complete } in runs {
+        for StoredRun { index, recipe, study: place, findings, seed, is_complete } in runs {
             let info = session.catalogue.analysis(&recipe.analysis)?.info;
-            session.keep(None, Run { info, recipe, study: study(index)?, findings, seed, is_complete })?;
+            session.keep(index, Run { info, recipe, study: study(place)?, findings, seed, is_complete })?;
         }
         if let Some(StoredJob { recipe, study: index, journal, run }) = paused {
             session.paused = Some(Rc::new(Paused { recipe, study: study(index)?, journal, run }));
@@ -184,8 +194,8 @@ impl Session {
 }
 
 fn is_same(a: &Study, b: &Study) -> bool {
-    let bits = |study: &Study| study.values.iter().map(|value| value.to_bits()).collect::<Vec<_>>();
-    (&a.genes, &a.samples, &a.clinical) == (&b.genes, &b.samples, &b.clinical) && bits(a) == bits(b)
+    (&a.genes, &a.samples, &a.clinical) == (&b.genes, &b.samples, &b.clinical)
+        && a.values.iter().zip(&b.values).all(|(a, b)| a.to_bits() == b.to_bits())
 }
 
 fn damaged() -> crate::Error {

@@ -1,11 +1,11 @@
 //! One user's work: the open study and the results so far. Both hosts are thin layers over this.
 
-use std::rc::Rc;
+use std::{collections::BTreeMap, rc::Rc};
 
 use super::{Panel, Paused, Recipe, Shown, neutral::with_neutral_ids};
 use crate::{
     Result,
-    contract::{AnalysisInfo, Catalogue, Control, Form, Purpose, Scope, Values, ViewInfo},
+    contract::{AnalysisInfo, Catalogue, Control, Exhibit, Fact, Form, Purpose, Scope, Values, ViewInfo},
     fail,
     formats::{
         bundle::Bundle,
@@ -22,7 +22,11 @@ use crate::{
 pub fn catalogue() -> Catalogue {
     let mut catalogue = Catalogue::default();
     methods::register(&mut catalogue);
+    let methods_own = catalogue.analyses.len();
     validate::register(&mut catalogue);
+    // Within each purpose, what suits any method comes before what belongs to one.
+    catalogue.analyses.rotate_left(methods_own);
+    catalogue.analyses.sort_by_key(|analysis| analysis.info.purpose as u8);
     catalogue
 }
 
@@ -59,7 +63,8 @@ pub struct Session {
     pub(super) sources: Vec<Source>,
     pub(super) decisions: Values,
     pub(super) added: Vec<(Source, Vec<Rc<Entry>>)>,
-    pub(super) runs: Vec<(Run, Vec<Rc<Entry>>)>,
+    /// By index. Closing a result moves no other, since settings name them by number.
+    pub(super) runs: BTreeMap<usize, (Run, Vec<Rc<Entry>>)>,
     /// While ids are hidden: each study with its stand-in.
     neutral: Option<Vec<(Rc<Study>, Rc<Study>)>>,
     bundled: Vec<Rc<Entry>>,
@@ -80,6 +85,14 @@ impl Session {
         Ok(())
     }
 
+    /// The part of the review that names no sample or file.
+    pub(super) fn counts(&self) -> impl Iterator<Item = &Vec<Fact>> {
+        self.imported
+            .review
+            .iter()
+            .filter_map(|exhibit| if let Exhibit::Facts(facts) = exhibit { Some(facts) } else { None })
+    }
+
     /// Adds a file to the library, and returns the name of its entry.
     pub fn add(&mut self, source: &Source) -> Result<String> {
         let entries = readers::entries(source, &self.bundle, Origin::User)?;
@@ -96,7 +109,7 @@ impl Session {
     /// The open study, or one of the results.
     pub fn scope(&self, run: Option<usize>) -> Scope {
         let added = self.added.iter().flat_map(|(_, entries)| entries);
-        let from_runs = self.runs.iter().flat_map(|(_, entries)| entries);
+        let from_runs = self.runs.values().flat_map(|(_, entries)| entries);
         let entries = self.bundled.iter().chain(&self.imported.entries).chain(added).chain(from_runs);
         let library = Library { entries: entries.cloned().collect() };
         match run.map(|index| self.run(index)) {
@@ -111,9 +124,9 @@ impl Session {
         }
     }
 
-    /// Keeps a result, in place of another if one is named, and returns its index. Its outputs join the library.
-    pub fn keep(&mut self, replaced: Option<usize>, run: Run) -> Result<usize> {
-        let index = replaced.unwrap_or(self.runs.len());
+    /// Keeps a result, at the given index or else the next, and returns that. Its outputs join the library.
+    pub fn keep(&mut self, index: Option<usize>, run: Run) -> Result<usize> {
+        let index = index.unwrap_or(self.runs.last_key_value().map_or(0, |(last, _)| last + 1));
         let name = |own: &str| format!("{own} (result {})", index + 1);
         let mut entries = Vec::new();
         for (at, ranking) in run.findings.rankings.iter().enumerate() {
@@ -129,19 +142,27 @@ impl Session {
                 Source::from_bytes(format!("result-{}-{}", index + 1, product.file_name), product.text.as_str());
             entries.extend(readers::entries(&source, &self.bundle, Origin::Result)?);
         }
-        self.runs.splice(index..replaced.map_or(index, |index| index + 1), [(run, entries)]);
+        self.runs.insert(index, (run, entries));
         self.hide_ids(self.hides_ids());
         Ok(index)
     }
 
-    pub fn run_count(&self) -> usize {
-        self.runs.len()
+    /// Forgets a result, with any unfinished work that belongs to it.
+    pub fn close(&mut self, index: usize) {
+        self.runs.remove(&index);
+        self.paused.take_if(|paused| paused.run == Some(index));
+        self.hide_ids(self.hides_ids());
+    }
+
+    pub fn run_indices(&self) -> Vec<usize> {
+        self.runs.keys().copied().collect()
     }
 
     /// The settings that set these results side by side in the analysis `consensus`.
     pub fn consensus_values(&self, indices: &[usize]) -> Values {
         let first_entries = |kind: &str, purpose: Purpose| {
-            let runs = indices.iter().map(|&index| &self.runs[index]).filter(|(run, _)| run.info.purpose == purpose);
+            let runs =
+                indices.iter().filter_map(|index| self.runs.get(index)).filter(|(run, _)| run.info.purpose == purpose);
             let names =
                 runs.filter_map(|(_, entries)| Some(entries.iter().find(|entry| entry.kind == kind)?.name.as_str()));
             names.collect::<Vec<_>>().join(",")
@@ -157,7 +178,7 @@ impl Session {
     /// Makes every view and export show neutral sample ids, or the real ones again.
     pub fn hide_ids(&mut self, hide: bool) {
         let (known, mut stand_ins) = (self.neutral.take().unwrap_or_default(), Vec::new());
-        for study in self.runs.iter().map(|(run, _)| &run.study).chain([&self.imported.study]).filter(|_| hide) {
+        for study in self.runs.values().map(|(run, _)| &run.study).chain([&self.imported.study]).filter(|_| hide) {
             let pair = stand_ins.iter().chain(&known).find(|pair| Rc::ptr_eq(&pair.0, study)).cloned();
             stand_ins.push(pair.unwrap_or_else(|| (study.clone(), Rc::new(with_neutral_ids(study)))));
         }
@@ -174,7 +195,7 @@ impl Session {
     }
 
     pub fn run(&self, index: usize) -> &Run {
-        &self.runs[index].0
+        &self.runs[&index].0
     }
 
     pub fn views(&self, run: Option<usize>) -> Vec<ViewInfo> {

@@ -23,6 +23,7 @@ static FILES: &[(&str, &[u8])] = embed![
     "resources/tss_grch38.tsv.gz",
 ];
 
+/// The bundled examples and gene resources.
 pub fn bundle() -> Bundle {
     Bundle::new(|path| FILES.iter().find(|file| file.0 == path).expect("only bundled files are asked for").1.to_vec())
 }

@@ -79,6 +79,9 @@ fn analyse(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
     let earlier = if id.starts_with(SIMULATE) { Vec::new() } else { open(&mut session, matches, None)? };
     let mut values = if id == "consensus" { session.consensus_values(&earlier) } else { Values::new() };
     values.extend(inputs::settings(&mut session, &controls, matches)?);
+    if matches.get_flag("recipe-only") {
+        return folder.write(&[File::new("recipe.json", session.start(id, &values)?.recipe().to_json(), false)]);
+    }
     let run = driver(matches)?.run(&session, id, &values)?;
     deliver(&mut session, run, &folder, matches).map(drop)
 }

@@ -39,6 +39,7 @@ impl Driver {
         Ok(Self { is_quiet: true, ..Self::new(threads)? })
     }
 
+    /// Runs an analysis of the open study to its end. Settings that are not given take their defaults.
     pub fn run(&self, session: &Session, analysis: &str, values: &Values) -> Result<Run> {
         self.drive(&session.catalogue.tasks, &mut session.start(analysis, values)?.running)?
     }

@@ -29,7 +29,7 @@ pub fn command(session: &Session) -> Result<Command> {
         let command = Command::new(info.id)
             .about(format!("{}: {}", info.name, info.question))
             .args(session.form(info.id, &defaults)?.iter().map(flag))
-            .args([out(), threads(), neutral_ids()]);
+            .args([out(), threads(), neutral_ids(), recipe_only()]);
         match info.id.strip_prefix(SIMULATE) {
             Some(method) => simulations = simulations.subcommand(command.name(method)),
             None => root = root.subcommand(command.arg(result()).args(inputs::flags())),
@@ -120,6 +120,11 @@ fn neutral_ids() -> Arg {
         .long("neutral-ids")
         .action(ArgAction::SetTrue)
         .help("Write S0001, S0002, ... in place of sample ids")
+}
+
+fn recipe_only() -> Arg {
+    let flag = Arg::new("recipe-only").long("recipe-only").action(ArgAction::SetTrue);
+    flag.help("Check the settings and write recipe.json, for `run --shard`, without running")
 }
 
 fn threads() -> Arg {

@@ -28,6 +28,7 @@ pub fn flags() -> Vec<Arg> {
     all.map(|flag| flag.help_heading("Study")).collect()
 }
 
+/// A file on disk. It is opened when it is read.
 pub fn source(path: &str) -> Source {
     let owned = path.to_string();
     Source::new(path, move || Ok(Box::new(fs::File::open(&owned)?)))

@@ -13,6 +13,7 @@ use std::process::ExitCode;
 
 pub use bundled::bundle;
 pub use driver::Driver;
+pub use inputs::source;
 
 use crate::analysis::Session;
 

@@ -72,7 +72,7 @@ impl From<Graph> for Picture {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Tsify)]
+#[derive(Clone, Debug, Serialize, Deserialize, Tsify)]
 pub struct Fact {
     pub label: String,
     pub value: String,

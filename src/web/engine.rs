@@ -114,6 +114,16 @@ pub fn hide_ids(hide: bool) {
     store(session);
 }
 
+/// Tells whether an analysis that stopped early can still go on.
+#[wasm_bindgen(js_name = closeResult)]
+pub fn close_result(index: usize) -> bool {
+    let mut session = session();
+    session.close(index);
+    let is_paused = session.paused.is_some();
+    store(session);
+    is_paused
+}
+
 /// Adds a file of this kind to the library, and returns its name there.
 #[wasm_bindgen(js_name = addResource)]
 pub fn add_resource(file: File, kind: &str) -> Result<String, JsError> {

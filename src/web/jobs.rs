@@ -138,6 +138,16 @@ pub fn finish_task(index: usize, output: Vec<u8>, elapsed_seconds: f64) -> Resul
     to_js(&progress)
 }
 
+#[wasm_bindgen(js_name = commandLine)]
+pub fn command_line(
+    #[wasm_bindgen(unchecked_param_type = "string | undefined")] example: Option<String>,
+) -> Result<String, JsError> {
+    let active = take_active()?;
+    let command = session().command_line(&active.started, example.as_deref());
+    ACTIVE.set(Some(active));
+    Ok(command)
+}
+
 /// Stops the analysis if it has not ended, and tells whether it left finished tasks from which it can go on.
 #[wasm_bindgen(js_name = pauseAnalysis)]
 pub fn pause_analysis() -> bool {

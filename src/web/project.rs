@@ -26,7 +26,7 @@ pub struct OpenedProject {
     review: Review,
     #[tsify(type = "[string, Uint8Array][]")]
     files: Vec<(String, ByteBuf)>,
-    result_count: usize,
+    results: Vec<usize>,
     /// The analysis that can go on.
     paused: Option<String>,
 }
@@ -41,13 +41,8 @@ pub fn open_project(bytes: &[u8]) -> Result<JsValue, JsError> {
         files.push((source.name.clone(), bytes.into()));
     }
     let paused = session.paused.as_ref().map(|paused| paused.recipe.analysis.clone());
-    let opened = to_js(&OpenedProject {
-        state,
-        review: Review::of(&session),
-        files,
-        result_count: session.run_count(),
-        paused,
-    })?;
+    let opened =
+        to_js(&OpenedProject { state, review: Review::of(&session), files, results: session.run_indices(), paused })?;
     store(session);
     Ok(opened)
 }

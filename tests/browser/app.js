@@ -90,3 +90,8 @@ export async function resultFile(page, name) {
   await menu.evaluate((details) => (details.open = false));
   return bytes.toString();
 }
+
+/** The project, as a file to choose. */
+export async function saveProject(page) {
+  return textFile("project.oncowire", await saved(page, page.getByRole("button", { name: "Save project" })));
+}

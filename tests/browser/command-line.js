@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { ROOT } from "../../scripts/setup.js";
 
-const PROGRAM = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/oncowire");
+export const PROGRAM = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/oncowire");
 
 /** Runs the command line, and gives the text of each file that it wrote. */
 export function commandLine(...args) {

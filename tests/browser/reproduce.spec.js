@@ -2,9 +2,6 @@ import { expect, test } from "@playwright/test";
 import * as app from "./app.js";
 import { commandLine } from "./command-line.js";
 
-const saveProject = async (page) =>
-  app.textFile("project.oncowire", await app.saved(page, page.getByRole("button", { name: "Save project" })));
-
 async function choose(page, file) {
   await app.goTo(page, "Open");
   await page.getByLabel("Choose files").setInputFiles(file);
@@ -36,7 +33,7 @@ test("a project brings back results, views and a cancelled run", async ({ page }
   await page.evaluate(() => void setTimeout(() => location.reload()));
   expect((await asked).type()).toBe("beforeunload");
   await (await asked).dismiss();
-  const project = await saveProject(page);
+  const project = await app.saveProject(page);
   await page.reload();
 
   await choose(page, project);

@@ -143,13 +143,14 @@ fn run_all(session: &mut Session, settings: &[(&str, &str)]) {
 fn all_methods_reopen_whole_and_export_without_ids() {
     let mut session = open_example("simulated");
     run_all(&mut session, &[("shuffles", "2")]);
-    let consensus = &session.run(session.run_count() - 1).findings.tables[0];
+    let consensus = &session.run(session.run_indices().len() - 1).findings.tables[0];
     let columns: Vec<&str> = consensus.columns.iter().map(|column| column.name.as_str()).collect();
     assert_eq!((columns.len(), columns[3], &columns[8..]), (10, "DISCERN", &["driver", "survival_p"][..]));
 
     let mut reopened = session.reopen(&session.to_project(String::new(), Keeping::AllFiles)).unwrap().session;
     let texts = |session: &Session| -> Vec<(String, String)> {
-        let files = (0..session.run_count()).flat_map(|index| output_files(session, index, &Values::new()).unwrap());
+        let files =
+            session.run_indices().into_iter().flat_map(|index| output_files(session, index, &Values::new()).unwrap());
         files.map(|file| (file.name, String::from_utf8(file.bytes).unwrap())).collect()
     };
     let original = texts(&session);
@@ -172,8 +173,8 @@ fn the_robust_score_is_the_least_likely_order_statistic() {
 fn a_project_of_version_1_opens_whole() {
     let saved = fs::read("tests/data/core/version-1.oncowire").unwrap();
     let session = Session::new(cli::bundle()).unwrap().reopen(&saved).unwrap().session;
-    assert_eq!((session.run_count(), session.imported.study.genes.len()), (7, 330));
-    for index in 0..session.run_count() {
+    assert_eq!((session.run_indices().len(), session.imported.study.genes.len()), (7, 330));
+    for index in session.run_indices() {
         let (run, mut recipe) = (session.run(index), session.run(index).recipe.clone());
         recipe.tables.clear();
         recipe.add_tables(&run.findings, &run.study);

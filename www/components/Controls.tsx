@@ -9,7 +9,7 @@ type Props = {
   controls: Control[];
   values: Values;
   onChange: (values: Values) => void;
-  /** In a row, with the help on hover. */
+  /** In a row, with the help on hover or focus. */
   isCompact?: boolean;
   children?: ComponentChildren;
 };
@@ -39,12 +39,12 @@ function Setting(props: SettingProps): JSX.Element {
   const id = useId();
   const { label, help, problem, widget } = props.control;
   return (
-    <div class={`control ${widget.type}`} title={help}>
+    <div class={`control ${widget.type}`}>
       <label for={id} id={`${id}-label`}>
         {label}
       </label>
       <Input {...props} id={id} />
-      <small id={`${id}-help`} class={problem ? "problem" : undefined}>
+      <small id={`${id}-help`} class={problem ? "problem" : "help"}>
         {problem ?? help}
       </small>
     </div>

@@ -45,8 +45,12 @@ export function DataTable({ grid, selected, onSelect, fills }: Props): JSX.Eleme
   const scroller = useRef<HTMLDivElement>(null);
   const [inSight, scrollTo] = useVirtualRows(scroller, rows.length);
   const [clicked, setClicked] = useState<string>();
+  const [explained, setExplained] = useState<string>();
   const ids = grid.columns[0]?.cells ?? [];
   const current = selected ?? clicked;
+  const helped = grid.columns.filter((column) => column.help);
+  const hint =
+    helped.find(({ name }) => name === explained) ?? helped.find(({ name }) => name === "score") ?? helped.at(-1);
 
   const choose = (position: number): void => {
     const id = ids[rows[position] ?? -1];
@@ -68,7 +72,7 @@ export function DataTable({ grid, selected, onSelect, fills }: Props): JSX.Eleme
         rows.findIndex((row) => ids[row]?.toLowerCase() === search.trim().toLowerCase()),
       ),
     );
-  const header = ({ name, help, keys }: GridColumn): JSX.Element => {
+  const header = ({ name, keys }: GridColumn): JSX.Element => {
     const direction = sort?.column === name ? sort.direction : undefined;
     return (
       <div
@@ -77,7 +81,11 @@ export function DataTable({ grid, selected, onSelect, fills }: Props): JSX.Eleme
         class={keys && "numeric"}
         aria-sort={direction && (direction > 0 ? "ascending" : "descending")}
       >
-        <button title={help} onClick={() => setSort({ column: name, direction: direction === 1 ? -1 : 1 })}>
+        <button
+          onPointerEnter={() => setExplained(name)}
+          onFocus={() => setExplained(name)}
+          onClick={() => setSort({ column: name, direction: direction === 1 ? -1 : 1 })}
+        >
           {name}
         </button>
       </div>
@@ -144,6 +152,11 @@ export function DataTable({ grid, selected, onSelect, fills }: Props): JSX.Eleme
           })}
         </div>
       </div>
+      {hint && (
+        <p class="table-foot" aria-live="polite">
+          <b>{hint.name}</b> {hint.help}
+        </p>
+      )}
     </section>
   );
 }

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Drawing, Hotspot, Panel } from "../generated/oncowire";
+import { stepThrough } from "../keys";
 import { save, savePng } from "../save";
 
 /** How near, in the figure's pixels, the pointer must come to a point to read it out. */
@@ -22,7 +23,11 @@ export function PatientLevel(): JSX.Element {
 /** `x` and `y` are shares of the figure's width and height. */
 export function ReadOut({ x, y, text }: Hotspot): JSX.Element {
   return (
-    <div class={x > 0.6 ? "read-out flipped" : "read-out"} style={{ left: `${100 * x}%`, top: `${100 * y}%` }}>
+    <div
+      role="status"
+      class={x > 0.6 ? "read-out flipped" : "read-out"}
+      style={{ left: `${100 * x}%`, top: `${100 * y}%` }}
+    >
       <span>{text}</span>
     </div>
   );
@@ -42,10 +47,16 @@ export function FigurePanel({
       Math.hypot(x - (event.clientX - box.left) * scale, y - (event.clientY - box.top) * scale);
     setSpot(drawing.hotspots.filter((near) => distance(near) < REACH).sort((a, b) => distance(a) - distance(b))[0]);
   };
+  const step = (event: KeyboardEvent): void => setSpot(stepThrough(drawing.hotspots, spot, event));
   return (
     <figure data-name={name}>
       <div
         class="paper"
+        role="group"
+        tabIndex={drawing.hotspots.length > 0 ? 0 : undefined}
+        aria-label="Figure. The left and right arrows read out its points."
+        onKeyDown={step}
+        onBlur={() => setSpot(undefined)}
         onPointerMove={(event) => point(event, event.currentTarget.getBoundingClientRect())}
         onPointerLeave={() => setSpot(undefined)}
       >

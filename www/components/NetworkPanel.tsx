@@ -5,6 +5,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { engine } from "../engine/engine";
 import type { Colour, Hotspot, NetworkFormat, Panel, PlacedGraph } from "../generated/oncowire";
+import { stepThrough } from "../keys";
 import { save, savePng } from "../save";
 import { ReadOut, Svg } from "./FigurePanel";
 import type { Select } from "./Panels";
@@ -93,6 +94,23 @@ export function NetworkPanel({ name, title, caption, legend, placed, onSelect }:
     });
   };
 
+  const current = useRef<number | undefined>(undefined);
+  const readOut = (index?: number): void => {
+    const [network, node] = [view.current, placed.graph.nodes[index ?? -1]];
+    current.current = index;
+    if (!network || !node) return setSpot(undefined);
+    const { x, y } = network.getElementById(String(index)).renderedPosition();
+    setSpot({ x: x / network.width(), y: y / network.height(), text: `${node.id}\n${node.detail}`.trim() });
+  };
+  const goToCurrent = (): void => {
+    const node = placed.graph.nodes[current.current ?? -1];
+    if (node && placed.graph.selects) select.current?.(placed.graph.selects, node.id);
+  };
+  const press = (event: KeyboardEvent): void =>
+    event.key === "Enter"
+      ? goToCurrent()
+      : readOut(stepThrough([...placed.graph.nodes.keys()], current.current, event));
+
   useEffect(() => {
     // The wheel scrolls the page until the network is clicked.
     const options = {
@@ -104,7 +122,6 @@ export function NetworkPanel({ name, title, caption, legend, placed, onSelect }:
       autounselectify: true,
     };
     const network = cytoscape({ container: container.current, elements: elements(placed), ...options });
-    const nodeOf = (event: EventObjectNode) => placed.graph.nodes[Number(event.target.id())];
     let width = network.width();
     network.on("resize", () => {
       if (width !== network.width()) frame();
@@ -112,16 +129,11 @@ export function NetworkPanel({ name, title, caption, legend, placed, onSelect }:
     });
     network.on("tapstart", () => network.userZoomingEnabled(true));
     network.on("mouseout drag viewport", () => setSpot(undefined));
-    network.on("mouseover", "node", (event: EventObjectNode) => {
-      const [{ x, y }, node] = [event.target.renderedPosition(), nodeOf(event)];
-      setSpot({ x: x / network.width(), y: y / network.height(), text: `${node?.id}\n${node?.detail}`.trim() });
-    });
-    network.on("dbltap", "node", (event: EventObjectNode) => {
-      if (placed.graph.selects) select.current?.(placed.graph.selects, nodeOf(event)?.id ?? "");
-    });
+    network.on("mouseover tap", "node", (event: EventObjectNode) => readOut(Number(event.target.id())));
+    network.on("dbltap", "node", goToCurrent);
     view.current = network;
     frame();
-    setSpot(undefined);
+    readOut();
     return () => network.destroy();
   }, [JSON.stringify(placed)]);
 
@@ -145,7 +157,14 @@ export function NetworkPanel({ name, title, caption, legend, placed, onSelect }:
           onPointerEnter={() => view.current?.resize()}
           onPointerLeave={() => view.current?.userZoomingEnabled(false)}
         >
-          <div ref={container} role="img" aria-label={`${title}: ${placed.graph.nodes.length} nodes`} />
+          <div
+            ref={container}
+            role="img"
+            tabIndex={0}
+            aria-label={`${title}: ${placed.graph.nodes.length} nodes. The left and right arrows read them out.`}
+            onKeyDown={press}
+            onBlur={() => readOut()}
+          />
           {spot && <ReadOut {...spot} />}
           <span class="zoom">
             <button aria-label="Zoom in" onClick={() => zoom(1.4)}>

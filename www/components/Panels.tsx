@@ -42,9 +42,10 @@ function OnePanel({ panel, onSelect }: { panel: Panel; onSelect?: Select }): JSX
       return (
         <dl class="facts">
           {panel.facts.map((fact) => (
-            <div key={fact.label} title={fact.help}>
+            <div key={fact.label} tabIndex={fact.help ? 0 : undefined}>
               <dt>{fact.label}</dt>
               <dd>{fact.value}</dd>
+              {fact.help && <dd class="help">{fact.help}</dd>}
             </div>
           ))}
         </dl>

@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { engine } from "../engine/engine";
 import type { Shown, Values, ViewInfo } from "../generated/oncowire";
 import { useLatest, useOfferedValues } from "../hooks";
+import { stepThrough } from "../keys";
 import type { ViewState } from "../state";
 import type { Workspace } from "../workspace";
 import { Controls } from "./Controls";
@@ -26,11 +27,22 @@ export function Views({ run, views, workspace }: Props): JSX.Element {
   const { tab, change } = useViewState(workspace);
   const tabs = [...new Set(views.map((view) => view.tab))];
   const active = tabs.find((name) => name === tab) ?? tabs[0];
+  const step = (event: KeyboardEvent): void => {
+    const next = stepThrough(tabs, active, event) ?? "";
+    change({ tab: next });
+    ((event.currentTarget as HTMLElement).children[tabs.indexOf(next)] as HTMLElement).focus();
+  };
   return (
     <section class="views">
-      <div class="tabs" role="tablist">
+      <div class="tabs" role="tablist" onKeyDown={step}>
         {tabs.map((name) => (
-          <button key={name} role="tab" aria-selected={name === active} onClick={() => change({ tab: name })}>
+          <button
+            key={name}
+            role="tab"
+            aria-selected={name === active}
+            tabIndex={name === active ? 0 : -1}
+            onClick={() => change({ tab: name })}
+          >
             {name}
           </button>
         ))}

@@ -3,34 +3,19 @@
 import type { Progress, StageMessage } from "../generated/oncowire";
 import { Connection } from "./connection";
 import { compiled, engine } from "./engine";
-
-const GIGABYTE = 2 ** 30;
-/** A 32-bit WebAssembly memory ends at 4 GB, and needs slack. */
-const MOST_PER_WORKER = 3.2 * GIGABYTE;
+import { workerCount } from "./memory";
 
 export type Job = {
-  analysis: string;
   /** Has the engine start the analysis, from settings, a recipe or where it was paused. */
   start: () => Promise<void>;
   /** Otherwise the cores and the memory decide. */
   workers?: number;
   signal: AbortSignal;
+  onPool: (workers: number, bytesEach: number) => void;
   onProgress: (progress: Progress) => void;
   /** Called for early findings, and again for the finished result. */
   onResult: (index: number) => void;
 };
-
-function poolSize({ analysis, workers }: Job, memory: number): number {
-  if (memory > MOST_PER_WORKER) {
-    const size = (memory / GIGABYTE).toFixed(1);
-    throw new Error(
-      `This needs about ${size} GB, more than a browser gives. Run it with "oncowire ${analysis}" on the command line.`,
-    );
-  }
-  const { deviceMemory = 8 } = navigator as { deviceMemory?: number };
-  const fitting = Math.floor((deviceMemory * GIGABYTE) / 2 / memory);
-  return workers ?? Math.max(1, Math.min(navigator.hardwareConcurrency, 16, fitting));
-}
 
 async function runStage(
   stage: StageMessage,
@@ -53,7 +38,8 @@ async function runStage(
 export async function runJob(job: Job): Promise<void> {
   const module = await compiled;
   const pool: Connection[] = [];
-  const closePool = (): void => pool.forEach((worker) => worker.close("The analysis was cancelled."));
+  const close = (worker: Connection): void => worker.close("The analysis was cancelled.");
+  const closePool = (): void => pool.forEach(close);
   job.signal.addEventListener("abort", closePool);
   const started = performance.now();
   // The engine answers in order, so a failure here also fails the next `advance`.
@@ -66,8 +52,11 @@ export async function runJob(job: Job): Promise<void> {
       if (result !== undefined) job.onResult(result);
       if (!stage) return;
       job.signal.throwIfAborted();
-      if (pool.length === 0)
-        pool.push(...Array.from({ length: poolSize(job, stage.memory) }, () => new Connection(module)));
+      const count = workerCount(stage.memory, job.workers);
+      // The pool can only shrink, since a later worker would lack the data that was shared so far.
+      if (pool.length === 0) pool.push(...Array.from({ length: count }, () => new Connection(module)));
+      pool.splice(count).forEach(close);
+      job.onPool(pool.length, stage.memory);
       await runStage(stage, pool, finish);
     }
   } finally {

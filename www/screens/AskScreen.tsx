@@ -16,6 +16,7 @@ export function AskScreen({ analyses, workspace }: { analyses: AnalysisInfo[]; w
   const { analysis, revision, review, job } = workspace.state;
   const chosen = analyses.find((info) => info.id === analysis) ?? analyses[0];
   const defaults = useLatest(String(revision), () => Promise.all(analyses.map((info) => engine("form", info.id, {}))));
+  const hasSurvival = review?.views.some((view) => view.id === "kaplan-meier");
   const lacksStudy = (info: AnalysisInfo): boolean => !review?.genes && info.purpose !== "simulate";
   const isUnready = (info: AnalysisInfo): boolean =>
     lacksStudy(info) || !!defaults.value?.[analyses.indexOf(info)]?.some((control) => control.problem);
@@ -39,6 +40,12 @@ export function AskScreen({ analyses, workspace }: { analyses: AnalysisInfo[]; w
         {SECTIONS.filter(([purpose]) => analyses.some((info) => info.purpose === purpose)).map(([purpose, title]) => (
           <section key={purpose}>
             <h2>{title}</h2>
+            {purpose === "check" && (
+              <button class="question" disabled={!hasSurvival} onClick={() => workspace.update({ screen: "explore" })}>
+                <span>Does one gene or signature predict survival or relapse?</span>
+                <small>Kaplan-Meier and Cox{!hasSurvival && <em> · needs survival times</em>}</small>
+              </button>
+            )}
             {analyses.filter((info) => info.purpose === purpose).map(question)}
             {purpose === "discover" && (
               <button
@@ -46,7 +53,7 @@ export function AskScreen({ analyses, workspace }: { analyses: AnalysisInfo[]; w
                 disabled={!review?.genes || job !== undefined}
                 onClick={() => void workspace.runAll()}
               >
-                Run every method that the study allows, and compare them
+                Run every method, and compare them
               </button>
             )}
           </section>

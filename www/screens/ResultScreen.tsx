@@ -9,10 +9,11 @@ import type { Workspace } from "../workspace";
 export function ResultScreen({ result, workspace }: { result: Outline; workspace: Workspace }): JSX.Element {
   const { index, info, grid, views } = result;
   const { values, select } = useViewState(workspace);
-  const isRunning = workspace.state.job !== undefined && index === workspace.state.results.length - 1;
-  const unfinished = isRunning
-    ? "Early results: the analysis goes on."
-    : "The analysis was stopped early, so this result is partial.";
+  const isRunning = workspace.state.job !== undefined;
+  const unfinished =
+    workspace.state.job?.result === index
+      ? "Early results: the analysis goes on."
+      : "The analysis was stopped early, so this result is partial.";
   const cautions = [
     ...(result.isComplete ? [] : [unfinished]),
     ...[workspace.state.caveats[index] ?? []].flat(),
@@ -61,6 +62,13 @@ export function ResultScreen({ result, workspace }: { result: Outline; workspace
             </label>
           </div>
         </details>
+        <button
+          disabled={isRunning}
+          title="Forget this result, and free its memory"
+          onClick={() => void workspace.closeResult(index)}
+        >
+          Close
+        </button>
       </div>
       <div class="result-body">
         {grid && (
