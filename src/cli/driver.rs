@@ -11,7 +11,6 @@ use std::{
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::rerun::Shard;
 use crate::{
     Result,
     analysis::{Run, Session},
@@ -45,24 +44,18 @@ impl Driver {
     }
 
     pub fn drive<T>(&self, tasks: &Tasks, running: &mut Running<T>) -> Result<T> {
-        Ok(self.drive_shard(tasks, running, None)?.expect("only shards stop early"))
+        Ok(self.drive_shard(tasks, running)?.expect("only shards stop early"))
     }
 
-    /// A shard repeats the stages before the main one, does its share of that, and stops.
-    pub(super) fn drive_shard<T>(
-        &self,
-        tasks: &Tasks,
-        running: &mut Running<T>,
-        shard: Option<Shard>,
-    ) -> Result<Option<T>> {
+    /// Gives nothing if the job is limited to a shard, and stops once that is done.
+    pub(super) fn drive_shard<T>(&self, tasks: &Tasks, running: &mut Running<T>) -> Result<Option<T>> {
         let (worker, started, mut meter) = (Worker::default(), Instant::now(), Meter::new(self.is_quiet));
         loop {
-            let mut stage = match running.advance() {
-                Step::Stage(stage) => stage,
-                Step::Done(value) => return Ok(Some(value)),
+            let stage = match running.advance_shard() {
+                Some(Step::Stage(stage)) => stage,
+                Some(Step::Done(value)) => return Ok(Some(value)),
+                None => return Ok(None),
             };
-            let shard = shard.filter(|_| running.is_at_main_stage());
-            stage.pending.retain(|index| shard.is_none_or(|shard| index % shard.count + 1 == shard.number));
             stage.released.into_iter().for_each(|id| worker.release(id));
             stage.parcels.into_iter().for_each(|parcel| worker.receive(parcel));
             let (run_task, next) = (tasks.runner(stage.task, &stage.input)?, AtomicUsize::new(0));
@@ -80,9 +73,6 @@ impl Driver {
                     meter.show(&running.progress(started.elapsed().as_secs_f64()));
                 }
             });
-            if shard.is_some() {
-                return Ok(None);
-            }
         }
     }
 }

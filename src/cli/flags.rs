@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use super::{inputs, rerun::Shard};
+use super::inputs;
 use crate::{
     Result,
     analysis::Session,
     contract::{Control, Values, Widget},
+    job::Shard,
 };
 
 /// The analysis `simulate-x` is the command `simulate x`.

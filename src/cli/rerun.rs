@@ -17,27 +17,11 @@ use crate::{
     analysis::{File, Keeping, Paused, Recipe, Reopened, Session, Started},
     contract::{Values, Widget},
     error, fail,
+    job::Shard,
 };
 
-/// A project that holds the study and the shard's share of the finished tasks.
+/// A project that holds the study and the shard's share of the work.
 const SHARD_FILE: &str = "shard.oncowire";
-
-/// Shard `number` of `count`, from 1.
-#[derive(Clone, Copy)]
-pub struct Shard {
-    pub number: usize,
-    pub count: usize,
-}
-
-impl Shard {
-    pub fn parse(text: &str) -> Result<Self> {
-        let parts = text.split_once('/').and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
-        let shard = parts
-            .map(|(number, count)| Self { number, count })
-            .filter(|shard| (1..=shard.count).contains(&shard.number));
-        shard.ok_or_else(|| error!("A shard is written I/N, with I from 1 to N."))
-    }
-}
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).map_err(|cause| error!("{} cannot be read ({}). Check the path.", path.display(), cause.kind()))
@@ -76,8 +60,8 @@ pub fn run(mut session: Session, matches: &ArgMatches) -> Result<()> {
         let run = driver.drive(&session.catalogue.tasks, &mut started.running)??;
         return deliver(&mut session, run, &folder, matches).map(drop);
     };
-    started.running.journal.is_unlimited = true;
-    driver.drive_shard(&session.catalogue.tasks, &mut started.running, Some(shard))?.transpose()?;
+    started.running.limit_to(shard);
+    driver.drive_shard(&session.catalogue.tasks, &mut started.running)?.transpose()?;
     session.paused = Some(Rc::new(started.pause(None)));
     let project = session.to_project(format!("{}/{}", shard.number, shard.count), Keeping::ResourcesOnly);
     folder.write(&[File::new(SHARD_FILE, project, true)])?;

@@ -1,16 +1,18 @@
 use std::{
     any::{Any, type_name},
     cell::RefCell,
-    future::poll_fn,
+    collections::BTreeMap,
+    future::{pending, poll_fn},
     marker::PhantomData,
     rc::Rc,
     sync::Arc,
     task::Poll,
 };
 
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_bytes::ByteBuf;
 
-use super::{Shared, Task, wire};
+use super::{Shard, Shared, Task, wire};
 
 /// Shared data on its way to the workers.
 pub struct Parcel {
@@ -50,6 +52,9 @@ pub(super) struct Desk {
     pub finished_weight: f64,
     pub parcels: Vec<Parcel>,
     pub released: Vec<u32>,
+    pub shard: Option<Shard>,
+    /// Finished parts, on their way from the journal or to it.
+    pub parts: BTreeMap<usize, ByteBuf>,
     shared_count: u32,
     memory: u64,
 }
@@ -103,6 +108,34 @@ impl Job {
         poll_fn(|_| if self.desk.borrow().finished_tasks == count { Poll::Ready(()) } else { Poll::Pending }).await;
         let outputs = self.collect().into_iter().flatten();
         outputs.map(|bytes| wire::decode(&bytes).expect("a task's output decodes")).collect()
+    }
+
+    /// Has independent parts `0..count` done that each take many stages, and returns their outputs in that order.
+    ///
+    /// Shards divide the parts and not their stages. `work` is given the parts that fall to this process, in rising
+    /// order, and a part's output must not depend on which others those are. Call it on a portion that covers them all.
+    pub async fn parts<T: Serialize + DeserializeOwned>(
+        &self,
+        count: usize,
+        work: impl AsyncFnOnce(&[usize]) -> Vec<T>,
+    ) -> Vec<T> {
+        let (shard, mut known, weight_after) = {
+            let desk = &mut *self.desk.borrow_mut();
+            (desk.shard.take(), std::mem::take(&mut desk.parts), desk.finished_weight + self.scale)
+        };
+        let is_due = |part: &usize| !known.contains_key(part) && shard.is_none_or(|own| own.takes(*part));
+        let due: Vec<usize> = (0..count).filter(is_due).collect();
+        let mut outputs = work(&due).await.into_iter();
+        if shard.is_some() {
+            self.desk.borrow_mut().parts = due.into_iter().zip(outputs.map(|own| wire::encode(&own).into())).collect();
+            return pending().await;
+        }
+        self.desk.borrow_mut().finished_weight = weight_after;
+        let output = |part| match known.remove(&part) {
+            Some(bytes) => wire::decode(&bytes).expect("a part's output decodes"),
+            None => outputs.next().expect("each part has an output"),
+        };
+        (0..count).map(output).collect()
     }
 
     fn request(&self, label: &str, weight: f64, task: &'static str, input: Vec<u8>, count: usize) {

@@ -1,5 +1,7 @@
 //! The outputs of finished tasks. A job that is started again with them goes on where it stopped.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -12,8 +14,9 @@ const BUDGET: usize = 128 << 20;
 pub struct Journal {
     stages: Vec<Page>,
     bytes: usize,
-    /// Shards keep everything, since that is their result.
-    pub is_unlimited: bool,
+    /// What shards have made of [`super::Job::parts`].
+    #[serde(default)]
+    pub(super) parts: BTreeMap<usize, ByteBuf>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -24,6 +27,10 @@ struct Page {
 }
 
 impl Journal {
+    pub(super) fn of_parts(parts: BTreeMap<usize, ByteBuf>) -> Self {
+        Self { parts, ..Self::default() }
+    }
+
     /// Turns to a stage's page, and returns the outputs that it already has. Another request voids it and all after.
     pub(super) fn turn_to(&mut self, number: usize, stage: &Stage) -> Vec<(usize, Vec<u8>)> {
         let mut checksum = flate2::Crc::new();
@@ -42,15 +49,18 @@ impl Journal {
             .collect()
     }
 
+    pub(super) fn has_room_for(&self, output: &[u8]) -> bool {
+        self.bytes + output.len() <= BUDGET
+    }
+
     pub(super) fn record(&mut self, number: usize, index: usize, output: &[u8]) {
-        if self.is_unlimited || self.bytes + output.len() <= BUDGET {
-            self.bytes += output.len();
-            self.stages[number].outputs[index] = Some(output.to_vec().into());
-        }
+        self.bytes += output.len();
+        self.stages[number].outputs[index] = Some(output.to_vec().into());
     }
 
     /// Adds the outputs of another run of the same job.
     pub fn merge(&mut self, other: Self) {
+        self.parts.extend(other.parts);
         for (number, page) in other.stages.into_iter().enumerate() {
             match self.stages.get_mut(number) {
                 Some(own) if own.request == page.request => {
@@ -63,6 +73,6 @@ impl Journal {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.bytes == 0
+        self.bytes == 0 && self.parts.is_empty()
     }
 }

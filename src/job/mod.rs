@@ -7,6 +7,7 @@
 mod coordinator;
 mod journal;
 mod running;
+mod shard;
 mod task;
 pub mod wire;
 mod worker;
@@ -14,5 +15,6 @@ mod worker;
 pub use coordinator::{Job, Parcel, Stage};
 pub use journal::Journal;
 pub use running::{Progress, Running, Step};
+pub use shard::Shard;
 pub use task::{Runner, Task, Tasks, block, block_count};
 pub use worker::{Shared, Worker};

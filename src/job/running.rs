@@ -7,7 +7,7 @@ use std::{
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::{Job, Journal, Stage};
+use super::{Job, Journal, Shard, Stage};
 
 /// A job under way. A host calls [`Self::advance`], has the stage's tasks run, hands each output to
 /// [`Self::finish_task`], and repeats. Dropping it cancels the job.
@@ -46,37 +46,54 @@ impl<T> Running<T> {
         }
     }
 
+    /// Has the job do only a shard's share of its main work: of its [`Job::parts`], or of the first stage that
+    /// outweighs all after it. What comes before is done in full. Drive it with [`Self::advance_shard`].
+    pub fn limit_to(&mut self, shard: Shard) {
+        self.job.desk.borrow_mut().shard = Some(shard);
+    }
+
     /// Runs the job's own code up to its next stage with work left. Every task of the last stage must have finished.
     pub fn advance(&mut self) -> Step<T> {
+        self.advance_shard().expect("the last stage is finished")
+    }
+
+    /// Like [`Self::advance`], but gives nothing once the job waits for other shards. The journal then holds this one.
+    pub fn advance_shard(&mut self) -> Option<Step<T>> {
+        self.job.desk.borrow_mut().parts.append(&mut self.journal.parts);
         loop {
             if let Poll::Ready(value) = self.function.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-                return Step::Done(value);
+                return Some(Step::Done(value));
             }
             let desk = &mut *self.job.desk.borrow_mut();
-            let mut stage = desk.request.take().expect("the last stage is finished");
+            let Some(mut stage) = desk.request.take() else {
+                if !desk.parts.is_empty() {
+                    // The stages within the parts are of no further use.
+                    self.journal = Journal::of_parts(std::mem::take(&mut desk.parts));
+                }
+                return None;
+            };
             for (index, output) in self.journal.turn_to(self.stages_begun, &stage) {
                 desk.finish(index, output);
                 self.replayed += desk.stage_weight / stage.pending.len() as f64;
             }
             self.stages_begun += 1;
-            stage.pending.retain(|&index| desk.outputs[index].is_none());
+            let shard = desk.shard.filter(|_| 2.0 * desk.stage_weight >= 1.0 - desk.finished_weight);
+            stage.pending.retain(|&index| desk.outputs[index].is_none() && shard.is_none_or(|own| own.takes(index)));
             if !stage.pending.is_empty() {
                 (stage.parcels, stage.released) =
                     (std::mem::take(&mut desk.parcels), std::mem::take(&mut desk.released));
-                return Step::Stage(stage);
+                return Some(Step::Stage(stage));
             }
         }
     }
 
     pub fn finish_task(&mut self, index: usize, output: Vec<u8>) {
-        self.journal.record(self.stages_begun - 1, index, &output);
-        self.job.desk.borrow_mut().finish(index, output);
-    }
-
-    /// Whether the present stage outweighs all that come after it.
-    pub fn is_at_main_stage(&self) -> bool {
-        let desk = self.job.desk.borrow();
-        2.0 * desk.stage_weight >= 1.0 - desk.finished_weight
+        let desk = &mut *self.job.desk.borrow_mut();
+        // A shard keeps everything, since that is its result.
+        if desk.shard.is_some() || self.journal.has_room_for(&output) {
+            self.journal.record(self.stages_begun - 1, index, &output);
+        }
+        desk.finish(index, output);
     }
 
     pub fn progress(&self, elapsed_seconds: f64) -> Progress {

@@ -1,5 +1,7 @@
 //! A whole hierarchy from standardised genes, with the evidence on how far to trust it.
 
+use std::sync::Arc;
+
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +11,7 @@ use super::{
         describe::describe,
         inputs::{Family, Inputs},
         posterior::Posterior,
-        training::{Data, Plan, Start, train},
+        training::{Plan, Start, train},
     },
     model::{Factor, read_layer},
 };
@@ -69,6 +71,13 @@ impl Design {
         Plan { name: format!("Layer {}", layer + 1), factors, states, starts, iterations, seed }
     }
 
+    /// The bytes that a worker needs for a fit to genes by samples.
+    pub fn memory(&self, (genes, samples): (usize, usize)) -> u64 {
+        let Plan { factors, starts, .. } = self.plan(0, (genes, samples));
+        let [genes, samples, factors, starts] = [genes, samples, factors, starts].map(|count| count as u64);
+        24 * genes * samples + starts * (80 * factors * samples + 400 * genes)
+    }
+
     /// `watch` sees the first layer's progress after each iteration.
     pub async fn fit(
         &self,
@@ -77,37 +86,40 @@ impl Design {
         mut watch: impl FnMut(usize, Diagnostics),
     ) -> (Vec<Vec<Factor>>, Diagnostics) {
         let plan = self.plan(0, values.dim());
-        let [genes, samples, factors, starts] =
-            [values.nrows(), values.ncols(), plan.factors, plan.starts].map(|n| n as u64);
-        job.needs_memory(24 * genes * samples + starts * (80 * factors * samples + 400 * genes));
         // Costs in starts. More factors of the null are idle, and those cost more.
-        let costs = [starts as f64, if self.has_null { 1.5 } else { 0.0 }, 0.1];
-        let [training, shuffling, finishing] = costs.map(|cost| job.portion(cost / costs.iter().sum::<f64>()));
-        let finishing = finishing.portion(0.5 / self.layers.len() as f64);
+        let costs = [plan.starts as f64, if self.has_null { 1.5 } else { 0.0 }, 0.1];
+        let [training, shuffling, finishing] = costs.map(|cost| cost / costs.iter().sum::<f64>());
+        let finishing = job.portion(0.5 * finishing / self.layers.len() as f64);
 
         let family = Family::Gaussian { variance_floor: self.variance_floor };
-        let data = Data::share(job, Inputs::new(values, family, self.shrinks));
-        let starts =
-            train(&training, &data, &plan, |iteration, starts| watch(iteration, Diagnostics::of(starts))).await;
-        let (first, kept, order) = keep_best(&finishing, &data, &plan, &starts).await;
-        let mut diagnostics =
-            Diagnostics { kept: Some(kept), recurrence: recurrence(&starts, kept, &order), ..Diagnostics::of(&starts) };
-
-        if self.has_null {
-            let data = Data::share(job, data.inputs.shuffled(&mut Random::new(self.seed, "shuffled genes", 0)));
-            let plan = Plan { name: "Shuffled genes".into(), starts: 1, ..plan };
-            diagnostics.null = train(&shuffling, &data, &plan, |_, _| ()).await.remove(0).tcs;
-            diagnostics.null.sort_by(|a, b| b.total_cmp(a));
-            job.release(data.shared);
-        }
+        let inputs = Arc::new(Inputs::new(values, family, self.shrinks));
+        // Each start is a part, and the null is one more.
+        let train_parts = async |parts: &[usize]| {
+            let (real, null) = parts.split_at(parts.partition_point(|&part| part < plan.starts));
+            let watch = |iteration, starts: &[Start]| watch(iteration, Diagnostics::of(starts));
+            let mut starts = train(&job.portion(training), &inputs, &plan, real, watch).await;
+            if !null.is_empty() {
+                let shuffled = Arc::new(inputs.shuffled(&mut Random::new(self.seed, "shuffled genes", 0)));
+                let plan = Plan { name: "Shuffled genes".into(), ..plan };
+                starts.extend(train(&job.portion(shuffling), &shuffled, &plan, &[0], |_, _| ()).await);
+            }
+            starts
+        };
+        let count = plan.starts + usize::from(self.has_null);
+        let mut starts = job.portion(training + shuffling).parts(count, train_parts).await;
+        let mut null: Vec<f64> = starts.drain(plan.starts..).flat_map(|start| start.tcs).collect();
+        null.sort_by(|a, b| b.total_cmp(a));
+        let (first, kept, order) = keep_best(&finishing, &inputs, &plan, &starts).await;
+        let recurrence = recurrence(&starts, kept, &order);
+        let diagnostics = Diagnostics { kept: Some(kept), recurrence, null, ..Diagnostics::of(&starts) };
 
         let (mut layers, mut below) = (vec![first], None);
         for layer in 1..self.layers.len() {
             let states = read_layer(&layers[layer - 1], below.as_ref().unwrap_or(values)).1;
-            let data = Data::share(job, Inputs::new(&states, Family::Discrete, self.shrinks));
+            let inputs = Arc::new(Inputs::new(&states, Family::Discrete, self.shrinks));
             let plan = self.plan(layer, states.dim());
-            let starts = train(&finishing, &data, &plan, |_, _| ()).await;
-            layers.push(keep_best(&finishing, &data, &plan, &starts).await.0);
+            let starts = train(&finishing, &inputs, &plan, &Vec::from_iter(0..plan.starts), |_, _| ()).await;
+            layers.push(keep_best(&finishing, &inputs, &plan, &starts).await.0);
             below = Some(states);
         }
         (layers, diagnostics)
@@ -126,10 +138,10 @@ impl Diagnostics {
 }
 
 /// The best start's factors by falling total correlation, that start, and each factor's place in it.
-async fn keep_best(job: &Job, data: &Data, plan: &Plan, starts: &[Start]) -> (Vec<Factor>, usize, Vec<usize>) {
+async fn keep_best(job: &Job, inputs: &Arc<Inputs>, plan: &Plan, starts: &[Start]) -> (Vec<Factor>, usize, Vec<usize>) {
     let best = descending(&starts.iter().map(Start::total).collect::<Vec<_>>())[0];
-    let (factors, order) = (describe(job, data, plan, &starts[best]).await, descending(&starts[best].tcs));
-    job.release(data.shared);
+    let (factors, order) = (describe(job, inputs, plan, &starts[best]).await, descending(&starts[best].tcs));
+
     (order.iter().map(|&at| factors[at].clone()).collect(), best, order)
 }
 

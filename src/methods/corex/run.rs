@@ -105,6 +105,7 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
     let (mut model, unfit) = selection.choose(&study, samples);
     let design = settings.design(model.genes.len(), samples.len(), seed)?;
 
+    job.needs_memory(design.memory((model.genes.len(), samples.len())));
     let values = model.standardised(&study, samples, Scaling::Training)?;
     let watch = |iteration: usize, diagnostics: Diagnostics| {
         if iteration % PREVIEW_EVERY == 2 || iteration == design.iterations {

@@ -7,12 +7,13 @@ use super::{
     agreement::{adjusted_rand, best_agreement, partition},
     fit::{Design, Diagnostics, ITERATIONS, VARIANCE_FLOOR},
     model::{Gene, Model},
-    rivals::groups::{RIVALS, Standard, find_groups},
+    rivals::groups::{self, MAX_GENES, RIVALS, Standard, find_groups},
     views::trust,
 };
 use crate::{
     Result,
     contract::{AnalysisInfo, Catalogue, Context, Exhibit, HeatMap, Purpose, Ramp, Scope, ViewInfo, field},
+    fail,
     job::wire,
     numeric::{random::Random, rank::median, vector::standardise_rows},
     settings,
@@ -65,6 +66,11 @@ struct Planted {
 }
 
 impl Settings {
+    /// Those of the modules, and an eighth as many of noise.
+    fn gene_count(&self) -> usize {
+        self.families * MODULES_IN_FAMILY * self.module_size * 9 / 8
+    }
+
     fn plant(&self, random: &mut Random) -> Planted {
         let mut states = Vec::<Vec<usize>>::new();
         for _ in 0..self.families {
@@ -76,7 +82,7 @@ impl Settings {
             }
         }
         let modules: Vec<usize> = (0..states.len() * self.module_size).map(|gene| gene / self.module_size).collect();
-        let mut values = Array2::from_shape_simple_fn((modules.len() * 9 / 8, self.samples), || random.normal() as f32);
+        let mut values = Array2::from_shape_simple_fn((self.gene_count(), self.samples), || random.normal() as f32);
         for (mut gene, &module) in values.rows_mut().into_iter().zip(&modules) {
             let strength = (self.strength + random.between(-0.15, 0.15)).min(0.99) as f32;
             let slope = strength * 1.5f32.sqrt() * if random.uniform() < 0.5 { -1.0 } else { 1.0 };
@@ -99,8 +105,14 @@ struct Detail {
 }
 
 async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<Findings> {
+    let genes = settings.gene_count();
+    if genes > MAX_GENES {
+        fail!(
+            "That makes {genes} genes, and the rivals' clustering takes {MAX_GENES}. Plant fewer or smaller modules."
+        );
+    }
     let Planted { values, states, modules } = settings.plant(&mut Random::new(seed, "planted modules", 0));
-    let (genes, count) = (values.nrows(), states.len());
+    let count = states.len();
     // Users do not know the number of modules, so CorEx and its rivals are given a third too many groups.
     let factor_count = count + count / 3;
     let design = Design {
@@ -113,6 +125,7 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
         has_null: true,
         seed,
     };
+    job.needs_memory(design.memory(values.dim()).max(groups::memory(values.dim(), factor_count)));
     let (layers, diagnostics) = design.fit(&job.portion(0.95), &values, |_, _| ()).await;
     let unscaled = Gene { name: String::new(), mean: 0.0, sd: 1.0 };
     let model = Model {

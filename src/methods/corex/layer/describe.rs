@@ -1,5 +1,7 @@
 //! From a finished start to factors that can be read and applied: mutual information, and states in order.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -21,12 +23,14 @@ use crate::{
 const PERMUTATIONS: usize = 20;
 
 /// The start's factors, in its own order.
-pub async fn describe(job: &Job, data: &Data, plan: &Plan, start: &Start) -> Vec<Factor> {
+pub async fn describe(job: &Job, inputs: &Arc<Inputs>, plan: &Plan, start: &Start) -> Vec<Factor> {
+    let data = Data::share(job, inputs);
     let (posteriors, links) = start.last_step.clone().expect("training ends every start");
-    let (posteriors, size) = (job.share(posteriors), data.per_task(data.inputs.count()));
+    let (posteriors, size) = (job.share(posteriors), data.per_task(inputs.count()));
     let task = DescribeFactors { inputs: data.shared, posteriors, links, size, plan: plan.clone() };
     let factors = job.stage("Measuring mutual information", 1.0, &task, block_count(plan.factors, size)).await;
     job.release(posteriors);
+    job.release(data.shared);
     factors.into_iter().flatten().collect()
 }
 

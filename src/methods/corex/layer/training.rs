@@ -39,9 +39,8 @@ pub struct Data {
 }
 
 impl Data {
-    pub fn share(job: &Job, inputs: Inputs) -> Self {
-        let inputs = Arc::new(inputs);
-        Self { shared: job.share(inputs.clone()), inputs }
+    pub fn share(job: &Job, inputs: &Arc<Inputs>) -> Self {
+        Self { shared: job.share(inputs.clone()), inputs: inputs.clone() }
     }
 
     /// How many items fit in a task, if each must meet every sample and `others` things.
@@ -50,6 +49,7 @@ impl Data {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Start {
     pub posteriors: Arc<Vec<Posterior>>,
     /// Each factor's total correlation.
@@ -71,9 +71,19 @@ impl Start {
     }
 }
 
-/// Runs every start to its end. `watch` sees them after each iteration.
-pub async fn train(job: &Job, data: &Data, plan: &Plan, mut watch: impl FnMut(usize, &[Start])) -> Vec<Start> {
-    let begin = |start: usize| {
+/// Runs the starts with these numbers to their ends. `watch` sees them after each iteration.
+pub async fn train(
+    job: &Job,
+    inputs: &Arc<Inputs>,
+    plan: &Plan,
+    numbers: &[usize],
+    mut watch: impl FnMut(usize, &[Start]),
+) -> Vec<Start> {
+    if numbers.is_empty() {
+        return Vec::new();
+    }
+    let data = &Data::share(job, inputs);
+    let begin = |&start: &usize| {
         let random = &mut Random::new(plan.seed, &plan.name, start);
         let posteriors = (0..plan.factors).map(|_| Posterior::random(plan.states, data.inputs.samples, random));
         Start {
@@ -83,12 +93,13 @@ pub async fn train(job: &Job, data: &Data, plan: &Plan, mut watch: impl FnMut(us
             last_step: None,
         }
     };
-    let mut starts: Vec<Start> = (0..plan.starts).map(begin).collect();
+    let mut starts: Vec<Start> = numbers.iter().map(begin).collect();
     for iteration in 1..=plan.iterations {
-        let running: Vec<_> = starts.iter_mut().enumerate().filter(|(_, start)| start.last_step.is_none()).collect();
+        let running = numbers.iter().copied().zip(&mut starts).filter(|(_, start)| start.last_step.is_none()).collect();
         iterate(&job.portion(1.0 / plan.iterations as f64), data, plan, iteration, running).await;
         watch(iteration, &starts);
     }
+    job.release(data.shared);
     starts
 }
 

@@ -26,6 +26,8 @@ pub enum Rival {
 }
 
 pub const RIVALS: [Rival; 3] = [Rival::KMeans, Rival::Hierarchical, Rival::Components];
+/// Hierarchical clustering holds a distance for every two genes.
+pub const MAX_GENES: usize = 15_000;
 const K_MEANS_STARTS: usize = 3;
 
 #[derive(Serialize, Deserialize)]
@@ -114,6 +116,11 @@ impl Rival {
         };
         groups.members.iter().zip(1..).map(module).collect()
     }
+}
+
+/// The bytes that a worker needs to find `count` groups among genes by samples.
+pub fn memory((genes, samples): (usize, usize), count: usize) -> u64 {
+    4 * genes as u64 * (genes + 4 * samples + 3 * count) as u64
 }
 
 /// `count` groups by each of [`RIVALS`].

@@ -3,7 +3,7 @@
 pub mod groups;
 mod testing;
 
-use groups::{RIVALS, Standard, find_groups};
+use groups::{MAX_GENES, RIVALS, Standard, find_groups};
 use ndarray::{Array2, Axis as Along};
 use serde::{Deserialize, Serialize};
 use testing::{Tested, test_groups};
@@ -38,9 +38,6 @@ const VIEW: ViewInfo = ViewInfo {
     title: "Share of groups that are enriched",
     applies: |scope| scope.analysis == INFO.id,
 };
-
-/// Hierarchical clustering holds a distance for every two genes.
-const MAX_GENES: usize = 15_000;
 
 pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_analysis(INFO, run);
@@ -118,7 +115,7 @@ async fn run(
     } else if samples.len() < MIN_SAMPLES {
         fail!("There are {}, and the rivals need {MIN_SAMPLES}. Choose a larger group.", count_samples(&applied.group));
     }
-    job.needs_memory(4 * genes.len() as u64 * (genes.len() + 4 * samples.len() + 3 * count) as u64);
+    job.needs_memory(groups::memory((genes.len(), samples.len()), count));
     let found = find_groups(&job.portion(0.5), values, count, mean_size(&corex.modules), seed).await;
     let mut methods = vec![corex];
     for (rival, groups) in RIVALS.into_iter().zip(&found) {
