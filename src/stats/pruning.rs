@@ -11,6 +11,18 @@ pub struct Link {
     pub information: f32,
 }
 
+/// Whether a link of this information stays. `rivals` are all regulators of its gene with their information on it, the
+/// strongest first. `with_regulator` gives a rival's information on the link's regulator, or 0 if they are not linked.
+pub fn is_direct(
+    information: f32,
+    rivals: &[(u32, f32)],
+    with_regulator: impl Fn(usize) -> f32,
+    tolerance: f32,
+) -> bool {
+    let is_stronger = |other: f32| (1.0 - tolerance) * other > information;
+    !rivals.iter().take_while(|rival| is_stronger(rival.1)).any(|rival| is_stronger(with_regulator(rival.0 as usize)))
+}
+
 /// For each link, whether it stays.
 ///
 /// The link from `j` to `g` goes if another regulator `k` is linked to both and
@@ -22,26 +34,25 @@ pub fn direct_links(links: &[Link], tolerance: f32) -> Vec<bool> {
     for (at, link) in links.iter().enumerate() {
         outgoing[link.regulator as usize].push(at as u32);
     }
-    // Each node's regulators, the strongest first, with the information below which they explain a link away.
+    // Each node's regulators, the strongest first.
     let mut regulators_of: Vec<Vec<(u32, f32)>> = vec![Vec::new(); nodes];
     for link in links.iter().filter(|link| link.regulator != link.gene) {
-        let bar = (1.0 - tolerance) * link.information;
-        regulators_of[link.gene as usize].push((link.regulator, bar));
+        regulators_of[link.gene as usize].push((link.regulator, link.information));
         if !outgoing[link.gene as usize].is_empty() {
-            regulators_of[link.regulator as usize].push((link.gene, bar));
+            regulators_of[link.regulator as usize].push((link.gene, link.information));
         }
     }
     regulators_of.iter_mut().for_each(|list| list.sort_unstable_by(|a, b| b.1.total_cmp(&a.1)));
 
-    let (mut stays, mut bars) = (vec![true; links.len()], vec![f32::NEG_INFINITY; nodes]);
+    let (mut stays, mut with_regulator) = (vec![true; links.len()], vec![0.0; nodes]);
     for (outgoing, neighbours) in outgoing.iter().zip(&regulators_of).filter(|pair| !pair.0.is_empty()) {
-        neighbours.iter().rev().for_each(|&(other, bar)| bars[other as usize] = bar);
+        neighbours.iter().rev().for_each(|&(other, information)| with_regulator[other as usize] = information);
         for &at in outgoing {
             let Link { gene, information, .. } = links[at as usize];
-            let mut stronger = regulators_of[gene as usize].iter().take_while(|pair| pair.1 > information);
-            stays[at as usize] = !stronger.any(|&(other, _)| bars[other as usize] > information);
+            let rivals = &regulators_of[gene as usize];
+            stays[at as usize] = is_direct(information, rivals, |rival| with_regulator[rival], tolerance);
         }
-        neighbours.iter().for_each(|&(other, _)| bars[other as usize] = f32::NEG_INFINITY);
+        neighbours.iter().for_each(|&(other, _)| with_regulator[other as usize] = 0.0);
     }
     stays
 }

@@ -7,6 +7,7 @@ mod cohorts;
 mod files;
 mod iteration;
 mod reference;
+mod shards;
 mod survival;
 
 use std::path::PathBuf;

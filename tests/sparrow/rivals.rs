@@ -115,6 +115,36 @@ fn aracne_keeps_more_with_tolerance_and_takes_either_estimator() {
 }
 
 #[test]
+fn aracne_prunes_target_by_target_as_on_the_whole_graph() {
+    let result =
+        run(&study(&reference(), 150, None), "sparrow-rivals", &[("methods", "aracne"), ("tolerance", "0.05")]);
+    let values = result.study.standardised(&Vec::from_iter(0..210), &Vec::from_iter(0..120));
+    let mut partitioner = Partitioner::new(120);
+    let ranks = |gene: usize| untied_ranks(&values.row(gene).to_vec(), &mut Random::new(1, "aracne ties", gene));
+    let halves = Vec::from_iter((0..210).map(|gene| partitioner.halves(&ranks(gene))));
+    let threshold = threshold(Estimator::Partition, 120, 0.05 / (150.0 * 210.0), 1);
+    let link = |(regulator, gene): (u32, u32)| {
+        let information = partitioner.information(&halves[regulator as usize], &halves[gene as usize]);
+        (regulator != gene && information > threshold).then_some(Link {
+            regulator,
+            gene,
+            information: information as f32,
+        })
+    };
+    let links = Vec::from_iter((0..150).flat_map(|a| (0..210).map(move |b| (a, b))).filter_map(link));
+    let mut expected = vec![0.0; 150];
+    links
+        .iter()
+        .zip(direct_links(&links, 0.05))
+        .for_each(|(link, stays)| expected[link.regulator as usize] += f64::from(stays));
+    assert!((1.0..links.len() as f64).contains(&expected.iter().sum()), "some links stay, and some go");
+    let ranking = &result.findings.rankings[0];
+    for (gene, &score) in ranking.genes.iter().zip(&ranking.scores) {
+        assert_eq!(score, expected[result.study.gene(gene).unwrap()], "{gene}");
+    }
+}
+
+#[test]
 fn the_random_effects_test_equals_the_eigenvalue_form() {
     let values = reference();
     let found = random_effects::p_values(&rows(&values, 0..20), &rows(&values, 150..210));

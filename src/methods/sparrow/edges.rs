@@ -83,43 +83,67 @@ impl Explained {
     }
 }
 
+/// One fit of all targets.
 #[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Pass {
+    pub route: Route,
+    pub seed: u64,
+    is_shuffled: bool,
+}
+
+impl Pass {
+    pub fn new(route: Route, seed: u64) -> Self {
+        Self { route, seed, is_shuffled: false }
+    }
+
+    /// The same fit of some targets after shuffling, whose edges can only be false.
+    ///
+    /// The cutoff promises 0.05 of those, but the fit's own choices shrink the noise and inflate Z.
+    pub fn shuffled(self) -> Self {
+        Self { is_shuffled: true, ..self }
+    }
+
+    /// The time that it takes, relative to a pass by the fast route.
+    pub fn cost(self, data: &Data) -> f64 {
+        self.route.cost() * self.target_count(data) as f64 / data.targets.len() as f64
+    }
+
+    fn target_count(self, data: &Data) -> usize {
+        let all = data.targets.len();
+        if self.is_shuffled { (all / 20).max(LEAST_SHUFFLED).min(all) } else { all }
+    }
+
+    fn task_count(self, data: &Data) -> usize {
+        block_count(self.target_count(data), self.route.targets_per_task())
+    }
+}
+
+/// Several passes as one stage, so that shards divide them all.
+#[derive(Serialize, Deserialize)]
 pub struct FitTargets {
     pub data: Shared<Data>,
-    pub route: Route,
     pub restarts: usize,
-    pub seed: u64,
+    pub passes: Vec<Pass>,
 }
 
 impl Task for FitTargets {
     type Output = Vec<Explained>;
 
     fn run(&self, index: usize, worker: &Worker) -> Vec<Explained> {
-        self.explain(index, worker, false)
-    }
-}
-
-/// The same fit of shuffled targets, whose edges can only be false.
-#[derive(Serialize, Deserialize)]
-pub struct FitShuffled(FitTargets);
-
-impl Task for FitShuffled {
-    /// Each target's number of edges.
-    type Output = Vec<usize>;
-
-    fn run(&self, index: usize, worker: &Worker) -> Vec<usize> {
-        self.0.explain(index, worker, true).iter().map(|target| target.edges.len()).collect()
+        let data = worker.get(self.data);
+        let mut tasks = self.passes.iter().flat_map(|&pass| (0..pass.task_count(&data)).map(move |at| (pass, at)));
+        let (pass, at) = tasks.nth(index).expect("the task is in a pass");
+        self.explain(pass, data.task_targets(at, pass.route.targets_per_task()), worker)
     }
 }
 
 impl FitTargets {
-    fn explain(&self, index: usize, worker: &Worker, is_shuffled: bool) -> Vec<Explained> {
+    fn explain(&self, pass: Pass, genes: &[usize], worker: &Worker) -> Vec<Explained> {
         let data = worker.get(self.data);
-        let genes = data.task_targets(index, self.route.targets_per_task());
         let mut values = data.rows(genes);
-        if is_shuffled {
+        if pass.is_shuffled {
             for (at, &gene) in genes.iter().enumerate() {
-                Random::new(self.seed, "sparrow shuffle", gene).shuffle(row_mut(&mut values, at));
+                Random::new(pass.seed, "sparrow shuffle", gene).shuffle(row_mut(&mut values, at));
             }
         }
         let width = data.regulators.len();
@@ -130,8 +154,8 @@ impl FitTargets {
             Target { values: row(&values, at), excluded, penalty }
         };
         let targets: Vec<Target> = genes.iter().enumerate().map(target).collect();
-        let orders = spike::orders(self.seed, self.restarts, width);
-        let posteriors = match self.route {
+        let orders = spike::orders(pass.seed, self.restarts, width);
+        let posteriors = match pass.route {
             Route::Fast => worker.derived(self.data, |data| Fast::new(data.regulator_values())).fit(&orders, &targets),
             Route::Exact => exact::fit(&worker.derived(self.data, Data::regulator_values), &orders, &targets),
         };
@@ -139,31 +163,16 @@ impl FitTargets {
         posteriors.iter().map(|posterior| Explained::of(posterior, cutoff, width)).collect()
     }
 
-    /// How many edges all targets would get if nothing explained them.
-    ///
-    /// The cutoff promises 0.05, but the fit's own choices shrink the noise and inflate Z, most of all in few samples.
-    pub async fn chance_edges(self, job: &Job, weight: f64, data: &Data) -> f64 {
-        let tasks = block_count(shuffled_count(data), self.route.targets_per_task());
-        let counts = job.stage("Fitting shuffled genes", weight, &FitShuffled(self), tasks).await.concat();
-        counts.iter().sum::<usize>() as f64 * data.targets.len() as f64 / counts.len() as f64
-    }
-
-    pub async fn all(self, job: &Job, label: &str, weight: f64, data: &Data) -> Wiring {
-        let blocks = job.stage(label, weight, &self, data.task_count(self.route.targets_per_task())).await;
-        let targets: Vec<Explained> = blocks.into_iter().flatten().collect();
-        let edges = || targets.iter().flat_map(|target| &target.edges);
-        let mut strengths = vec![0.0; data.regulators.len()];
-        edges().for_each(|edge| strengths[edge.regulator] += edge.z * edge.z);
-        Wiring { scores: data.count_edges(edges().map(|edge| edge.regulator)), strengths, targets }
+    /// What each pass finds.
+    pub async fn all(&self, job: &Job, label: &str, weight: f64, data: &Data) -> Vec<Wiring> {
+        let count = self.passes.iter().map(|pass| pass.task_count(data)).sum();
+        let mut blocks = job.stage(label, weight, self, count).await.into_iter();
+        let wiring = |pass: &Pass| Wiring::new(blocks.by_ref().take(pass.task_count(data)).flatten().collect(), data);
+        self.passes.iter().map(wiring).collect()
     }
 }
 
-/// About how many targets are also fitted shuffled.
-pub fn shuffled_count(data: &Data) -> usize {
-    (data.targets.len() / 20).max(LEAST_SHUFFLED).min(data.targets.len())
-}
-
-/// One run over all targets.
+/// What one pass found.
 #[derive(Serialize, Deserialize)]
 pub struct Wiring {
     pub targets: Vec<Explained>,
@@ -174,6 +183,13 @@ pub struct Wiring {
 }
 
 impl Wiring {
+    fn new(targets: Vec<Explained>, data: &Data) -> Self {
+        let edges = || targets.iter().flat_map(|target| &target.edges);
+        let mut strengths = vec![0.0; data.regulators.len()];
+        edges().for_each(|edge| strengths[edge.regulator] += edge.z * edge.z);
+        Self { scores: data.count_edges(edges().map(|edge| edge.regulator)), strengths, targets }
+    }
+
     pub fn edge_count(&self) -> usize {
         self.targets.iter().map(|target| target.edges.len()).sum()
     }

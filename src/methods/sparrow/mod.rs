@@ -16,7 +16,7 @@ use crate::contract::Catalogue;
 pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_analysis(run::INFO, run::run);
     catalogue.add_task::<edges::FitTargets>();
-    catalogue.add_task::<edges::FitShuffled>();
+
     catalogue.add_task::<random_effects::TestGenes>();
     views::register(catalogue);
     catalogue.add_view(stability::INFO, stability::show);

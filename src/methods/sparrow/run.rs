@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     cohort::{Inputs, Prepared},
-    edges::{Edge, FitTargets, RESTARTS, Route, Wiring, shuffled_count},
+    edges::{Edge, FitTargets, Pass, RESTARTS, Route, Wiring},
     random_effects::{self, RandomEffects},
     spike,
-    stability::{Rerun, Stability},
+    stability::Stability,
 };
 use crate::{
     Result,
@@ -65,14 +65,20 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
     let shared = job.share(prepared.data.clone());
 
     let other = [Route::Fast, Route::Exact].into_iter().filter(|&own| settings.both_routes && own != settings.route);
-    let plan = |route| (seed..).take(settings.seeds).map(move |seed| (route, seed));
-    let plan: Vec<(Route, u64)> = once(settings.route).chain(other).flat_map(plan).collect();
-    let control = settings.route.cost() * shuffled_count(data) as f64 / data.targets.len() as f64;
-    let cost: f64 = plan.iter().map(|run| run.0.cost()).sum::<f64>() + control + 0.01;
-    let task = |(route, seed): (Route, u64)| FitTargets { data: shared, route, restarts: settings.restarts, seed };
-    let fit = |run: (Route, u64), label| task(run).all(&job, label, run.0.cost() / cost, data);
-    let wiring = fit(plan[0], "Finding each gene's regulators").await;
-    let chance_edges = task(plan[0]).chance_edges(&job, control / cost, data).await;
+    let of_route = |route| (seed..).take(settings.seeds).map(move |seed| Pass::new(route, seed));
+    let control = Pass::new(settings.route, seed).shuffled();
+    let passes: Vec<Pass> = once(control).chain(once(settings.route).chain(other).flat_map(of_route)).collect();
+    let cost_of = |passes: &[Pass]| passes.iter().map(|pass| pass.cost(data)).sum::<f64>();
+    let cost = cost_of(&passes) + 0.01;
+    let fit = async |passes: &[Pass], label: &str| {
+        let task = FitTargets { data: shared, restarts: settings.restarts, passes: passes.to_vec() };
+        task.all(&job, label, cost_of(passes) / cost, data).await
+    };
+    // A fast fit is shown before its repeats are made. Exact ones are for shards, which divide a single stage.
+    let (early, late) = passes.split_at(if settings.route == Route::Fast { 2 } else { passes.len() });
+    let mut reruns = fit(early, "Finding each gene's regulators").await;
+    let (shuffled, wiring) = (reruns.remove(0), reruns.remove(0));
+    let chance_edges = shuffled.edge_count() as f64 * data.targets.len() as f64 / shuffled.targets.len() as f64;
     let tops = [(INFO.name.to_string(), wiring.order())];
     let random_effects = random_effects::test(&job, 0.01 / cost, shared, &prepared, &tops).await;
     let (regulators, targets) = (prepared.genes_of(&data.regulators), prepared.genes_of(&data.targets));
@@ -86,14 +92,11 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
         random_effects,
     };
 
-    if plan.len() > 1 {
+    if !late.is_empty() {
         preview.replace(Some(detail.findings(&settings, &prepared, &study)));
-        let mut reruns = Vec::new();
-        for &(route, seed) in &plan[1..] {
-            reruns.push(Rerun { route, seed, wiring: fit((route, seed), "Repeating the fit").await });
-        }
-        detail.stability = Some(Stability::new(plan[0], &detail.wiring, &reruns));
+        reruns = fit(late, "Repeating the fit").await;
     }
+    detail.stability = (!reruns.is_empty()).then(|| Stability::new(&passes[1..], &detail.wiring, &reruns));
     Ok(detail.findings(&settings, &prepared, &study))
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    edges::{Route, Wiring},
+    edges::{Pass, Wiring},
     run::Detail,
 };
 use crate::{
@@ -17,12 +17,6 @@ pub const INFO: ViewInfo =
     ViewInfo { id: "stability", tab: "Checks", title: "Stability", applies: |scope| scope.analysis == "sparrow" };
 
 const TOP: usize = 100;
-
-pub struct Rerun {
-    pub route: Route,
-    pub seed: u64,
-    pub wiring: Wiring,
-}
 
 #[derive(Serialize, Deserialize)]
 struct Pair {
@@ -47,12 +41,11 @@ pub struct Stability {
 }
 
 impl Stability {
-    pub fn new((route, seed): (Route, u64), reported: &Wiring, reruns: &[Rerun]) -> Self {
-        let all =
-            [(route, seed, reported)].into_iter().chain(reruns.iter().map(|run| (run.route, run.seed, &run.wiring)));
-        let runs: Vec<(String, &Wiring, Vec<usize>)> = all
-            .map(|(route, seed, wiring)| (format!("{}, seed {seed}", route.name()), wiring, wiring.order()))
-            .collect();
+    /// `passes` are those of the reported wiring and of each rerun.
+    pub fn new(passes: &[Pass], reported: &Wiring, reruns: &[Wiring]) -> Self {
+        let names = passes.iter().map(|pass| format!("{}, seed {}", pass.route.name(), pass.seed));
+        let all = names.zip([reported].into_iter().chain(reruns));
+        let runs: Vec<_> = all.map(|(name, wiring)| (name, wiring, wiring.order())).collect();
         let (width, mut pairs) = (reported.scores.len(), Vec::new());
         let (mut best_ranks, mut worst_ranks) = (vec![f64::INFINITY; width], vec![0.0_f64; width]);
         for (at, (name, wiring, order)) in runs.iter().enumerate() {
@@ -73,12 +66,12 @@ impl Stability {
                 });
             }
         }
-        let recurs = |target, regulator| reruns.iter().filter(|run| run.wiring.has_edge(regulator, target)).count();
+        let recurs = |target, regulator| reruns.iter().filter(|run| run.has_edge(regulator, target)).count();
         let recurrence = reported
             .edges()
             .map(|(target, edge)| recurs(target, edge.regulator) as f64 / reruns.len() as f64)
             .collect();
-        let other_scores = reruns[0].wiring.scores.clone();
+        let other_scores = reruns[0].scores.clone();
         Self { pairs, reruns: reruns.len(), other_scores, best_ranks, worst_ranks, recurrence }
     }
 

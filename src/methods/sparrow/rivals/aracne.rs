@@ -9,7 +9,7 @@ use crate::{
     numeric::{random::Random, rank::sorted, vector::row},
     stats::{
         information::{Kernel, Pair, untied_ranks},
-        pruning::{Link, direct_links},
+        pruning::is_direct,
         regression::Line,
     },
 };
@@ -79,39 +79,83 @@ impl Task for FindThreshold {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct FindLinks {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct LinkRegulators {
     data: Shared<Data>,
     estimator: Estimator,
-    genes: Vec<usize>,
     threshold: f64,
 }
 
-/// Regulator's row, gene's row and the bits of their information: there can be millions.
+/// Genes by regulators, row after row: their information where it is significant, and 0 elsewhere.
 #[derive(Serialize, Deserialize)]
-pub struct Found(#[serde(with = "packed")] Vec<[u32; 3]>);
+pub struct Links(#[serde(with = "packed")] Vec<f32>);
 
-impl Task for FindLinks {
-    type Output = Found;
-
-    fn run(&self, index: usize, worker: &Worker) -> Found {
+impl LinkRegulators {
+    /// One gene's row of [`Links`].
+    fn links_of(&self, gene: usize, meter: &mut Meter, worker: &Worker) -> Vec<f32> {
         let regulators = worker.derived(self.data, |data| {
             let meter = Meter::new(Estimator::Partition, data.samples());
             data.regulators.iter().map(|&gene| meter.rank_gene(data, gene)).collect::<Vec<_>>()
         });
         let data = worker.get(self.data);
-        let (mut meter, mut links) = (Meter::new(self.estimator, data.samples()), Vec::new());
-        for &gene in &self.genes[block(index, self.genes.len(), GENES_PER_TASK)] {
-            let own = meter.rank_gene(&data, gene);
-            for (&regulator, other) in data.regulators.iter().zip(regulators.iter()).filter(|pair| *pair.0 != gene) {
-                let information = meter.information(other, &own);
-                if information > self.threshold {
-                    links.push([regulator as u32, gene as u32, (information as f32).to_bits()]);
+        let own = meter.rank_gene(&data, gene);
+        let link = |(&regulator, other): (&usize, &Ranked)| {
+            let information = meter.information(other, &own);
+            if regulator != gene && information > self.threshold { information as f32 } else { 0.0 }
+        };
+        data.regulators.iter().zip(regulators.iter()).map(link).collect()
+    }
+}
+
+impl Task for LinkRegulators {
+    type Output = Links;
+
+    fn run(&self, index: usize, worker: &Worker) -> Links {
+        let data = worker.get(self.data);
+        let mut meter = Meter::new(self.estimator, data.samples());
+        let genes = &data.regulators[block(index, data.regulators.len(), GENES_PER_TASK)];
+        Links(genes.iter().flat_map(|&gene| self.links_of(gene, &mut meter, worker)).collect())
+    }
+}
+
+/// Prunes each target's links where they are found. In thousands of samples most pairs are significant, and too many
+/// to gather.
+#[derive(Serialize, Deserialize)]
+pub struct LinkTargets {
+    linker: LinkRegulators,
+    among_regulators: Shared<Links>,
+    tolerance: f32,
+}
+
+impl Task for LinkTargets {
+    /// The regulator of each direct link.
+    type Output = Vec<usize>;
+
+    fn run(&self, index: usize, worker: &Worker) -> Vec<usize> {
+        let (data, among) = (worker.get(self.linker.data), worker.get(self.among_regulators));
+        let of_regulator = |regulator: usize| &among.0[regulator * data.regulators.len()..][..data.regulators.len()];
+        let (mut meter, mut direct) = (Meter::new(self.linker.estimator, data.samples()), Vec::new());
+        for &gene in data.task_targets(index, GENES_PER_TASK) {
+            let all = match data.as_regulator(gene) {
+                Some(own) => of_regulator(own).to_vec(),
+                None => self.linker.links_of(gene, &mut meter, worker),
+            };
+            let mut links: Vec<(u32, f32)> = (0..).zip(all).filter(|link| link.1 > 0.0).collect();
+            links.sort_by(|a, b| b.1.total_cmp(&a.1));
+            for &(regulator, information) in &links {
+                let others = of_regulator(regulator as usize);
+                if is_direct(information, &links, |rival| others[rival], self.tolerance) {
+                    direct.push(regulator as usize);
                 }
             }
         }
-        Found(links)
+        direct
     }
+}
+
+/// The further bytes that a worker needs: the links among regulators, twice while it receives them.
+pub fn memory(data: &Data) -> u64 {
+    8 * (data.regulators.len() as u64).pow(2)
 }
 
 /// Each regulator's number of direct edges, and the threshold that they passed.
@@ -123,13 +167,13 @@ pub async fn scores(
     tolerance: f32,
 ) -> (Vec<f64>, f64) {
     let threshold = job.stage("Drawing unrelated pairs", 0.02, &FindThreshold(shared, estimator), 1).await[0];
-    // Pruning needs the links among regulators, even if they are not targets.
-    let task = FindLinks { data: shared, estimator, genes: data.rows_in_use(), threshold };
-    let found =
-        job.stage("Measuring mutual information", 0.98, &task, block_count(task.genes.len(), GENES_PER_TASK)).await;
-    let link = |[regulator, gene, bits]: [u32; 3]| Link { regulator, gene, information: f32::from_bits(bits) };
-    let links: Vec<Link> = found.into_iter().flat_map(|found| found.0).map(link).collect();
-    let direct = links.iter().zip(direct_links(&links, tolerance)).filter_map(|(link, stays)| stays.then_some(link));
-    let counted = direct.filter(|link| data.targets.binary_search(&(link.gene as usize)).is_ok());
-    (data.count_edges(counted.filter_map(|link| data.as_regulator(link.regulator as usize))), threshold)
+    let linker = LinkRegulators { data: shared, estimator, threshold };
+    let (width, label) = (data.regulators.len(), "Measuring mutual information");
+    let share = 0.98 * width as f64 / data.rows_in_use().len() as f64;
+    let blocks = job.stage(label, share, &linker, block_count(width, GENES_PER_TASK)).await;
+    let among_regulators = job.share(Links(blocks.into_iter().flat_map(|block| block.0).collect()));
+    let task = LinkTargets { linker, among_regulators, tolerance };
+    let direct = job.stage(label, 0.98 - share, &task, data.task_count(GENES_PER_TASK)).await;
+    job.release(among_regulators);
+    (data.count_edges(direct.into_iter().flatten()), threshold)
 }

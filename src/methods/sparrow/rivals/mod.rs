@@ -15,5 +15,6 @@ pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_task::<correlation::Survey>();
     catalogue.add_task::<correlation::Collect>();
     catalogue.add_task::<aracne::FindThreshold>();
-    catalogue.add_task::<aracne::FindLinks>();
+    catalogue.add_task::<aracne::LinkRegulators>();
+    catalogue.add_task::<aracne::LinkTargets>();
 }

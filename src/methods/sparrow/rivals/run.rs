@@ -10,7 +10,7 @@ use crate::{
     contract::{AnalysisInfo, Context, Offer, Purpose, field, nested},
     methods::sparrow::{
         cohort::{Inputs, Prepared},
-        edges::{FitTargets, RESTARTS, Route},
+        edges::{FitTargets, Pass, RESTARTS, Route},
         random_effects, run as sparrow,
     },
     numeric::{rank::descending, vector::row},
@@ -73,15 +73,16 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     is_chosen[0] |= is_chosen[2];
     let costs: [f64; 5] = std::array::from_fn(|at| f64::from(is_chosen[at]) * METHODS[at].2);
     let [spike, lassos, correlations, wgcna, aracne] = costs.map(|cost| cost / costs.iter().sum::<f64>());
-    job.needs_memory(if lassos > 0.0 { lasso::memory(data) } else { data.memory(4, 8) });
+    let memory = if lassos > 0.0 { lasso::memory(data) } else { data.memory(4, 8) };
+    job.needs_memory(memory + if aracne > 0.0 { aracne::memory(data) } else { 0 });
     let shared = job.share(prepared.data.clone());
     let mut board = Board { findings: Findings::new("", prepared.methods()), scores: Vec::new(), orders: Vec::new() };
     board.findings.cautions.clone_from(&prepared.cautions);
 
     let mut edge_count = 0;
     if spike > 0.0 {
-        let task = FitTargets { data: shared, route: Route::Fast, restarts: RESTARTS, seed };
-        let wiring = task.all(&job, "Running SPARROW", spike, data).await;
+        let task = FitTargets { data: shared, restarts: RESTARTS, passes: vec![Pass::new(Route::Fast, seed)] };
+        let wiring = task.all(&job, "Running SPARROW", spike, data).await.remove(0);
         board.findings.cautions.extend(sparrow::cautions(&wiring, &prepared, &study));
         board.describe(&sparrow::methods(&prepared, Route::Fast, RESTARTS));
         board.orders.push((sparrow::INFO.name.into(), wiring.order()));

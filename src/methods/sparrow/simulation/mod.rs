@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use self::draw::{SCENARIOS, Truth};
 use super::{
-    edges::{FitTargets, RESTARTS, Route},
+    edges::{FitTargets, Pass, RESTARTS, Route},
     rivals::lasso::{self, Weights},
 };
 use crate::{
@@ -113,8 +113,8 @@ async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> R
     job.needs_memory(lasso::memory(&data));
     let (shared, route) = (job.share(data.clone()), settings.route);
     let share = route.cost() / (route.cost() + 10.0);
-    let task = FitTargets { data: shared, route, restarts: RESTARTS, seed };
-    let wiring = task.all(&job, "Running SPARROW", share, &data).await;
+    let task = FitTargets { data: shared, restarts: RESTARTS, passes: vec![Pass::new(route, seed)] };
+    let wiring = task.all(&job, "Running SPARROW", share, &data).await.remove(0);
     let lassos = lasso::fit_all(&job, 1.0 - share, shared, &data).await;
 
     let mut detail = Detail { tallies: vec![Default::default(); SCENARIOS.len()], effects: Default::default() };
