@@ -24,11 +24,15 @@ impl Selection<'_> {
     /// A model with its genes and no layers yet, and the number of genes that were unfit to be chosen.
     pub fn choose(&self, study: &Study, samples: &[usize]) -> (Model, usize) {
         let usable = study.usable_genes(&[samples]);
-        let values = submatrix(&study.values, &usable, samples);
-        let detected: Vec<usize> = (0..usable.len()).filter(|&at| is_detected(row(&values, at))).collect();
-        let values = if self.uses_percentiles { percentiles(values) } else { values };
-        let measure = |at: usize| Gene::measure(&study.genes[usable[at]], row(&values, at));
-        let candidates: Vec<Gene> = detected.into_iter().map(measure).filter(|gene| gene.sd > 0.0).collect();
+        // Only percentiles need a copy of the whole matrix.
+        let ranked = self.uses_percentiles.then(|| percentiles(submatrix(&study.values, &usable, samples)));
+        let measure = |(at, &gene): (usize, &usize)| {
+            let values = study.expression(gene, samples);
+            let used = ranked.as_ref().map_or(&values[..], |ranked| row(ranked, at));
+            is_detected(&values).then(|| Gene::measure(&study.genes[gene], used))
+        };
+        let candidates: Vec<Gene> =
+            usable.iter().enumerate().filter_map(measure).filter(|gene| gene.sd > 0.0).collect();
 
         let by_variance = descending(&candidates.iter().map(|gene| gene.sd).collect::<Vec<_>>());
         let is_listed = |at: usize| self.extra.is_some_and(|list| list.contains(&candidates[at].name));

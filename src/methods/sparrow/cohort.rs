@@ -2,14 +2,17 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
 use super::data::Data;
 use crate::{
     Result,
     contract::{Cohort, Group, field, nested},
     fail,
-    numeric::{random::Random, vector::row},
+    numeric::{
+        random::Random,
+        vector::{row, row_mut},
+    },
     settings,
     study::{Attribute, GeneList, Pick, Study},
     validate::survival::patients::cohort_column,
@@ -73,7 +76,13 @@ impl Inputs {
             cautions.push(format!("{dropped} genes were left out: constant, or over 20% missing{place}."));
         }
         let list = self.regulators.load()?;
-        let (genes, values) = without_copies(study, &usable, stacked(study, &usable, &cohorts), &list, &mut cautions);
+        let mut values = stacked(study, &usable, &cohorts);
+        let genes = without_copies(study, &usable, &values, &list, &mut cautions);
+        if genes.len() < usable.len() {
+            // Two large matrices might not fit.
+            drop(values);
+            values = stacked(study, &genes, &cohorts);
+        }
         let regulators = list.as_regulators(study, &genes)?;
         let targets = Random::new(0, "sparrow targets", 0).subset(genes.len(), self.targets.unwrap_or(genes.len()));
         if targets.len() < genes.len() {
@@ -133,9 +142,10 @@ impl Prepared {
 pub fn stacked(study: &Study, genes: &[usize], cohorts: &[Vec<usize>]) -> Array2<f32> {
     let (mut values, mut first) = (Array2::zeros((genes.len(), cohorts.iter().map(Vec::len).sum())), 0);
     for samples in cohorts {
-        values
-            .slice_axis_mut(Axis(1), (first..first + samples.len()).into())
-            .assign(&study.standardised(genes, samples));
+        for (at, &gene) in genes.iter().enumerate() {
+            row_mut(&mut values, at)[first..][..samples.len()]
+                .copy_from_slice(row(&study.standardised(&[gene], samples), 0));
+        }
         first += samples.len();
     }
     values
@@ -145,20 +155,20 @@ pub fn stacked(study: &Study, genes: &[usize], cohorts: &[Vec<usize>]) -> Array2
 fn without_copies(
     study: &Study,
     genes: &[usize],
-    values: Array2<f32>,
+    values: &Array2<f32>,
     regulators: &GeneList,
     cautions: &mut Vec<String>,
-) -> (Vec<usize>, Array2<f32>) {
+) -> Vec<usize> {
     let name = |at: usize| &study.genes[genes[at]];
     let mut order: Vec<usize> = (0..genes.len()).collect();
     order.sort_by_cached_key(|&at| !regulators.contains(name(at)));
     let (mut originals, mut copies) = (BTreeMap::<&[u32], usize>::new(), Vec::new());
     for at in order {
-        let original = *originals.entry(bytemuck::cast_slice(row(&values, at))).or_insert(at);
+        let original = *originals.entry(bytemuck::cast_slice(row(values, at))).or_insert(at);
         copies.extend((original != at).then(|| format!("{}, a copy of {}", name(at), name(original))));
     }
     if copies.is_empty() {
-        return (genes.to_vec(), values);
+        return genes.to_vec();
     }
     cautions.push(format!(
         "Duplicated genes: {} with the very values of another were left out (such as {}). Remove the copies from the \
@@ -166,7 +176,7 @@ fn without_copies(
         copies.len(),
         copies[..copies.len().min(3)].join("; ")
     ));
-    let mut kept: Vec<usize> = originals.into_values().collect();
+    let mut kept: Vec<usize> = originals.into_values().map(|at| genes[at]).collect();
     kept.sort_unstable();
-    (kept.iter().map(|&at| genes[at]).collect(), values.select(Axis(0), &kept))
+    kept
 }
