@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 use oncowire::{
-    analysis::{Run, Session},
+    analysis::{Panel, Run, Session},
     cli::{self, Driver},
     contract::Values,
     formats::source::Source,
@@ -119,6 +119,7 @@ fn a_saved_model_scores_its_own_cohort_and_each_sample_alone_as_in_training() {
     let alone = run(&session, "corex-apply", &[]);
     let place = fitted.study.samples.iter().position(|id| id == "s000").unwrap();
     assert_eq!(alone.findings.scores[0].values.column(0), fitted.findings.scores[0].values.column(place));
+    assert!(alone.findings.tables[0].is_patient_level() && !again.findings.tables[0].is_patient_level());
     show_all(&mut session, &alone, &[]);
     assert_fails(try_run(&session, "corex-apply", &[("scaling", "cohort")]), "needs 20 samples");
 }
@@ -155,6 +156,8 @@ fn pooled_training_tells_tumour_from_normal_and_ignores_each_samples_scale() {
     let is_normal: Vec<f32> = scores.samples.iter().map(|&sample| study.is_normal[sample].into()).collect();
     assert!(scores.values.rows().into_iter().any(|own| pearson(&own.to_vec(), &is_normal).abs() > 0.8));
     show_all(&mut session, &pooled, &[]);
+    let by_group = session.show(Some(0), "corex-groups", &Values::new()).unwrap();
+    assert!(matches!(by_group.panels[0], Panel::Figure { is_patient_level: true, .. }));
 
     let rescaled = first_samples(&study.values, 2).mapv(|value| value / 2.0 - 4.0);
     let applied = run(&open(&[matrix_file(&study.genes, &rescaled), model_file(&pooled)]), "corex-apply", &[]);
@@ -195,6 +198,7 @@ fn what_cannot_be_done_is_refused_with_a_remedy() {
     }
     assert_fails(try_run(&session, "corex", &[("factors", "200,30,8")]), "more than the 64 genes");
     assert_fails(try_run(&session, "corex-apply", &[]), "Run CorEx first");
+    assert_fails(try_run(&session, "simulate-corex", &[("families", "100"), ("module-size", "100")]), "33750 genes");
     assert_fails(try_run(&open(&[matrix_file(&genes, &first_samples(&all, 19))]), "corex", &[]), "needs 20");
     let renamed: Vec<String> = genes.iter().map(|gene| format!("other-{gene}")).collect();
     let model = model_file(&run(&session, "corex", &[("starts", "1")]));

@@ -1,5 +1,5 @@
 use oncowire::{
-    analysis::{Run, Session},
+    analysis::{Panel, Run, Session},
     formats::source::Source,
     numeric::random::Random,
 };
@@ -39,6 +39,7 @@ fn files_give_the_models_that_numpy_and_scikit_learn_choose() {
 fn an_unchanged_driver_leads_and_recurs_in_both_halves() {
     let run = run(&driven([16, 12]), "influence", &[("halves", "true"), ("shuffles", "2")]);
     let genes = run.findings.table("genes").unwrap();
+    assert!(!genes.is_patient_level());
     assert_eq!((&column(&run, "genes", "gene")[0], numbers(genes, "score")[0]), (&name(DRIVER), 1.0));
     assert!(numbers(genes, "own_change")[0].abs() < 0.5 && numbers(genes, "first_change")[0] > 2.0);
     assert_eq!(column(&run, "overlap", "method"), ["EGO", "t-test", "Degree", "Random walk"]);
@@ -67,9 +68,11 @@ fn a_single_patient_is_enough() {
     let run =
         run(&session, "influence", &[("group", "group"), ("case", "tumour"), ("control", "normal"), ("model", "fd")]);
     assert_eq!(column(&run, "genes", "gene")[0], name(DRIVER));
+    assert!(run.findings.tables.iter().all(|table| table.is_patient_level()), "means are this patient's own values");
     let index = session.keep(None, run).unwrap();
     for view in ["patient", "neighbourhood"] {
-        assert!(session.show(Some(index), view, &common::values(&[])).unwrap().panels.len() >= 3);
+        let panels = session.show(Some(index), view, &common::values(&[])).unwrap().panels;
+        assert!(panels.len() >= 3 && matches!(panels.last(), Some(Panel::Table { grid }) if grid.is_patient_level));
     }
 }
 

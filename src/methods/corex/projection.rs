@@ -107,7 +107,7 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
     let (readings, samples, counted) = (model.read(values), &group.samples, count_samples(&group));
 
     let transfers = |reading: &Reading| reading.tc > IDLE_TC;
-    let columns = Table::new("", "")
+    let mut columns = Table::new("", "")
         .numbers(
             "tc_training",
             "Its total correlation in the training samples",
@@ -119,6 +119,10 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
             "Whether it explains more than 0.01 nats here",
             readings.iter().map(|own| if transfers(own) { "yes" } else { "no" }),
         );
+    if let [only] = samples[..] {
+        // The total correlations are then one patient's, and the table must be marked so.
+        columns = columns.samples("sample", "The only sample", readings.iter().map(|_| only));
+    }
     let (knowledge, diagnostics) = (&settings.knowledge, Diagnostics::default());
     let mut findings =
         Report { model: &model, readings: &readings, samples, knowledge, diagnostics, columns }.findings()?;

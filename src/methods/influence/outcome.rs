@@ -63,6 +63,12 @@ pub fn most_changed(nodes: &[u32], changes: &[f32]) -> Vec<usize> {
     descending(&sizes).into_iter().map(|at| nodes[at] as usize).collect()
 }
 
+/// Adds the column that marks a table as one patient's.
+pub fn of_sample(table: Table, sample: usize) -> Table {
+    let rows = table.row_count();
+    table.samples("sample", "The case", std::iter::repeat_n(sample, rows))
+}
+
 impl Outcome {
     pub fn name<'a>(&self, node: usize, study: &'a Study) -> &'a String {
         &study.genes[self.genes[node]]
@@ -85,6 +91,11 @@ impl Outcome {
     /// Each cohort's consistent nodes.
     pub fn consistent(&self) -> Vec<BTreeSet<usize>> {
         (0..self.contrast.cohort_names.len()).map(|cohort| self.tally(cohort).consistent()).collect()
+    }
+
+    /// The same, with twins counted once.
+    pub fn consistent_groups(&self) -> Vec<BTreeSet<usize>> {
+        self.consistent().into_iter().map(|nodes| self.as_groups(nodes)).collect()
     }
 
     /// The names of each of some nodes' twins.
@@ -131,7 +142,12 @@ impl Outcome {
                 .numbers(&format!("share_{name}"), &share, columns().map(|column| tally.share(column)))
                 .numbers(&format!("mean_{name}"), mean, columns().map(|column| tally.mean(column)));
         }
-        self.add_surroundings(table, nodes, &self.changes, study)
+        table = self.add_surroundings(table, nodes, &self.changes, study);
+        match &self.contrast.patients[..] {
+            // The means over patients are then one patient's own values.
+            [only] => of_sample(table, only.sample),
+            _ => table,
+        }
     }
 
     /// Adds each node's degree, its own change, its neighbours' change and its twins.

@@ -142,7 +142,7 @@ fn add_rivals(findings: &mut Findings, outcome: &Outcome, setup: &Setup, changes
     if setup.cohorts.len() < 2 {
         return;
     }
-    let lists = outcome.consistent().into_iter().map(|nodes| outcome.as_groups(nodes)).collect();
+    let lists = outcome.consistent_groups();
     let universe = outcome.as_groups(0..setup.genes.len()).len();
     let mut methods = vec![Listed { method: outcome.model.name(), lists, universe }];
     for (index, cohort) in setup.cohorts.iter().enumerate() {
@@ -168,7 +168,7 @@ fn summary(outcome: &Outcome) -> String {
     if patients == 1 {
         return format!("Genes of influence in this patient: {size} of {genes}.");
     }
-    let lists: Vec<BTreeSet<usize>> = outcome.consistent().into_iter().map(|nodes| outcome.as_groups(nodes)).collect();
+    let lists = outcome.consistent_groups();
     let counts = lists.iter().map(|list| list.len().to_string()).collect::<Vec<_>>().join(", ");
     let in_all = lists[0].iter().filter(|node| lists.iter().all(|list| list.contains(node))).count();
     let consistent = match lists.len() {

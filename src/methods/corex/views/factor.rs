@@ -160,5 +160,6 @@ pub fn show_groups(GroupSettings { module: node, score_by }: GroupSettings, scop
         chart = chart.layer(histogram.named(format!("{level} ({count}, median {})", rounded(median(&own)))));
     }
     let caption = format!("Up to {MOST_GROUPS} groups, the largest first. CorEx did not see them.");
-    Ok(vec![Exhibit::figure("factor-by-group", format!("{name} by {}", column.name), caption, chart)])
+    // The median of a small group is one patient's score.
+    Ok(vec![Exhibit::figure("factor-by-group", format!("{name} by {}", column.name), caption, chart).of_patients()])
 }

@@ -5,7 +5,7 @@ use crate::{
     Result,
     contract::{Colour, Edge, Exhibit, Fact, Graph, Key, Layout, Node, Ramp, Scope, Shape, ViewInfo, field},
     fail,
-    methods::influence::outcome::{Outcome, mean_over, most_changed},
+    methods::influence::outcome::{Outcome, mean_over, most_changed, of_sample},
     numeric::rank::{quantile, sorted},
     settings,
     study::{Study, Table, rounded},
@@ -86,11 +86,8 @@ pub fn show(settings: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
         levels.map(|level| mean_over(level, changes)),
     );
     let mut figure = Exhibit::figure("neighbourhood", format!("Neighbours of {name}"), caption, graph);
-    if settings.changes_of {
-        table = table.samples("sample", "The case", [outcome.contrast.patients[settings.sample].sample; 3]);
-    }
     if settings.changes_of || outcome.fits.len() == 1 {
-        figure = figure.of_patients();
+        (table, figure) = (of_sample(table, outcome.contrast.patients[settings.sample].sample), figure.of_patients());
     }
     let twins = outcome.twin_names(&[node], study).into_iter().filter(|twins| !twins.is_empty());
     let twins = twins.map(|twins| {

@@ -4,7 +4,10 @@ use super::{applies, by_group, column_label};
 use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, Fact, Layer, Mark, Scope, ViewInfo},
-    methods::influence::{consistency::Tally, outcome::Outcome},
+    methods::influence::{
+        consistency::Tally,
+        outcome::{Outcome, of_sample},
+    },
     settings,
     study::{Table, rounded},
 };
@@ -71,13 +74,12 @@ pub fn show(Settings { sample: patient }: Settings, scope: &Scope) -> Result<Vec
         "Share of all patients with the gene's commoner order",
         nodes.iter().map(|&node| tally.share(node).max(tally.share(count + node))),
     );
-    let table = outcome
-        .add_surroundings(table, &nodes, &outcome.contrast.changes(patient, study, &outcome.genes), study)
-        .samples("sample", "The case", nodes.iter().map(|_| sample));
+    let table =
+        outcome.add_surroundings(table, &nodes, &outcome.contrast.changes(patient, study, &outcome.genes), study);
     let title = format!("Genes of influence in {}", study.samples[sample]);
     Ok(vec![
         facts,
         Exhibit::figure("patient-influence", title, caption, chart).of_patients(),
-        Exhibit::Table(table.selects("gene")),
+        Exhibit::Table(of_sample(table, sample).selects("gene")),
     ])
 }
