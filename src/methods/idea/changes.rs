@@ -40,8 +40,10 @@ impl Trial {
         random_count: usize,
         seed: u64,
     ) -> Self {
+        // Ranks for each gene, and for each edge its two ends and a `Caller`'s entries; all twice while they arrive.
+        let cells = tested.genes().count() as u64 * study.samples.len() as u64;
+        job.needs_memory(2 * (4 * cells + 28 * tested.edges.len() as u64));
         let ranked = Arc::new(Ranked::new(study, &tested.edges, &[], seed));
-        job.needs_memory(2 * ranked.bytes());
         let (data, samples, edges) = (job.share(ranked.clone()), ranked.samples(), tested.edges.len());
         let distinct: std::collections::BTreeSet<usize> = contrasts.iter().map(|one| one.0.samples.len()).collect();
         // Costs are in passes over all edges.
@@ -66,7 +68,8 @@ impl Trial {
             let without = task.all(&job, &format!("Removing {}", group.name), &ranked).await;
             let calls = (0..edges).filter_map(|edge| call(&null, &information, edge, without[edge])).collect();
             let differential = Differential::new(study, &group, control);
-            phenotypes.push(Phenotype { group, without, null, calls, differential, chance: Vec::new() });
+            let (chance, scores) = Default::default();
+            phenotypes.push(Phenotype { group, without, null, calls, differential, chance, scores });
         }
         let outcome = Outcome { tested, information, phenotypes, level: Level::Strict };
         Self { outcome, job, ranked, data, sizes, seed, random_count }
@@ -78,6 +81,7 @@ impl Trial {
         for (size, (kernel, null)) in sizes {
             let task = CallRandom { data, kernel, caller: job.share(Caller::new(null, &outcome.information)), seed };
             let calls = job.stage("Trying random phenotypes", random_count as f64, &task, random_count * blocks).await;
+            job.release(task.caller);
             let chance = calls.chunks(blocks).map(|calls| Chance::new(&outcome.tested, &calls.concat()));
             let chance: Vec<Chance> = chance.collect();
             let of_size = outcome.phenotypes.iter_mut().filter(|phenotype| phenotype.group.samples.len() == size);

@@ -15,6 +15,8 @@ mod views;
 
 use crate::contract::Catalogue;
 
+const CITATION: &str = "Mani et al., Mol Syst Biol 4:169, 2008";
+
 pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_analysis(run::INFO, run::run);
     catalogue.add_task::<ranked::Measure>();

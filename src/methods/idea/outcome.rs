@@ -1,5 +1,7 @@
 //! All that a run keeps. Scores at either level follow from it at once, so views can switch between them.
 
+use std::cell::OnceCell;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -39,14 +41,17 @@ pub struct Phenotype {
     pub calls: Vec<Call>,
     pub differential: Differential,
     pub chance: Vec<Chance>,
+    /// At each level, once asked for. Every view needs them, and large studies have many calls.
+    #[serde(skip)]
+    pub(super) scores: [OnceCell<GeneScores>; 2],
 }
 
 impl Outcome {
-    pub fn scores(&self, phenotype: &Phenotype, level: Level) -> GeneScores {
-        GeneScores::new(&self.tested, &phenotype.calls, level)
+    pub fn scores<'a>(&self, phenotype: &'a Phenotype, level: Level) -> &'a GeneScores {
+        phenotype.scores[level as usize].get_or_init(|| GeneScores::new(&self.tested, &phenotype.calls, level))
     }
 
-    pub fn all_scores(&self, level: Level) -> Vec<GeneScores> {
+    pub fn all_scores(&self, level: Level) -> Vec<&GeneScores> {
         self.phenotypes.iter().map(|phenotype| self.scores(phenotype, level)).collect()
     }
 

@@ -8,7 +8,7 @@ use crate::{
     numeric::{
         random::Random,
         rank::{descending, sorted},
-        vector::{Moments, row},
+        vector::{Moments, row, row_mut},
     },
     stats::information::{Kernel, Pair, untied_ranks},
     study::{GeneList, Study},
@@ -25,9 +25,10 @@ pub fn can_be_ranked(values: &[f32]) -> bool {
         && tied as f64 <= MAX_TIED_SHARE * present.len() as f64
 }
 
-/// Up to `count` of these genes, in their own order.
-pub fn most_variable(study: &Study, genes: Vec<usize>, count: usize) -> Vec<usize> {
-    let spreads: Vec<f64> = genes.iter().map(|&gene| Moments::of(row(&study.values, gene)).sd.max(0.0)).collect();
+/// Up to `count` of these genes, by their spread in these samples, in their own order.
+pub fn most_variable(study: &Study, genes: Vec<usize>, samples: &[usize], count: usize) -> Vec<usize> {
+    let spread = |&gene: &usize| Moments::of(&study.expression(gene, samples)).sd.max(0.0);
+    let spreads: Vec<f64> = genes.iter().map(spread).collect();
     let mut chosen: Vec<usize> = descending(&spreads).into_iter().take(count).map(|at| genes[at]).collect();
     chosen.sort_unstable();
     chosen
@@ -56,11 +57,14 @@ impl Ranked {
         pairs.iter().flatten().for_each(|&gene| is_used[gene as usize] = true);
         others.iter().for_each(|&gene| is_used[gene] = true);
         let genes: Vec<usize> = (0..is_used.len()).filter(|&gene| is_used[gene]).collect();
-        let rank = |&gene: &usize| untied_ranks(row(&study.values, gene), &mut Random::new(seed, "idea ties", gene));
-        let ranks = Array2::from_shape_vec((genes.len(), study.samples.len()), genes.iter().flat_map(rank).collect());
+        let mut ranks = Array2::zeros((genes.len(), study.samples.len()));
+        for (at, &gene) in genes.iter().enumerate() {
+            let random = &mut Random::new(seed, "idea ties", gene);
+            row_mut(&mut ranks, at).copy_from_slice(&untied_ranks(row(&study.values, gene), random));
+        }
         let row_of = |gene: u32| genes.partition_point(|&own| own < gene as usize) as u32;
         let pairs = pairs.iter().map(|pair| pair.map(row_of)).collect();
-        Self { ranks: ranks.expect("each gene has a rank in each sample"), genes, pairs }
+        Self { genes, ranks, pairs }
     }
 
     pub fn samples(&self) -> usize {
@@ -78,10 +82,6 @@ impl Ranked {
     /// The rows of the genes that are in a list.
     pub fn rows_among(&self, list: &GeneList, study: &Study) -> Vec<u32> {
         (0..).zip(&self.genes).filter(|(_, gene)| list.contains(&study.genes[**gene])).map(|(row, _)| row).collect()
-    }
-
-    pub fn bytes(&self) -> u64 {
-        4 * self.ranks.len() as u64 + 12 * self.pairs.len() as u64
     }
 
     pub fn block_count(&self) -> usize {

@@ -24,7 +24,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     name: "IDEA",
     question: "Around which genes do interactions break in one phenotype?",
     needs: "several phenotypes and a network",
-    citation: "Mani et al., Mol Syst Biol 4:169, 2008",
+    citation: super::CITATION,
     purpose: Purpose::Discover,
 };
 

@@ -102,7 +102,7 @@ impl GeneScores {
     }
 
     /// The mean of the scores, zeros included, and the sum of the counts.
-    pub fn mean(all: &[Self]) -> Self {
+    pub fn mean(all: &[&Self]) -> Self {
         let mut mean = Self::default();
         for (&gene, score) in all.iter().flat_map(|scores| &scores.0) {
             let sum = mean.0.entry(gene).or_default();

@@ -103,7 +103,7 @@ pub fn gene_table(outcome: &Outcome, phenotypes: &[Phenotype], level: Level) -> 
 }
 
 /// Where a gene scores highest, if it scores at all.
-pub fn best_phenotype(scores: &[GeneScores], gene: usize) -> Option<usize> {
+pub fn best_phenotype(scores: &[&GeneScores], gene: usize) -> Option<usize> {
     let total = |phenotype: usize| scores[phenotype].of(gene).total();
     (0..scores.len()).filter(|&at| total(at) > 0.0).min_by(|&a, &b| total(b).total_cmp(&total(a)))
 }
@@ -181,8 +181,8 @@ pub fn phenotype_table(outcome: &Outcome, level: Level, study: &Study) -> Table 
         .counts("samples", "Its size", all().map(|one| one.group.samples.len()))
         .counts("gains", "Edges called as gains of correlation", all().map(|one| outcome.call_counts(one, level)[1]))
         .counts("losses", "Edges called as losses of correlation", all().map(|one| outcome.call_counts(one, level)[0]))
-        .text("top_gene", "The gene that scores highest", scores.iter().map(top))
-        .numbers("top_score", "Its score", scores.iter().map(GeneScores::top))
+        .text("top_gene", "The gene that scores highest", scores.iter().copied().map(top))
+        .numbers("top_score", "Its score", scores.iter().copied().map(GeneScores::top))
         .numbers("random_top_score", "Passed by one random phenotype in twenty", all().map(|one| one.reference(level)))
         .counts("random_tried", "Random phenotypes of this size", all().map(|one| one.chance.len()))
         .counts("random_called", "Those with any call at the strict level", all().map(Phenotype::random_with_calls))

@@ -40,7 +40,8 @@ impl<'a> Learner<'a> {
             );
         }
         let usable = (0..study.genes.len()).filter(|&gene| can_be_ranked(row(&study.values, gene))).collect();
-        let (genes, kernel) = (most_variable(study, usable, count), job.share(Kernel::new(samples)));
+        let genes = most_variable(study, usable, &Vec::from_iter(0..samples), count);
+        let kernel = job.share(Kernel::new(samples));
         job.needs_memory(12 * genes.len() as u64 * samples as u64);
         Ok(Self { study, genes, kernel, independence: independence(job, kernel, seed).await, seed })
     }

@@ -10,7 +10,10 @@ use crate::{
     Result,
     contract::{AnalysisInfo, Context, Form, Purpose, field},
     fail,
-    methods::idea::interactome::{Evidence, EvidenceSource, Interaction, Interactome, Kind},
+    methods::idea::{
+        CITATION,
+        interactome::{Evidence, EvidenceSource, Interaction, Interactome, Kind},
+    },
     settings,
     study::{Findings, GeneList, Origin, Pick, Resource, fold},
 };
@@ -20,7 +23,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     name: "Network assembly",
     question: "Which interactions do my evidence and this study support?",
     needs: "40 samples, or evidence and a gold standard",
-    citation: "Mani et al., Mol Syst Biol 4:169, 2008",
+    citation: CITATION,
     purpose: Purpose::Check,
 };
 

@@ -26,7 +26,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     name: "IDEA simulation",
     question: "Does IDEA find planted hubs and a planted modulator?",
     needs: "no study",
-    citation: "Mani et al., Mol Syst Biol 4:169, 2008",
+    citation: super::CITATION,
     purpose: Purpose::Simulate,
 };
 

@@ -62,10 +62,11 @@ pub fn show_scores(ScoreSettings { level }: ScoreSettings, scope: &Scope) -> Res
     if genes.is_empty() {
         return Ok(vec![Exhibit::Caution(format!("No edge is called at the {} level.", level.name())), table]);
     }
-    let score = |(row, column): (usize, usize)| scores.get(column).unwrap_or(&mean).of(genes[row]).total() as f32;
+    let score =
+        |(row, column): (usize, usize)| scores.get(column).copied().unwrap_or(&mean).of(genes[row]).total() as f32;
     let values = Array2::from_shape_fn((genes.len(), scores.len() + 1), score);
     // One very high score would wash out all others.
-    let highest = scores.iter().map(GeneScores::top).fold(0.0, f64::max).min(50.0);
+    let highest = scores.iter().copied().map(GeneScores::top).fold(0.0, f64::max).min(50.0);
     let map = HeatMap {
         rows: study.gene_names(&genes),
         columns: outcome.phenotypes.iter().map(|one| one.group.name.clone()).chain(["Mean".into()]).collect(),
@@ -93,7 +94,7 @@ pub fn show_clusters(ClusterSettings { group }: ClusterSettings, scope: &Scope) 
         fail!("Clustering needs three samples, three genes and a column with a few groups. Choose another column.");
     }
     let samples = Random::new(scope.seed, "clustered samples", 0).subset(study.samples.len(), CLUSTERED_SAMPLES);
-    let genes = most_variable(study, (0..study.genes.len()).collect(), CLUSTERED_GENES);
+    let genes = most_variable(study, (0..study.genes.len()).collect(), &samples, CLUSTERED_GENES);
     let mut profiles = study.standardised(&genes, &samples).t().as_standard_layout().into_owned();
     standardise_rows(&mut profiles);
     let correlations = gram(profiles.view(), 1.0 / genes.len() as f32);

@@ -45,7 +45,7 @@ pub fn show(Settings { focus: Focus { level, phenotype: at } }: Settings, scope:
     let title = format!("Top genes in {}", phenotype.group.name);
     let mut exhibits = vec![Exhibit::Facts(facts)];
     if ranked > 0 {
-        exhibits.push(Exhibit::figure("top-genes", title, caption, bars(phenotype, &scores, level, &scope.study)));
+        exhibits.push(Exhibit::figure("top-genes", title, caption, bars(phenotype, scores, level, &scope.study)));
     }
     if level != outcome.level || outcome.phenotypes.len() > 1 {
         let table = gene_table(&outcome, &outcome.phenotypes[at..=at], level).0.select(&Vec::from_iter(0..ranked));
