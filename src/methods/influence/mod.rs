@@ -14,12 +14,13 @@ mod run;
 mod screen;
 pub mod simulation;
 pub mod solve;
+mod tables;
 pub mod topology;
 mod views;
 
 use crate::contract::Catalogue;
 
-const CITATION: &str = "Goldenberg et al., Bioinformatics 27:3166, 2011";
+const CITATION: &str = "Goldenberg et al., Bioinformatics, 2011";
 
 pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_analysis(run::INFO, run::run);

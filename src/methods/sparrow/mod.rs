@@ -2,6 +2,7 @@
 
 mod cohort;
 pub mod data;
+mod detail;
 mod edges;
 pub mod random_effects;
 pub mod rivals;

@@ -5,7 +5,7 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{cohort::Prepared, data::Data, run::Detail};
+use super::{cohort::Prepared, data::Data, detail::Detail};
 use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, Layer, Mark, Scope, ViewInfo},

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
+    detail::Detail,
     edges::{Pass, Wiring},
-    run::Detail,
 };
 use crate::{
     Result,

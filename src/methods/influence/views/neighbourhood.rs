@@ -5,7 +5,10 @@ use crate::{
     Result,
     contract::{Colour, Edge, Exhibit, Fact, Graph, Key, Layout, Node, Ramp, Scope, Shape, ViewInfo, field},
     fail,
-    methods::influence::outcome::{Outcome, mean_over, most_changed, of_sample},
+    methods::influence::{
+        outcome::{Outcome, mean_over, most_changed},
+        tables::of_sample,
+    },
     numeric::rank::{quantile, sorted},
     settings,
     study::{Study, Table, rounded},

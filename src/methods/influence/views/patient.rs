@@ -4,10 +4,7 @@ use super::{applies, by_group, column_label};
 use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, Fact, Layer, Mark, Scope, ViewInfo},
-    methods::influence::{
-        consistency::Tally,
-        outcome::{Outcome, of_sample},
-    },
+    methods::influence::{consistency::Tally, outcome::Outcome, tables::of_sample},
     settings,
     study::{Table, rounded},
 };

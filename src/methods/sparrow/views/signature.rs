@@ -4,7 +4,7 @@ use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, Fact, Layer, Scope, ViewInfo, field},
     fail,
-    methods::sparrow::{cohort::stacked, run::Detail},
+    methods::sparrow::{cohort::stacked, detail::Detail},
     numeric::{
         rank::descending,
         vector::{Moments, add_scaled, dot, row},

@@ -12,7 +12,7 @@ use crate::{
     fail,
     methods::sparrow::{
         cohort::stacked,
-        run::{Detail, Placed},
+        detail::{Detail, Placed},
     },
     numeric::{rank::ascending, vector::row},
     settings,

@@ -1,0 +1,94 @@
+//! All that a run keeps for its views, and its edges as tables and modules.
+
+use std::iter::once;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    edges::{Edge, Wiring},
+    random_effects::RandomEffects,
+    stability::Stability,
+};
+use crate::{
+    stats::tails::normal_two_sided,
+    study::{Module, Modules, Study, Table},
+};
+
+#[derive(Serialize, Deserialize)]
+pub struct Detail {
+    /// The samples of each stacked cohort.
+    pub cohorts: Vec<Vec<usize>>,
+    /// Both are genes of the study, in rising order.
+    pub regulators: Vec<usize>,
+    pub targets: Vec<usize>,
+    pub wiring: Wiring,
+    /// How many edges shuffled targets would get.
+    pub chance_edges: f64,
+    pub stability: Option<Stability>,
+    pub random_effects: RandomEffects,
+}
+
+impl Detail {
+    /// The edges that suit, the strongest first.
+    pub fn edges(&self, suits: impl Fn(usize, &Edge) -> bool) -> Vec<Placed> {
+        let all = self.wiring.edges().enumerate().filter(|(_, (target, edge))| suits(*target, edge));
+        let mut edges: Vec<Placed> = all.map(|(index, (target, &edge))| Placed { index, target, edge }).collect();
+        edges.sort_by(|a, b| b.edge.z.abs().total_cmp(&a.edge.z.abs()));
+        edges
+    }
+
+    /// Adds the edges' columns, with or without those that name the regulator and the target.
+    pub fn edge_table(&self, mut table: Table, edges: &[Placed], [regulator, target]: [bool; 2]) -> Table {
+        if regulator {
+            table =
+                table.genes("regulator", "The regulator", edges.iter().map(|own| self.regulators[own.edge.regulator]));
+        }
+        if target {
+            table = table.genes("target", "The gene explained", edges.iter().map(|own| self.targets[own.target]));
+        }
+        let column = |value: fn(&Edge) -> f64| edges.iter().map(move |own| value(&own.edge));
+        table = table
+            .numbers("z", "Model-averaged test statistic", column(|edge| edge.z))
+            .probabilities("p", "Two-sided, before correction", column(|edge| edge.z).map(normal_two_sided))
+            .numbers(
+                "coefficient",
+                "Change in the target for one SD of the regulator, in SDs",
+                column(|edge| edge.coefficient),
+            )
+            .numbers("inclusion", "Probability that the regulator belongs in the model", column(|edge| edge.inclusion));
+        match &self.stability {
+            Some(Stability { recurrence, .. }) => {
+                let shares = edges.iter().map(|own| recurrence[own.index]);
+                table.numbers("recurs", "Share of the other runs that have this edge", shares)
+            }
+            None => table,
+        }
+    }
+
+    /// Each regulator that has targets, followed by them.
+    pub fn modules(&self, order: &[usize], universe: &[usize], study: &Study) -> Modules {
+        let mut members = vec![Vec::new(); order.len()];
+        for Placed { target, edge, .. } in self.edges(|_, _| true) {
+            members[edge.regulator].push((self.targets[target], edge.coefficient));
+        }
+        let module = |&regulator: &usize| {
+            let (own, mut targets) = (self.regulators[regulator], members[regulator].clone());
+            targets.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+            let (genes, weights): (Vec<usize>, _) = once((own, 1.0)).chain(targets).unzip();
+            let edges = (1..genes.len() as u32).map(|at| (0, at)).collect();
+            Module { name: study.genes[own].clone(), genes: study.gene_names(&genes), weights, edges }
+        };
+        Modules {
+            name: "SPARROW regulators with their targets".into(),
+            universe: study.gene_names(universe),
+            modules: order.iter().filter(|&&regulator| !members[regulator].is_empty()).map(module).collect(),
+        }
+    }
+}
+
+/// An edge with its place among all edges, and its target's place.
+pub struct Placed {
+    pub index: usize,
+    pub target: usize,
+    pub edge: Edge,
+}
