@@ -72,6 +72,17 @@ fn edges_in_noise_are_matched_by_shuffled_genes_and_disowned() {
 }
 
 #[test]
+fn edges_by_chance_are_counted_among_genes_of_all_names() {
+    // 40 regulators and the 100 targets named TARGET200 and up are each high in one sample alone.
+    let mut values = noise(449, 50).mapv(|value| 0.05 * value);
+    (0..40).chain(349..449).for_each(|gene| values[[gene, gene % 50]] += 9.0);
+    let summary = run(&study(&values, 40, None), "sparrow", &[]).findings.summary.clone();
+    let by_chance = summary.rsplit(' ').nth(1).unwrap().parse().unwrap();
+    // Once shuffled, each of them meets a regulator's sample four times in five.
+    assert_close(by_chance, 140.0 * 0.8, 20.0);
+}
+
+#[test]
 fn duplicated_genes_are_named() {
     let mut values = rows(&reference(), 100..160);
     let [copied, mirrored] = [values.row(3).to_owned(), values.row(5).mapv(|value| -0.5 * value)];

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     contract::{Field, field},
-    job::{Job, Shared, Task, Worker, block_count},
+    job::{Job, Shared, Task, Worker, block, block_count},
     numeric::{
         random::Random,
         rank::descending,
@@ -113,6 +113,14 @@ impl Pass {
         if self.is_shuffled { (all / 20).max(LEAST_SHUFFLED).min(all) } else { all }
     }
 
+    /// The rows of one of its tasks. Shuffled ones are spread over all targets: genes of a kind have like names, and
+    /// those that are mostly zero get most of the false edges.
+    fn task_targets(self, index: usize, data: &Data) -> Vec<usize> {
+        let (count, all) = (self.target_count(data), data.targets.len());
+        let place = |at: usize| (at as u64 * all as u64 / count as u64) as usize;
+        block(index, count, self.route.targets_per_task()).map(|at| data.targets[place(at)]).collect()
+    }
+
     fn task_count(self, data: &Data) -> usize {
         block_count(self.target_count(data), self.route.targets_per_task())
     }
@@ -133,7 +141,7 @@ impl Task for FitTargets {
         let data = worker.get(self.data);
         let mut tasks = self.passes.iter().flat_map(|&pass| (0..pass.task_count(&data)).map(move |at| (pass, at)));
         let (pass, at) = tasks.nth(index).expect("the task is in a pass");
-        self.explain(pass, data.task_targets(at, pass.route.targets_per_task()), worker)
+        self.explain(pass, &pass.task_targets(at, &data), worker)
     }
 }
 
