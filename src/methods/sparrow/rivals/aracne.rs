@@ -134,20 +134,21 @@ impl Task for LinkTargets {
     fn run(&self, index: usize, worker: &Worker) -> Vec<usize> {
         let (data, among) = (worker.get(self.linker.data), worker.get(self.among_regulators));
         let of_regulator = |regulator: usize| &among.0[regulator * data.regulators.len()..][..data.regulators.len()];
+        // The two directions of a link can differ by rounding, and the stronger one explains others away.
+        let between = |one: usize, other: usize| of_regulator(one)[other].max(of_regulator(other)[one]);
         let (mut meter, mut direct) = (Meter::new(self.linker.estimator, data.samples()), Vec::new());
         for &gene in data.task_targets(index, GENES_PER_TASK) {
-            let all = match data.as_regulator(gene) {
-                Some(own) => of_regulator(own).to_vec(),
-                None => self.linker.links_of(gene, &mut meter, worker),
+            let own = data.as_regulator(gene);
+            let links =
+                own.map_or_else(|| self.linker.links_of(gene, &mut meter, worker), |own| of_regulator(own).to_vec());
+            let strength = |rival: usize| own.map_or(links[rival], |own| between(own, rival));
+            let mut rivals: Vec<(u32, f32)> =
+                (0..).zip((0..links.len()).map(strength)).filter(|own| own.1 > 0.0).collect();
+            rivals.sort_by(|a, b| b.1.total_cmp(&a.1));
+            let stays = |&at: &usize| {
+                links[at] > 0.0 && is_direct(links[at], &rivals, |rival| between(at, rival), self.tolerance)
             };
-            let mut links: Vec<(u32, f32)> = (0..).zip(all).filter(|link| link.1 > 0.0).collect();
-            links.sort_by(|a, b| b.1.total_cmp(&a.1));
-            for &(regulator, information) in &links {
-                let others = of_regulator(regulator as usize);
-                if is_direct(information, &links, |rival| others[rival], self.tolerance) {
-                    direct.push(regulator as usize);
-                }
-            }
+            direct.extend((0..links.len()).filter(stays));
         }
         direct
     }
