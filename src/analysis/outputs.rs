@@ -75,12 +75,12 @@ pub fn panel_files(panels: &[Panel]) -> Vec<File> {
             File::new(format!("{name}.svg"), drawing.svg.as_str(), *is_patient_level),
             File::new(format!("{name}-numbers.tsv"), tsv.as_str(), *is_patient_level),
         ],
-        Panel::Network { name, title, placed, .. } => {
+        Panel::Network { name, title, placed, is_patient_level, .. } => {
             let formats =
                 [("svg", NetworkFormat::Svg), ("graphml", NetworkFormat::Graphml), ("sif", NetworkFormat::Sif)];
             formats
                 .map(|(ending, format)| {
-                    File::new(format!("{name}.{ending}"), export_network(title, placed, format), false)
+                    File::new(format!("{name}.{ending}"), export_network(title, placed, format), *is_patient_level)
                 })
                 .into()
         }

@@ -21,13 +21,37 @@ pub struct Shown {
 #[derive(Serialize, Tsify)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Panel {
-    Figure { name: String, title: String, caption: String, drawing: Drawing, tsv: String, is_patient_level: bool },
-    Network { name: String, title: String, caption: String, legend: Drawing, placed: PlacedGraph },
-    Table { grid: Grid },
-    Facts { facts: Vec<Fact> },
-    Note { text: String },
-    Caution { text: String },
-    Download { product: Product },
+    Figure {
+        name: String,
+        title: String,
+        caption: String,
+        drawing: Drawing,
+        tsv: String,
+        is_patient_level: bool,
+    },
+    Network {
+        name: String,
+        title: String,
+        caption: String,
+        legend: Drawing,
+        placed: PlacedGraph,
+        is_patient_level: bool,
+    },
+    Table {
+        grid: Grid,
+    },
+    Facts {
+        facts: Vec<Fact>,
+    },
+    Note {
+        text: String,
+    },
+    Caution {
+        text: String,
+    },
+    Download {
+        product: Product,
+    },
 }
 
 /// A table as people read it.
@@ -90,22 +114,17 @@ impl Panel {
 
     fn figure(figure: &Figure, study: &Study) -> Self {
         let (name, title, caption) = (figure.name.clone(), figure.title.clone(), figure.caption.clone());
+        let is_patient_level = figure.is_patient_level;
         let (drawing, numbers) = match &figure.picture {
             Picture::Chart(chart) => (figures::draw_chart(&title, chart), figures::chart_numbers(&name, chart)),
             Picture::HeatMap(map) => (figures::draw_heat_map(&title, map), figures::heat_map_numbers(&name, map)),
             Picture::Graph(graph) => {
                 let legend = figures::draw_network_legend(&title, graph);
-                return Self::Network { name, title, caption, legend, placed: figures::place_graph(graph.clone()) };
+                let placed = figures::place_graph(graph.clone());
+                return Self::Network { name, title, caption, legend, placed, is_patient_level };
             }
         };
-        Self::Figure {
-            name,
-            title,
-            caption,
-            drawing,
-            tsv: tsv(&numbers, study),
-            is_patient_level: figure.is_patient_level,
-        }
+        Self::Figure { name, title, caption, drawing, tsv: tsv(&numbers, study), is_patient_level }
     }
 }
 

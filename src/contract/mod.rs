@@ -17,5 +17,5 @@ pub use chart::{Axis, AxisRow, Chart, Layer, Mark};
 pub use exhibit::{Colour, Exhibit, Fact, Figure, Picture};
 pub use graph::{Arrow, Edge, Graph, Key, Layout, Node, Shape};
 pub use heat_map::{HeatMap, Ramp, Strip};
-pub use samples::{Cohort, EndpointChoice, Group, Groups};
+pub use samples::{Cohort, EndpointChoice, Group, Groups, tumour_level};
 pub use settings::{Control, Declared, Field, Form, Offer, Scope, Values, Widget, nested};

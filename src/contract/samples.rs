@@ -53,10 +53,16 @@ fn default_column(form: &Form) -> Option<String> {
     let study = &form.scope.study;
     let candidates =
         || study.clinical.attributes.iter().filter(|column| column.is_category() && column.levels().len() > 1);
-    let tells_normal = |column: &&Attribute| {
-        column.levels().len() == 2 && column.levels().iter().any(|(level, _)| is_normal(study, column, level))
-    };
-    candidates().find(tells_normal).or_else(|| candidates().next()).map(|column| column.name.clone())
+    candidates()
+        .find(|column| tumour_level(study, column).is_some())
+        .or_else(|| candidates().next())
+        .map(|column| column.name.clone())
+}
+
+/// If a column has two values and one of them is normal tissue, the other.
+pub fn tumour_level<'a>(study: &Study, column: &'a Attribute) -> Option<&'a str> {
+    let [(first, _), (second, _)] = column.levels()[..] else { return None };
+    [(first, second), (second, first)].into_iter().find(|pair| is_normal(study, column, pair.1)).map(|pair| pair.0)
 }
 
 fn is_normal(study: &Study, column: &Attribute, level: &str) -> bool {

@@ -1,10 +1,10 @@
 //! Tables and networks as files.
 
-use std::{borrow::Cow, fmt::Write};
+use std::fmt::Write;
 
 use crate::{
     contract::{Graph, Shape},
-    study::{Cells, Study, Table},
+    study::{Cells, Study, Table, inert},
 };
 
 /// Tab-separated text with a header.
@@ -34,21 +34,6 @@ fn write_number(text: &mut String, value: f64) {
         _ => write!(text, "{value:.6e}"),
     };
     written.expect("writing to a string cannot fail");
-}
-
-/// A cell that a spreadsheet will take as text, never as a formula, and that stays in its column.
-pub fn inert(cell: &str) -> Cow<'_, str> {
-    let mut cell = Cow::Borrowed(cell);
-    if cell.contains(char::is_control) {
-        cell = cell.replace(char::is_control, " ").into();
-    }
-    if cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.len() > 1 && cell.parse::<f64>().is_err() {
-        cell = format!("'{cell}").into();
-    }
-    if cell.contains('"') {
-        cell = format!("\"{}\"", cell.replace('"', "\"\"")).into();
-    }
-    cell
 }
 
 /// Cytoscape's simple interaction format: an edge on each line, then the nodes that have none.

@@ -18,12 +18,14 @@ use super::{Shard, Shared, Task, wire};
 pub struct Parcel {
     pub id: u32,
     pub(super) value: Arc<dyn Any + Send + Sync>,
-    encoder: fn(&dyn Any) -> Vec<u8>,
+    encoder: fn(&dyn Any, &mut Vec<u8>),
 }
 
 impl Parcel {
     pub fn encode(self) -> Vec<u8> {
-        (self.encoder)(&*self.value)
+        let mut bytes = Vec::new();
+        (self.encoder)(&*self.value, &mut bytes);
+        bytes
     }
 }
 
@@ -78,7 +80,9 @@ impl Job {
         let desk = &mut *self.desk.borrow_mut();
         let id = desk.shared_count;
         desk.shared_count += 1;
-        let encoder = |value: &dyn Any| wire::encode(value.downcast_ref::<T>().expect("a parcel holds its own type"));
+        let encoder = |value: &dyn Any, bytes: &mut Vec<u8>| {
+            wire::encode_onto(value.downcast_ref::<T>().expect("a parcel holds its own type"), bytes)
+        };
         desk.parcels.push(Parcel { id, value: value.into(), encoder });
         Shared { id, kind: PhantomData }
     }

@@ -7,14 +7,32 @@ use sha2::{Digest, Sha256};
 
 use crate::{Result, error};
 
+const PLAIN: &str = "plain data always encodes";
+
 pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    encode_onto(value, &mut bytes);
-    bytes
+    rmp_serde::to_vec_named(value).expect(PLAIN)
 }
 
+/// Appends a value that may be huge. It is measured first, since a buffer that grows would end up twice the size.
 pub fn encode_onto<T: Serialize + ?Sized>(value: &T, bytes: &mut Vec<u8>) {
-    rmp_serde::encode::write_named(bytes, value).expect("plain data always encodes");
+    let mut size = Size(0);
+    rmp_serde::encode::write_named(&mut size, value).expect(PLAIN);
+    // With room for a checksum.
+    bytes.reserve_exact(size.0 + 32);
+    rmp_serde::encode::write_named(bytes, value).expect(PLAIN);
+}
+
+struct Size(usize);
+
+impl Write for Size {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
@@ -28,7 +46,7 @@ pub fn digest_bytes(bytes: &[u8]) -> String {
 
 /// SHA-256 of a value's encoding, which is never held in memory. Field names play no part in it.
 pub fn digest<T: Serialize + ?Sized>(value: &T) -> String {
-    hash(|hasher| rmp_serde::encode::write(hasher, value).expect("plain data always encodes"))
+    hash(|hasher| rmp_serde::encode::write(hasher, value).expect(PLAIN))
 }
 
 fn hash(feed: impl FnOnce(&mut Hasher)) -> String {

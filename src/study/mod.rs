@@ -17,4 +17,4 @@ pub use findings::{Findings, Module, Modules, Product, Ranking, Scores};
 pub use library::{Entry, Library, Origin, Pick, Resource};
 pub use outcome::{Endpoint, Outcomes, counts_from_one, is_event};
 pub use resources::{GeneList, GeneSet, GeneSets, Network};
-pub use table::{Cells, Column, Table, rounded};
+pub use table::{Cells, Column, Table, inert, rounded};

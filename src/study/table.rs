@@ -1,5 +1,7 @@
 //! Tables of results.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::Study;
@@ -161,4 +163,19 @@ impl Table {
     pub fn is_patient_level(&self) -> bool {
         self.columns.iter().any(|column| matches!(column.cells, Cells::Sample(_)))
     }
+}
+
+/// A cell that a spreadsheet will take as text, never as a formula, and that stays in its column.
+pub fn inert(cell: &str) -> Cow<'_, str> {
+    let mut cell = Cow::Borrowed(cell);
+    if cell.contains(char::is_control) {
+        cell = cell.replace(char::is_control, " ").into();
+    }
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.len() > 1 && cell.parse::<f64>().is_err() {
+        cell = format!("'{cell}").into();
+    }
+    if cell.contains('"') {
+        cell = format!("\"{}\"", cell.replace('"', "\"\"")).into();
+    }
+    cell
 }

@@ -7,7 +7,7 @@ import { engine } from "../engine/engine";
 import type { Colour, Hotspot, NetworkFormat, Panel, PlacedGraph } from "../generated/oncowire";
 import { stepThrough } from "../keys";
 import { save, savePng } from "../save";
-import { ReadOut, Svg } from "./FigurePanel";
+import { PatientLevel, ReadOut, Svg } from "./FigurePanel";
 import type { Select } from "./Panels";
 
 const SHAPES = { circle: "ellipse", square: "rectangle", diamond: "diamond" };
@@ -78,7 +78,7 @@ function elements({ graph, spots }: PlacedGraph): ElementDefinition[] {
 
 type Props = Extract<Panel, { type: "network" }> & { onSelect?: Select };
 
-export function NetworkPanel({ name, title, caption, legend, placed, onSelect }: Props): JSX.Element {
+export function NetworkPanel({ name, title, caption, legend, placed, isPatientLevel, onSelect }: Props): JSX.Element {
   const container = useRef<HTMLDivElement>(null);
   const view = useRef<Core | undefined>(undefined);
   const select = useRef(onSelect);
@@ -182,6 +182,7 @@ export function NetworkPanel({ name, title, caption, legend, placed, onSelect }:
           {caption} Drag to rearrange{placed.graph.selects && "; double-click a node to go to it"}.
         </span>
         <span class="saves">
+          {isPatientLevel && <PatientLevel />}
           <button onClick={() => saveAs("svg")}>SVG</button>
           <button onClick={() => void exported("svg").then((svg) => savePng(`${name}.png`, svg))}>PNG</button>
           <button onClick={() => saveAs("graphml")}>GraphML</button>

@@ -3,7 +3,7 @@
 use super::{interactome::Interactome, score::Level};
 use crate::{
     Result,
-    contract::{Field, Form, Group, Offer, field},
+    contract::{Field, Form, Group, Offer, field, tumour_level},
     fail, settings,
     study::{Attribute, Pick, Study, fold},
 };
@@ -43,14 +43,19 @@ fn can_be_tested(size: usize, study: &Study) -> bool {
     size >= MIN_PHENOTYPE && size + MIN_BACKGROUND <= study.samples.len()
 }
 
-/// By default a column whose name suggests phenotypes, or else the first with three testable groups, or with two.
+fn can_test_tumours(study: &Study, column: &Attribute) -> bool {
+    tumour_level(study, column).is_some_and(|level| can_be_tested(column.samples_with(level).len(), study))
+}
+
+/// By default a column whose name suggests phenotypes, or else tumour and normal, or else the first with three
+/// testable groups, or with two.
 pub fn phenotype_column() -> Field<Attribute> {
     field::column("Phenotypes from", Attribute::is_category).default_from(|form| {
         let study = &form.scope.study;
         let merit = |column: &Attribute| {
             let groups = column.levels().iter().filter(|level| can_be_tested(level.1, study)).count();
             let is_named = ["phenotype", "subtype", "diagnosis"].iter().any(|word| fold(&column.name).contains(word));
-            std::cmp::Reverse((groups > 0 && is_named, groups.min(3)))
+            std::cmp::Reverse((groups > 0 && is_named, can_test_tumours(study, column), groups.min(3)))
         };
         let columns = study.clinical.attributes.iter().filter(|column| column.is_category());
         columns.min_by_key(|column| merit(column)).map(|column| column.name.clone())
@@ -64,7 +69,13 @@ fn phenotypes() -> Field<Vec<Group>> {
             levels.unwrap_or_default().into_iter().map(|(name, size)| Offer::new(name, format!("{name} ({size})")));
         [Offer::new(EVERY_PHENOTYPE, "All phenotypes, and their mean")].into_iter().chain(each).collect()
     };
-    field::one_of("Phenotype", offers).and_then(chosen_phenotypes)
+    let default = |form: &Form| {
+        let study = &form.scope.study;
+        let column =
+            study.clinical.attribute(form.value("group")).ok().filter(|column| can_test_tumours(study, column));
+        Some(column.and_then(|column| tumour_level(study, column)).unwrap_or(EVERY_PHENOTYPE).into())
+    };
+    field::one_of("Phenotype", offers).default_from(default).and_then(chosen_phenotypes)
 }
 
 /// Offer 0 stands for every phenotype that can be tested.

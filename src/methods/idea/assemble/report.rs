@@ -5,7 +5,7 @@ use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, Layer, Mark, Scope, ViewInfo},
     methods::idea::interactome::{Interactome, Kind},
-    study::{Findings, Product, Table},
+    study::{Findings, Product, Table, inert},
 };
 
 pub const INFO: ViewInfo = ViewInfo {
@@ -56,17 +56,12 @@ pub fn findings(network: &Interactome, integrations: &[Integration], triples: &[
 }
 
 fn text(network: &Interactome) -> String {
-    let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
     let rows = network.named().map(|one| {
         let origin = if one.is_learnt { "learnt" } else { "given" };
         [one.ends[0], one.ends[1], one.kind.code(), one.modulator.unwrap_or_default(), origin]
     });
-    for row in [["gene_a", "gene_b", "type", "modulator", "origin"]].into_iter().chain(rows) {
-        // A spreadsheet must not take an odd id for a formula.
-        let row = row.map(|cell| if cell.starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell.into() });
-        writer.write_record(row).expect("memory can be written to");
-    }
-    String::from_utf8(writer.into_inner().expect("memory can be written to")).expect("text stays text")
+    let lines = [["gene_a", "gene_b", "type", "modulator", "origin"]].into_iter().chain(rows);
+    lines.map(|cells| cells.map(inert).join("\t") + "\n").collect()
 }
 
 fn hubs(network: &Interactome) -> Table {
