@@ -1,21 +1,17 @@
-//! Text to rows of cells. The csv crate splits them; this finds the separator, counts lines and sets the limits.
+//! Text to rows of cells: the separator, line numbers and limits. The csv crate's core reads the lines with quotes.
 
-use std::{
-    collections::VecDeque,
-    io::{self, BufRead, Read},
-    ops::ControlFlow,
-};
+use std::{collections::VecDeque, io::BufRead, ops::ControlFlow};
+
+use wide::u8x16;
 
 use super::source::Source;
-use crate::{Error, Result, fail};
+use crate::{Result, fail};
 
 const MAX_LINE_BYTES: usize = 16 << 20;
 const MAX_COLUMNS: usize = 250_000;
 /// The separator is judged by this many lines, or by fewer if they are long.
 const SAMPLE_LINES: usize = 60;
 const SAMPLE_BYTES: usize = 1 << 19;
-/// A line that no text holds. It follows the last, and shows inside a cell if a quotation is never closed.
-const END: &str = "\0";
 const UNCLOSED: &str = "a quotation mark opens here and takes in the rows below. Remove it, or get the whole file.";
 
 pub struct Row<'a> {
@@ -55,61 +51,56 @@ pub fn scan(source: &Source, mut visit: impl FnMut(&Row) -> Result<ControlFlow<(
     let mut lines = Lines { source, text: source.text()?, count: 0, is_after_return: false, unended: None };
     let ahead = lines.sample()?;
     let (separator, is_in_table) = find_separator(&ahead);
-    let feed = Feed { lines, ahead, separator, line: io::Cursor::default(), in_row: 0, is_over: false };
-    let mut builder = csv::ReaderBuilder::new();
-    let mut reader = builder.delimiter(separator).has_headers(false).flexible(true).from_reader(feed);
-    let mut record = csv::StringRecord::new();
-    loop {
-        let line = reader.position().line();
-        reader.get_mut().in_row = 0;
-        reader.read_record(&mut record).map_err(|cause| {
-            match cause.kind() {
-                csv::ErrorKind::Io(cause) => cause.get_ref().and_then(|own| own.downcast_ref::<Error>()).cloned(),
-                _ => None,
-            }
-            .unwrap_or_else(|| source.fault(line, 1, UNCLOSED))
-        })?;
-        if record.len() > MAX_COLUMNS {
-            return Err(source.fault(
-                line,
-                MAX_COLUMNS + 1,
-                "the row is past the limit of 250,000 columns. Give fewer.",
-            ));
-        } else if record.as_slice() == END || record.is_empty() {
-            return Ok(());
-        } else if reader.position().line() > line + 1 {
-            record = on_one_line(&record, separator).map_err(|column| source.fault(line, column + 1, UNCLOSED))?;
+    let quotes = csv_core::ReaderBuilder::new().delimiter(separator).build();
+    let mut table = Table { lines, ahead, separator, quotes, line: 0 };
+    while let Some(mut text) = table.next_line()? {
+        let line = table.line;
+        let cells = if has_quotes(&text) {
+            let ends = table.unquote(&mut text)?;
+            cut(&text, &ends, 0)
+        } else {
+            cut(&text, &cell_ends(text.as_bytes(), separator), 1)
+        };
+        if cells.len() > MAX_COLUMNS {
+            return Err(source.fault(line, cells.len(), "the row is past the limit of 250,000 columns. Give fewer."));
         }
-        let cells = trimmed(&record);
-        let is_ended = reader.get_ref().lines.unended != Some(line);
-        let row = Row { line, cells: &cells, separator, is_ended, is_in_table };
+        let row = Row { line, cells: &cells, separator, is_ended: table.lines.unended != Some(line), is_in_table };
         if row.extent() > 0 && visit(&row)?.is_break() {
-            return Ok(());
+            break;
         }
     }
+    Ok(())
 }
 
-/// A row whose cells span lines, or the column of one that holds whole rows.
-fn on_one_line(record: &csv::StringRecord, separator: u8) -> Result<csv::StringRecord, usize> {
-    let holds_rows = |cell: &str| {
-        cell.contains(END)
-            || cell.contains('\n') && cell.matches(char::from(separator)).count() >= record.len().max(2) - 1
-    };
-    record
-        .iter()
-        .position(holds_rows)
-        .map_or_else(|| Ok(record.iter().map(|cell| cell.replace('\n', " ")).collect()), Err)
-}
-
+/// Where each separator is, and then the end. Cells are too short for `memchr` to pay, and the csv crate is no faster.
 #[inline(never)]
-fn trimmed(record: &csv::StringRecord) -> Vec<&str> {
+fn cell_ends(line: &[u8], separator: u8) -> Vec<usize> {
+    let ((blocks, rest), mut ends) = (line.as_chunks::<64>(), Vec::with_capacity(line.len() / 4));
+    let marks = |part: &[u8; 16]| u64::from(u8x16::from_array(*part).simd_eq(u8x16::splat(separator)).to_bitmask());
+    for (start, block) in (0..).step_by(64).zip(blocks) {
+        let mut found = block.as_chunks().0.iter().rev().fold(0, |found, part| found << 16 | marks(part));
+        while found != 0 {
+            ends.push(start + found.trailing_zeros() as usize);
+            found &= found - 1;
+        }
+    }
+    ends.extend((line.len() - rest.len()..line.len()).filter(|&at| line[at] == separator).chain([line.len()]));
+    ends
+}
+
+/// The trimmed cells that end at these places, with `gap` bytes between them.
+#[inline(never)]
+fn cut<'a>(text: &'a str, ends: &[usize], gap: usize) -> Vec<&'a str> {
     let is_blank = |letter: char| letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}' | '\x1a');
-    let mut cells = Vec::with_capacity(record.len());
-    cells.extend(record.iter().map(|cell| match (cell.as_bytes().first(), cell.as_bytes().last()) {
-        (Some(b'!'..=b'~'), Some(b'!'..=b'~')) => cell,
-        _ => cell.trim_matches(is_blank),
-    }));
-    cells
+    let mut start = 0;
+    let cell = |&end: &usize| {
+        let cell = &text[std::mem::replace(&mut start, end.wrapping_add(gap))..end];
+        match (cell.as_bytes().first(), cell.as_bytes().last()) {
+            (Some(b'!'..=b'~'), Some(b'!'..=b'~')) => cell,
+            _ => cell.trim_matches(is_blank),
+        }
+    };
+    ends.iter().take(MAX_COLUMNS + 1).map(cell).collect()
 }
 
 /// The separator, and whether most lines have several cells.
@@ -140,48 +131,71 @@ fn find_separator(lines: &VecDeque<String>) -> (u8, bool) {
     (SEPARATORS[which] as u8, 2 * rows.iter().filter(has_several).count() > rows.len())
 }
 
+fn has_quotes(line: &str) -> bool {
+    memchr::memchr(b'"', line.as_bytes()).is_some()
+}
+
 fn has_content(line: &str) -> bool {
     !is_comment(line) && !line.trim_matches([' ', '\t', ',', ';']).is_empty()
 }
 
-/// The lines as the csv crate counts and splits them rightly: none is empty, and each ends in a line feed.
-struct Feed<'a> {
+struct Table<'a> {
     lines: Lines<'a>,
+    /// The lines that the separator was judged by.
     ahead: VecDeque<String>,
     separator: u8,
-    line: io::Cursor<String>,
-    /// The bytes given since the last row ended.
-    in_row: usize,
-    is_over: bool,
+    quotes: csv_core::Reader,
+    /// The number of the line that was given last.
+    line: u64,
 }
 
-impl Feed<'_> {
-    fn tidy(&self, mut line: String) -> String {
-        let separator = char::from(self.separator);
+impl Table<'_> {
+    fn next_line(&mut self) -> Result<Option<String>> {
+        let next = self.ahead.pop_front().map_or_else(|| self.lines.next(), |line| Ok(Some(line)));
+        let (Some(mut line), separator) = (next?, char::from(self.separator)) else { return Ok(None) };
+        self.line += 1;
         if separator == ' ' {
             line = line.split_whitespace().collect::<Vec<_>>().join(" ");
-        } else if line.contains('"') {
+        } else if has_quotes(&line) {
             line = line.replace(&format!("{separator} \""), &format!("{separator}\""));
         }
         if is_comment(&line) && !line.matches('"').count().is_multiple_of(2) {
             line = line.replace('"', "");
         }
-        let end = if line.is_empty() { " \n" } else { "\n" };
-        line + end
+        Ok(Some(line))
     }
-}
 
-impl Read for Feed<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.line.position() == self.line.get_ref().len() as u64 && !self.is_over {
-            let next = self.ahead.pop_front().map_or_else(|| self.lines.next(), |line| Ok(Some(line)));
-            let next = next.map_err(io::Error::other)?;
-            self.is_over = next.is_none();
-            self.line = io::Cursor::new(self.tidy(next.unwrap_or_else(|| END.into())));
+    /// Turns a line into its cells' text, reading on while a quotation is open, and returns where each cell ends.
+    fn unquote(&mut self, text: &mut String) -> Result<Vec<usize>> {
+        let (source, first) = (self.lines.source, self.line);
+        let (mut line, mut bytes, mut ends) = (std::mem::take(text), Vec::new(), Vec::new());
+        loop {
+            line.push('\n');
+            let (written, ended) = (bytes.len(), ends.len());
+            bytes.resize(written + line.len(), 0);
+            ends.resize(ended + 1 + memchr::memchr_iter(self.separator, line.as_bytes()).count(), 0);
+            let (state, _, more, new) =
+                self.quotes.read_record(line.as_bytes(), &mut bytes[written..], &mut ends[ended..]);
+            bytes.truncate(written + more);
+            ends.truncate(ended + new);
+            if state == csv_core::ReadRecordResult::Record {
+                break;
+            }
+            let next = self.next_line()?.filter(|_| bytes.len() <= MAX_LINE_BYTES);
+            line = next.ok_or_else(|| source.fault(first, ends.len() + 1, UNCLOSED))?;
         }
-        let count = self.line.read(buffer)?;
-        self.in_row += count;
-        if self.in_row > 2 * MAX_LINE_BYTES { Err(io::ErrorKind::InvalidData.into()) } else { Ok(count) }
+        *text = String::from_utf8(bytes).expect("only quotes and separators were taken out");
+        if self.line > first {
+            let holds_rows = |cell: &str| {
+                cell.contains('\n') && cell.matches(char::from(self.separator)).count() >= ends.len().max(2) - 1
+            };
+            let starts = [&0].into_iter().chain(&ends);
+            if let Some(column) = starts.zip(&ends).position(|(&start, &end)| holds_rows(&text[start..end])) {
+                return Err(source.fault(first, column + 1, UNCLOSED));
+            }
+            *text = text.replace('\n', " ");
+        }
+        Ok(ends)
     }
 }
 
@@ -214,7 +228,6 @@ impl Lines<'_> {
             let skipped = usize::from(self.is_after_return && first == b'\n');
             let end = memchr::memchr3(b'\n', b'\r', 0, &buffer[skipped..]).map(|end| skipped + end);
             let part = &buffer[skipped..end.unwrap_or(buffer.len())];
-            bytes.reserve(part.len() + 2);
             bytes.extend_from_slice(part);
             let used = end.map_or(buffer.len(), |end| end + 1);
             ending = end.map(|end| buffer[end]);
