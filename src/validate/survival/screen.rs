@@ -29,6 +29,8 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
 
 pub const RANKING: &str = "Survival";
 const GENES_PER_TASK: usize = 1024;
+/// Every worker gets a copy of a stage's values, so a large study is screened in several.
+const VALUES_PER_STAGE: usize = 1 << 25;
 
 #[derive(Serialize, Deserialize)]
 struct Screened {
@@ -71,8 +73,14 @@ pub(super) async fn fit_study(
     if genes.is_empty() {
         fail!("No gene varies, and is measured, in these patients. Check the matrix, or choose other patients.");
     }
-    job.needs_memory(8 * genes.len() as u64 * patients.samples.len() as u64);
-    Ok(fit_genes(job, weight, patients.expression(study, genes), patients.baseline.clone()).await)
+    let (count, mut fits) = (patients.samples.len(), Vec::new());
+    let per_stage = GENES_PER_TASK * (VALUES_PER_STAGE / GENES_PER_TASK / count).max(1);
+    job.needs_memory(8 * genes.len().min(per_stage) as u64 * count as u64);
+    for part in genes.chunks(per_stage) {
+        let share = weight * part.len() as f64 / genes.len() as f64;
+        fits.extend(fit_genes(job, share, patients.expression(study, part), patients.baseline.clone()).await);
+    }
+    Ok(fits)
 }
 
 pub(super) fn p_values(fits: &[Option<Estimate>]) -> Vec<LnP> {
