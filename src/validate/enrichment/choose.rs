@@ -34,12 +34,16 @@ pub fn own_ranking() -> Field<usize> {
 /// A ranking of the library: by default the user's latest file, or else the latest result's first ranking.
 pub fn any_ranking() -> Field<Pick<Ranking>> {
     field::resource("Ranking", "").default_from(|form| {
-        let all = || form.scope.library.all::<Ranking>().map(|pick| pick.entry);
-        let latest = all().filter(|entry| entry.origin == Origin::User).last().or_else(|| all().last())?;
-        let first_of_result =
-            all().find(|entry| split_name(entry).1.is_some_and(|of| Some(of) == split_name(&latest).1));
-        Some(first_of_result.unwrap_or(latest).name.clone())
+        latest_ranking(form, |entry| entry.origin == Origin::User).or_else(|| latest_ranking(form, |_| true))
     })
+}
+
+/// The name of the latest ranking that `suits` or, if a result made that, of the result's first.
+pub fn latest_ranking(form: &Form, suits: fn(&Entry) -> bool) -> Option<String> {
+    let all = || form.scope.library.all::<Ranking>().map(|pick| pick.entry).filter(|entry| suits(entry));
+    let latest = all().last()?;
+    let first_of_result = all().find(|entry| split_name(entry).1.is_some_and(|of| Some(of) == split_name(&latest).1));
+    Some(first_of_result.unwrap_or(latest).name.clone())
 }
 
 /// An entry's own name and, if a result made it, which one.

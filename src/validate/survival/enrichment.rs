@@ -29,8 +29,8 @@ use crate::{
         survival::{Baseline, members, pick},
         tails::LnP,
     },
-    study::{Cells, Findings, Origin, Pick, Ranking, Study, Table, rounded},
-    validate::enrichment::choose::split_name,
+    study::{Cells, Findings, Pick, Ranking, Study, Table, rounded},
+    validate::enrichment::choose::latest_ranking,
 };
 
 const INFO: AnalysisInfo = AnalysisInfo {
@@ -57,14 +57,8 @@ pub fn register(catalogue: &mut Catalogue) {
 
 /// A ranking made without a look at outcomes; by default the first of the latest result.
 pub(super) fn blind_ranking() -> Field<Pick<Ranking>> {
-    let field = field::resource("Ranking", "").default_from(|form| {
-        let own = form.scope.library.all::<Ranking>().filter(|pick| pick.entry.origin != Origin::Bundled);
-        let blind: Vec<Pick<Ranking>> = own.filter(|pick| !screen::is_screen(&pick.entry)).collect();
-        let latest = blind.last()?;
-        let result = split_name(&latest.entry).1;
-        let first = blind.iter().find(|pick| result.is_some() && split_name(&pick.entry).1 == result);
-        Some(first.unwrap_or(latest).entry.name.clone())
-    });
+    let field =
+        field::resource("Ranking", "").default_from(|form| latest_ranking(form, |entry| !screen::is_screen(entry)));
     field.and_then(|pick, _| if screen::is_screen(&pick.entry) { Err(circular()) } else { Ok(pick) })
 }
 
