@@ -1,16 +1,40 @@
 //! Studies without anything that names a patient.
 
-use crate::study::{Attribute, Study};
+use std::collections::BTreeMap;
+
+use crate::{
+    formats::cells::is_id_name,
+    study::{Attribute, Study, ids::loose},
+};
+
+/// More values than this, each of one patient, are ids whatever their column is called.
+const FEW_LEVELS: usize = 10;
 
 /// Sample ids that tell only the place in canonical order.
 pub fn neutral_ids(study: &Study) -> Vec<String> {
     (1..=study.samples.len()).map(|number| format!("S{number:04}")).collect()
 }
 
-/// Whether a column is free text, or has a value of its own for every patient.
-pub fn is_identifier(attribute: &Attribute, study: &Study) -> bool {
-    let patients = study.patients.iter().enumerate().filter(|(sample, first)| sample == *first).count();
-    attribute.numbers().is_none() && (!attribute.is_category() || attribute.levels().len() >= patients)
+/// Whether a column's values are the ids of samples or patients.
+pub fn names_patients(column: &Attribute, study: &Study) -> bool {
+    let known = || (0..column.values.len()).filter_map(|sample| Some((column.values[sample].as_ref()?, sample)));
+    let mut owners = BTreeMap::new();
+    let is_personal =
+        known().all(|(value, at)| *owners.entry(value).or_insert(study.patients[at]) == study.patients[at]);
+    // One patient's samples may not have been recognised as such.
+    let is_nearly_personal = owners.len() > FEW_LEVELS && 3 * owners.len() >= known().count();
+    let is_named = is_id_name(&column.name) && (is_personal || is_nearly_personal);
+    match column.numbers() {
+        None => is_named || is_personal && (owners.len() > FEW_LEVELS || !column.is_category()),
+        Some(_) => {
+            is_named || owners.len() > FEW_LEVELS && known().all(|(id, at)| loose(id) == loose(&study.samples[at]))
+        }
+    }
+}
+
+/// Whether a column holds ids or free text. Digests and neutral studies leave those out.
+pub fn is_identifier(column: &Attribute, study: &Study) -> bool {
+    !column.is_category() && column.numbers().is_none() || names_patients(column, study)
 }
 
 pub fn with_neutral_ids(study: &Study) -> Study {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::neutral::{is_identifier, neutral_ids};
+use super::neutral::{is_identifier, names_patients, neutral_ids};
 use crate::{
     Result,
-    contract::{Form, Values},
+    contract::{Control, Form, Values, Widget, field::split_list},
     error, fail,
     formats::export::tsv,
     job::wire,
@@ -87,6 +87,7 @@ impl Recipe {
     /// Records a form's values. Files and earlier results go in by digest, since their names may say too much.
     pub fn add_settings(&mut self, form: &Form) -> Result<()> {
         for control in form.controls.iter().filter(|control| control.is_shown) {
+            refuse_ids(control, &form.scope.study)?;
             let (mut names, mut digests) = (Vec::new(), Vec::new());
             for (_, entry) in form.picks.iter().filter(|pick| pick.0 == control.key) {
                 let digest = entry.content()?.digest();
@@ -127,6 +128,24 @@ impl Recipe {
 
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a recipe is plain data") + "\n"
+    }
+}
+
+/// The values of a column that an analysis uses reach its recipe, its summary and its tables.
+fn refuse_ids(control: &Control, study: &Study) -> Result<()> {
+    let column = |name: &str| study.clinical.attribute(name).ok();
+    let (Widget::Select { offers } | Widget::Several { offers }) = &control.widget else { return Ok(()) };
+    let takes_columns = offers.iter().all(|offer| column(&offer.value).is_some());
+    let chosen = split_list(&control.value, |name| column(name).is_some());
+    match chosen.iter().filter_map(|name| column(name)).find(|column| takes_columns && names_patients(column, study)) {
+        Some(column) => fail!(
+            "{} (--{}): The column \"{}\" names single patients or samples, and recipes and results hold no ids. Choose \
+             a column of groups, or leave samples out with --exclude.",
+            control.label,
+            control.key,
+            column.name
+        ),
+        None => Ok(()),
     }
 }
 

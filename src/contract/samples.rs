@@ -107,10 +107,10 @@ settings! {
     /// A time-to-event outcome. By default the first that was recognised.
     pub struct EndpointChoice {
         /// The clinical column with the time to the event, or to the last contact.
-        time: Attribute = field::column("Time", |column| column.numbers().is_some() && column.levels().len() > 2)
+        time: Attribute = field::column("Time", |column| column.numbers().is_some() && column.has_more_levels(2))
             .default_from(|form| Some(form.scope.study.endpoints.first()?.time.clone())),
         /// The clinical column that says whether the event happened.
-        event: Attribute = field::column("Event", |column| (1..=6).contains(&column.levels().len())).default_from(|form| {
+        event: Attribute = field::column("Event", |column| column.has_more_levels(0) && !column.has_more_levels(6)).default_from(|form| {
             let is_chosen = |time: &str| fold(time) == fold(form.value("time"));
             Some(form.scope.study.endpoints.iter().find(|endpoint| is_chosen(&endpoint.time))?.event.clone())
         }),

@@ -48,6 +48,33 @@ pub fn is_named(name: &str, slugs: &[&str]) -> bool {
     slugs.contains(&slug(name).as_str())
 }
 
+/// Whether a column's name says that it holds ids: `sample`, `Patient no` or `tumour_id`, but not `patient age`.
+pub fn is_id_name(name: &str) -> bool {
+    const OWNERS: [&str; 6] = ["sample", "patient", "case", "subject", "donor", "individual"];
+    const ENDINGS: [&str; 9] = ["", "s", "id", "no", "nr", "num", "number", "code", "name"];
+    let name = slug(name);
+    name.split('_').any(|word| ["id", "ids", "barcode", "accession", "mrn"].contains(&word))
+        || OWNERS
+            .iter()
+            .filter_map(|owner| name.strip_prefix(owner))
+            .any(|end| ENDINGS.contains(&end.trim_matches('_')))
+}
+
+/// The first lines of a file as headers, each without its empty cells: any of them may stand below titles.
+pub fn possible_headers(head: &str) -> impl Iterator<Item = Vec<String>> {
+    let names = |line: &str| line.split(['\t', ',', ';']).take(40).map(slug).filter(|name| !name.is_empty()).collect();
+    head.lines().take(12).map(names)
+}
+
+/// A spreadsheet's sums, or HTSeq's and STAR's counts of reads that belong to no gene.
+pub fn is_summary_row(id: &str) -> bool {
+    let names = ["no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"];
+    id.starts_with("__")
+        || id.eq_ignore_ascii_case("total")
+        || names.contains(&id)
+        || ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"].contains(&id)
+}
+
 /// A cell as a message quotes it.
 pub fn quoted(cell: &str) -> String {
     let start: String = cell.chars().take(40).collect();
@@ -64,6 +91,9 @@ pub enum Mark {
     Point,
     Comma,
 }
+
+/// The ways in which a table can leave its decimal mark open. The first two are in the order of [`Mark`].
+pub const DOUBTS: [&str; 3] = ["1.234", "1,234", "1.234 and 1,234"];
 
 /// Reads numbers, and gathers the evidence on whether `1,234` and `1.234` are about one or about a thousand.
 #[derive(Clone, Copy, Debug, Default)]
@@ -86,6 +116,12 @@ pub enum Verdict {
     Ambiguous,
 }
 
+impl Verdict {
+    pub fn mark(&self) -> Option<Mark> {
+        if let Self::ReadAgain(mark) = self { Some(*mark) } else { None }
+    }
+}
+
 impl Notation {
     pub fn with(decimal: Option<Mark>) -> Self {
         Self { decimal, ..Self::default() }
@@ -102,7 +138,7 @@ impl Notation {
         let (mut whole, mut mark_at) = (0, None);
         for (at, &byte) in digits.iter().enumerate() {
             match byte {
-                b'0'..=b'9' => whole = 10 * whole + i64::from(byte - b'0'),
+                b'0'..=b'9' => whole = i64::wrapping_mul(whole, 10).wrapping_add((byte & 15).into()),
                 b'.' | b',' if mark_at.is_none() && digits.len() > 1 => mark_at = Some(at),
                 _ => return self.read_unusual(cell),
             }
@@ -138,7 +174,7 @@ impl Notation {
         let groups: Vec<&str> = whole.split(['.', ',', ' ']).collect();
         let is_grouped = (1..=3).contains(&groups[0].trim_start_matches(['-', '+']).len())
             && groups[1..].iter().all(|group| group.len() == 3);
-        let number =
+        let number: f64 =
             format!("{}.{fraction}", groups.concat()).parse().ok().filter(|_| groups.len() == 1 || is_grouped)?;
         match last {
             Some(at) if groups.len() > 1 || fraction.len() != 3 => {
@@ -147,11 +183,20 @@ impl Notation {
             None if cell.contains(['.', ',']) => self.is_sure[usize::from(cell.contains('.'))] = true,
             _ => {}
         }
-        Some(number)
+        Some(number + 0.0)
     }
 
     pub fn has_doubt(&self) -> bool {
         self.is_unsure.contains(&true)
+    }
+
+    /// Which of [`DOUBTS`] the numbers leave open, if any.
+    pub fn doubt(&self) -> Option<usize> {
+        match self.is_unsure {
+            _ if self.is_sure[0] != self.is_sure[1] => None,
+            [true, true] => Some(2),
+            marks => marks.iter().position(|&is_seen| is_seen),
+        }
     }
 
     /// Whether the cell's mark could be decimal or group thousands.
@@ -167,16 +212,11 @@ impl Notation {
         }
     }
 
+    /// For numbers that were read before their decimal mark was known.
     pub fn verdict(&self) -> Verdict {
-        let is_misread = |proven: Mark| match self.decimal {
-            Some(given) => given != proven && self.has_doubt(),
-            None => self.is_unsure[1 - proven as usize],
-        };
         match (self.is_sure, self.is_unsure) {
-            // Proof outranks a given mark, which may come from the recipe of a file that was saved another way.
-            ([true, false], _) if is_misread(Mark::Point) => Verdict::ReadAgain(Mark::Point),
-            ([false, true], _) if is_misread(Mark::Comma) => Verdict::ReadAgain(Mark::Comma),
-            _ if self.decimal.is_some() => Verdict::Right,
+            ([true, false], [_, true]) => Verdict::ReadAgain(Mark::Point),
+            ([false, true], [true, _]) => Verdict::ReadAgain(Mark::Comma),
             ([true, true], [true, _] | [_, true]) | ([false, false], [true, true]) => Verdict::Ambiguous,
             ([false, false], [true, _] | [_, true]) if self.has_hundreds && !self.has_plain_thousands => {
                 Verdict::Ambiguous

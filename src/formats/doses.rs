@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     bundle::Bundle,
-    cells::{is_missing, number, quoted, slug},
+    cells::{Notation, is_missing, possible_headers, quoted, slug},
     export::tsv,
     readers::Reader,
     source::Source,
@@ -36,12 +36,17 @@ const UNITS: [(&str, f64); 7] =
     [("pm", -12.0), ("nm", -9.0), ("um", -6.0), ("µm", -6.0), ("μm", -6.0), ("mm", -3.0), ("m", 0.0)];
 
 pub fn readers() -> Vec<Reader> {
-    vec![Reader::new(|_, head| head.lines().take(5).any(is_header), read)]
+    vec![Reader::new(|_, head| possible_headers(head).any(is_header), read)]
 }
 
-fn is_header(line: &str) -> bool {
-    let has = |column: usize| slug(line).split('_').any(|word| COLUMNS[column].contains(&word));
-    !line.starts_with('#') && [DRUG, DOSE, VIABILITY].into_iter().all(has)
+/// A title could hold all three words, so each must name a column of its own.
+fn is_header(names: Vec<String>) -> bool {
+    [DRUG, DOSE, VIABILITY].into_iter().all(|column| names.iter().any(|name| kind_of(name) == Some(column)))
+}
+
+/// What a column holds. "Drug dose" is a dose and "Dose unit" a unit, so later kinds have the first claim.
+fn kind_of(slug: &str) -> Option<usize> {
+    COLUMNS.iter().rposition(|words| slug.split('_').any(|word| words.contains(&word)))
 }
 
 /// The files that the simulated study comes with.
@@ -50,13 +55,11 @@ pub fn simulated_files(Simulated { study, .. }: &Simulated) -> Vec<Source> {
     vec![Source::from_bytes(format!("{}.tsv", table.name), tsv(&table, study)).with_role(Doses::kind())]
 }
 
-/// Where each column is. "Drug dose" is a dose and "Dose unit" a unit, so later kinds have the first claim.
-fn find_columns(source: &Source, header: &[&str]) -> Result<[Option<usize>; 6]> {
+fn find_columns(source: &Source, header: &[String]) -> Result<[Option<usize>; 6]> {
     let names: Vec<String> = header.iter().map(|name| slug(name)).collect();
-    let kind = |name: &String| COLUMNS.iter().rposition(|words| name.split('_').any(|word| words.contains(&word)));
     let mut found = [None; 6];
     for (column, words) in COLUMNS.iter().enumerate() {
-        let mut fitting: Vec<usize> = (0..names.len()).filter(|&at| kind(&names[at]) == Some(column)).collect();
+        let mut fitting: Vec<usize> = (0..names.len()).filter(|&at| kind_of(&names[at]) == Some(column)).collect();
         let is_plain = |at: usize| ["", "_id", "_name"].iter().any(|end| names[at] == format!("{}{end}", words[0]));
         if let Some(plain) = fitting.iter().copied().filter(|&at| is_plain(at)).min_by_key(|&at| (names[at].len(), at))
         {
@@ -70,14 +73,14 @@ fn find_columns(source: &Source, header: &[&str]) -> Result<[Option<usize>; 6]> 
             ),
             [] => None,
             [at] if column == DOSE && names[at].contains("log") => {
-                fail!("{} gives doses as logarithms ({}). Give the doses themselves.", source.name, quoted(header[at]))
+                fail!("{} gives doses as logarithms ({}). Give the doses themselves.", source.name, quoted(&header[at]))
             }
             [at] => Some(at),
             [a, b, ..] => fail!(
                 "In {}, both {} and {} could be the {}. Keep one, and give repeats a row each.",
                 source.name,
-                quoted(header[a]),
-                quoted(header[b]),
+                quoted(&header[a]),
+                quoted(&header[b]),
                 words[0]
             ),
         };
@@ -85,12 +88,17 @@ fn find_columns(source: &Source, header: &[&str]) -> Result<[Option<usize>; 6]> 
     Ok(found)
 }
 
+/// A cell's number, and the unit or percent sign after it.
+fn split_unit(cell: &str) -> (&str, &str) {
+    let amount = cell.trim_end_matches(|letter: char| letter.is_alphabetic() || "/%".contains(letter));
+    (amount.trim_end(), &cell[amount.len()..])
+}
+
 /// The log10 dose, in moles per litre if it has a molar unit, and what it is then measured in.
-fn log_dose(cell: &str, unit: &str) -> Option<(f64, String)> {
-    let (amount, own_unit) =
-        cell.split_at(cell.trim_end_matches(|letter: char| letter.is_alphabetic() || letter == '/').len());
+fn log_dose(cell: &str, unit: &str, mut notation: Notation) -> Option<(f64, String)> {
+    let (amount, own_unit) = split_unit(cell);
     let unit = fold(if own_unit.is_empty() { unit } else { own_unit });
-    let amount = libm::log10(number(amount.trim()).filter(|&amount| amount >= 0.0)?);
+    let amount = libm::log10(notation.read(amount).filter(|amount| (0.0..f64::MAX).contains(amount))?);
     let molar = UNITS.iter().find(|known| known.0 == unit);
     // Rounding makes 1000 nM and 1 µM one dose.
     let tidy = |dose: f64| (dose * 1e9).round() / 1e9;
@@ -98,30 +106,38 @@ fn log_dose(cell: &str, unit: &str) -> Option<(f64, String)> {
 }
 
 fn read(source: &Source, _: &Bundle) -> Result<Doses> {
-    let mut columns = None;
+    let rows = source.rows()?;
+    let (header, rows) = rows.split_first().map_or((&[][..], &[][..]), |(header, rows)| (&header.1, rows));
+    let columns = find_columns(source, header)?;
+    let numbers = rows.iter().flat_map(|(line, cells)| {
+        let places = [DOSE, VIABILITY].into_iter().filter_map(|column| columns[column]);
+        places.filter_map(|at| Some((*line, at, split_unit(cells.get(at)?).0)))
+    });
+    let mut notation = source.notation(numbers)?;
     let mut series = BTreeMap::<[String; 3], Series>::new();
     // Each drug's first spelling in the alphabet, and its unit.
     let mut drugs = BTreeMap::<String, (String, String)>::new();
     let mut has_percent_signs = false;
-    source.for_each_row(|line, cells| {
-        let Some(columns) = columns else { return find_columns(source, cells).map(|found| columns = Some(found)) };
-        let cell = |column: usize| columns[column].and_then(|at| cells.get(at).copied()).unwrap_or("");
+    for &(line, ref cells) in rows {
+        let cell = |column: usize| columns[column].and_then(|at| cells.get(at)).map_or("", String::as_str);
         let fault = |column: usize, problem: &str| {
             source.fault(line, columns[column].unwrap_or(0) + 1, format!("{} {problem}", quoted(cell(column))))
         };
         if is_missing(cell(VIABILITY)) {
-            return Ok(());
+            continue;
         }
-        let (dose, unit) = log_dose(cell(DOSE), cell(UNIT))
+        let (dose, unit) = log_dose(cell(DOSE), cell(UNIT), notation)
             .ok_or_else(|| fault(DOSE, "is not a dose. Give a number, 0 for a control."))?;
         // Controls have no place on a log axis, and viability is already relative to them.
         if dose.is_infinite() {
-            return Ok(());
+            continue;
         } else if let Some(empty) = [SAMPLE, DRUG].into_iter().find(|&column| cell(column).is_empty()) {
             return Err(fault(empty, "is empty. Name the sample and the drug in every row."));
         }
         has_percent_signs |= cell(VIABILITY).ends_with('%');
-        let viability = number(cell(VIABILITY).trim_end_matches(['%', ' ']))
+        let viability = notation
+            .read(cell(VIABILITY).trim_end_matches(['%', ' ']))
+            .filter(|viability| viability.abs() < 1e12)
             .ok_or_else(|| fault(VIABILITY, "is not a viability. Give a number, or leave it empty."))?;
         let known = drugs.entry(fold(cell(DRUG))).or_insert_with(|| (cell(DRUG).into(), unit.clone()));
         if known.1 != unit {
@@ -133,8 +149,7 @@ fn read(source: &Source, _: &Bundle) -> Result<Doses> {
         let new =
             Series { drug: key[0].clone(), batch: key[2].clone(), points: Vec::new(), sample: cell(SAMPLE).into() };
         series.entry(key).or_insert(new).points.push((dose, viability));
-        Ok(())
-    })?;
+    }
 
     let mut series: Vec<Series> = series.into_values().collect();
     let control = control_level(source, &series, has_percent_signs)?;

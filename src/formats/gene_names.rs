@@ -19,13 +19,16 @@ pub enum Route {
     Date,
 }
 
+/// Where in the table the symbol of each upper-case id is; nowhere if genes share the id.
+type Owners = HashMap<String, Option<Range<usize>>>;
+
 pub struct GeneNames {
     /// Lines of symbol, Entrez id, Ensembl ids and aliases.
     table: String,
     /// By upper-case symbol.
     symbols: HashMap<String, String>,
-    /// Where in `table` the symbol of an upper-case Entrez id, Ensembl id or alias is; nowhere if genes share it.
-    others: OnceCell<HashMap<String, Option<Range<usize>>>>,
+    /// For Entrez ids, Ensembl ids and aliases. Each is built when it is first needed.
+    others: [OnceCell<Owners>; 3],
     /// What the open matrix made of its ids, where that is not what the map alone gives.
     adopted: RefCell<HashMap<String, String>>,
 }
@@ -34,7 +37,7 @@ impl GeneNames {
     pub fn new(table: String) -> Self {
         let symbols = table.lines().skip(1).filter_map(|line| line.split('\t').next());
         let symbols = symbols.map(|symbol| (symbol.to_ascii_uppercase(), symbol.into())).collect();
-        Self { table, symbols, others: OnceCell::new(), adopted: RefCell::default() }
+        Self { table, symbols, others: Default::default(), adopted: RefCell::default() }
     }
 
     /// The current symbol. An unknown id is spelled as in the open matrix, or else only trimmed.
@@ -55,6 +58,11 @@ impl GeneNames {
         self.symbols.contains_key(&id.to_ascii_uppercase())
     }
 
+    /// Aliases and numbers do not count, since sample ids look like those.
+    pub fn is_surely_gene(&self, id: &str) -> bool {
+        id.len() > 2 && (is_ensembl(id) || self.is_symbol(plain(id)) || id.starts_with("?|"))
+    }
+
     pub fn find(&self, id: &str) -> Option<(&str, Route)> {
         let key = id.trim().to_ascii_uppercase();
         if !key.contains(['|', '(']) {
@@ -73,15 +81,15 @@ impl GeneNames {
         if let Some(symbol) = self.symbols.get(key) {
             return Some((symbol, Route::Symbol));
         }
-        let (stem, route) = match key {
-            _ if key.starts_with("ENSG0") => (key.split(['.', '_']).next()?, Route::Ensembl),
-            _ if is_number(key) => (key, Route::Entrez),
-            _ => (key, Route::Alias),
+        let (stem, route, kind) = match key {
+            _ if is_number(key) => (key, Route::Entrez, 0),
+            _ if key.starts_with("ENSG0") => (key.split(['.', '_']).next()?, Route::Ensembl, 1),
+            _ => (key, Route::Alias, 2),
         };
         // SEPT2 is also an alias of SEPTIN6, but until 2020 it was the official symbol of SEPTIN2.
         if let Some(symbol) = key.strip_prefix("SEPT").and_then(|number| self.symbols.get(&format!("SEPTIN{number}"))) {
             return Some((symbol, route));
-        } else if let Some(symbol) = self.others().get(stem) {
+        } else if let Some(symbol) = self.owners(kind).get(stem) {
             return Some((&self.table[symbol.clone()?], route));
         }
         match genes_of_date(key).as_slice() {
@@ -91,30 +99,33 @@ impl GeneNames {
         }
     }
 
-    fn others(&self) -> &HashMap<String, Option<Range<usize>>> {
-        self.others.get_or_init(|| {
-            let mut others = HashMap::with_capacity(4 * self.symbols.len());
-            let mut start = 0;
+    fn owners(&self, kind: usize) -> &Owners {
+        self.others[kind].get_or_init(|| {
+            let (mut owners, mut start) = (Owners::with_capacity(2 * self.symbols.len()), 0);
             for line in self.table.split_inclusive('\n') {
-                let mut cells = line.split('\t');
+                let mut cells = line.trim_end().split('\t');
                 let symbol = start..start + cells.next().unwrap_or_default().len();
                 start += line.len();
-                for id in cells.take(3).flat_map(|cell| cell.split('|')).filter(|id| !id.is_empty() && symbol.start > 0)
+                for id in cells.nth(kind).unwrap_or_default().split('|').filter(|id| !id.is_empty() && symbol.start > 0)
                 {
-                    let owner = others.entry(id.to_ascii_uppercase()).or_insert(Some(symbol.clone()));
+                    let owner = owners.entry(id.to_ascii_uppercase()).or_insert(Some(symbol.clone()));
                     owner.take_if(|owner| *owner != symbol);
                 }
             }
-            others
+            owners
         })
     }
 }
 
 /// An unknown id without the version of an Ensembl id, or the number in `SYMBOL|7157`.
 pub fn plain(id: &str) -> &str {
-    let is_ensembl = id.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("ENS")) && id.contains("000");
-    let stem = id.split_once(if is_ensembl { '.' } else { '|' });
+    let stem = id.split_once(if is_ensembl(id) { '.' } else { '|' });
     stem.filter(|(stem, rest)| stem.len() > 1 && is_number(rest)).map_or(id, |parts| parts.0)
+}
+
+/// Of any species.
+pub fn is_ensembl(id: &str) -> bool {
+    id.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("ENS")) && id.contains("000")
 }
 
 pub fn is_number(id: &str) -> bool {

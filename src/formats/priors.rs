@@ -63,13 +63,24 @@ pub fn read_gene_list(source: &Source, bundle: &Bundle) -> Result<GeneList> {
         None if rows.iter().skip(1).all(is_annotated) && rows.len() > 1 => {
             rows.iter().filter(|row| is_annotated(row)).map(|row| &*row[0]).collect()
         }
-        None => rows.iter().flatten().flat_map(|cell| words(cell, &names)).collect(),
+        None => without_titles(
+            rows.iter().map(|row| row.iter().flat_map(|cell| words(cell, &names)).collect()).collect(),
+            &names,
+        ),
     };
     let list = GeneList::new(ids.into_iter().filter(|id| !is_missing(id)).map(|id| names.resolve(id)));
     if list.genes.is_empty() {
         fail!("{} lists no genes. Give one on each line.", source.name);
     }
     Ok(list)
+}
+
+/// The words of a list without a header. "Targets of MYC" above a column of genes is a title, and adds no gene.
+fn without_titles<'a>(rows: Vec<Vec<&'a str>>, names: &GeneNames) -> Vec<&'a str> {
+    let are_genes = |words: &[&str]| 2 * words.iter().filter(|word| names.is_surely_gene(word)).count() > words.len();
+    let titles = rows.iter().take(5).take_while(|row| row.len() > 1 && !are_genes(row)).count();
+    let below = rows[titles..].concat();
+    if below.len() == rows.len() - titles && are_genes(&below) { below } else { rows.concat() }
 }
 
 fn words<'a>(cell: &'a str, names: &GeneNames) -> Vec<&'a str> {

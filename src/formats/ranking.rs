@@ -4,31 +4,37 @@ use std::collections::BTreeMap;
 
 use super::{
     bundle::Bundle,
-    cells::{is_missing, is_named, number},
+    cells::{Notation, is_missing, is_named, is_summary_row, possible_headers},
     readers::Reader,
-    source::Source,
+    source::{NumberedRow, Source},
 };
 use crate::{Result, fail, study::Ranking};
 
 /// Not the file's name, which would then reach digests and results.
 const NAME: &str = "Imported ranking";
-const MAX_GENES: usize = 500_000;
 
 const GENE: &[&str] = &["gene", "symbol", "gene_symbol", "gene_name", "gene_id"];
 const P_VALUE: &[&str] =
     &["p", "pval", "pvalue", "p_val", "p_value", "q", "qvalue", "q_value", "padj", "adj_p_val", "fdr"];
 
+const STATISTIC: &[&str] = &["score", "rank", "stat", "logfc", "log2fc", "log2foldchange", "fold_change"];
+
 pub fn readers() -> Vec<Reader> {
-    let recognises = |name: &str, head: &str| {
-        let header: Vec<&str> = head.lines().next().unwrap_or_default().split(['\t', ',', ';']).collect();
-        let is_ranked = match header[..] {
-            [gene, score] => is_named(gene, GENE) && is_named(score, &["score", "rank"]),
-            [gene, rank, score, ..] => is_named(gene, GENE) && is_named(rank, &["rank"]) && is_named(score, &["score"]),
-            _ => false,
-        };
-        is_ranked || name.trim_end_matches(".gz").ends_with(".rnk")
+    vec![Reader::new(is_ranking, read)]
+}
+
+fn is_ranking(name: &str, head: &str) -> bool {
+    let is_ranked = |header: Vec<String>| match &header[..] {
+        [gene, score] => is_named(gene, GENE) && is_named(score, &["score", "rank"]),
+        [gene, rank, score, ..] => is_named(gene, GENE) && rank == "rank" && score == "score",
+        _ => false,
     };
-    vec![Reader::new(recognises, read)]
+    name.trim_end_matches(".gz").ends_with(".rnk") || possible_headers(head).any(is_ranked)
+}
+
+/// Whether a column holds the result of a test of each gene, and so is no sample.
+pub fn is_result_column(name: &str) -> bool {
+    name.len() > 1 && (is_named(name, STATISTIC) || is_named(name, P_VALUE))
 }
 
 /// Which way a column's numbers point.
@@ -46,16 +52,10 @@ struct Layout {
     has_header: bool,
 }
 
-type Row = (u64, Vec<String>);
-
-fn value(cell: &str) -> Option<f64> {
-    number(cell).or_else(|| cell.parse().ok().filter(|value: &f64| value.is_infinite()))
-}
-
 impl Layout {
-    fn of(rows: &[Row]) -> Option<Self> {
+    fn of(rows: &[NumberedRow]) -> Option<Self> {
         let (mut header, width) = (rows[0].1.clone(), rows.get(1).unwrap_or(&rows[0]).1.len());
-        let is_data = |cell: &String| value(cell).is_some() || is_missing(cell);
+        let is_data = |cell: &String| Notation::default().read(cell).is_some() || is_missing(cell);
         if header.len() == width && header.get(1).map_or(!is_named(&header[0], GENE), is_data) {
             let counts_up = (1..).zip(rows).all(|(place, row)| row.1.get(1) == Some(&place.to_string()));
             let value = (width == 2).then_some((1, if counts_up { Meaning::Rank } else { Meaning::Score }));
@@ -81,17 +81,7 @@ impl Layout {
 }
 
 fn read(source: &Source, bundle: &Bundle) -> Result<Ranking> {
-    let mut rows: Vec<Row> = Vec::new();
-    source.for_each_row(|line, cells| {
-        rows.push((line, cells.iter().take(64).map(|cell| cell.to_string()).collect()));
-        if rows.len() > MAX_GENES {
-            fail!(
-                "{} has over {MAX_GENES} rows, which is the limit for a ranking. Give one row for each gene.",
-                source.name
-            );
-        }
-        Ok(())
-    })?;
+    let rows = source.rows()?;
     if rows.len() < 2 {
         fail!("{} ranks no genes. Give a gene and its score on each line.", source.name);
     }
@@ -102,13 +92,17 @@ fn read(source: &Source, bundle: &Bundle) -> Result<Ranking> {
         );
     };
     let (names, rows) = (bundle.gene_names()?, &rows[usize::from(layout.has_header)..]);
+    let numbers = layout.value.into_iter().flat_map(|(column, _)| {
+        rows.iter().filter_map(move |(line, cells)| Some((*line, column, cells.get(column)?.as_str())))
+    });
+    let mut notation = source.notation(numbers)?;
     let mut scores = BTreeMap::<String, Vec<f64>>::new();
     for (place, (line, cells)) in (1..).zip(rows) {
         let cell = |column: usize| cells.get(column).map_or("", String::as_str);
         let score = match layout.value {
-            _ if is_missing(cell(layout.gene)) => continue,
+            _ if is_missing(cell(layout.gene)) || is_summary_row(cell(layout.gene)) => continue,
             Some((column, _)) if is_missing(cell(column)) => continue,
-            Some((column, meaning)) => match (value(cell(column)), meaning) {
+            Some((column, meaning)) => match (notation.read(cell(column)), meaning) {
                 (Some(score), Meaning::Score) => score,
                 (Some(rank), Meaning::Rank) => rows.len() as f64 + 1.0 - rank,
                 (Some(p @ 0.0..=1.0), Meaning::PValue) => 0.0 - libm::log10(p),

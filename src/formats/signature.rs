@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     bundle::Bundle,
-    cells::number,
+    cells::{number, possible_headers, quoted, slug},
     readers::{Reader, read_gene_list},
     source::Source,
 };
-use crate::{Result, fail, study::fold, validate::survival::Signature};
+use crate::{Result, fail, validate::survival::Signature};
 
-const GENE_HEADERS: [&str; 5] = ["gene", "genes", "symbol", "gene_symbol", "gene symbol"];
+const GENE_HEADERS: [&str; 4] = ["gene", "genes", "symbol", "gene_symbol"];
 const WEIGHT_HEADERS: [&str; 6] = ["weight", "weights", "coefficient", "coefficients", "coef", "beta"];
 const FITTED_ON: &str = "fitted_on";
 
@@ -20,19 +20,16 @@ pub fn readers() -> Vec<Reader> {
 
 /// A matrix or a clinical table could have a column of weights too, so nothing else may stand in the header.
 fn has_header(head: &str) -> bool {
-    let header = head.lines().next().unwrap_or_default().split(['\t', ',', ';']);
-    let names: Vec<String> = header.map(|name| fold(name.trim_matches('"'))).filter(|name| name != FITTED_ON).collect();
-    matches!(&names[..], [gene, weight] if GENE_HEADERS.contains(&&**gene) && WEIGHT_HEADERS.contains(&&**weight))
+    possible_headers(head).any(|mut names| {
+        names.retain(|name| name != FITTED_ON);
+        matches!(&names[..], [gene, weight] if GENE_HEADERS.contains(&&**gene) && WEIGHT_HEADERS.contains(&&**weight))
+    })
 }
 
 fn read(source: &Source, bundle: &Bundle) -> Result<Signature> {
-    let mut rows: Vec<(u64, Vec<String>)> = Vec::new();
-    source.for_each_row(|line, cells| {
-        rows.push((line, cells.iter().map(|cell| cell.to_string()).collect()));
-        Ok(())
-    })?;
-    let header: Vec<String> = rows.first().iter().flat_map(|row| &row.1).map(|name| fold(name)).collect();
-    let column = |names: &[&str]| header.iter().position(|name| names.contains(&name.as_str()));
+    let rows = source.rows()?;
+    let header = rows.first().map_or(&[][..], |row| &row.1);
+    let column = |names: &[&str]| header.iter().position(|name| names.contains(&slug(name).as_str()));
     if !rows.iter().any(|row| row.1.iter().skip(1).any(|cell| number(cell).is_some()))
         && column(&WEIGHT_HEADERS).is_none()
     {
@@ -52,11 +49,8 @@ fn read(source: &Source, bundle: &Bundle) -> Result<Signature> {
     for (line, cells) in &rows[usize::from(is_headed)..] {
         let cell = |at: usize| cells.get(at).map_or("", String::as_str);
         let Some(weight) = number(cell(weight_at)).filter(|weight| weight.abs() <= 1e12) else {
-            return Err(source.fault(
-                *line,
-                weight_at + 1,
-                format!("\"{}\" is not a weight. Give a number.", cell(weight_at)),
-            ));
+            let problem = format!("{} is not a weight. Give a number.", quoted(cell(weight_at)));
+            return Err(source.fault(*line, weight_at + 1, problem));
         };
         if cell(gene_at).is_empty() {
             return Err(source.fault(*line, gene_at + 1, "a weight has no gene. Name it, or remove the line."));

@@ -6,11 +6,25 @@ use std::{
     rc::Rc,
 };
 
-use super::{packing, rows};
-use crate::{Error, Result, error};
+use super::{
+    cells::{Notation, Verdict, quoted},
+    packing, rows,
+};
+use crate::{Error, Result, error, fail};
+
+/// For tables that are held as text.
+pub const MAX_HELD_CELLS: usize = 10_000_000;
 
 pub trait Bytes: Read + Seek {}
 impl<T: Read + Seek> Bytes for T {}
+
+/// A row's line number and its cells.
+pub type NumberedRow = (u64, Vec<String>);
+
+/// A name without any folders.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
+}
 
 #[derive(Clone)]
 pub struct Source {
@@ -43,9 +57,8 @@ impl Source {
         Self { stamp: Some(stamp), ..self }
     }
 
-    /// The name without any folders.
     pub fn file_name(&self) -> &str {
-        self.name.rsplit(['/', '\\']).next().unwrap_or_default()
+        file_name(&self.name)
     }
 
     /// The file as it was saved, or taken out of its zip archive.
@@ -89,6 +102,37 @@ impl Source {
             }
             Ok(ControlFlow::Continue(()))
         })
+    }
+
+    /// The same rows, held in memory.
+    pub fn rows(&self) -> Result<Vec<NumberedRow>> {
+        let (mut rows, mut count) = (Vec::new(), 0);
+        self.for_each_row(|line, cells| {
+            count += cells.len();
+            if count > MAX_HELD_CELLS {
+                fail!("{} is past the limit of 10 million cells for such a table. Give a part of it.", self.name);
+            }
+            rows.push((line, cells.iter().map(|cell| cell.to_string()).collect()));
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+
+    /// How to read these (line, column from 0, cell): together they must show whether `1,000` is one or a thousand.
+    pub fn notation<'a>(&self, cells: impl Iterator<Item = (u64, usize, &'a str)> + Clone) -> Result<Notation> {
+        let mut notation = Notation::default();
+        cells.clone().for_each(|(_, _, cell)| _ = notation.read(cell));
+        match (notation.verdict(), cells.into_iter().find(|own| Notation::is_doubtful(own.2))) {
+            (Verdict::Ambiguous, Some((line, column, cell))) => {
+                let remedy = "Leave out marks between thousands, and give decimals a fourth digit.";
+                Err(self.fault(
+                    line,
+                    column + 1,
+                    format!("the mark in {} could group thousands. {remedy}", quoted(cell)),
+                ))
+            }
+            (verdict, _) => Ok(Notation::with(verdict.mark())),
+        }
     }
 
     pub fn unreadable(&self, cause: impl std::fmt::Display) -> Error {

@@ -1,12 +1,23 @@
 //! The clinical table: text per sample, which callers read as levels or numbers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeSet, HashMap};
 
-use crate::{Result, error};
+use crate::{Error, Result, error};
+
+/// The most levels that a category can have, and the most if they are all numbers.
+const MAX_LEVELS: usize = 60;
+const MAX_CODES: usize = 10;
 
 /// The form in which names and values are compared: letter case and stray spaces do not count.
 pub fn fold(text: &str) -> String {
+    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return text.to_ascii_lowercase();
+    }
     text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
 /// One column, with a value or nothing for each sample. A level is spelled one way throughout.
@@ -19,31 +30,50 @@ pub struct Attribute {
 impl Attribute {
     /// Each distinct value with its number of samples, the commonest first.
     pub fn levels(&self) -> Vec<(&str, usize)> {
-        let mut counts = BTreeMap::<&str, usize>::new();
+        let mut counts = HashMap::<&str, usize>::new();
         for value in self.values.iter().flatten() {
             *counts.entry(value).or_default() += 1;
         }
         let mut levels: Vec<_> = counts.into_iter().collect();
-        levels.sort_by_cached_key(|&(level, count)| (std::cmp::Reverse(count), fold(level)));
+        levels.sort_by_cached_key(|&(level, count)| (std::cmp::Reverse(count), fold(level), level));
         levels
     }
 
+    /// Whether there are more distinct values than this. It stops early, since forms ask it of every column.
+    pub fn has_more_levels(&self, count: usize) -> bool {
+        let mut levels = BTreeSet::new();
+        self.values.iter().flatten().any(|value| levels.insert(value) && levels.len() > count)
+    }
+
     pub fn samples_with(&self, level: &str) -> Vec<usize> {
-        let level = fold(level);
-        let matches = |sample: &usize| self.values[*sample].as_deref().is_some_and(|value| fold(value) == level);
-        (0..self.values.len()).filter(matches).collect()
+        let (level, mut tried) = (fold(level), BTreeSet::new());
+        let spelled = self.values.iter().flatten().find(|value| tried.insert(*value) && fold(value) == level);
+        (0..self.values.len()).filter(|&sample| spelled.is_some() && self.values[sample].as_ref() == spelled).collect()
     }
 
     /// The values as numbers, NaN where missing, if that is what they all are.
     pub fn numbers(&self) -> Option<Vec<f64>> {
-        let number = |text: &String| text.parse().ok().filter(|value: &f64| value.is_finite());
-        self.values.iter().map(|value| value.as_ref().map_or(Some(f64::NAN), number)).collect()
+        self.values.iter().map(|value| value.as_deref().map_or(Some(f64::NAN), number)).collect()
+    }
+
+    /// Why a column that is evidently meant as numbers cannot be used, as when one age is `>89`.
+    pub fn stray_text(&self) -> Option<Error> {
+        let (numbers, texts): (Vec<&str>, Vec<&str>) =
+            self.values.iter().flatten().map(String::as_str).partition(|value| number(value).is_some());
+        let first = texts.iter().min().filter(|_| numbers.len() >= 4 * texts.len())?;
+        (BTreeSet::from_iter(numbers).len() > MAX_CODES).then(|| {
+            error!(
+                "The column \"{}\" holds numbers, and also \"{first}\". Make that a number, or leave it empty.",
+                self.name
+            )
+        })
     }
 
     /// Whether the values sort samples into a few groups.
     pub fn is_category(&self) -> bool {
-        let (levels, known) = (self.levels().len(), self.values.iter().flatten().count());
-        levels >= 1 && levels <= if self.numbers().is_some() { 10 } else { 60 } && levels < known
+        let known = self.values.iter().flatten().count();
+        let has_at_most = |levels: usize| known > 0 && !self.has_more_levels(levels.min(known - 1));
+        has_at_most(MAX_CODES) || has_at_most(MAX_LEVELS) && self.numbers().is_none()
     }
 }
 

@@ -15,6 +15,6 @@ pub use clinical::{Attribute, Clinical, fold};
 pub use cohort::Study;
 pub use findings::{Findings, Module, Modules, Product, Ranking, Scores};
 pub use library::{Entry, Library, Origin, Pick, Resource};
-pub use outcome::{Endpoint, Outcomes, counts_from_one, is_event};
+pub use outcome::{Endpoint, Outcomes, counts_from_one, is_event, untimed_censored};
 pub use resources::{GeneList, GeneSet, GeneSets, Network};
 pub use table::{Cells, Column, Table, inert, rounded};

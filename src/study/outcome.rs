@@ -1,5 +1,7 @@
 //! Time-to-event outcomes, read from the clinical table.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::{Attribute, Study, fold};
 use crate::{Result, error, fail, stats::survival::Survival};
 
@@ -23,29 +25,33 @@ const EVENT_WORDS: &str = "event|dead|deceased|died|death|expired|dead with tumo
     dead of disease|died of disease|dod|recurred|progressed|recurred/progressed|recurrence|progression|relapse|relapsed";
 const CENSORED_WORDS: &str = "censored|censor|no event|alive|living|alive or dead tumor free|alive with disease|awd|ned|\
     diseasefree|disease free|disease-free|progressionfree|progression free|progression-free|no recurrence|\
-    not recurred|no progression|no relapse|lost to follow-up|lost to follow up";
+    not recurred|no progression|no relapse|not relapsed|relapse free|relapse-free|recurrence free|recurrence-free|\
+    no evidence of disease|lost to follow-up|lost to follow up";
+
+/// This many censored patients, none of whom has a time, are no accident.
+const MANY_UNTIMED: usize = 5;
 
 impl Study {
     /// A patient with several tumour samples counts once, by the primary tumour if a column `sample_type` names it.
     pub fn outcomes(&self, time: &str, event: &str) -> Result<Outcomes> {
         let (time, event) = (self.clinical.attribute(time)?, self.clinical.attribute(event)?);
-        let times = (time.numbers())
-            .ok_or_else(|| error!("The column \"{}\" is not all numbers. Choose a column of times.", time.name))?;
-        let (mut tumours, is_from_one) = (self.tumours(), counts_from_one(event.values.iter().flatten()));
+        let no_times = || error!("The column \"{}\" is not all numbers. Choose a column of times.", time.name);
+        let times = time.numbers().ok_or_else(|| time.stray_text().unwrap_or_else(no_times))?;
+        let (mut tumours, events) = (self.tumours(), event.events()?);
+        if untimed_censored(&times, &events) >= MANY_UNTIMED {
+            fail!(
+                "The column \"{}\" has times only for patients with the event, so all others would be left out. Give \
+                 them their time of last contact, or choose a column that has it.",
+                time.name
+            );
+        }
         if let Ok(Attribute { values: kinds, .. }) = self.clinical.attribute("sample_type") {
             tumours
                 .sort_by_key(|&sample| !kinds[sample].as_ref().is_some_and(|kind| fold(kind).starts_with("primary")));
         }
-        let (mut counted, mut known) = (std::collections::BTreeSet::new(), Vec::new());
+        let (mut counted, mut known) = (BTreeSet::new(), Vec::new());
         for sample in tumours {
-            let (Some(code), false) = (&event.values[sample], times[sample].is_nan()) else { continue };
-            let Some(happened) = is_event(&event.name, code, is_from_one) else {
-                let name = &event.name;
-                fail!(
-                    "The column \"{name}\" holds \"{code}\", which could be an event or censoring. Choose another \
-                     column, or say which with --event-codes \"{name}:{code}=event\" or \"{name}:{code}=censored\"."
-                );
-            };
+            let (Some(happened), false) = (events[sample], times[sample].is_nan()) else { continue };
             if times[sample] < 0.0 {
                 fail!("The column \"{}\" holds a negative time. Correct it, or leave it empty.", time.name);
             }
@@ -60,29 +66,74 @@ impl Study {
     }
 }
 
+impl Attribute {
+    /// Whether each sample had the event. Fails if any code is in doubt.
+    pub fn events(&self) -> Result<Vec<Option<bool>>> {
+        let (name, levels) = (&self.name, self.levels());
+        let is_from_one = counts_from_one(levels.iter().map(|level| level.0.parse().unwrap_or(f64::NAN)));
+        let meanings: BTreeMap<&str, _> =
+            levels.iter().map(|level| (level.0, is_event(name, level.0, is_from_one))).collect();
+        let unknown: Vec<&str> = meanings.iter().filter(|own| own.1.is_none()).map(|own| *own.0).take(5).collect();
+        if let Some(first) = unknown.first() {
+            fail!(
+                "The column \"{name}\" holds \"{}\", which could be an event or censoring. Until you say which, it gives \
+                 no survival. Do so under Outcomes in the review, or with --event-codes \
+                 \"{name}:{first}=event|censored|missing\".",
+                unknown.join("\" and \"")
+            );
+        }
+        Ok(self.values.iter().map(|code| meanings[code.as_deref()?]).collect())
+    }
+}
+
+/// The number of censored samples if none of them has a time, as under "days to relapse", and otherwise 0.
+pub fn untimed_censored(times: &[f64], events: &[Option<bool>]) -> usize {
+    let censored = || times.iter().zip(events).filter(|own| *own.1 == Some(false));
+    if censored().any(|own| *own.0 > 0.0) { 0 } else { censored().count() }
+}
+
 /// Whether the codes are R's, with 1 for censored and 2 for an event.
-pub fn counts_from_one<'a>(codes: impl Iterator<Item = &'a String>) -> bool {
-    let numbers: Vec<f64> = codes.filter_map(|code| code.parse().ok()).collect();
-    numbers.contains(&2.0) && numbers.iter().all(|number| [1.0, 2.0].contains(number))
+pub fn counts_from_one(mut codes: impl Iterator<Item = f64> + Clone) -> bool {
+    codes.clone().all(|code| code == 1.0 || code == 2.0) && codes.any(|code| code == 2.0)
 }
 
 /// What a whole value of an event column means, if that is beyond doubt.
 pub fn is_event(column: &str, code: &str, is_from_one: bool) -> Option<bool> {
-    let code = fold(&code.replace('_', " "));
+    let (column, code) = (fold(&column.replace('_', " ")), fold(&code.replace('_', " ")));
     let is_among = |words: &str| words.split('|').any(|word| word == code);
-    // Under such a name, yes and 1 are used both ways.
-    let is_plain = !["cens", "cnsr", "alive", "living"].iter().any(|word| fold(column).contains(word));
     match code.as_str() {
         _ if is_among(EVENT_WORDS) => Some(true),
         _ if is_among(CENSORED_WORDS) => Some(false),
         // cBioPortal puts the meaning before a colon.
         _ if code.starts_with("1:") || code.starts_with("0:") => Some(code.starts_with('1')),
-        _ if !is_plain => None,
+        "0" | "1" if column.contains('=') => {
+            let other = if code == "0" { "1" } else { "0" };
+            by_legend(&column, &code).unwrap_or_else(|| Some(!by_legend(&column, other)??))
+        }
+        _ if column.contains('=') => by_legend(&column, &code)?,
+        _ if is_used_both_ways(&column) => None,
         "1" | "2" if is_from_one => Some(code == "2"),
         "1" | "true" | "t" | "yes" | "y" => Some(true),
         "0" | "false" | "f" | "no" | "n" => Some(false),
         _ => None,
     }
+}
+
+/// Under a name such as "censored", "alive" or "disease free", yes and 1 need not mean the event.
+fn is_used_both_ways(column: &str) -> bool {
+    let name = column.split('(').next().unwrap_or_default().trim_end_matches(|letter: char| !letter.is_alphabetic());
+    ["cens", "cnsr", "alive", "living", "survived", "survivor"].iter().any(|word| column.contains(word))
+        || name.ends_with("free")
+        || name.ends_with("survival")
+}
+
+/// What a name such as `status (1=dead, 0=alive)` says of a code, if it lists that code.
+fn by_legend(column: &str, code: &str) -> Option<Option<bool>> {
+    let parts: Vec<&str> = column.split('=').map(str::trim).collect();
+    let ends_with_code = |part: &str| part.rsplit(|letter: char| !letter.is_alphanumeric()).next() == Some(code);
+    let after = parts.windows(2).find(|pair| ends_with_code(pair[0]))?[1];
+    let word = after.split(|letter: char| ",;/)]".contains(letter) || letter.is_ascii_digit()).next()?;
+    Some(is_event(parts[0], word, false))
 }
 
 impl Endpoint {

@@ -176,3 +176,13 @@ fn genes_on_a_chromosome_that_a_file_lacks_are_left_out() {
     assert_eq!(findings.table("chromatin").unwrap().row_count(), on_first);
     assert!(findings.cautions[0].starts_with(&format!("{} of the 60", 60 - on_first)));
 }
+
+#[test]
+fn no_table_is_written_twice() {
+    let mut session = open_example("simulated");
+    session.keep(None, run(&session, "survival", &[])).unwrap();
+    let index = session.keep(None, run(&session, "epigenome", &[("build", "other")])).unwrap();
+    let files = oncowire::analysis::output_files(&session, index, &Default::default()).unwrap();
+    assert!(["agreement.tsv", "pathways.tsv"].iter().all(|name| files.iter().any(|file| file.name == *name)));
+    assert_eq!(files.iter().map(|file| &file.bytes).collect::<BTreeSet<_>>().len(), files.len());
+}

@@ -47,6 +47,7 @@ fn a_ranking_is_the_same_however_it_is_saved() {
         "\u{feff}Symbol;t\nMYC;3,0\nTP53;2,5\nTP53;1,5\nEGFR;1,0\n",
         "gene,p-value\nEGFR,0.1\nMYC,0.001\nTP53,0.01\n",
         "gene,rank\nTP53,2\nMYC,1\nEGFR,3\n",
+        "gene,score\nMYC,3\nTP53,2\nEGFR,1\nTotal,6\n",
         "MYC 1\nTP53 2\nEGFR 3\n",
         "MYC\nTP53\nEGFR",
     ]);
@@ -64,6 +65,7 @@ fn peaks_are_the_same_however_they_are_saved() {
         "track name=\"two peaks\"\nbrowser position chr1:1-9\nX\t0\t9\tpeak_2\t5\t.\n1\t1e+05\t100500\tpeak_1\t7\t.\n",
         "chrom,start,end\r\nNC_000001.11,100000,100500\r\nNC_000023.11,0,9\r\n",
         "chr1 100000 100500\nchrX 0 9",
+        "chr1\t100,000\t100,500\nchrX\t0\t9",
         "# MACS\nchr\tstart\tend\tlength\tabs_summit\nchr1\t100001\t100500\t500\t100200\nchrX\t1\t9\t9\t4\n",
     ]);
     assert_eq!(peaks.chromosomes["1"], [Peak { start: 100_000, end: 100_500, factor: 0 }]);

@@ -72,6 +72,20 @@ fn input_past_a_limit_is_refused() {
     assert_has(&failure("bomb.gz", comments), "200 times its size");
 }
 
+#[test]
+fn every_kind_of_resource_has_a_valid_seed_for_fuzzing() {
+    let mut seeded =
+        std::collections::BTreeSet::from(["gene list", "gene set collection", "network"].map(String::from));
+    for file in std::fs::read_dir("fuzz/seeds/other_resources").unwrap() {
+        let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        let (kind, content) = text.split_once('\n').unwrap();
+        let imported = try_sources(&[Source::from_bytes("seed", content).with_role(kind)], &[]).unwrap();
+        assert_eq!(imported.entries[0].content().err(), None);
+        seeded.insert(kind.into());
+    }
+    assert!(seeded.iter().eq(readers::kinds()), "{seeded:?}");
+}
+
 fn edited() -> impl Strategy<Value = Vec<u8>> {
     let seeds = [
         MATRIX,

@@ -1,6 +1,9 @@
 //! Each format, in a small file written from its published layout.
 
-use oncowire::study::{GeneList, GeneSets, Network};
+use oncowire::{
+    study::{GeneList, GeneSets, Network, Ranking},
+    validate::drug::Doses,
+};
 
 use super::*;
 
@@ -109,8 +112,8 @@ fn gdc_files_join_through_their_sample_sheet_even_in_a_zip() {
 #[test]
 fn htseq_files_are_samples_and_their_summaries_are_not_genes() {
     let first = "ENSG00000141510.5\t100\nENSG00000136997.1\t299\n__no_feature\t5000\n";
-    let study =
-        study(&[("A.htseq.counts", first), ("B.htseq.counts", "ENSG00000136997.1\t70\nENSG00000141510.5\t80\n")]);
+    let files = [("A.htseq.counts", first), ("B.htseq.counts", "ENSG00000136997.1\t70\nENSG00000141510.5\t80\n")];
+    let study = read(&files, &[("transform", "log-cpm")]).study;
     assert_eq!(study.genes, ["MYC", "TP53"]);
     common::assert_close(value(&study, "TP53", "A").into(), libm::log2(100.5 / 400.0 * 1e6), 1e-5);
     common::assert_close(value(&study, "TP53", "B").into(), libm::log2(80.5 / 151.0 * 1e6), 1e-5);
@@ -170,11 +173,11 @@ fn cohorts_are_prepared_apart_and_share_one_outcome() {
     let study = &imported.study;
     assert_eq!(
         (value(study, "TP53", "A"), value(study, "TP53", "S1"), cell(study, "cohort", "A")),
-        (8.0, 1.5, Some("second"))
+        (8.0, 1.5, Some("cohort-2"))
     );
     assert!(value(study, "KRAS", "S1").is_nan());
     assert_eq!(survival(study), [("A", 24.0, true), ("B", 6.0, false), ("S1", 1.5, true), ("S2", 20.0, false)]);
-    assert_eq!(imported.decisions["scale"], "first=log,second=linear");
+    assert_eq!(imported.decisions["scale"], "cohort-1=log,cohort-2=linear");
     let recorded: Vec<(&str, &str)> = imported.decisions.iter().map(|(key, value)| (&**key, &**value)).collect();
     let renamed = [("x", MATRIX), ("y", matrix), files[2], files[3]];
     assert_eq!(digests(&read(&renamed, &recorded).study), digests(study));
@@ -194,6 +197,7 @@ fn gene_lists_come_in_many_shapes() {
         "TP53\nMYC\n",
         "tp53, c-Myc",
         "TP53 MYC\n",
+        "Targets of KRAS\nTP53\nMYC\n",
         "My favourite genes\nGene\n7157\nENSG00000136997.3\n",
         "symbol\trole\nTP53\tsuppressor\nMYC\toncogene\n",
         "\"\",\"x\"\n\"1\",\"TP53\"\n\"2\",\"MYC\"\n",
@@ -231,4 +235,27 @@ fn the_page_can_say_what_a_file_is() {
     let files = [("a", MATRIX), ("b", CLINICAL)];
     assert!(read(&files, &[("kind/b", "not used")]).study.clinical.attributes.is_empty());
     assert_eq!(resource::<GeneList>(&read(&files[..1], &[("kind/a", "gene list")])).genes, ["EGFR", "MYC", "TP53"]);
+}
+
+#[test]
+fn a_table_of_results_never_becomes_a_sample() {
+    for results in ["Lung study\n\"gene\",\"score\"\nTP53,2\nMYC,1\n", ",logFC\nTP53,2\nMYC,1\n"] {
+        let imported = read(&[("m", MATRIX), ("results.csv", results)], &[]);
+        assert_eq!((imported.study.samples.len(), &resource::<Ranking>(&imported).scores), (4, &vec![2.0, 1.0]));
+    }
+    assert_eq!(question(&try_read(&[("m", MATRIX), ("r", "TP53\t2\nMYC\t1\n")], &[]).unwrap()), Some("matrices"));
+}
+
+#[test]
+fn a_sample_named_like_a_clinical_column_is_never_dropped() {
+    let matrix = "\tSample A\tSample B\tTreatment A\n1_at\t1.5\t2.5\t3.5\n2_at\t4.5\t5.5\t6.5\n";
+    assert_has(&refusal(&[("m", matrix)], &[("kind/m", "expression")]), "\"Treatment A\" could be a sample");
+    assert_eq!(read(&[("m", &format!("ID_REF{matrix}"))], &[("kind/m", "expression")]).study.samples.len(), 3);
+}
+
+#[test]
+fn a_dose_of_a_thousand_is_not_read_as_one() {
+    let table = |low: &str| format!("sample;drug;dose;viability\nS1;a;100;{low}\nS1;a;1,000;50\n");
+    assert_eq!(resource::<Doses>(&read(&[("d", &table("90.5"))], &[])).0[0].points, [(2.0, 0.905), (3.0, 0.5)]);
+    assert_has(&refusal(&[("d", &table("90"))], &[]), "line 3, column 3: the mark in \"1,000\"");
 }

@@ -5,8 +5,10 @@ mod common;
 mod damage;
 mod formats;
 mod meaning;
+mod one_table;
 mod preparation;
 mod real;
+mod recipes;
 mod saving;
 
 use std::rc::Rc;

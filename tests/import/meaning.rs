@@ -157,16 +157,51 @@ fn r_s_codes_hold_even_if_the_samples_have_only_one_of_them() {
 }
 
 #[test]
-fn an_unknown_code_is_asked_about() {
+fn an_unknown_code_withholds_survival_until_it_is_explained() {
     let codes = ["Dead", "Dead, other cause"];
-    assert_eq!(question(&coded("status", codes, &[])), Some("event-codes/status:Dead, other cause"));
-    assert_eq!(question(&coded("os_censored", ["1", "0"], &[])), Some("event-codes/os_censored:0"));
+    let refused = |column: &str, codes| {
+        let imported = coded(column, codes, &[]);
+        let problem = imported.study.outcomes(&imported.study.endpoints[0].time, column).err().expect("a refusal").0;
+        assert_has(&review(&imported), &problem);
+        problem
+    };
+    assert_has(&refused("status", codes), "--event-codes \"status:Dead, other cause=");
+    for column in ["os_censored", "survival", "status (dead=1)"] {
+        assert_has(&refused(column, ["1", "0"]), "holds \"0\" and \"1\"");
+    }
     let answered = coded("status", codes, &[("event-codes/status:Dead, other cause", "censored")]);
     assert_eq!(survival(&answered.study), [("A", 1.0, true), ("B", 2.0, false)]);
     let replayed = coded("status", codes, &[("event-codes", &answered.decisions["event-codes"])]);
     assert_eq!(digests(&replayed.study), digests(&answered.study));
     let inverted = coded("os_censored", ["1", "0"], &[("event-codes", "0=event,1=censored")]);
     assert_eq!(survival(&inverted.study), [("A", 1.0, false), ("B", 2.0, true)]);
+}
+
+#[test]
+fn an_unknown_code_stops_nothing_else_and_no_other_outcome_steps_in() {
+    let matrix = with_samples(&["A", "B"]);
+    for first in ["os_days\tos_status", "days_to_death\tvital_status"] {
+        let clinical = format!("id\t{first}\tpfs_days\tpfs_status\nA\t5\tDead\t1\t1\nB\t6\tMoved\t2\t0\n");
+        let study = study(&[("m", &matrix), ("c", &clinical)]);
+        let outcomes = |at: usize| study.outcomes(&study.endpoints[at].time, &study.endpoints[at].event);
+        assert_has(&outcomes(0).err().expect("a refusal").0, "\"Moved\"");
+        assert_eq!(outcomes(1).unwrap().survival.events, [true, false]);
+        assert_eq!(cell(&study, &study.endpoints[0].event, "A"), Some("Dead"));
+    }
+}
+
+#[test]
+fn a_legend_in_the_column_s_name_explains_its_codes() {
+    let legends = [
+        ("Status (0=dead, 1=alive)", ["0", "1"]),
+        ("Death (1 = yes 2 = no)", ["1", "2"]),
+        ("Status (0=dead)", ["0", "1"]),
+    ];
+    for (column, codes) in legends {
+        assert_eq!(survival(&coded(column, codes, &[]).study), [("A", 1.0, true), ("B", 2.0, false)], "{column}");
+    }
+    let answered = coded("Status (1=dead)", ["1", "9"], &[("event-codes", "Status (1=dead):9=censored")]);
+    assert_eq!(survival(&answered.study), [("A", 1.0, true), ("B", 2.0, false)]);
 }
 
 #[test]

@@ -10,7 +10,11 @@ use std::rc::Rc;
 
 pub use simulated::simulated_files;
 
-use super::{bundle::Bundle, cells::number, readers::Reader};
+use super::{
+    bundle::Bundle,
+    cells::{Notation, number},
+    readers::Reader,
+};
 use crate::study::Entry;
 
 /// Leaves room in 32 bits to look some way past the last base.
@@ -35,8 +39,11 @@ fn has_ending(name: &str, endings: &[&str]) -> bool {
     bare.rsplit_once('.').is_some_and(|(_, ending)| endings.contains(&ending))
 }
 
-/// A place on a chromosome, also as R writes it: `1e+05`.
+/// A place on a chromosome, also as R writes it (`1e+05`) and with its thousands grouped.
 fn position(cell: &str) -> Option<u32> {
-    let unusual = || number(cell).filter(|number| number.fract() == 0.0 && *number >= 0.0).map(|number| number as u32);
+    let unusual = || {
+        let number = if Notation::is_doubtful(cell) { number(&cell.replace(['.', ','], "")) } else { number(cell) };
+        number.filter(|number| number.fract() == 0.0 && *number >= 0.0).map(|number| number as u32)
+    };
     cell.parse().ok().or_else(unusual).filter(|&position| position <= MAX_POSITION)
 }

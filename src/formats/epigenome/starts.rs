@@ -5,7 +5,7 @@ use crate::{
     Result, fail,
     formats::{
         bundle::Bundle,
-        cells::{is_missing, is_named},
+        cells::{is_missing, is_named, possible_headers},
         source::Source,
     },
     validate::epigenome::{StartSite, StartSites, chromosome_name},
@@ -19,14 +19,13 @@ const COLUMNS: [&[&str]; 4] = [
     &["strand"],
 ];
 
-fn find_columns(header: &[&str]) -> Option<Vec<usize>> {
-    let find = |name: &&str| header.iter().position(|cell| is_named(cell, &[name]));
+fn find_columns(header: &[impl AsRef<str>]) -> Option<Vec<usize>> {
+    let find = |name: &&str| header.iter().position(|cell| is_named(cell.as_ref(), &[name]));
     COLUMNS.iter().map(|names| names.iter().find_map(find)).collect()
 }
 
 pub fn looks_like(head: &str) -> bool {
-    let header: Vec<&str> = head.lines().next().unwrap_or_default().split(['\t', ',', ';']).collect();
-    header.len() <= 10 && find_columns(&header).is_some()
+    possible_headers(head).any(|header| header.len() <= 10 && find_columns(&header).is_some())
 }
 
 pub fn read(source: &Source, bundle: &Bundle) -> Result<StartSites> {

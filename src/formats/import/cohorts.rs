@@ -9,19 +9,13 @@ use std::{
 use ndarray::Array2;
 
 use super::{
-    Work,
-    flags::{COHORT_NAMES, EXCLUDE, MATRICES},
-    matrix::MAX_VALUES,
-    naming::Naming,
-    orientation::{Oriented, folder, stem},
-    samples::Sample,
-    tissue::{Tissue, tissue_in},
+    Work, flags::EXCLUDE, grouping::file_tissue, matrix::MAX_VALUES, naming::Naming, orientation::Oriented,
+    samples::Sample, tissue::Tissue,
 };
 use crate::{
     Result,
     contract::{Offer, Widget, field::split_list},
     fail,
-    formats::cells::slug,
     numeric::{rank::sorted, vector::row_mut},
     study::{
         fold,
@@ -51,78 +45,7 @@ pub fn all_missing(height: usize, width: usize) -> Result<Array2<f32>> {
     Ok(Array2::from_elem((height, width), f32::NAN))
 }
 
-fn file_tissue(matrix: &Oriented) -> Option<Tissue> {
-    tissue_in(stem(&matrix.matrix.name))
-        .filter(|_| matrix.samples.iter().any(|id| barcode(id).is_none_or(|code| code.len() < 15)))
-}
-
-/// The matrices of each cohort under its name, in order of name.
-pub fn group<'a>(matrices: &'a [Oriented], work: &mut Work) -> Result<Vec<(String, Vec<&'a Oriented>)>> {
-    // Files whose names differ only in words for tumour and normal belong together, as do files of one sample.
-    let family = |matrix: &Oriented| {
-        let name = slug(stem(&matrix.matrix.name));
-        let words: Vec<&str> = name.split('_').filter(|word| tissue_in(word).is_none() && *word != "non").collect();
-        (matrix.samples.len() > 1).then(|| (words.join("_"), folder(&matrix.matrix.name).to_string()))
-    };
-    let is_normal =
-        |own: &Oriented| file_tissue(own) == Some(Tissue::Normal) || own.samples.iter().all(|id| is_normal_barcode(id));
-    let (normals, others): (Vec<&Oriented>, Vec<&Oriented>) =
-        matrices.iter().partition(|own| own.samples.len() > 1 && is_normal(own));
-    let mut groups = Vec::<Vec<&Oriented>>::new();
-    for matrix in others.into_iter().chain(normals) {
-        let is_control = matrix.samples.len() > 1 && is_normal(matrix);
-        let alike = groups
-            .iter()
-            .position(|group| family(group[0]) == family(matrix) && (is_control || matrix.samples.len() == 1));
-        match alike.or((is_control && groups.len() == 1).then_some(0)) {
-            Some(at) => groups[at].push(matrix),
-            None => groups.push(vec![matrix]),
-        }
-    }
-    if matrices.iter().filter(|own| own.samples.len() > 1).count() > 1 || groups.len() > 1 {
-        match (work.decisions.settle_or(&MATRICES, "", groups.len() == 1)?, groups.len()) {
-            (true, _) => groups = vec![matrices.iter().collect()],
-            (false, 1) => groups = matrices.iter().map(|own| vec![own]).collect(),
-            _ => {}
-        }
-    }
-    let mut named: Vec<_> = names(&groups, work)?.into_iter().zip(groups).collect();
-    named.sort_by(|a, b| a.0.cmp(&b.0));
-    Ok(named)
-}
-
-/// The files' names, or else their folders' names, or else numbers.
-fn names(groups: &[Vec<&Oriented>], work: &mut Work) -> Result<Vec<String>> {
-    if groups.len() == 1 {
-        return Ok(vec![String::new()]);
-    }
-    let plain = |name: &str| name.trim().replace([',', '=', '/', '\\', ':'], "_");
-    let distinct =
-        |names: &[String]| names.iter().map(|name| fold(name)).filter(|name| !name.is_empty()).collect::<BTreeSet<_>>();
-    let by = |part: fn(&str) -> &str| groups.iter().map(|group| plain(part(&group[0].matrix.name))).collect::<Vec<_>>();
-    let numbered = || (1..=groups.len()).map(|number| format!("cohort-{number}")).collect();
-    let mut names =
-        [by(stem), by(folder)].into_iter().find(|names| distinct(names).len() == groups.len()).unwrap_or_else(numbered);
-    if let Some(given) = work.decisions.given(COHORT_NAMES) {
-        let given: Vec<String> = given.split(',').map(plain).collect();
-        if distinct(&given).len() != groups.len() || given.len() != groups.len() {
-            return Err(COHORT_NAMES.refusal(format!("Give {} different names.", groups.len())));
-        } else if distinct(&given) != distinct(&names) {
-            names = given;
-        }
-    }
-    work.decisions.record(COHORT_NAMES, &names.join(","));
-    work.decisions.offer(COHORT_NAMES.control("", Widget::Text, &names.join(",")));
-    Ok(names)
-}
-
-pub fn gather(
-    name: String,
-    index: usize,
-    matrices: &[&Oriented],
-    naming: &mut Naming,
-    work: &mut Work,
-) -> Result<Cohort> {
+pub fn gather(matrices: &[&Oriented], naming: &mut Naming, work: &mut Work) -> Result<Cohort> {
     let mut keys = Vec::<Rc<Vec<Option<RowKey>>>>::new();
     let mut genes = Vec::new();
     for (at, own) in matrices.iter().enumerate() {
@@ -148,10 +71,8 @@ pub fn gather(
         if at == 0 || !Rc::ptr_eq(&keys[at], &keys[at - 1]) {
             targets = keys[at].iter().map(|key| key.as_ref().map(|key| places[key])).collect();
         }
-        for (gene, target) in targets.iter().enumerate().filter_map(|(gene, target)| Some((gene, (*target)?))) {
-            copy_gene(own, gene, &mut row_mut(&mut values, target)[samples.len()..][..own.samples.len()]);
-        }
-        samples.extend(samples_of(own, index, matrices.len() > 1)?);
+        copy(own, &targets, &mut values, samples.len());
+        samples.extend(samples_of(own, matrices.len() > 1)?);
     }
     let order = |&a: &usize, &b: &usize| {
         let by_value = values.rows().into_iter().map(|row| row[a].total_cmp(&row[b])).find(|order| order.is_ne());
@@ -160,16 +81,29 @@ pub fn gather(
     let mut columns: Vec<usize> = (0..samples.len()).collect();
     columns.sort_by(order);
     let genes = rows.into_iter().map(|key| key.0.clone()).collect();
-    let mut cohort = Cohort { name, genes, samples, values, evidence: evidence(matrices)? };
+    let mut cohort = Cohort { name: String::new(), genes, samples, values, evidence: evidence(matrices)? };
     cohort.keep_samples(&columns);
     Ok(cohort)
 }
 
-fn copy_gene(matrix: &Oriented, gene: usize, target: &mut [f32]) {
-    if matrix.is_transposed {
-        target.iter_mut().enumerate().for_each(|(sample, value)| *value = matrix.value(gene, sample));
-    } else {
-        target.copy_from_slice(matrix.matrix.row(gene));
+/// Copies each gene that has a target row, into the columns from `first` on.
+fn copy(from: &Oriented, targets: &[Option<usize>], values: &mut Array2<f32>, first: usize) {
+    /// Turning a matrix this many samples at a time keeps both sides in the cache.
+    const BAND: usize = 32;
+    let (matrix, count) = (&from.matrix, from.samples.len());
+    let genes = || targets.iter().enumerate().filter_map(|(gene, target)| Some((gene, (*target)?)));
+    if !from.is_transposed {
+        return genes()
+            .for_each(|(gene, target)| row_mut(values, target)[first..][..count].copy_from_slice(matrix.row(gene)));
+    }
+    for start in (0..count).step_by(BAND) {
+        let band: Vec<&[f32]> = (start..count.min(start + BAND)).map(|sample| matrix.row(sample)).collect();
+        for (gene, target) in genes() {
+            row_mut(values, target)[first + start..]
+                .iter_mut()
+                .zip(&band)
+                .for_each(|(value, sample)| *value = sample[gene]);
+        }
     }
 }
 
@@ -206,7 +140,7 @@ fn row_keys(matrix: &Oriented, genes: &[Option<String>]) -> Vec<Option<RowKey>> 
     keys
 }
 
-fn samples_of(matrix: &Oriented, cohort: usize, has_company: bool) -> Result<Vec<Sample>> {
+fn samples_of(matrix: &Oriented, has_company: bool) -> Result<Vec<Sample>> {
     let is_normal_file = has_company && file_tissue(matrix) == Some(Tissue::Normal);
     let mut seen = HashMap::new();
     let sample = |(at, key): (usize, &String)| {
@@ -221,7 +155,7 @@ fn samples_of(matrix: &Oriented, cohort: usize, has_company: bool) -> Result<Vec
             );
         }
         let (patient, is_normal) = (patient_of(key).unwrap_or(key.clone()), is_normal_file || is_normal_barcode(key));
-        Ok(Sample { id: key.clone(), key: key.clone(), patient, cohort, is_normal })
+        Ok(Sample { id: key.clone(), key: key.clone(), patient, cohort: 0, is_normal })
     };
     matrix.samples.iter().enumerate().map(sample).collect()
 }

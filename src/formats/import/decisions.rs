@@ -65,12 +65,9 @@ impl Flag {
 }
 
 impl<T: Copy + PartialEq> Choice<T> {
-    fn widget(&self) -> Widget {
-        Widget::Select { offers: self.options.iter().map(|option| Offer::new(option.0, option.1)).collect() }
-    }
-
-    pub fn blank(&self) -> Control {
-        self.flag.control("", self.widget(), "")
+    pub fn control(&self, subject: &str, meaning: Option<T>) -> Control {
+        let offers = self.options.iter().map(|option| Offer::new(option.0, option.1)).collect();
+        self.flag.control(subject, Widget::Select { offers }, meaning.map_or("", |meaning| self.spelling(meaning).0))
     }
 
     /// The value and the label of a meaning.
@@ -121,12 +118,14 @@ impl<'a> Decisions<'a> {
         if !text.contains('=') {
             return meaning(text).map(Some);
         }
-        // A subject may hold commas, and a value never does.
-        let (mut pairs, mut rest) = (Vec::new(), text);
-        while let Some((named, after)) = rest.split_once('=') {
-            let (value, after) = after.split_once(',').unwrap_or((after, ""));
-            pairs.push((fold(named), meaning(value)?));
-            rest = after;
+        // A subject may hold commas and equals signs, and a value never does.
+        let (mut pairs, mut start) = (Vec::new(), 0);
+        for end in text.match_indices(',').map(|comma| comma.0).chain([text.len()]) {
+            match text[start..end].rsplit_once('=').map(|(named, value)| (fold(named), meaning(value))) {
+                Some((named, value)) if value.is_ok() || end == text.len() => pairs.push((named, value?)),
+                _ => continue,
+            }
+            start = end + 1;
         }
         let find = |subject: &str| pairs.iter().find(|pair| pair.0 == fold(subject)).map(|pair| pair.1);
         Ok(find(subject).or_else(|| find(subject.split_once(':')?.1)))
@@ -140,11 +139,12 @@ impl<'a> Decisions<'a> {
         found: Option<T>,
     ) -> Result<Option<T>> {
         let chosen = self.chosen(choice, subject)?;
-        let value = chosen.or(found).map_or("", |meaning| choice.spelling(meaning).0);
+        let control = choice.control(subject, chosen.or(found));
         if chosen.is_some() || choice.flag.is_always_recorded {
+            let value = &control.value;
             self.record(choice.flag, &if subject.is_empty() { value.into() } else { format!("{subject}={value}") });
         }
-        self.offer(choice.flag.control(subject, choice.widget(), value));
+        self.offer(control);
         Ok(chosen.or(found))
     }
 

@@ -21,13 +21,18 @@ pub const NUMERIC_IDS: Choice<bool> =
 pub const MATRICES: Choice<bool> =
     Flag::new("matrices", "Several matrices", "Cohorts are prepared one by one, and named in a column \"cohort\".")
         .of(&[("join", "Parts of one cohort", true), ("cohorts", "Separate cohorts", false)]);
-pub const COHORT_NAMES: Flag =
-    Flag::new("cohort-names", "Cohort names", "One for each cohort, in the order of the files, separated by commas.");
+pub const COHORT_NAMES: Flag = Flag::new(
+    "cohort-names",
+    "Cohort names",
+    "One for each cohort, in the order of the files, separated by commas. They go into the recipe.",
+);
 pub const ID_COLUMN: Flag = Flag::new(
     "id-column",
     "Sample ids",
     "The clinical column that names the samples or patients. By default the one that matches most.",
 );
+/// What a recipe keeps of [`ID_COLUMN`]: a table without such a column is joined as usual.
+pub const PREFERRED_IDS: Flag = Flag::new("preferred-id-column", "", "");
 pub const NORMAL_COLUMN: Flag = Flag::new(
     "normal-column",
     "Normal tissue by",
@@ -67,7 +72,7 @@ pub const SCALE: Choice<Scale> =
 pub const TRANSFORM: Choice<Transform> = Flag::new(
     "transform",
     "Transform",
-    "By default counts become log-CPM, linear values log2(x + 1), and log values stay.",
+    "By default counts of 50 genes or more become log-CPM, other linear values log2(x + 1), and log values stay.",
 )
 .always_recorded()
 .of(&[
@@ -152,12 +157,23 @@ pub enum Missing {
 /// Every decision that the command line can settle with a flag.
 pub fn flags() -> Vec<Control> {
     let text = |flag: Flag| flag.control("", Widget::Text, "");
-    let mut controls = vec![ORIENTATION.blank(), DECIMAL.blank(), text(MEASURE), NUMERIC_IDS.blank(), MATRICES.blank()];
+    let mut controls = vec![
+        ORIENTATION.control("", None),
+        DECIMAL.control("", None),
+        text(MEASURE),
+        NUMERIC_IDS.control("", None),
+        MATRICES.control("", None),
+    ];
     controls.extend([COHORT_NAMES, ID_COLUMN, NORMAL_COLUMN, NORMAL_VALUES, EXCLUDE].map(text));
-    controls.extend([EVENT_CODES.blank(), TIME_UNIT.blank(), SCALE.blank(), TRANSFORM.blank()]);
-    controls.extend([REPEATS.blank(), MISSING.blank()]);
+    controls.extend([
+        EVENT_CODES.control("", None),
+        TIME_UNIT.control("", None),
+        SCALE.control("", None),
+        TRANSFORM.control("", None),
+    ]);
+    controls.extend([REPEATS.control("", None), MISSING.control("", None)]);
     controls.extend([MIN_VALUE, MIN_SHARE, MIN_MEAN, MIN_CV].map(text));
-    controls.push(FILTER_RULE.blank());
+    controls.push(FILTER_RULE.control("", None));
     controls.extend([MOST_VARIABLE, BATCH, BATCH_KEEP, MUTATED_IN, MUTATION_GENES, COLOUR_BY].map(text));
     controls
 }

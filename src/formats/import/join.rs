@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{
     Work,
     decisions::select,
-    flags::{DECIMAL, ID_COLUMN},
+    flags::{ID_COLUMN, PREFERRED_IDS},
+    form::two_readings,
     samples::Sample,
     sheet::Sheet,
-    two_readings,
 };
 use crate::{
     Result, fail,
     formats::{
-        cells::{Notation, Verdict, is_missing, is_named, quoted, slug},
+        cells::{Notation, Verdict, is_id_name, is_missing, is_named, number, quoted, slug},
         gene_names::is_number,
     },
     study::{
@@ -43,6 +43,8 @@ pub struct Joined {
     /// The columns whose codes are 1 and 2 in the whole table, though the samples may have only one of them.
     pub counted_from_one: Vec<String>,
     pub has_barcodes: bool,
+    /// The columns whose event codes have been settled.
+    pub decoded: BTreeSet<usize>,
 }
 
 /// A column of ids, and the rows in which it has each sample.
@@ -66,12 +68,12 @@ pub fn join(mut sheets: Vec<Sheet>, samples: &mut [Sample], work: &mut Work) -> 
     sheets.sort_by_cached_key(|sheet| {
         (!is_of_samples(sheet), sheet.header.iter().map(|name| slug(name)).collect::<BTreeSet<_>>())
     });
-    if let Some(name) = work.decisions.given(ID_COLUMN) {
-        if !sheets.iter().any(|sheet| sheet.header.iter().any(|own| fold(own) == fold(name))) {
-            return Err(ID_COLUMN.refusal(format!("No clinical table has a column \"{name}\". Check its spelling.")));
-        }
-        work.decisions.record(ID_COLUMN, name);
+    let is_absent = |name: &&str| !sheets.iter().any(|sheet| sheet.header.iter().any(|own| fold(own) == fold(name)));
+    if let Some(name) = work.decisions.given(ID_COLUMN).filter(is_absent) {
+        return Err(ID_COLUMN.refusal(format!("No clinical table has a column \"{name}\". Check its spelling.")));
     }
+    let wanted = work.decisions.given(ID_COLUMN).or(work.decisions.given(PREFERRED_IDS));
+    wanted.inspect(|name| work.decisions.record(PREFERRED_IDS, name));
     let (mut tables, mut is_listed, is_alone) = (Vec::new(), vec![false; samples.len()], sheets.len() == 1);
     for mut sheet in sheets {
         let in_header = Index::new(sheet.header.iter());
@@ -109,7 +111,7 @@ pub fn join(mut sheets: Vec<Sheet>, samples: &mut [Sample], work: &mut Work) -> 
         let unused = (0..ids.len()).filter(|row| !used.contains(row)).map(|row| ids[row].clone());
         work.review.list("Clinical rows", &format!("In {file} but not in the matrix"), unused);
         is_listed.iter_mut().zip(&link.rows).for_each(|(is_listed, rows)| *is_listed |= !rows.is_empty());
-        let table = attributes(&sheet, &link, work)?;
+        let table = attributes(&sheet, &link, work);
         learn_patients(&table, samples);
         tables.push(table);
     }
@@ -135,23 +137,17 @@ fn learn_patients(table: &Joined, samples: &mut [Sample]) {
 }
 
 fn best_link(sheet: &Sheet, samples: &[Sample], work: &Work) -> Link {
-    let is_wanted =
-        |at: &usize| work.decisions.given(ID_COLUMN).is_some_and(|name| fold(name) == fold(&sheet.header[*at]));
-    let is_id_name = |at: usize| {
-        let name = slug(&sheet.header[at]);
-        name.split('_').any(|word| ["id", "ids", "barcode", "accession"].contains(&word))
-            || ["sample", "patient", "case", "subject"].iter().any(|word| name.starts_with(word))
+    let named = |flag| {
+        let name = fold(work.decisions.given(flag)?);
+        sheet.header.iter().position(|own| fold(own) == name)
     };
+    let is_id_name = |at: usize| is_id_name(&sheet.header[at]);
     // Ages and row numbers match numeric ids by chance, so a column of numbers must stand first or be named as ids.
     let has_text = |at: usize| sheet.column(at).any(|cell| !is_missing(cell) && cell.parse::<f64>().is_err());
     let has_named_ids = (0..sheet.header.len()).any(is_id_name);
     let could_be_ids = |at: &usize| {
         is_id_name(*at) || has_text(*at) || *at == 0 && !(has_named_ids && sheet.column(0).all(|id| is_number(id)))
     };
-    let mut candidates: Vec<usize> = (0..sheet.header.len()).filter(is_wanted).collect();
-    if candidates.is_empty() {
-        candidates.extend((0..sheet.header.len()).filter(could_be_ids).take(300));
-    }
     let link = |column: usize| {
         let index = Index::new(sheet.column(column));
         let is_of_patients = !slug(&sheet.header[column]).starts_with("sample");
@@ -170,6 +166,10 @@ fn best_link(sheet: &Sheet, samples: &[Sample], work: &Work) -> Link {
                 .collect(),
         }
     };
+    let preferred = || named(PREFERRED_IDS).map(link).filter(|link| link.matched() > 0);
+    if let Some(link) = named(ID_COLUMN).map(link).or_else(preferred) {
+        return link;
+    }
     let merit = |link: &Link| {
         let distinct: BTreeSet<&Vec<usize>> = link.rows.iter().filter(|rows| !rows.is_empty()).collect();
         (
@@ -179,7 +179,7 @@ fn best_link(sheet: &Sheet, samples: &[Sample], work: &Work) -> Link {
             std::cmp::Reverse(link.column),
         )
     };
-    let links: Vec<Link> = candidates.into_iter().map(link).collect();
+    let links: Vec<Link> = (0..sheet.header.len()).filter(could_be_ids).take(300).map(link).collect();
     // A table that names samples must not give a metastasis the values of the same patient's primary tumour.
     let most = links.iter().map(Link::matched).max().unwrap_or(0);
     let names_samples = |link: &Link| {
@@ -193,7 +193,7 @@ fn best_link(sheet: &Sheet, samples: &[Sample], work: &Work) -> Link {
     best.unwrap_or(Link { column: 0, rows: Vec::new() })
 }
 
-fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Result<Joined> {
+fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Joined {
     let used = |at: usize| link.rows.iter().flatten().map(move |&row| sheet.rows[row][at].as_str());
     let notations: Vec<Option<Notation>> = (0..sheet.header.len()).map(|at| notation_of(used(at))).collect();
     let mut proven = Notation::default();
@@ -204,14 +204,13 @@ fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Result<Joined> {
         let mut notation = notations[at];
         if let Some(own) = &mut notation {
             own.learn(&proven);
-            own.decimal = match own.verdict() {
-                Verdict::Right => None,
-                Verdict::ReadAgain(mark) => Some(mark),
-                Verdict::Ambiguous => work.decisions.settle(&DECIMAL, "", None)?.or_else(|| {
+            own.decimal = match (own.verdict(), own.doubt()) {
+                (Verdict::Ambiguous, Some(doubt)) => {
                     let cell = used(at).find(|cell| Notation::is_doubtful(cell)).unwrap_or_default();
-                    work.decisions.ask(format!("{}, column \"{name}\": {}", sheet.name, two_readings(cell)));
-                    None
-                }),
+                    let question = format!("{}, column \"{name}\": {}", sheet.name, two_readings(cell));
+                    work.decimals.settle(doubt, Some(question), &mut work.decisions)
+                }
+                (verdict, _) => verdict.mark(),
             };
         }
         let spellings = spellings(used(at), notation);
@@ -233,9 +232,15 @@ fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Result<Joined> {
         ));
         work.review.list("Clinical values", "Left out: repeated rows disagree", conflicts);
     }
-    let from_one = (0..sheet.header.len()).filter(|&at| counts_from_one(sheet.column(at)));
+    let from_one =
+        (0..sheet.header.len()).filter(|&at| counts_from_one(sheet.column(at).filter_map(|code| number(code))));
     let has_barcodes = sheet.column(link.column).any(|id| patient_of(id).is_some());
-    Ok(Joined { attributes, counted_from_one: from_one.map(|at| fold(&sheet.header[at])).collect(), has_barcodes })
+    Joined {
+        attributes,
+        counted_from_one: from_one.map(|at| fold(&sheet.header[at])).collect(),
+        has_barcodes,
+        decoded: BTreeSet::new(),
+    }
 }
 
 fn is_blank_number(cell: &str) -> bool {

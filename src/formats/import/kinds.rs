@@ -5,6 +5,7 @@ use super::{
     decisions::select,
     flags::KIND,
     layout::{Column, columns_of, is_count_file},
+    mixed,
     mutations::is_maf,
     naming::share_of_genes,
     peek::{Peek, is_clinical_name, is_corner},
@@ -16,10 +17,12 @@ use crate::{
         bundle::Bundle,
         cells::{is_named, slug},
         gene_names::{GeneNames, is_number},
-        packing, readers,
+        packing,
+        ranking::is_result_column,
+        readers,
         source::Source,
     },
-    study::{GeneList, Network, Origin, Resource},
+    study::{GeneList, Network, Origin, Ranking, Resource},
 };
 
 pub const EXPRESSION: &str = "expression";
@@ -36,41 +39,58 @@ pub struct Part {
     pub kind: String,
     /// Whether the user said what it is.
     pub is_stated: bool,
+    /// The place of its file among those given.
+    file: usize,
 }
 
 pub fn sort(sources: &[Source], bundle: &Bundle, work: &mut Work) -> Result<Vec<Part>> {
     let mut parts = Vec::new();
-    for source in sources {
+    for (file, source) in sources.iter().enumerate() {
         if let Some(role) = source.role.as_ref().filter(|role| ![EXPRESSION, CLINICAL].contains(&role.as_str())) {
-            parts.push(Part { source: source.clone(), kind: role.clone(), is_stated: true });
+            parts.push(Part { source: source.clone(), kind: role.clone(), is_stated: true, file });
             continue;
         }
         let inside = packing::parts(source)?;
-        let (is_alone, start) = (inside.len() == 1, parts.len());
+        let is_alone = inside.len() == 1;
         for mut source in inside {
             let stated = source.role.take().filter(|_| is_alone);
-            let chosen = work.decisions.raw(KIND, &source.name).filter(|kind| !kind.is_empty()).map(String::from);
-            let (is_stated, name) = (stated.is_some(), source.name.clone());
-            let kind = match stated.or(chosen).map_or_else(|| recognise(&source, bundle, &work.names), Ok) {
-                Ok(kind) => kind,
-                // Archives come with pictures and papers. Damage to one shows in its checksums.
-                Err(error) if !is_alone && error.0.contains("this is not text") => UNUSED.into(),
-                Err(error) => return Err(error),
-            };
-            if !is_stated && sources.len() <= FEW_FILES && parts.len() < 2 * FEW_FILES {
-                let kinds = [EXPRESSION, CLINICAL, PLATFORM, MUTATIONS].into_iter().chain(readers::kinds());
-                work.decisions.offer(KIND.control(&name, select(kinds.chain([UNUSED])), &kind));
-            }
-            parts.push(Part { source, kind, is_stated });
-        }
-        if let Some(role) = source.role.as_ref().filter(|&role| parts[start..].iter().all(|part| part.kind != *role)) {
-            fail!(
-                "No part of {} looks like {role} data. Unpack it, or save the right sheet, and give that.",
-                source.name
-            );
+            let is_stated = stated.is_some();
+            let kind =
+                match stated.or(chosen(&source, work)).map_or_else(|| recognise(&source, bundle, &work.names), Ok) {
+                    Ok(kind) => kind,
+                    // Archives come with pictures and papers. Damage to one shows in its checksums.
+                    Err(error) if !is_alone && error.0.contains("this is not text") => UNUSED.into(),
+                    Err(error) => return Err(error),
+                };
+            parts.push(Part { source, kind, is_stated, file });
         }
     }
+    // Beside a matrix, a clinical table's columns of genes are clinical too. Without one, they are the matrix.
+    if parts.iter().all(|part| part.kind != EXPRESSION) {
+        for part in parts.iter_mut().filter(|part| part.kind == CLINICAL && chosen(&part.source, work).is_none()) {
+            let peek = Peek::new(&part.source)?;
+            let has_genes = mixed::gene_columns(&peek, &columns_of(&peek), &work.names).is_some();
+            if has_genes && sources[part.file].role.as_deref() != Some(CLINICAL) {
+                part.kind = EXPRESSION.into();
+            }
+        }
+    }
+    for (file, Source { name, role, .. }) in sources.iter().enumerate() {
+        let own =
+            &parts[parts.partition_point(|part| part.file < file)..parts.partition_point(|part| part.file <= file)];
+        if let Some(role) = role.as_ref().filter(|&role| own.iter().all(|part| part.kind != *role)) {
+            fail!("No part of {name} looks like {role} data. Unpack it, or save the right sheet, and give that.");
+        }
+    }
+    for part in parts.iter().take(2 * FEW_FILES).filter(|part| !part.is_stated && sources.len() <= FEW_FILES) {
+        let kinds = [EXPRESSION, CLINICAL, PLATFORM, MUTATIONS].into_iter().chain(readers::kinds());
+        work.decisions.offer(KIND.control(&part.source.name, select(kinds.chain([UNUSED])), &part.kind));
+    }
     Ok(parts)
+}
+
+fn chosen(source: &Source, work: &Work) -> Option<String> {
+    work.decisions.raw(KIND, &source.name).filter(|kind| !kind.is_empty()).map(String::from)
 }
 
 fn recognise(source: &Source, bundle: &Bundle, names: &GeneNames) -> Result<String> {
@@ -132,6 +152,9 @@ fn table_kind(peek: &Peek, names: &GeneNames, is_named_clinical: bool, is_named_
             && peek.column(&["x"]).is_some() =>
         {
             GeneList::kind()
+        }
+        _ if values <= 12 && genes_in(0) && peek.header.cells.iter().any(|name| is_result_column(name)) => {
+            Ranking::kind()
         }
         _ if values > 0 && (genes_in(0) && !is_sample_corner || gene_headings >= 0.5 && values > texts) => EXPRESSION,
         _ if is_named_clinical || values == 0 || 3 * clinical_rows > peek.body().len() => CLINICAL,

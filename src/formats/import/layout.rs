@@ -2,13 +2,14 @@
 
 use super::{
     flags::MEASURE,
+    mixed,
     naming::share_of_genes,
-    peek::{Line, Peek, is_clinical_name, is_corner},
+    peek::{Line, Peek, heads_genes, is_clinical_name, is_corner},
 };
 use crate::{
     Result, fail,
     formats::{
-        cells::{is_missing, is_named, number, slug},
+        cells::{Notation, is_missing, is_named, number, slug},
         gene_names::{GeneNames, is_number},
         source::Source,
     },
@@ -62,6 +63,8 @@ pub struct Layout {
     pub format: &'static str,
     /// Whether the format itself says that rows are genes.
     pub is_oriented: bool,
+    /// Whether genes were found among clinical columns, so that rows are samples.
+    pub is_mixed: bool,
     /// The line after which the values begin.
     pub last_header_line: u64,
     pub header: Line,
@@ -81,20 +84,11 @@ pub struct Layout {
     pub stated_rows: Option<usize>,
 }
 
-/// A spreadsheet's sums, or HTSeq's and STAR's counts of reads that belong to no gene.
-pub fn is_summary_row(id: &str) -> bool {
-    let names = ["no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"];
-    id.starts_with("__")
-        || id.eq_ignore_ascii_case("total")
-        || names.contains(&id)
-        || ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"].contains(&id)
-}
-
 /// One sample without a header.
 pub fn is_count_file(peek: &Peek, names: &GeneNames) -> bool {
     let (first, id) = (&peek.header, peek.header.cell(0));
-    let is_gene = id.starts_with("ENS") || !is_number(id) && names.find(id).is_some();
-    number(first.cell(1)).is_some() && (id == "N_unmapped" || first.extent == 2 && is_gene && !is_corner(id))
+    let is_gene = || id.starts_with("ENS") || !is_number(id) && names.find(id).is_some();
+    number(first.cell(1)).is_some() && (id == "N_unmapped" || first.extent == 2 && is_gene() && !is_corner(id))
 }
 
 /// What each column holds, by its name and its first cells.
@@ -103,7 +97,7 @@ pub fn columns_of(peek: &Peek) -> Vec<Column> {
     let classify = |(at, name): (usize, &String)| {
         let cells = || body.iter().map(|line| line.cell(at)).filter(|cell| !is_missing(cell) && *cell != "None");
         let is_text = cells().next().is_some()
-            && 2 * cells().filter(|cell| number(cell).is_none() && !cell.contains("nf")).count() > cells().count();
+            && 2 * cells().filter(|cell| Notation::default().read(cell).is_none()).count() > cells().count();
         let slug = slug(name);
         let mut known = SYMBOL_COLUMNS.into_iter().chain(ENTREZ_COLUMNS).chain(ANNOTATION_COLUMNS.split_whitespace());
         match () {
@@ -142,6 +136,10 @@ pub fn columns_of(peek: &Peek) -> Vec<Column> {
     columns
 }
 
+fn is_numeric(body: &[Line], at: usize) -> bool {
+    body.iter().all(|line| is_missing(line.cell(at)) || number(line.cell(at)).is_some())
+}
+
 fn holds_fractions(body: &[Line], at: usize) -> bool {
     2 * body.iter().filter(|line| number(line.cell(at)).is_some_and(|value| value.fract() != 0.0)).count() > body.len()
 }
@@ -158,15 +156,17 @@ impl Layout {
         // Where rows are genes, a column of numbers is a sample even if it is called "Treatment A".
         let first = columns.iter().position(|&column| column == Column::Id).unwrap_or(0);
         let has_genes = share_of_genes(peek.body().iter().map(|line| line.cell(first)), names) >= 0.4
-            || ["gene", "probe"].iter().any(|word| slug(header.cell(first)).starts_with(word));
+            || heads_genes(header.cell(first));
+        let genes = mixed::gene_columns(peek, &columns, names).filter(|_| !has_genes);
+        let is_gene = |at: usize, genes: &[(usize, String)]| genes.binary_search_by_key(&at, |gene| gene.0).is_ok();
         for (at, column) in columns.iter_mut().enumerate() {
-            if has_genes
-                && *column == Column::Clinical
-                && peek.body().iter().all(|line| is_missing(line.cell(at)) || number(line.cell(at)).is_some())
-            {
-                *column = Column::Value;
+            match (*column, &genes) {
+                (Column::Clinical, _) if has_genes && is_numeric(peek.body(), at) => *column = Column::Value,
+                (Column::Value, Some(genes)) if !is_gene(at, genes) => *column = Column::Clinical,
+                _ => {}
             }
         }
+        let named = |at: usize| (at, header.cells[at].clone());
         let of_kind = |wanted: Column| (0..columns.len()).filter(|&at| columns[at] == wanted).collect::<Vec<_>>();
         let id = of_kind(Column::Id).first().copied().unwrap_or(0);
         let mut layout = Self {
@@ -176,7 +176,8 @@ impl Layout {
             id,
             symbol: peek.column(&SYMBOL_COLUMNS).filter(|&at| at != id),
             entrez: peek.column(&ENTREZ_COLUMNS),
-            values: of_kind(Column::Value).into_iter().map(|at| (at, header.cells[at].clone())).collect(),
+            is_mixed: genes.is_some(),
+            values: genes.unwrap_or_else(|| of_kind(Column::Value).into_iter().map(named).collect()),
             clinical: of_kind(Column::Clinical),
             ..Self::default()
         };
@@ -274,11 +275,9 @@ impl Layout {
 
     fn read_firehose(&mut self, peek: &Peek, measure: Option<&str>) -> Result<()> {
         let second = &peek.body()[0];
-        let is_numeric = |at: &usize| {
-            peek.body()[1..].iter().all(|line| is_missing(line.cell(*at)) || number(line.cell(*at)).is_some())
+        let numeric = |name: &str| {
+            (1..second.extent).find(|&at| second.cell(at) == name).is_some_and(|at| is_numeric(&peek.body()[1..], at))
         };
-        let numeric =
-            |name: &str| (1..second.extent).find(|&at| second.cell(at) == name).is_some_and(|at| is_numeric(&at));
         let mut kinds: Vec<&str> = second.cells.iter().skip(1).take(12).map(String::as_str).collect();
         kinds.retain(|name| numeric(name));
         let columns = (1..self.header.extent).filter(|&at| kinds.contains(&second.cell(at)));

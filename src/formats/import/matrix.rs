@@ -3,14 +3,15 @@
 use std::{cell::RefCell, collections::BTreeMap, ops::ControlFlow, rc::Rc};
 
 use super::{
-    layout::{Layout, is_summary_row},
+    form::{Marks, two_readings},
+    layout::Layout,
     peek::{Peek, is_aside},
     sheet::Sheet,
 };
 use crate::{
     Result, fail,
     formats::{
-        cells::{Mark, Notation, Verdict, is_missing, quoted},
+        cells::{Mark, Notation, Verdict, is_missing, is_summary_row, quoted},
         gene_names::GeneNames,
         rows::{self, Row},
         source::Source,
@@ -44,8 +45,9 @@ pub struct Matrix {
     pub infinite: u64,
     /// Summary rows and notes.
     pub skipped_rows: Vec<String>,
-    /// A number that could be read in two ways, and where it is.
-    pub doubt: Option<String>,
+    /// What the numbers leave open about their decimal mark, and the question to ask if that is too much to assume.
+    pub doubt: Option<usize>,
+    pub question: Option<String>,
     blocks: Vec<Vec<f32>>,
 }
 
@@ -57,18 +59,18 @@ impl Parsed {
     pub(super) fn matrices(
         &self,
         sources: &[&Source],
-        decimal: Option<Mark>,
+        marks: Marks,
         measure: Option<&str>,
         names: &GeneNames,
     ) -> Result<Vec<Rc<Matrix>>> {
-        let key = |source: &Source| Some(format!("{:?}", (&source.name, source.stamp.as_ref()?, decimal, measure)));
+        let key = |source: &Source| Some(format!("{:?}", (&source.name, source.stamp.as_ref()?, marks, measure)));
         let mut earlier = self.0.take();
         let kept: Vec<_> = sources.iter().map(|source| earlier.remove(&key(source)?)).collect();
         drop(earlier);
         let (mut matrices, mut room) = (Vec::<Rc<Matrix>>::new(), MAX_VALUES);
         for (source, kept) in sources.iter().zip(kept) {
             let read = || {
-                let mut matrix = Matrix::read(source, decimal, measure, names, room)?;
+                let mut matrix = Matrix::read(source, marks, measure, names, room)?;
                 if let Some(last) = matrices.last().filter(|last| last.labels == matrix.labels) {
                     matrix.labels = last.labels.clone();
                 }
@@ -100,29 +102,22 @@ impl Matrix {
         &self.blocks[index / self.rows_in_block()][index % self.rows_in_block() * self.width()..][..self.width()]
     }
 
-    fn read(
-        source: &Source,
-        decimal: Option<Mark>,
-        measure: Option<&str>,
-        names: &GeneNames,
-        room: u64,
-    ) -> Result<Self> {
+    fn read(source: &Source, marks: Marks, measure: Option<&str>, names: &GeneNames, room: u64) -> Result<Self> {
         let peek = Peek::new(source)?;
         let layout = Layout::new(source, &peek, measure, names)?;
         if layout.stated_rows.is_some_and(|rows| (rows as u64).saturating_mul(layout.values.len() as u64) > room) {
             fail!("{}", too_many_values(source));
         }
         let sheet = Sheet::inside_matrix(source, &peek, &layout);
-        let mut reading = Reading::new(source, layout.clone(), decimal, room).finish()?;
-        match reading.notation.verdict() {
-            Verdict::Right => reading.matrix.doubt = None,
-            Verdict::Ambiguous => {}
-            Verdict::ReadAgain(mark) => {
-                drop(reading);
-                return Self::read(source, Some(mark), measure, names, room);
-            }
+        let mut reading = Reading::new(source, layout.clone(), None, room).finish()?;
+        let (doubt, verdict) = (reading.notation.doubt(), reading.notation.verdict());
+        let question = reading.matrix.question.take().filter(|_| verdict == Verdict::Ambiguous);
+        let given = doubt.and_then(|doubt| marks[doubt].filter(|&mark| mark as usize != doubt));
+        if let Some(mark) = verdict.mark().or(given) {
+            drop(reading);
+            reading = Reading::new(source, layout, Some(mark), room).finish()?;
         }
-        Ok(Self { sheet, labels: Rc::new(reading.labels), ..reading.matrix })
+        Ok(Self { sheet, doubt, question, labels: Rc::new(reading.labels), ..reading.matrix })
     }
 }
 
@@ -224,14 +219,16 @@ impl<'a> Reading<'a> {
     #[inline(never)]
     fn add_values(&mut self, row: &Row) -> Result<()> {
         let size = self.matrix.rows_in_block() * self.matrix.width();
-        let Matrix { blocks, layout, infinite, doubt, .. } = &mut self.matrix;
+        let Matrix { blocks, layout, infinite, question, .. } = &mut self.matrix;
         if blocks.last().is_none_or(|block| block.len() == size) {
             blocks.push(Vec::with_capacity(size));
         }
         let block = blocks.last_mut().expect("a block was just added");
-        for &(at, _) in &layout.values {
+        let (start, mut notation) = (block.len(), self.notation);
+        block.resize(start + layout.values.len(), 0.0);
+        for (value, &(at, _)) in block[start..].iter_mut().zip(&layout.values) {
             let cell = row.cells[at];
-            block.push(match self.notation.read(cell).map(|number| number as f32) {
+            *value = match notation.read(cell).map(|number| number as f32) {
                 Some(value) if value.is_finite() => value + 0.0,
                 Some(_) if cell.to_lowercase().contains("inf") => {
                     *infinite += 1;
@@ -242,15 +239,16 @@ impl<'a> Reading<'a> {
                     let problem = format!("{} is not a number that can be used. Mend it, or write NA.", quoted(cell));
                     return Err(self.source.fault(row.line, at + 1, problem));
                 }
-            });
+            };
         }
-        if doubt.is_none() && self.notation.has_doubt() {
+        self.notation = notation;
+        if question.is_none() && self.notation.has_doubt() {
             let (at, _) = layout
                 .values
                 .iter()
                 .find(|value| Notation::is_doubtful(row.cells[value.0]))
                 .unwrap_or(&layout.values[0]);
-            *doubt = Some(self.source.fault(row.line, at + 1, super::two_readings(row.cells[*at])).0);
+            *question = Some(self.source.fault(row.line, at + 1, two_readings(row.cells[*at])).0);
         }
         Ok(())
     }

@@ -7,10 +7,13 @@
 mod cohorts;
 mod decisions;
 mod flags;
+mod form;
+mod grouping;
 mod join;
 mod kinds;
 mod layout;
 mod matrix;
+mod mixed;
 pub(super) mod mutations;
 mod naming;
 mod orientation;
@@ -32,15 +35,21 @@ pub(super) use self::matrix::Parsed;
 use self::{
     cohorts::Cohort,
     decisions::{Decisions, select},
-    flags::{DECIMAL, MEASURE},
+    flags::MEASURE,
+    form::Decimals,
     kinds::{CLINICAL, EXPRESSION, FEW_FILES, PLATFORM, Part},
+    layout::Layout,
     naming::Naming,
     orientation::Oriented,
     review::{Review, counted},
     samples::Sample,
     sheet::Sheet,
 };
-use super::{bundle::Bundle, cells::quoted, gene_names::GeneNames, source::Source};
+use super::{
+    bundle::Bundle,
+    gene_names::GeneNames,
+    source::{Source, file_name},
+};
 use crate::{
     Result,
     contract::{Control, Exhibit, Values},
@@ -65,6 +74,7 @@ pub struct Imported {
 /// What every step shares.
 struct Work<'a> {
     decisions: Decisions<'a>,
+    decimals: Decimals,
     review: Review,
     names: Rc<GeneNames>,
 }
@@ -73,8 +83,9 @@ pub fn import(sources: &[Source], decisions: &Values, bundle: &Bundle) -> Result
     if sources.is_empty() {
         return Ok(Imported::default());
     }
-    let mut work =
-        Work { decisions: Decisions::new(decisions), review: Review::default(), names: bundle.gene_names()? };
+    let decisions = Decisions::new(decisions);
+    let decimals = Decimals::new(&decisions)?;
+    let mut work = Work { decisions, decimals, review: Review::default(), names: bundle.gene_names()? };
     let parts = kinds::sort(sources, bundle, &mut work)?;
     work.review = Review::of_files(parts.iter().map(|part| part.source.name.as_str()));
     let (matrices, sheets) = read_tables(&parts, bundle, &mut work)?;
@@ -107,18 +118,10 @@ pub fn import(sources: &[Source], decisions: &Values, bundle: &Bundle) -> Result
     Ok(Imported { study, entries, controls: decisions.controls, decisions: decisions.recorded, review })
 }
 
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or_default()
-}
-
-fn two_readings(cell: &str) -> String {
-    format!("is the mark in {} a decimal mark, or does it group thousands? Say which mark is decimal.", quoted(cell))
-}
-
 fn read_tables(parts: &[Part], bundle: &Bundle, work: &mut Work) -> Result<(Vec<Oriented>, Vec<Sheet>)> {
     let sources: Vec<&Source> = parts.iter().filter(|part| part.kind == EXPRESSION).map(|part| &part.source).collect();
-    let (decimal, measure) = (work.decisions.chosen(&DECIMAL, "")?, work.decisions.given(MEASURE));
-    let mut matrices = bundle.parsed.matrices(&sources, decimal, measure, &work.names)?;
+    let measure = work.decisions.given(MEASURE);
+    let mut matrices = bundle.parsed.matrices(&sources, work.decimals.given, measure, &work.names)?;
     let mut sheets: Vec<Sheet> = matrices.iter().filter_map(|matrix| matrix.sheet.clone()).collect();
     if let Some(empty) = matrices.first().filter(|_| matrices.iter().all(|matrix| matrix.height() == 0)) {
         fail!(
@@ -131,10 +134,8 @@ fn read_tables(parts: &[Part], bundle: &Bundle, work: &mut Work) -> Result<(Vec<
     for empty in matrices.extract_if(.., |matrix| matrix.height() == 0) {
         work.review.file(&empty.name, "GEO characteristics", format!("{} samples, no values", empty.width()));
     }
-    let doubt = matrices.iter().find_map(|matrix| matrix.doubt.clone());
-    if decimal.is_some() || doubt.is_some() {
-        work.decisions.settle(&DECIMAL, "", None)?;
-        doubt.into_iter().for_each(|question| work.decisions.ask(question));
+    for matrix in &matrices {
+        matrix.doubt.and_then(|doubt| work.decimals.settle(doubt, matrix.question.clone(), &mut work.decisions));
     }
     if let Some(layout) = matrices.iter().map(|matrix| &matrix.layout).find(|layout| layout.measures.len() > 1) {
         work.decisions.offer(MEASURE.control("", select(layout.measures.iter().map(String::as_str)), &layout.measure));
@@ -179,7 +180,11 @@ fn describe(matrices: &[Oriented], work: &mut Work) {
     }
     for own in matrices {
         work.review.list("Rows", "Left out: summaries and notes", own.matrix.skipped_rows.clone());
-        work.review.list("Columns", "Not read as values", own.matrix.layout.skipped.clone());
+        let Layout { skipped, clinical, header, .. } = &own.matrix.layout;
+        let is_clinical = |name: &String| own.is_transposed && clinical.iter().any(|&at| header.cell(at) == name);
+        let (clinical, unread): (Vec<String>, Vec<String>) = skipped.iter().cloned().partition(is_clinical);
+        work.review.list("Columns", "Read as clinical data, not as genes", clinical);
+        work.review.list("Columns", "Not read as values", unread);
         if own.samples.iter().any(|id| id.contains(char::REPLACEMENT_CHARACTER)) {
             work.review.caution(not_utf8(&own.matrix.name));
         }
@@ -194,13 +199,12 @@ fn not_utf8(name: &str) -> String {
 }
 
 fn read_cohorts(matrices: Vec<Oriented>, naming: &mut Naming, work: &mut Work) -> Result<Vec<Cohort>> {
-    let mut cohorts = Vec::new();
     if matrices.is_empty() {
-        return Ok(cohorts);
+        return Ok(Vec::new());
     }
-    for (name, members) in cohorts::group(&matrices, work)? {
-        cohorts.push(cohorts::gather(name, cohorts.len(), &members, naming, work)?);
-    }
+    let groups = grouping::group(&matrices, work)?;
+    let gathered = groups.iter().map(|members| cohorts::gather(members, naming, work)).collect::<Result<_>>()?;
+    let mut cohorts = grouping::name(gathered, &groups, work)?;
     drop(matrices);
     naming.report(work);
     cohorts::make_ids_distinct(&mut cohorts, work)?;

@@ -11,13 +11,9 @@ use crate::{
     },
 };
 
-/// The share of ids that are surely genes. Aliases and numbers do not count, since sample ids look like those.
+/// The share of ids that are surely genes.
 pub fn share_of_genes<'a>(ids: impl Iterator<Item = &'a str> + Clone, names: &GeneNames) -> f64 {
-    let is_gene = |id: &str| {
-        let is_ensembl = id.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("ENS")) && id.contains("000");
-        id.len() > 2 && (is_ensembl || names.is_symbol(plain(id)) || id.starts_with("?|"))
-    };
-    ids.clone().filter(|id| is_gene(id)).count() as f64 / ids.count().max(1) as f64
+    ids.clone().filter(|id| names.is_surely_gene(id)).count() as f64 / ids.count().max(1) as f64
 }
 
 /// What became of the ids of all matrices.

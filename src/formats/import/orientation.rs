@@ -3,16 +3,18 @@
 use std::rc::Rc;
 
 use super::{
-    Work,
-    flags::ORIENTATION,
+    Work, form,
     matrix::Matrix,
     naming::share_of_genes,
-    peek::is_corner,
+    peek::heads_genes,
     sheet::{CLS, Sheet},
 };
 use crate::{
     Result, fail,
-    formats::cells::{is_named, slug},
+    formats::{
+        cells::{is_id_name, is_missing, is_named, number, slug},
+        source::file_name,
+    },
     study::ids::{Index, barcode},
 };
 
@@ -27,7 +29,7 @@ pub struct Oriented {
 pub fn stem(path: &str) -> &str {
     let endings = "gz zip txt tsv csv tab xlsx gct cls counts count htseq fpkm fpkm-uq rna_seq augmented_star_gene_counts \
                    results genes sf out readspergene";
-    let mut name = path.rsplit(['/', '\\']).next().unwrap_or_default();
+    let mut name = file_name(path);
     while let Some((start, ending)) = name.rsplit_once('.')
         && !start.is_empty()
         && endings.split_whitespace().any(|own| own.eq_ignore_ascii_case(ending))
@@ -53,7 +55,8 @@ impl Oriented {
     /// The clinical columns that stand beside the genes when samples are rows.
     pub fn sheet_beside(&self) -> Option<Sheet> {
         let (matrix, layout) = (&self.matrix, &self.matrix.layout);
-        let header = [layout.id].into_iter().chain(layout.clinical.clone()).map(|at| layout.header.cell(at).into());
+        let id = Some(layout.header.cell(layout.id)).filter(|name| is_id_name(name)).unwrap_or("id");
+        let header = [id].into_iter().chain(layout.clinical.iter().map(|&at| layout.header.cell(at))).map(String::from);
         let rows =
             self.samples.iter().zip(&matrix.beside).map(|(id, cells)| [id].into_iter().chain(cells).cloned().collect());
         (self.is_transposed && !layout.clinical.is_empty())
@@ -74,12 +77,15 @@ pub fn orient(matrices: Vec<Rc<Matrix>>, sheets: &[Sheet], work: &mut Work) -> R
     for matrix in matrices {
         let mut is_transposed = false;
         if !matrix.layout.is_oriented {
-            let settled = work.decisions.settle(&ORIENTATION, "", has_samples_in_rows(&matrix, sheets, work))?;
+            let found = if matrix.layout.is_mixed { Some(true) } else { has_samples_in_rows(&matrix, sheets, work) };
+            let settled = form::orientation(&rows(&matrix), &columns(&matrix), found, &mut work.decisions)?;
             if settled.is_none() {
                 let (name, row, column) = (&matrix.name, &matrix.labels.ids[0], &matrix.layout.values[0].1);
                 work.decisions.ask(format!(
                     "Are the genes of {name} its rows (such as \"{row}\") or its columns (such as \"{column}\")?"
                 ));
+            } else if settled == Some(false) {
+                check_no_sample_is_lost(&matrix)?;
             }
             is_transposed = settled == Some(true);
         }
@@ -88,6 +94,22 @@ pub fn orient(matrices: Vec<Rc<Matrix>>, sheets: &[Sheet], work: &mut Work) -> R
     }
     name_by_files(&mut oriented, sheets, work);
     Ok(oriented)
+}
+
+/// Before it was known that rows are genes, a sample called "Treatment A" may have passed for a clinical column.
+fn check_no_sample_is_lost(matrix: &Matrix) -> Result<()> {
+    for (place, &at) in matrix.layout.clinical.iter().enumerate() {
+        let mut cells = matrix.beside.iter().map(|row| &row[place]).filter(|cell| !is_missing(cell)).peekable();
+        if cells.peek().is_some() && cells.all(|cell| number(cell).is_some()) {
+            fail!(
+                "In {}, the column \"{}\" could be a sample or a clinical column. If it is a sample, head the column \
+                 of ids \"gene\"; otherwise remove it.",
+                matrix.name,
+                matrix.layout.header.cell(at)
+            );
+        }
+    }
+    Ok(())
 }
 
 fn has_samples_in_rows(matrix: &Matrix, sheets: &[Sheet], work: &Work) -> Option<bool> {
@@ -114,11 +136,7 @@ fn has_samples_in_rows(matrix: &Matrix, sheets: &[Sheet], work: &Work) -> Option
             share(ids, &|id| barcode(id).is_some() || id.starts_with("GSM") || slug(id).starts_with("sample"))
         })
     };
-    let corner = matrix.layout.header.cell(matrix.layout.id);
-    let names_genes = is_corner(corner)
-        && !is_named(corner, &["id", "name"])
-        && !slug(corner).starts_with("sample")
-        && !slug(corner).starts_with("patient");
+    let names_genes = heads_genes(matrix.layout.header.cell(matrix.layout.id));
     let (height, width) = (matrix.height(), matrix.width());
     let by_shape = (height >= 1_000 && height > 5 * width || width >= 5_000 && width > 5 * height || width == 1)
         .then_some(width > height);

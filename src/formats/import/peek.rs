@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::mixed::NARROW;
 use crate::{
     Result,
     formats::{
@@ -12,6 +13,8 @@ use crate::{
 };
 
 const ROWS: usize = 40;
+/// A table of patients is seen whole, so that the order of its rows cannot change what a column is taken for.
+const PATIENT_ROWS: usize = 5_000;
 const MAX_CELLS: usize = 2_000_000;
 
 /// What the cell above the ids is called.
@@ -62,12 +65,19 @@ pub fn is_corner(name: &str) -> bool {
     CORNERS.split_whitespace().any(|corner| corner == slug(name))
 }
 
+/// Whether the cell above the ids says that they are genes.
+pub fn heads_genes(name: &str) -> bool {
+    let starts_with = |words: [&str; 2]| words.iter().any(|word| slug(name).starts_with(word));
+    starts_with(["gene", "probe"])
+        || is_corner(name) && !is_named(name, &["id", "name"]) && !starts_with(["sample", "patient"])
+}
+
 /// A name such as `age` or `os_time`, but not `group_1`.
 pub fn is_clinical_name(name: &str) -> bool {
     let has_word = || slug(name).split('_').any(|own| CLINICAL_WORDS.split_whitespace().any(|word| word == own));
     name.len() < 40
         && !name.contains(|letter: char| letter.is_ascii_digit())
-        && (has_word() || is_named(name, &["os", "pfs", "dfs"]))
+        && (has_word() || is_named(name, &["os", "pfs", "dfs", "rfs", "relapse", "recurrence"]))
 }
 
 impl Peek {
@@ -79,6 +89,11 @@ impl Peek {
             if !is_aside(row) {
                 if peek.lines.is_empty() && peek.is_gct() {
                     wanted += line.cell(3).parse::<usize>().unwrap_or(0).min(10_000);
+                } else if peek.lines.len() < 5
+                    && line.extent <= NARROW
+                    && row.cells.iter().any(|cell| is_clinical_name(cell))
+                {
+                    wanted = wanted.max(PATIENT_ROWS);
                 }
                 peek.lines.push(line);
             } else if peek.lines.len() < 5 {

@@ -28,14 +28,14 @@ fn gene_columns(peek: &Peek) -> Vec<usize> {
 }
 
 pub fn is_platform(peek: &Peek) -> bool {
+    if !is_named(peek.header.cell(0), &PROBE_COLUMNS) || gene_columns(peek).is_empty() {
+        return false;
+    }
     let columns = columns_of(peek);
     let is_value =
         |at: usize| columns[at] == Column::Value && !is_named(peek.header.cell(at), &["chromstart", "chromend"]);
     let values = (0..columns.len()).filter(|&at| is_value(at)).count();
-    let is_marked = peek.has_preamble("!platform_table_begin") || peek.has_preamble("#id =");
-    is_named(peek.header.cell(0), &PROBE_COLUMNS)
-        && !gene_columns(peek).is_empty()
-        && (is_marked || 4 * values < columns.len())
+    peek.has_preamble("!platform_table_begin") || peek.has_preamble("#id =") || 4 * values < columns.len()
 }
 
 pub fn read(source: &Source, names: &GeneNames, platform: &mut Platform) -> Result<usize> {

@@ -19,7 +19,7 @@ const MAX_COLOURS: usize = 10;
 pub fn add(study: &Study, tissue: Option<&str>, work: &mut Work) -> Result<()> {
     let (clinical, width) = (&study.clinical, study.samples.len());
     let default = ["cohort", tissue.unwrap_or("group")].into_iter().find_map(|name| clinical.attribute(name).ok());
-    let varies = |column: &Attribute| column.levels().len() > 1;
+    let varies = |column: &Attribute| column.has_more_levels(1);
     let default = default
         .filter(|own| varies(own))
         .or_else(|| clinical.attributes.iter().find(|own| own.is_category() && varies(own)));

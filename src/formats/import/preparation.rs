@@ -77,7 +77,7 @@ fn scale_and_transform(cohort: &Cohort, work: &mut Work) -> Result<Option<(Scale
         ));
         return Ok(None);
     };
-    let transform = work.decisions.settle_or(&TRANSFORM, name, Transform::suited_to(scale))?;
+    let transform = work.decisions.settle_or(&TRANSFORM, name, Transform::suited_to(scale, cohort.genes.len()))?;
     if scale == Scale::Log && transform.takes_logs() {
         return Err(TRANSFORM
             .flag
@@ -130,7 +130,7 @@ pub fn merge(mut cohorts: Vec<Cohort>) -> Result<(Vec<String>, Array2<f32>)> {
 /// The steps that span the cohorts or need the clinical table. `tissue` is the column that tells normal samples.
 pub fn finish(study: &mut Study, tissue: Option<&str>, work: &mut Work) -> Result<()> {
     let Study { genes, values, clinical, .. } = study;
-    let has_groups = |column: &Attribute| column.is_category() && column.levels().len() > 1;
+    let has_groups = |column: &Attribute| column.is_category() && column.has_more_levels(1);
     if let Some(batch) = work.decisions.column(BATCH, clinical, has_groups, None)? {
         let groups = || clinical.attributes.iter().filter(|own| own.name != batch.name && has_groups(own));
         let usual =

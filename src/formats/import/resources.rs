@@ -3,7 +3,7 @@
 use std::{any::Any, rc::Rc};
 
 use super::{
-    Work, file_name,
+    Work,
     flags::{MUTATED_IN, MUTATION_GENES},
     kinds::{CLINICAL, EXPRESSION, MUTATIONS, PLATFORM, Part, UNUSED},
     mutations::{DEFAULT_PATIENTS, Mutations},
@@ -62,7 +62,7 @@ pub fn mutations(parts: &[Part], study: &mut Study, samples: &[Sample], work: &m
 /// The library's entries. Those that the user did not describe are read now, to show what they hold.
 pub fn entries(parts: &[Part], study: &Study, bundle: &Bundle, work: &mut Work) -> Result<Vec<Rc<Entry>>> {
     let mut all = Vec::new();
-    for Part { source, kind, is_stated } in parts {
+    for Part { source, kind, is_stated, .. } in parts {
         if [EXPRESSION, CLINICAL, PLATFORM, MUTATIONS].contains(&kind.as_str()) {
             continue;
         }
@@ -73,7 +73,7 @@ pub fn entries(parts: &[Part], study: &Study, bundle: &Bundle, work: &mut Work) 
             entries = readers::entries(&source.clone().with_role(kind), bundle, Origin::User)?;
         }
         let content = entries.first().filter(|_| !is_stated).map(|entry| entry.content()).transpose()?;
-        let described = content.map(|content| describe(file_name(&source.name), content, study, work));
+        let described = content.map(|content| describe(source.file_name(), content, study, work));
         work.review.file(&source.name, kind, described.unwrap_or_default());
         all.extend(entries);
     }

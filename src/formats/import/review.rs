@@ -2,14 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
-    file_name,
-    orientation::{Oriented, folder},
-};
+use super::orientation::{Oriented, folder};
 use crate::{
     contract::{Exhibit, Fact},
-    formats::export::tsv,
-    study::{Attribute, Product, Study, Table, is_event, prepare::count_missing, rounded},
+    formats::{export::tsv, source::file_name},
+    study::{Attribute, Product, Study, Table, prepare::count_missing, rounded},
 };
 
 const EXAMPLES: usize = 5;
@@ -86,6 +83,7 @@ impl Review {
     pub fn into_exhibits(mut self, study: &Study) -> Vec<Exhibit> {
         let mut exhibits = Vec::from_iter((!study.genes.is_empty()).then(|| Exhibit::Facts(self.facts(study))));
         let outcomes = self.outcomes(study);
+        study.clinical.attributes.iter().filter_map(Attribute::stray_text).for_each(|fault| self.caution(fault.0));
         self.lists.retain(|list| !list.2.is_empty());
         let file_column = |at: usize| self.files.iter().map(move |file| &file[at]);
         let files = Table::new("files", "Files")
@@ -146,9 +144,8 @@ impl Review {
             }
             let [times, codes] = [&endpoint.time, &endpoint.event].map(|name| study.clinical.attribute(name).ok());
             let Some((times, codes)) = times.zip(codes) else { continue };
-            let happened = |sample: &usize| {
-                codes.values[*sample].as_ref().is_some_and(|code| is_event(&codes.name, code, false) == Some(true))
-            };
+            let Ok(events) = codes.events() else { continue };
+            let happened = |sample: &usize| events[*sample] == Some(true);
             let untimed =
                 study.tumours().into_iter().filter(happened).filter(|&sample| times.values[sample].is_none()).count();
             if untimed > 0 {

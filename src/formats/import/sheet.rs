@@ -8,11 +8,12 @@ use super::{
 };
 use crate::{
     Result, fail,
-    formats::{rows, source::Source},
+    formats::{
+        rows,
+        source::{MAX_HELD_CELLS, Source},
+    },
     study::fold,
 };
-
-const MAX_CELLS: usize = 10_000_000;
 
 #[derive(Clone, Default)]
 pub struct Sheet {
@@ -59,7 +60,7 @@ impl Sheet {
                 let problem =
                     format!("the row has {found} cells and the header {width}. Mend the row, or get the whole file.");
                 return Err(source.fault(row.line, found.min(width) + 1, problem));
-            } else if rows.len() * width > MAX_CELLS {
+            } else if rows.len() * width > MAX_HELD_CELLS {
                 fail!(
                     "{} is past the limit of 10 million cells for a clinical table. Give fewer columns.",
                     source.name
@@ -100,12 +101,10 @@ impl Sheet {
         }
         // Labels are the names themselves, their numbers from 0, or other words that take the names in order.
         let mut seen = BTreeMap::new();
-        labels.iter().for_each(|label| {
-            _ = {
-                let next = seen.len();
-                seen.entry(label).or_insert(next)
-            }
-        });
+        for label in &labels {
+            let next = seen.len();
+            seen.entry(label).or_insert(next);
+        }
         let are_names = labels.iter().any(|label| names.iter().any(|name| fold(name) == fold(label)));
         let are_numbers = labels.iter().all(|label| label.parse().is_ok_and(|number: usize| number < names.len()));
         let name = |label: &String| {
@@ -134,7 +133,7 @@ impl Sheet {
         let mut columns = Vec::<(String, Vec<String>)>::new();
         let mut put = |name: &str, sample: usize, value: &str| {
             let at = columns.iter().position(|column| column.0.eq_ignore_ascii_case(name)).unwrap_or(columns.len());
-            if at == columns.len() && at * count < MAX_CELLS && at < 1_000 {
+            if at == columns.len() && at * count < MAX_HELD_CELLS && at < 1_000 {
                 columns.push((name.into(), vec![String::new(); count]));
             }
             if let Some(cell) = columns.get_mut(at).map(|column| &mut column.1[sample]) {

@@ -10,30 +10,33 @@ use super::{
 use crate::{
     Result,
     formats::cells::slug,
-    study::{Attribute, Endpoint, fold, is_event},
+    study::{Attribute, Endpoint, fold, is_event, untimed_censored},
 };
 
 const MAX_CODES: usize = 8;
 const TIME_WORDS: &str = "time days day weeks week months month mo mos years year yrs futime";
 const EVENT_WORDS: &str = "status event events ind indicator censor censored censoring cens cnsr fustat";
-const FILLERS: &str = "to in demographic diagnoses ch1";
+const FILLERS: &str = "to until in y n yn demographic diagnoses ch1";
 /// Each kind of outcome with the ways to name it. Overall survival comes first.
 const FAMILIES: [(&str, &str); 9] = [
     ("os", "os overall_survival"),
     ("dss", "dss css disease_specific_survival"),
-    ("pfs", "pfs progression_free progression_free_survival"),
+    ("pfs", "pfs progression progressed progression_free progression_free_survival"),
     ("pfi", "pfi"),
     ("dfs", "dfs disease_free disease_free_survival"),
     ("dfi", "dfi"),
-    ("rfs", "rfs relapse recurrence relapse_free_survival recurrence_free_survival"),
+    (
+        "rfs",
+        "rfs relapse relapsed recurrence recurred relapse_free recurrence_free relapse_free_survival recurrence_free_survival",
+    ),
     ("efs", "efs free_survival"),
     ("dmfs", "dmfs mfs metastasis"),
 ];
 /// Names that mean overall survival if nothing says so outright.
 const LOOSE_SURVIVAL: [&str; 12] =
     ["survival", "surv", "vital", "death", "dead", "deceased", "died", "alive", "follow_up", "followup", "fu", ""];
-const LAST_CONTACT: [&str; 6] =
-    ["last_followup", "last_follow_up", "last_contact", "last_known_alive", "follow_up", "followup"];
+const LAST_CONTACT: [&str; 7] =
+    ["last_followup", "last_follow_up", "last_contact", "last_known_alive", "follow_up", "followup", "fu"];
 
 /// A column's name, taken apart: `OS (months)` has the stem `os` and names a time.
 struct Name {
@@ -44,7 +47,11 @@ struct Name {
 
 impl Name {
     fn of(column: &Attribute) -> Self {
-        let slug = slug(&column.name).replace("survtime", "surv_time").replace("ostime", "os_time");
+        // "Relapse (1=yes)" and "Relapse (0/1)" explain their codes.
+        let name = column.name.split_once('(').filter(|parts| parts.1.contains(['=', '/']));
+        let slug = slug(name.map_or(&column.name, |parts| parts.0))
+            .replace("survtime", "surv_time")
+            .replace("ostime", "os_time");
         let is_among = |word: &str, words: &str| words.split_whitespace().any(|own| own == word);
         let has = |words: &str| slug.split('_').any(|word| is_among(word, words));
         let is_stem = |word: &&str| ![TIME_WORDS, EVENT_WORDS, FILLERS].iter().any(|words| is_among(word, words));
@@ -76,6 +83,9 @@ struct Found {
 }
 
 /// Recodes event columns where needed, adds columns that join split or differing ones, and returns the outcomes.
+///
+/// An outcome with an unknown code or a faulty time is returned too. It is refused when it is used, so it stops no other analysis and
+/// no other outcome takes its place.
 pub fn endpoints(tables: &mut [Joined], work: &mut Work) -> Result<Vec<Endpoint>> {
     let mut found = Vec::new();
     for (index, table) in tables.iter_mut().enumerate() {
@@ -86,10 +96,10 @@ pub fn endpoints(tables: &mut [Joined], work: &mut Work) -> Result<Vec<Endpoint>
             pairs.retain(|pair| pair.0 != "os");
             pairs.insert(0, ("os".into(), time, event));
         }
-        for (at, (family, time, event)) in pairs.iter().cloned().enumerate() {
-            if decode(table, event, at == 0, work)? {
-                found.push(Found { family, table: index, time, event, unit: unit(table, time, work)? });
-            }
+        for (family, time, event) in pairs {
+            decode(table, event, work)?;
+            let time = with_last_contact(table, &family, time, event, work);
+            found.push(Found { family, table: index, time, event, unit: unit(table, time, work)? });
         }
         // A flag can give codes for any other column too.
         let is_named = |own: &Attribute| {
@@ -97,11 +107,9 @@ pub fn endpoints(tables: &mut [Joined], work: &mut Work) -> Result<Vec<Endpoint>
                 .given(EVENT_CODES.flag)
                 .is_some_and(|given| fold(given).contains(&format!("{}:", fold(&own.name))))
         };
-        let others: Vec<usize> = (0..table.attributes.len())
-            .filter(|&at| is_named(&table.attributes[at]) && pairs.iter().all(|pair| pair.2 != at))
-            .collect();
+        let others: Vec<usize> = (0..table.attributes.len()).filter(|&at| is_named(&table.attributes[at])).collect();
         for event in others {
-            decode(table, event, true, work)?;
+            decode(table, event, work)?;
         }
     }
     let mut families = BTreeMap::<_, Vec<&Found>>::new();
@@ -116,6 +124,13 @@ pub fn endpoints(tables: &mut [Joined], work: &mut Work) -> Result<Vec<Endpoint>
             Endpoint { time, event, unit: own.unit.into() }
         };
         let mut own: Vec<Endpoint> = members.iter().map(endpoint).collect();
+        let is_refused = |own: &&Found| {
+            let columns = &tables[own.table].attributes;
+            columns[own.event].events().is_err() || columns[own.time].numbers().is_none()
+        };
+        if let Some(at) = members.iter().position(is_refused) {
+            own = vec![own.swap_remove(at)];
+        }
         own.dedup_by(|a, b| (fold(&a.time), fold(&a.event), &a.unit) == (fold(&b.time), fold(&b.event), &b.unit));
         endpoints.extend(if own.len() > 1 { merge(&members, tables, work)? } else { own.pop() });
     }
@@ -128,21 +143,15 @@ fn pairs(columns: &[Attribute]) -> Vec<(String, usize, usize)> {
     let has_code = |at: usize| columns[at].levels().iter().any(|level| is_event("", level.0, true).is_some());
     // In older Xena files `_OS` is the time; in newer ones `OS` is the event.
     let is_bare_time =
-        |at: usize| names[at].family().is_some() && !names[at].is_event && columns[at].levels().len() > 2;
+        |at: usize| names[at].family().is_some() && !names[at].is_event && columns[at].has_more_levels(2);
     let is_time = |&at: &usize| {
-        (names[at].is_time || is_bare_time(at)) && names[at].stem != "death" && columns[at].numbers().is_some()
+        let is_numeric = || columns[at].numbers().is_some() || columns[at].stray_text().is_some();
+        (names[at].is_time || is_bare_time(at)) && names[at].stem != "death" && is_numeric()
     };
     let times: Vec<usize> = (0..columns.len()).filter(is_time).take(100).collect();
-    // "Days to relapse" may be filled only for those who relapsed, and would then leave out everyone else.
-    let times_censored = |time: usize, event: usize| {
-        let censored =
-            events(&columns[event]).into_iter().zip(&columns[time].values).filter(|own| own.0 == Some(false));
-        let (count, timed) =
-            censored.fold((0, 0), |(count, timed), own| (count + 1, timed + usize::from(own.1.is_some())));
-        count == 0 || timed > 0
-    };
+    let codes = || (0..columns.len()).filter(|&at| !names[at].is_time && !columns[at].has_more_levels(MAX_CODES));
     let mut candidates = Vec::new();
-    for event in (0..columns.len()).filter(|&at| !names[at].is_time && columns[at].levels().len() <= MAX_CODES) {
+    for event in codes() {
         for &time in times.iter().filter(|&&time| time != event) {
             let (own, other) = (&names[time], &names[event]);
             let looseness = own.looseness().zip(other.looseness()).filter(|_| other.is_event || !other.stem.is_empty());
@@ -156,51 +165,96 @@ fn pairs(columns: &[Attribute]) -> Vec<(String, usize, usize)> {
             };
             let order = FAMILIES.iter().position(|own| own.0 == family).unwrap_or(FAMILIES.len());
             let tie_break = (!own.is_time, !other.is_event, slug(&columns[time].name), slug(&columns[event].name));
-            candidates.extend(
-                times_censored(time, event).then(|| ((order, family.to_string(), rank, tie_break), time, event)),
-            );
+            let is_partial = lacks_censored(&columns[time], &columns[event]);
+            candidates.push(((order, family.to_string(), is_partial, rank, tie_break), time, event));
         }
     }
     candidates.sort();
     candidates.dedup_by(|a, b| a.0.1 == b.0.1);
-    candidates.into_iter().map(|(key, time, event)| (key.1, time, event)).collect()
+    if !candidates.is_empty() {
+        return candidates.into_iter().map(|(key, time, event)| (key.1, time, event)).collect();
+    }
+
+    // A table's only time goes with its only status if just one of them says of what: "Time to relapse" and "Status".
+    let is_general = |name: &Name| name.stem.is_empty() || name.is_time && LAST_CONTACT.contains(&name.stem.as_str());
+    let is_outcome = |at: &usize| names[*at].family().is_some() || is_general(&names[*at]);
+    let is_vital =
+        |at: usize| columns[at].levels().iter().any(|level| LOOSE_SURVIVAL.contains(&slug(level.0).as_str()));
+    let is_status = |&at: &usize| (names[at].is_event || !names[at].stem.is_empty()) && has_code(at) && !is_vital(at);
+    let times: Vec<usize> = times.into_iter().filter(is_outcome).collect();
+    let events: Vec<usize> = codes().filter(is_outcome).filter(is_status).collect();
+    let (&[time], &[event]) = (&times[..], &events[..]) else { return Vec::new() };
+    let family = names[time].family().xor(names[event].family()).filter(|_| time != event);
+    Vec::from_iter(family.map(|family| (family.into(), time, event)))
 }
 
-/// Settles each code, and returns whether all are known. Codes that would be misread on their own become words.
-fn decode(table: &mut Joined, at: usize, must_know: bool, work: &mut Work) -> Result<bool> {
+fn lacks_censored(time: &Attribute, event: &Attribute) -> bool {
+    untimed_censored(&time.numbers().unwrap_or_default(), &event.events().unwrap_or_default()) > 0
+}
+
+/// The times and the unit of each column whose name has one of these stems.
+fn times_named(table: &Joined, stems: &[&str]) -> Vec<(Vec<f64>, &'static str)> {
+    let is_named = |name: Name| name.is_time && stems.contains(&name.stem.as_str());
+    let named = table.attributes.iter().filter(|own| is_named(Name::of(own)));
+    named.filter_map(|own| Some((own.numbers()?, Endpoint::unit_in(&own.name)))).collect()
+}
+
+/// A sample's latest time of contact, in this unit.
+fn last_contact(contacts: &[(Vec<f64>, &str)], sample: usize, unit: &str) -> f64 {
+    let factor =
+        |own: &str| Endpoint::days_in(own).zip(Endpoint::days_in(unit)).map_or(1.0, |(own, wanted)| own / wanted);
+    contacts.iter().map(|(times, own)| times[sample] * factor(own)).fold(f64::NAN, f64::max)
+}
+
+fn add_times(table: &mut Joined, family: &str, unit: &str, times: impl Iterator<Item = Option<f64>>) -> usize {
+    let name = format!("{family}_{}", if unit.is_empty() { "time" } else { unit });
+    add(table, name, times.map(|time| time.filter(|time| time.is_finite()).map(|time| time.to_string())))
+}
+
+/// "Days to relapse" may be filled only for those who relapsed. Gives a column with the others' last contact too.
+fn with_last_contact(table: &mut Joined, family: &str, time: usize, event: usize, work: &mut Work) -> usize {
+    let (times, codes) = (&table.attributes[time], &table.attributes[event]);
+    let (contacts, unit) = (times_named(table, &LAST_CONTACT), Endpoint::unit_in(&times.name));
+    let is_comparable = !contacts.is_empty() && contacts.iter().all(|own| own.1.is_empty() == unit.is_empty());
+    if !is_comparable || !lacks_censored(times, codes) {
+        return time;
+    }
+    let (name, given) = (times.name.clone(), times.numbers().unwrap_or_default());
+    let joined = |(sample, happened): (usize, Option<bool>)| {
+        Some(if happened? { given[sample] } else { last_contact(&contacts, sample, unit) })
+    };
+    let events = codes.events().unwrap_or_default();
+    let added = add_times(table, family, unit, events.into_iter().enumerate().map(joined));
+    work.review.caution(format!(
+        "{name} has times only for patients with the event. {} adds the others' time of last contact.",
+        table.attributes[added].name
+    ));
+    added
+}
+
+/// Settles each code. If some would be misread on their own, all that are known become words.
+fn decode(table: &mut Joined, at: usize, work: &mut Work) -> Result<()> {
+    if !table.decoded.insert(at) {
+        return Ok(());
+    }
     let column = &mut table.attributes[at];
     let is_from_one = table.counted_from_one.contains(&fold(&column.name));
-    let (mut meanings, mut is_known, mut is_plain) = (BTreeMap::new(), true, true);
+    let (mut meanings, mut is_plain) = (BTreeMap::new(), true);
     for (code, count) in column.levels().into_iter().take(60) {
         let subject = format!("{}:{code}", column.name);
         let meaning =
             work.decisions.settle(&EVENT_CODES, &subject, is_event(&column.name, code, is_from_one).map(Some))?;
         let label = meaning.map_or("?", |meaning| EVENT_CODES.spelling(meaning).1);
         *work.review.codes.entry((column.name.clone(), code.into(), label)).or_default() += count;
-        if meaning.is_none() {
-            let question = format!("Is \"{code}\" in the column \"{}\" an event, censored or not known?", column.name);
-            if must_know {
-                work.decisions.ask(question)
-            } else {
-                work.review.caution(format!("{question} Until you say (--event-codes), that outcome is not offered."))
-            }
-        }
-        is_known &= meaning.is_some();
         is_plain &= meaning == is_event(&column.name, code, false).map(Some);
-        meanings.insert(code.to_string(), meaning.flatten());
+        meanings.extend(meaning.map(|meaning| (code.to_string(), meaning)));
     }
-    if is_known && !is_plain {
-        column.values.iter_mut().for_each(|value| *value = word(value.as_ref().and_then(|code| *meanings.get(code)?)));
+    for value in column.values.iter_mut().filter(|_| !is_plain) {
+        if let Some(meaning) = value.as_ref().and_then(|code| meanings.get(code)) {
+            *value = meaning.map(|happened| if happened { "event" } else { "censored" }.into());
+        }
     }
-    Ok(is_known)
-}
-
-fn word(happened: Option<bool>) -> Option<String> {
-    happened.map(|happened| if happened { "event" } else { "censored" }.into())
-}
-
-fn events(column: &Attribute) -> Vec<Option<bool>> {
-    column.values.iter().map(|code| is_event(&column.name, code.as_ref()?, false)).collect()
+    Ok(())
 }
 
 /// The unit in a column's name, in Xena's column beside it, or of Xena's convention for TCGA. Empty if there is none.
@@ -225,31 +279,27 @@ fn add(table: &mut Joined, name: String, values: impl Iterator<Item = Option<Str
 /// Overall survival from a time of death and a time of last contact. The time of death prevails.
 fn join_split_times(table: &mut Joined, work: &mut Work) -> Result<Option<(usize, usize)>> {
     let names: Vec<Name> = table.attributes.iter().map(Name::of).collect();
-    let times = |stems: &[&str]| -> Vec<(Vec<f64>, &'static str)> {
-        let named =
-            table.attributes.iter().zip(&names).filter(|(_, name)| name.is_time && stems.contains(&name.stem.as_str()));
-        named.filter_map(|(own, _)| Some((own.numbers()?, Endpoint::unit_in(&own.name)))).collect()
-    };
-    let (deaths, contacts) = (times(&["death"]), times(&LAST_CONTACT));
+    let (deaths, contacts) = (times_named(table, &["death"]), times_named(table, &LAST_CONTACT));
     let Some((deaths, unit)) = deaths.first() else { return Ok(None) };
     let is_status = |&at: &usize| {
         !names[at].is_time
             && (names[at].is_event || !names[at].stem.is_empty())
-            && table.attributes[at].levels().len() <= MAX_CODES
+            && !table.attributes[at].has_more_levels(MAX_CODES)
     };
     let status =
         (0..names.len()).filter(is_status).filter_map(|at| Some((names[at].looseness()?, at))).min().map(|own| own.1);
-    if status.is_none() && contacts.is_empty() || !status.map_or(Ok(true), |at| decode(table, at, true, work))? {
+    if status.is_none() && contacts.is_empty() {
         return Ok(None);
     }
-    let stated = status.map(|at| events(&table.attributes[at]));
-    let factor =
-        |own: &str| Endpoint::days_in(own).zip(Endpoint::days_in(unit)).map_or(1.0, |(own, wanted)| own / wanted);
+    status.map(|at| decode(table, at, work)).transpose()?;
+    let Ok(stated) = status.map(|at| table.attributes[at].events()).transpose() else {
+        return Ok(names.iter().position(|name| name.is_time && name.stem == "death").zip(status));
+    };
     // Some tables have one column, "days to death", for the living too.
     let is_shared = contacts.is_empty();
     let (mut outcomes, mut conflicts, mut undated) = (Vec::new(), 0, 0);
     for (sample, &death) in deaths.iter().enumerate() {
-        let contact = contacts.iter().map(|(times, own)| times[sample] * factor(own)).fold(f64::NAN, f64::max);
+        let contact = last_contact(&contacts, sample, unit);
         let is_dead = stated.as_ref().map_or(Some(!death.is_nan()), |stated| stated[sample]);
         conflicts += usize::from(!is_shared && is_dead == Some(false) && !death.is_nan());
         undated += usize::from(is_dead == Some(true) && death.is_nan());
@@ -277,11 +327,7 @@ fn join_split_times(table: &mut Joined, work: &mut Work) -> Result<Option<(usize
         .filter(|own| own.0 > 0)
         .for_each(|(count, remark)| work.review.caution(format!("{count} samples {remark}.")));
     let known = || outcomes.iter().map(|outcome| outcome.filter(|outcome| outcome.0 >= 0.0));
-    let time = add(
-        table,
-        format!("os_{}", if unit.is_empty() { "time" } else { unit }),
-        known().map(|own| Some(own?.0.to_string())),
-    );
+    let time = add_times(table, "os", unit, known().map(|own| Some(own?.0)));
     Ok(Some((time, add(table, "os_event".into(), known().map(|own| Some(u8::from(own?.1).to_string()))))))
 }
 
@@ -299,7 +345,7 @@ fn merge(members: &[&Found], tables: &mut [Joined], work: &mut Work) -> Result<O
             return Ok(None);
         };
         let factor = days / Endpoint::days_in("months").expect("months are a unit");
-        let given = columns[own.time].numbers().unwrap_or_default().into_iter().zip(events(&columns[own.event]));
+        let given = columns[own.time].numbers().unwrap_or_default().into_iter().zip(columns[own.event].events()?);
         for (outcome, (time, event)) in outcomes.iter_mut().zip(given).filter(|(_, given)| !given.0.is_nan()) {
             *outcome = outcome.or(event.map(|event| (time * factor, event)));
         }

@@ -18,6 +18,7 @@ pub enum Tissue {
     Normal,
 }
 
+const MAX_RECORDED_LEVELS: usize = 10;
 const NORMAL_WORDS: &str =
     "normal normals healthy adjacent nontumor nontumour nontumoral noncancerous nonmalignant nonneoplastic";
 const TUMOUR_WORDS: &str = "tumor tumour tumors tumours tumoral cancer carcinoma adenocarcinoma malignant primary \
@@ -72,7 +73,7 @@ pub fn mark_normals(clinical: &mut Clinical, samples: &mut [Sample], work: &mut 
     let found = clinical
         .attributes
         .iter()
-        .filter(|own| own.levels().len() <= 60 && !normal_levels(own).is_empty() && !contradicts(own));
+        .filter(|own| !own.has_more_levels(60) && !normal_levels(own).is_empty() && !contradicts(own));
     let default = found
         .min_by_key(|own| (own.levels().len() == 1, own.levels().len(), fold(&own.name)))
         .filter(|_| !has_type_codes);
@@ -85,8 +86,15 @@ pub fn mark_normals(clinical: &mut Clinical, samples: &mut [Sample], work: &mut 
     }
     if let Some(column) = chosen {
         let levels = column.levels();
-        let spelled =
-            |given: &str| levels.iter().find(|level| fold(level.0) == fold(given)).map(|level| level.0.to_string());
+        // Values that could name samples are recorded by the place of a sample that has them, as in `#12`.
+        let spelled = |given: &str| {
+            let placed = || column.values.get(given.strip_prefix('#')?.parse::<usize>().ok()?.checked_sub(1)?)?.clone();
+            levels.iter().find(|level| fold(level.0) == fold(given)).map(|level| level.0.to_string()).or_else(placed)
+        };
+        let recorded = |level: &String| match column.samples_with(level)[..] {
+            [first, ..] if levels.len() > MAX_RECORDED_LEVELS || !column.is_category() => format!("#{}", first + 1),
+            _ => level.clone(),
+        };
         let refusal = |given: &str| {
             NORMAL_VALUES.refusal(format!("The column \"{}\" has no \"{given}\". Check its spelling.", column.name))
         };
@@ -95,7 +103,7 @@ pub fn mark_normals(clinical: &mut Clinical, samples: &mut [Sample], work: &mut 
             let given = split_list(given, |part| spelled(part).is_some());
             normal = given.iter().map(|given| spelled(given).ok_or_else(|| refusal(given))).collect::<Result<_>>()?;
             work.decisions.record(NORMAL_COLUMN, &column.name);
-            work.decisions.record(NORMAL_VALUES, &normal.join(","));
+            work.decisions.record(NORMAL_VALUES, &normal.iter().map(recorded).collect::<Vec<_>>().join(","));
         }
         let offers = levels.iter().map(|(level, count)| Offer::new(*level, format!("{level} ({count})"))).collect();
         let mut control = NORMAL_VALUES.control(&column.name, Widget::Several { offers }, &normal.join(","));
@@ -110,7 +118,9 @@ pub fn mark_normals(clinical: &mut Clinical, samples: &mut [Sample], work: &mut 
     }
     let is_split_by = |column: &&Attribute| {
         let sides = column.values.iter().zip(&*samples).map(|(value, sample)| (value, sample.is_normal));
-        column.levels().len() == 2 && sides.collect::<std::collections::BTreeSet<_>>().len() == 2
+        !column.has_more_levels(2)
+            && column.has_more_levels(1)
+            && sides.collect::<std::collections::BTreeSet<_>>().len() == 2
     };
     if let Some(column) = clinical.attributes.iter().find(is_split_by) {
         return Ok(Some(column.name.clone()));

@@ -8,7 +8,7 @@ mod scale;
 pub use filter::{Filter, most_variable};
 use ndarray::Array2;
 pub use repeats::{Repeats, collapse};
-pub use scale::{Evidence, Scale, Transform, library_sizes};
+pub use scale::{Evidence, LARGEST_LOG, Scale, Transform, library_sizes};
 
 /// Keeps these columns, in this order. None may be named twice.
 pub fn keep_columns(matrix: &mut Array2<f32>, columns: &[usize]) {
@@ -33,7 +33,7 @@ fn pick(row: &[f32], columns: &[usize], picked: &mut [f32]) {
 pub fn count_missing(matrix: &Array2<f32>) -> usize {
     #[inline(never)]
     fn in_part(values: &[f32]) -> usize {
-        values.iter().filter(|value| value.is_nan()).count()
+        values.iter().fold(0u32, |count, value| count.wrapping_add(value.is_nan().into())) as usize
     }
     matrix.as_slice().expect("matrices are row-major").chunks(1 << 12).map(in_part).sum()
 }

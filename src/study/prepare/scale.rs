@@ -5,9 +5,11 @@ use ndarray::Array2;
 use crate::numeric::rank::mid_ranks;
 
 /// No log value is larger: 2^30 is more than any count or intensity.
-const LARGEST_LOG: f32 = 30.0;
+pub const LARGEST_LOG: f32 = 30.0;
 /// Fewer small whole numbers than this are not taken for shallow counts.
 const FEWEST_COUNTS: u64 = 1_000;
+/// The sum of fewer genes is no library size: dividing by it would make each gene depend on the others.
+const SMALLEST_LIBRARY: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {
@@ -29,16 +31,26 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn add(&mut self, values: &[f32]) {
-        let count = |test: fn(f32) -> bool| values.iter().filter(|&&value| test(value)).count() as u64;
-        self.present += count(|value| !value.is_nan());
-        self.negative += count(|value| value < 0.0);
-        self.zero += count(|value| value == 0.0);
-        self.large += count(|value| value.abs() > LARGEST_LOG);
+        *self = values.chunks(1 << 12).map(Self::of).fold(*self, Self::join);
+    }
+
+    /// Counts in 32 bits, and compares sizes as integers, so that the loops become vector instructions.
+    #[inline(never)]
+    fn of(values: &[f32]) -> Self {
+        fn count(values: &[f32], test: impl Fn(f32) -> bool) -> u64 {
+            values.iter().fold(0u32, |count, &value| count.wrapping_add(test(value).into())).into()
+        }
         // Adding 2^23 rounds a smaller number to a whole one; any larger is whole already.
-        self.fractional +=
-            count(|value| value.abs() < 8_388_608.0 && value.abs() + 8_388_608.0 - 8_388_608.0 != value.abs());
-        self.largest =
-            values.iter().fold(self.largest, |most, value| if value.abs() > most { value.abs() } else { most });
+        let is_fractional = |size: f32| (size < 8_388_608.0) & (size + 8_388_608.0 - 8_388_608.0 != size);
+        let size = |value: &f32| if value.is_nan() { 0 } else { value.abs().to_bits() };
+        Self {
+            present: count(values, |value| !value.is_nan()),
+            negative: count(values, |value| value < 0.0),
+            largest: f32::from_bits(values.iter().map(size).fold(0, u32::max)),
+            zero: count(values, |value| value == 0.0),
+            fractional: count(values, |value| is_fractional(value.abs())),
+            large: count(values, |value| value.abs() > LARGEST_LOG),
+        }
     }
 
     pub fn join(self, other: Self) -> Self {
@@ -88,11 +100,11 @@ pub fn library_sizes(values: &Array2<f32>) -> Vec<f64> {
 }
 
 impl Transform {
-    pub fn suited_to(scale: Scale) -> Self {
+    pub fn suited_to(scale: Scale, gene_count: usize) -> Self {
         match scale {
             Scale::Log => Self::None,
-            Scale::Linear => Self::Log2,
-            Scale::Counts => Self::LogCpm,
+            Scale::Counts if gene_count >= SMALLEST_LIBRARY => Self::LogCpm,
+            Scale::Counts | Scale::Linear => Self::Log2,
         }
     }
 

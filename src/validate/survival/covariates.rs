@@ -10,7 +10,12 @@ use crate::{
 
 /// Any number of columns of numbers or categories, other than outcomes.
 pub fn field() -> Field<Vec<Attribute>> {
-    columns("Adjust for", |column, _| column.is_category() || column.numbers().is_some())
+    let suits = |column: &Attribute, _: &Form| {
+        column.is_category() || column.numbers().is_some() || column.stray_text().is_some()
+    };
+    // One mistyped age must not turn every age into a category.
+    columns("Adjust for", suits)
+        .and_then(|chosen, _| chosen.iter().find_map(Attribute::stray_text).map_or(Ok(chosen), Err))
 }
 
 /// Whether a column varies and is not itself an outcome.

@@ -42,7 +42,7 @@ settings! {
 
 pub fn cohort_column(form: &Form) -> Option<String> {
     let column = form.scope.study.clinical.attribute(COHORT).ok()?;
-    (column.is_category() && column.levels().len() > 1).then(|| column.name.clone())
+    (column.is_category() && column.has_more_levels(1)).then(|| column.name.clone())
 }
 
 fn is_coded_covariate(column: &Attribute, form: &Form) -> bool {

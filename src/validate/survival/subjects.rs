@@ -19,7 +19,7 @@ use crate::{
     },
     settings,
     stats::{survival::Estimate, tails::q_values},
-    study::{Attribute, Module, Origin, Pick, Scores, Table, fold},
+    study::{Attribute, Module, Origin, Pick, Scores, Table, fold, is_event},
 };
 
 pub fn register(catalogue: &mut Catalogue) {
@@ -50,8 +50,15 @@ pub fn register(catalogue: &mut Catalogue) {
     );
 }
 
+/// When the study itself is explored, the user can also name columns that were not recognised.
 fn has_outcomes(scope: &Scope) -> bool {
-    !scope.study.endpoints.is_empty() || scope.analysis == screen::INFO.id
+    let columns = &scope.study.clinical.attributes;
+    let has_times = || columns.iter().any(|column| column.numbers().is_some() && column.has_more_levels(2));
+    let is_code = |level: &(&str, usize)| is_event("", level.0, true).is_some();
+    let has_events = || columns.iter().any(|column| column.is_category() && column.levels().iter().all(is_code));
+    !scope.study.endpoints.is_empty()
+        || scope.analysis == screen::INFO.id
+        || scope.analysis.is_empty() && has_times() && has_events()
 }
 
 fn scores_of<'a>(scope: &'a Scope, subject: &str) -> Option<&'a Scores> {
@@ -207,7 +214,7 @@ fn default_category(form: &Form) -> Option<String> {
         column.is_category()
             && is_explanatory(column, form)
             && fold(&column.name) != COHORT
-            && column.levels().len() <= 10
+            && !column.has_more_levels(10)
     };
     let column = form.scope.study.clinical.attributes.iter().find(suits).filter(|_| form.value("signature").is_empty());
     column.map(|column| column.name.clone())
