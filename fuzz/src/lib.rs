@@ -1,25 +1,49 @@
-//! What the fuzz targets share.
+//! What the fuzz targets share. Any outcome but a panic is fine.
 
 use oncowire::{
+    analysis::{Panel, Recipe, Session},
     cli,
     contract::Values,
-    formats::{bundle::Bundle, import::import, source::Source},
+    formats::{import::import, readers, source::Source},
+    study::Origin,
 };
 
-const MATRIX: &str = "gene\tS1\tS2\tTCGA-AA-0001-01\tTCGA-AA-0001-11\nTP53\t1.5\t2\t3\t4\n1_at\t5.5\tNA\t0\t8\n2_at\t9\t1\t2\t3\n";
+const MATRIX: &[u8] = include_bytes!("../seeds/matrix/plain.tsv");
+const CLINICAL: &[u8] = include_bytes!("../seeds/clinical/plain.tsv");
 
 thread_local! {
-    static BUNDLE: Bundle = cli::bundle();
+    static SESSION: Session = Session::new(cli::bundle()).expect("the bundle is whole");
 }
 
-/// Imports the bytes as one kind of file, or as whatever they look like. Any outcome but a panic is fine.
+fn source(bytes: &[u8], kind: &str) -> Source {
+    Source::from_bytes(kind, bytes).with_role(kind)
+}
+
+/// Imports the bytes as one kind of file, or as whatever they look like, and draws the review.
 pub fn read(bytes: &[u8], kind: Option<&str>) {
-    let source = Source::from_bytes("fuzzed", bytes);
-    let mut sources = vec![kind.map_or(source.clone(), |kind| source.with_role(kind))];
-    if kind.is_some_and(|kind| kind != "expression") {
-        sources.push(Source::from_bytes("matrix", MATRIX).with_role("expression"));
+    let mut sources = vec![kind.map_or_else(|| Source::from_bytes("fuzzed", bytes), |kind| source(bytes, kind))];
+    sources.extend(kind.filter(|&kind| kind != "expression").map(|_| source(MATRIX, "expression")));
+    if let Ok(imported) = SESSION.with(|session| import(&sources, &Values::new(), &session.bundle)) {
+        Panel::render(imported.review.iter(), &imported.study);
     }
-    if let Ok(imported) = BUNDLE.with(|bundle| import(&sources, &Values::new(), bundle)) {
-        imported.entries.iter().for_each(|entry| drop(entry.content()));
+}
+
+pub fn read_resource(bytes: &[u8], kind: &str) {
+    let entries = SESSION.with(|session| readers::entries(&source(bytes, kind), &session.bundle, Origin::User));
+    entries.into_iter().flatten().for_each(|entry| drop(entry.content().map(|content| content.digest())));
+}
+
+/// Reads a study with the recipe's decisions, and checks its settings.
+pub fn start_recipe(bytes: &[u8]) {
+    let (Ok(recipe), mut session) = (Recipe::from_json(bytes), SESSION.with(Session::clone)) else { return };
+    if session.open(&[source(MATRIX, "expression"), source(CLINICAL, "clinical")], &recipe.import).is_ok() {
+        drop(session.start_recipe(&recipe));
     }
+}
+
+/// The checksum is mended first, since no changed file would get past it.
+pub fn open_project(bytes: &[u8]) {
+    let (content, mut checksum) = (&bytes[..bytes.len().saturating_sub(4)], flate2::Crc::new());
+    checksum.update(content);
+    SESSION.with(|session| drop(session.reopen(&[content, &checksum.sum().to_le_bytes()].concat())));
 }
