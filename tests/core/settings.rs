@@ -1,4 +1,4 @@
-use oncowire::{analysis::output_files, contract::Values, formats::export::inert};
+use oncowire::{analysis::output_files, contract::Values, study::inert};
 
 use crate::common::*;
 

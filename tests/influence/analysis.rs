@@ -73,6 +73,7 @@ fn a_single_patient_is_enough() {
     for view in ["patient", "neighbourhood"] {
         let panels = session.show(Some(index), view, &common::values(&[])).unwrap().panels;
         assert!(panels.len() >= 3 && matches!(panels.last(), Some(Panel::Table { grid }) if grid.is_patient_level));
+        assert!(oncowire::analysis::panel_files(&panels).iter().all(|file| file.is_patient_level), "{view}");
     }
 }
 
