@@ -17,6 +17,7 @@ mod mixed;
 pub(super) mod mutations;
 mod naming;
 mod orientation;
+mod outcome_names;
 mod peek;
 mod platform;
 mod plots;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::orientation::{Oriented, folder};
 use crate::{
     contract::{Exhibit, Fact},
-    formats::{export::tsv, source::file_name},
+    formats::{cells::is_id_name, export::tsv, source::file_name},
     study::{Attribute, Product, Study, Table, prepare::count_missing, rounded},
 };
 
@@ -83,7 +83,8 @@ impl Review {
     pub fn into_exhibits(mut self, study: &Study) -> Vec<Exhibit> {
         let mut exhibits = Vec::from_iter((!study.genes.is_empty()).then(|| Exhibit::Facts(self.facts(study))));
         let outcomes = self.outcomes(study);
-        study.clinical.attributes.iter().filter_map(Attribute::stray_text).for_each(|fault| self.caution(fault.0));
+        let measured = study.clinical.attributes.iter().filter(|column| !is_id_name(&column.name));
+        measured.filter_map(Attribute::stray_text).for_each(|fault| self.caution(fault.0));
         self.lists.retain(|list| !list.2.is_empty());
         let file_column = |at: usize| self.files.iter().map(move |file| &file[at]);
         let files = Table::new("files", "Files")
