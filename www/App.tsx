@@ -99,9 +99,11 @@ function Header({ workspace: { state, update, saveProject } }: { workspace: Work
         {results.length > 0 && <span class="divider" />}
         {results.map((result) => link(result.index, `${result.index + 1}. ${result.info.name}`, result.summary))}
       </nav>
-      <span class="privacy" title="This page makes no network requests, and tells the browser to block them.">
-        Data stays on this computer
-      </span>
+      {results.length < 5 && (
+        <span class="privacy" title="This page makes no network requests, and tells the browser to block them.">
+          Data stays on this computer
+        </span>
+      )}
       {(state.review || results.length > 0) && (
         <button
           disabled={state.job !== undefined}

@@ -215,7 +215,15 @@ impl Session {
     pub fn show(&self, run: Option<usize>, view: &str, values: &Values) -> Result<Shown> {
         let (view, scope) = (self.catalogue.view(view)?, self.scope(run));
         let scope = Scope { study: self.presented(&scope.study), ..scope };
-        let mut form = Form::new(&scope, values);
+        let mut values = values.clone();
+        // People ask for HER2, and the study knows it as ERBB2.
+        if let Some(gene) = values.get_mut("gene").filter(|gene| scope.study.gene(gene).is_none()) {
+            let symbol = self.bundle.gene_names()?.resolve(gene);
+            if scope.study.gene(&symbol).is_some() {
+                *gene = symbol;
+            }
+        }
+        let mut form = Form::new(&scope, &values);
         let exhibits = (view.prepare)(&mut form).and_then(|show| show(&scope));
         let problem = exhibits.as_ref().err().map(ToString::to_string);
         let panels = Panel::render(exhibits.unwrap_or_default().iter(), &scope.study);

@@ -190,12 +190,19 @@ impl Frame {
             Mark::VerticalRule => placed().for_each(|(x, _)| canvas.dashed(&[(x, top), (x, bottom)], colour, 1.1)),
             Mark::HorizontalRule => placed().for_each(|(_, y)| canvas.dashed(&[(left, y), (right, y)], colour, 1.1)),
             Mark::Labels => {
+                points.iter().for_each(|&point| labels.reserve(point, (3.0, 3.0)));
                 for ((x, y), text) in placed().zip(&layer.labels).filter(|pair| is_known(&pair.0)) {
                     let half = (Font::SMALL.width(text) / 2.0 + 1.0, 6.0);
-                    let spots = [(x + half.0 + 5.0, y), (x - half.0 - 5.0, y), (x, y - 11.0), (x, y + 11.0)];
-                    if let Some(spot) =
-                        spots.into_iter().find(|&spot| spot.0 - half.0 > left && labels.claim(spot, half))
-                    {
+                    let beside = [(x + half.0 + 5.0, y), (x - half.0 - 5.0, y)];
+                    let mut spots = beside.into_iter().chain([-12.0, 12.0, -25.0].map(|rise| (x, y + rise)));
+                    let is_inside = |spot: Point| spot.0 - half.0 > left && (top - 6.0..bottom - 5.0).contains(&spot.1);
+                    if let Some(spot) = spots.find(|&spot| is_inside(spot) && labels.claim(spot, half)) {
+                        canvas.rectangle(
+                            (spot.0 - half.0, spot.1 - half.1),
+                            (spot.0 + half.0, spot.1 + half.1),
+                            Colour::WHITE,
+                            0.7,
+                        );
                         canvas.text(text, spot, Font { colour, ..Font::SMALL.centred() });
                     }
                 }

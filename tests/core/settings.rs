@@ -61,3 +61,11 @@ fn cells_never_become_formulas() {
     let cells = ["=1+1", " @SUM(A1)", "-2.5", "a\tb", "say \"hi\"", "NKX2-1"].map(inert);
     assert_eq!(cells, ["'=1+1", "' @SUM(A1)", "-2.5", "a b", "\"say \"\"hi\"\"\"", "NKX2-1"]);
 }
+
+#[test]
+fn a_view_finds_a_gene_by_its_alias() {
+    let shown = crate::common::open_example("leukaemia")
+        .show(None, "kaplan-meier", &crate::common::values(&[("gene", "her2")]))
+        .unwrap();
+    assert_eq!((shown.problem, shown.controls[0].value.as_str()), (None, "ERBB2"));
+}

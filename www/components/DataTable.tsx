@@ -32,7 +32,7 @@ function visibleRows({ columns }: Grid, search: string, sort?: Sort): number[] {
 function trackOf({ name, cells, keys }: GridColumn): string {
   const longest = cells.reduce((longest, cell) => Math.max(longest, cell.length), 0);
   const letters = Math.max(name.length + 1, keys ? longest : 1.1 * longest);
-  return `minmax(${Math.ceil(Math.min(letters, keys ? 24 : 36)) + 2}ch, ${Math.ceil(letters) + 2}fr)`;
+  return `minmax(${Math.ceil(Math.min(letters, keys ? 24 : 36)) + (keys ? 2 : 3)}ch, ${Math.ceil(letters) + 2}fr)`;
 }
 
 type Props = { grid: Grid; selected?: string; onSelect?: Select; fills?: boolean };
@@ -49,8 +49,7 @@ export function DataTable({ grid, selected, onSelect, fills }: Props): JSX.Eleme
   const ids = grid.columns[0]?.cells ?? [];
   const current = selected ?? clicked;
   const helped = grid.columns.filter((column) => column.help);
-  const hint =
-    helped.find(({ name }) => name === explained) ?? helped.find(({ name }) => name === "score") ?? helped.at(-1);
+  const hint = helped.find(({ name }) => name === explained) ?? helped.find(({ name }) => name === "score");
 
   const choose = (position: number): void => {
     const id = ids[rows[position] ?? -1];
@@ -152,9 +151,9 @@ export function DataTable({ grid, selected, onSelect, fills }: Props): JSX.Eleme
           })}
         </div>
       </div>
-      {hint && (
+      {helped.length > 0 && (
         <p class="table-foot" aria-live="polite">
-          <b>{hint.name}</b> {hint.help}
+          {hint ? `${hint.name}: ${hint.help}` : "Point at a column's name for its meaning."}
         </p>
       )}
     </section>

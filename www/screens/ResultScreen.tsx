@@ -58,7 +58,7 @@ export function ResultScreen({ result, workspace }: { result: Outline; workspace
                 checked={workspace.state.hidesIds}
                 onChange={(event) => void workspace.hideIds(event.currentTarget.checked)}
               />{" "}
-              Neutral sample ids in every view and export
+              Neutral sample ids in all results and their exports
             </label>
           </div>
         </details>

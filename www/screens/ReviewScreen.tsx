@@ -32,6 +32,8 @@ const SECTIONS: Section[] = [
   },
 ];
 
+const isUnknownCode = ({ key, value }: Control): boolean => key.startsWith("event-codes/") && value === "";
+
 function nameOf(panel: Panel): string {
   return panel.type === "table" ? panel.grid.name : panel.type === "figure" ? panel.name : panel.type;
 }
@@ -61,7 +63,7 @@ export function ReviewScreen({ review, workspace }: { review: Review; workspace:
         {exclude && <LeftOut control={exclude} onChange={(ids) => onChange({ ...inputs.decisions, exclude: ids })} />}
         <Panels panels={shown} />
         {tucked.length > 0 && (
-          <details>
+          <details open={tucked.some(isUnknownCode) || undefined}>
             <summary>{folded?.title}</summary>
             <Controls controls={tucked} {...form} isCompact />
           </details>

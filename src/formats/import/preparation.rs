@@ -16,8 +16,8 @@ use crate::{
     study::{
         Attribute, Study,
         prepare::{
-            Filter, Repeats, Scale, Transform, collapse, combat::combat, count_missing, keep_genes, library_sizes,
-            most_variable,
+            Filter, Repeats, Scale, Transform, collapse, combat::combat, count_missing, is_mixed, keep_genes,
+            library_sizes, most_variable,
         },
         rounded,
     },
@@ -70,7 +70,8 @@ pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
 fn scale_and_transform(cohort: &Cohort, work: &mut Work) -> Result<Option<(Scale, Transform)>> {
     let (name, evidence) = (cohort.name.as_str(), &cohort.evidence);
     let whose = if name.is_empty() { String::new() } else { format!(" of {name}") };
-    let Some(scale) = work.decisions.settle(&SCALE, name, evidence.scale())? else {
+    let evident = evidence.scale().filter(|&scale| scale != Scale::Linear || !is_mixed(&cohort.values));
+    let Some(scale) = work.decisions.settle(&SCALE, name, evident)? else {
         let largest = rounded(evidence.largest.into());
         work.decisions.ask(format!(
             "The values{whose} reach {largest}, and could be log values, linear values or counts. Which are they?"

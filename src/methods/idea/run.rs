@@ -173,7 +173,8 @@ fn cautions(outcome: &Outcome, settings: &Settings, study: &Study) -> Vec<String
         cautions.push(format!("IDEA was made for hundreds of samples of many phenotypes; this study has {samples}."));
     }
     for large in phenotypes.iter().filter(|one| 2 * one.group.samples.len() > samples) {
-        cautions.push(format!("{} is most of the study, so its calls say as much about the rest.", large.group.name));
+        cautions
+            .push(format!("\"{}\" is most of the study, so its calls say as much about the rest.", large.group.name));
     }
     let skipped = settings.group.levels().len() - phenotypes.len();
     if phenotypes.len() > 1 && skipped > 0 {

@@ -8,7 +8,7 @@ mod scale;
 pub use filter::{Filter, most_variable};
 use ndarray::Array2;
 pub use repeats::{Repeats, collapse};
-pub use scale::{Evidence, LARGEST_LOG, Scale, Transform, library_sizes};
+pub use scale::{Evidence, LARGEST_LOG, Scale, Transform, is_mixed, library_sizes};
 
 /// Keeps these columns, in this order. None may be named twice.
 pub fn keep_columns(matrix: &mut Array2<f32>, columns: &[usize]) {

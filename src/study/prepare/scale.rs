@@ -79,6 +79,12 @@ impl Evidence {
     }
 }
 
+/// Whether most of a few genes look logged and some do not, as when a laboratory value such as AFP stands among them.
+pub fn is_mixed(values: &Array2<f32>) -> bool {
+    let large = || values.rows().into_iter().filter(|row| row.iter().any(|value| value.abs() > LARGEST_LOG)).count();
+    values.nrows() < SMALLEST_LIBRARY && (1..=values.nrows() / 2).contains(&large())
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transform {
     None,

@@ -22,6 +22,8 @@ pub const AGREEMENT: ViewInfo =
 
 const NEIGHBOURS_PER_METHOD: usize = 10;
 const TOP_GENES: usize = 100;
+/// Genes of one module are often all linked, which would draw as a blot.
+const EDGES_PER_GENE: usize = 3;
 
 fn is_consensus(scope: &Scope) -> bool {
     scope.analysis == super::aggregate::INFO.id
@@ -51,13 +53,13 @@ pub fn show_gene(Settings { gene }: Settings, scope: &Scope) -> Result<Vec<Exhib
         }
     }
     let mut graph = merged_network(&evidence, &shown, study);
+    graph.edges.retain(|edge| edge.source == 0);
     graph.layout = Layout::Rings;
     graph.nodes[0] = Node { radius: 12.0, shape: Shape::Diamond, ..Node::new(name, Colour::ORANGE) };
     let network = if graph.edges.is_empty() {
         Exhibit::Note(format!("No method's modules link {name} to another gene."))
     } else {
-        let caption =
-            format!("Up to {NEIGHBOURS_PER_METHOD} neighbours from each method's modules, and the edges among them.");
+        let caption = format!("Up to {NEIGHBOURS_PER_METHOD} neighbours from each method's modules.");
         Exhibit::figure("network", format!("Edges around {name}, by method"), caption, graph)
     };
     Ok(vec![Exhibit::Facts(facts.collect()), network])
@@ -75,7 +77,7 @@ fn merged_network(evidence: &Evidence, genes: &[usize], study: &Study) -> Graph 
         }
     }
     let edge = |(&(a, b), methods): (&(usize, usize), &Vec<usize>)| {
-        let (colour, width) = if let [only] = methods[..] { (Colour::series(only), 1.3) } else { (Colour::INK, 2.6) };
+        let (colour, width) = if let [only] = methods[..] { (Colour::series(only), 1.3) } else { (Colour::INK, 2.0) };
         let names: Vec<&str> = methods.iter().map(|&method| evidence.links[method].method.as_str()).collect();
         Edge { colour, width, ..Edge::new(a, b, names.join(" and ")) }
     };
@@ -138,13 +140,36 @@ pub fn show_agreement((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         merged_network(&evidence, &top, study).edges.into_iter().flat_map(|edge| [top[edge.source], top[edge.target]]);
     let linked: Vec<usize> = ends.collect::<std::collections::BTreeSet<_>>().into_iter().collect();
     if !linked.is_empty() {
-        let caption = format!("Edges that any method found among the top {TOP_GENES} genes of the consensus.");
-        exhibits.push(Exhibit::figure(
-            "merged-network",
-            "Merged network",
-            caption,
-            merged_network(&evidence, &linked, study),
-        ));
+        let mut graph = merged_network(&evidence, &linked, study);
+        let all = graph.edges.len();
+        let edges = edge_table(&graph);
+        thin(&mut graph);
+        let caption = format!(
+            "{} of the {all} edges that the methods found among the top {TOP_GENES} genes of the consensus. Where genes \
+             have many, those found by several methods are drawn first; the table has them all.",
+            graph.edges.len()
+        );
+        exhibits.extend([Exhibit::figure("merged-network", "Merged network", caption, graph), Exhibit::Table(edges)]);
     }
     Ok(exhibits)
+}
+
+fn edge_table(Graph { nodes, edges, .. }: &Graph) -> Table {
+    Table::new("merged-edges", "Edges of the merged network")
+        .text("gene_a", "One end", edges.iter().map(|edge| &nodes[edge.source].id))
+        .text("gene_b", "The other", edges.iter().map(|edge| &nodes[edge.target].id))
+        .text("found_by", "The methods whose modules have this edge", edges.iter().map(|edge| &edge.kind))
+}
+
+/// Keeps the widest edges, for as long as both ends have few or one has none.
+fn thin(graph: &mut Graph) {
+    let mut degrees = vec![0; graph.nodes.len()];
+    graph.edges.sort_by(|a, b| b.width.total_cmp(&a.width));
+    graph.edges.retain(|edge| {
+        let (a, b) = (degrees[edge.source], degrees[edge.target]);
+        let is_kept = a.max(b) < EDGES_PER_GENE || a.min(b) == 0;
+        degrees[edge.source] += usize::from(is_kept);
+        degrees[edge.target] += usize::from(is_kept);
+        is_kept
+    });
 }

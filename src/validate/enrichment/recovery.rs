@@ -87,7 +87,9 @@ impl Recovery {
 
     pub fn precision_recall(&self, name: &str) -> Exhibit {
         let chance = share(self.target_count, self.is_target.len());
-        let chart = unit_square("Recall", "Precision", [(0.0, chance), (1.0, chance)]);
+        let mut chart = unit_square("Recall", "Precision", [(0.0, chance), (1.0, chance)]);
+        // Known genes are rare, so the curves may all lie far below 1.
+        chart.y.range = None;
         let line = |roc: &Roc| {
             let curve = roc.precision_recall();
             let steps = curve.points.iter().zip(&roc.points).filter(|(to, from)| to.0 > from.1);

@@ -157,7 +157,8 @@ fn by_module(ByModule { module, explorer }: ByModule, scope: &Scope) -> Result<V
     let note = format!("Among the Cox models of {count} modules, q = {}", q[module]);
     let subject = Subject {
         file: "module-survival",
-        name: names[module].clone(),
+        // A module is often named after one of its genes.
+        name: if own_scores.is_some() { names[module].clone() } else { format!("the module {}", names[module]) },
         scores: row(&scores, module).to_vec(),
         notes: (count > 1 && fits[module].is_some()).then_some(note).into_iter().collect(),
     };
