@@ -59,6 +59,7 @@ pub fn deliver(session: &mut Session, run: Run, folder: &Folder, matches: &ArgMa
     files.extend(output_files(session, index, &run.recipe.view_values())?);
     folder.write(&files)?;
     print::line(&run.findings.summary);
+    run.findings.timing.iter().for_each(|timing| print::line(timing));
     run.findings.cautions.iter().for_each(|caution| print::line(&format!("Caution: {caution}")));
     print::line(&format!("Results are in {}", folder.path.display()));
     Ok(index)

@@ -57,6 +57,7 @@ pub(super) struct Desk {
     pub shard: Option<Shard>,
     /// Finished parts, on their way from the journal or to it.
     pub parts: BTreeMap<usize, ByteBuf>,
+    pub seconds: Option<f64>,
     shared_count: u32,
     memory: u64,
 }
@@ -97,6 +98,11 @@ impl Job {
     /// States about how many bytes one worker will need, so that hosts can choose how many to start.
     pub fn needs_memory(&self, bytes: u64) {
         self.desk.borrow_mut().memory = bytes;
+    }
+
+    /// When the latest task ended, if the host keeps time and no work came from a journal. No table may depend on it.
+    pub fn seconds(&self) -> Option<f64> {
+        self.desk.borrow().seconds
     }
 
     /// A handle for a part of the job: weights given to it are shares of that part.

@@ -96,8 +96,10 @@ impl<T> Running<T> {
         desk.finish(index, output);
     }
 
-    pub fn progress(&self, elapsed_seconds: f64) -> Progress {
-        let desk = self.job.desk.borrow();
+    /// Also tells the job the time.
+    pub fn progress(&mut self, elapsed_seconds: f64) -> Progress {
+        let desk = &mut *self.job.desk.borrow_mut();
+        desk.seconds = (self.replayed == 0.0).then_some(elapsed_seconds);
         let within_stage = desk.finished_tasks as f64 / desk.outputs.len().max(1) as f64;
         let fraction = (desk.finished_weight + desk.stage_weight * within_stage).min(0.999);
         let timed = fraction - self.replayed;

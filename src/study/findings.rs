@@ -79,6 +79,9 @@ pub struct Findings {
     pub cautions: Vec<String>,
     /// What was done, with the values really used, as a paper's methods section would say it.
     pub methods: String,
+    /// Run times, where they are the subject. They differ between runs, so they are shown and never stored.
+    #[serde(skip)]
+    pub timing: Option<String>,
     pub rankings: Vec<Ranking>,
     pub scores: Vec<Scores>,
     pub modules: Vec<Modules>,

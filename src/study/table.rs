@@ -35,6 +35,9 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// The setting of the views that a click on a row sets to the row's first cell, such as "gene".
     pub selects: Option<String>,
+    /// Set where text cells or column names may hold samples' ids or values.
+    #[serde(default)]
+    pub shows_patients: bool,
 }
 
 impl Cells {
@@ -96,7 +99,7 @@ pub fn rounded(value: f64) -> String {
 
 impl Table {
     pub fn new(name: impl Into<String>, title: impl Into<String>) -> Self {
-        Self { name: name.into(), title: title.into(), columns: Vec::new(), selects: None }
+        Self { name: name.into(), title: title.into(), columns: Vec::new(), selects: None, shows_patients: false }
     }
 
     pub fn column(mut self, name: &str, help: &str, cells: Cells) -> Self {
@@ -156,12 +159,16 @@ impl Table {
             cells: cells.select(rows),
         };
         let columns = self.columns.iter().map(select).collect();
-        Self { name: self.name.clone(), title: self.title.clone(), columns, selects: self.selects.clone() }
+        Self { name: self.name.clone(), title: self.title.clone(), columns, selects: self.selects.clone(), ..*self }
     }
 
-    /// Whether rows stand for single samples.
+    pub fn of_patients(self) -> Self {
+        Self { shows_patients: true, ..self }
+    }
+
+    /// Whether it shows single samples.
     pub fn is_patient_level(&self) -> bool {
-        self.columns.iter().any(|column| matches!(column.cells, Cells::Sample(_)))
+        self.shows_patients || self.columns.iter().any(|column| matches!(column.cells, Cells::Sample(_)))
     }
 }
 

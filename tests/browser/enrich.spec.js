@@ -54,7 +54,8 @@ test("GSEA and the epigenome give the command line's bytes", async ({ page }, in
 });
 
 test("the simulation gives the command line's bytes", async ({ page }) => {
-  await app.run(page, "DISCERN's simulation", { Pairs: "3", Permutations: "10" });
+  await app.run(page, "DISCERN simulation", { Pairs: "3", Permutations: "10" });
+  await expect(page.locator(".result-head")).toContainText(/[\d.]+ s against [\d.]+ s for 1000 variables/);
   await expect(figure(page, "average-roc")).toContainText("PLSNet");
   const files = commandLine("simulate", "discern", "--pairs", "3", "--permutations", "10");
   expect(await app.resultFile(page, "pairs.tsv")).toBe(files["pairs.tsv"]);

@@ -29,6 +29,7 @@ export function ResultScreen({ result, workspace }: { result: Outline; workspace
             {info.name} <span class="muted">{info.question}</span>
           </h1>
           <p class="summary">{result.summary}</p>
+          {result.timing && <p class="muted">{result.timing}</p>}
           {cautions.length > 0 && <p class="caution">{cautions.join(" ")}</p>}
         </div>
         <details class="menu">

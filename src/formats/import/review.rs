@@ -72,7 +72,7 @@ impl Review {
     pub fn preview(&mut self, matrix: &Oriented) {
         let genes: Vec<&str> = matrix.gene_ids().into_iter().take(6).collect();
         let title = format!("First values of {}", self.name(&matrix.matrix.name));
-        let mut table = Table::new("preview", title).text("gene", "The id in the file", genes.clone());
+        let mut table = Table::new("preview", title).of_patients().text("gene", "The id in the file", genes.clone());
         for (sample, id) in matrix.samples.iter().take(5).enumerate() {
             let cells = (0..genes.len()).map(|gene| matrix.value(gene, sample).to_string().replace("NaN", "NA"));
             table = table.text(id, "", cells);
@@ -172,6 +172,7 @@ impl Review {
             first.join(", ") + if names.len() > EXAMPLES { ", …" } else { "" }
         };
         let summary = Table::new("unmatched", "Unmatched, changed or left out")
+            .of_patients()
             .counts("count", "", self.lists.iter().map(|list| list.2.len()))
             .text("what", "", self.lists.iter().map(|list| list.0))
             .text("why", "", self.lists.iter().map(|list| &list.1))
@@ -199,6 +200,7 @@ fn clinical(study: &Study) -> Table {
     };
     let columns = &study.clinical.attributes;
     Table::new("clinical", "Clinical columns")
+        .of_patients()
         .text("column", "", columns.iter().map(|column| &column.name))
         .counts(
             "filled",

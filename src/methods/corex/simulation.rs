@@ -22,7 +22,7 @@ use crate::{
 
 const INFO: AnalysisInfo = AnalysisInfo {
     id: "simulate-corex",
-    name: "CorEx on planted modules",
+    name: "CorEx simulation",
     question: "Does CorEx recover modules that were planted on purpose?",
     needs: "nothing",
     citation: super::CITATION,

@@ -4,6 +4,7 @@ mod claims;
 pub mod correlation;
 mod measure;
 pub mod plsnet;
+mod race;
 mod run;
 mod scored;
 mod simulation;
@@ -19,5 +20,6 @@ pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_task::<measure::Permute>();
     catalogue.add_analysis(simulation::INFO, simulation::run);
     catalogue.add_task::<simulation::ScorePair>();
+    catalogue.add_task::<race::RepeatPlsnet>();
     catalogue.add_view(claims::INFO, claims::show);
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     claims,
     measure::{Counts, METHODS, Measured, Plan},
+    race::race,
     synthetic::{VARIABLES, draw_pair},
 };
 use crate::{
@@ -20,7 +21,7 @@ use crate::{
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
     id: "simulate-discern",
-    name: "DISCERN's simulation",
+    name: "DISCERN simulation",
     question: "Does DISCERN find planted changes in a network better than its rivals?",
     needs: "nothing",
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
@@ -83,7 +84,8 @@ impl Task for ScorePair {
 }
 
 pub async fn run(Settings { pairs, permutations }: Settings, Context { seed, job, .. }: Context) -> Result<Findings> {
-    job.needs_memory(1 << 22);
+    job.needs_memory(60_000_000);
+    let (racing, job) = (job.portion(0.2), job.portion(0.8));
     let choosing_share = 30.0 / (30.0 + permutations as f64);
     let mut plans = Vec::new();
     for pair in 0..pairs {
@@ -129,5 +131,6 @@ pub async fn run(Settings { pairs, permutations }: Settings, Context { seed, job
     let column = |table: Table, at: usize| table.numbers(METHODS[at].name, "AUC", outcome.aucs[at].iter().copied());
     findings.tables = vec![methods, (0..METHODS.len()).fold(each, column)];
     findings.set_detail(&outcome);
+    findings.timing = race(&racing, seed).await;
     Ok(findings)
 }
