@@ -25,7 +25,8 @@ pub fn names_patients(column: &Attribute, study: &Study) -> bool {
     let is_nearly_personal = owners.len() > FEW_LEVELS && 3 * owners.len() >= known().count();
     let is_named = is_id_name(&column.name) && (is_personal || is_nearly_personal);
     match column.numbers() {
-        None => is_named || is_personal && (owners.len() > FEW_LEVELS || !column.is_category()),
+        // One case and one control are still groups.
+        None => is_named || is_personal && (owners.len() > FEW_LEVELS || owners.len() > 2 && !column.is_category()),
         Some(_) => {
             is_named || owners.len() > FEW_LEVELS && known().all(|(id, at)| loose(id) == loose(&study.samples[at]))
         }

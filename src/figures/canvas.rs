@@ -192,6 +192,9 @@ impl Canvas<'_> {
 
     /// One line of text, centred on `at` across its height.
     pub fn text(&mut self, text: &str, at: Point, font: Font) {
+        if text.is_empty() {
+            return;
+        }
         let face = ("Helvetica, Arial, sans-serif", font.size * UNITS * FONT_FACTOR).into_font();
         let face = face.style(if font.is_bold { FontStyle::Bold } else { FontStyle::Normal });
         let face = face.transform(if font.is_upright { FontTransform::Rotate270 } else { FontTransform::None });

@@ -6,6 +6,9 @@ import { expect, test } from "@playwright/test";
 import * as app from "./app.js";
 import { PROGRAM } from "./command-line.js";
 
+/** The same views serve every method, so each is checked once. */
+const SHARED_TABS = ["Survival", "Known genes", "Enrichment", "Compare"];
+
 async function seriousFaults(page) {
   const { violations } = await new AxeBuilder({ page }).exclude("svg *").options({ iframes: false }).analyze();
   const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
@@ -47,13 +50,14 @@ test("every screen and view of all five methods is accessible, and no label is c
     await page.setViewportSize(index % 2 ? { width: 820, height: 1180 } : { width: 1440, height: 900 });
     await step.click();
     await check(await step.textContent());
-    for (const name of (await page.getByRole("tab").allTextContents()).slice(1).filter((name) => !seen.has(name))) {
+    for (const name of (await page.getByRole("tab").allTextContents()).slice(1)) {
+      if (seen.has(name) && SHARED_TABS.includes(name)) continue;
       seen.add(name);
       await app.openTab(page, name);
       await check(`${await step.textContent()}, ${name}`);
     }
   }
-  expect(seen.size).toBeGreaterThan(15);
+  expect([...seen]).toEqual(expect.arrayContaining([...SHARED_TABS, "Checks", "Cohort", "Hierarchy", "Agreement"]));
   expect(faults).toEqual([]);
 });
 
@@ -95,19 +99,21 @@ test("closing a result leaves the others their numbers, also in a project", asyn
 test("a job too large for a browser is refused with a command that runs it", async ({ page }) => {
   const range = (length) => Array.from({ length }, (_, index) => index);
   const row = (name, cell) => [name, ...range(40).map(cell)].join("\t");
-  const genes = range(9000).map((gene) => row(`NOVEL${gene}`, (at) => (8 + Math.sin((gene + 1) * at * at)).toFixed(3)));
+  const genes = range(15_000).map((gene) =>
+    row(`NOVEL${gene}`, (at) => (8 + Math.sin((gene + 1) * at * at)).toFixed(3)),
+  );
   const path = test.info().outputPath("it's $HOME.tsv");
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, [row("gene", (at) => `S${at}`), ...genes].join("\n"));
   await page.addInitScript(() => Object.defineProperty(navigator, "deviceMemory", { value: 0.25 }));
   await page.goto(app.PAGE_URL);
   await app.openFiles(page, [path]);
-  await app.ask(page, "CorEx's rivals", { Genes: "9000" });
+  await app.ask(page, "CorEx", { Genes: "15000", Starts: "50" });
   await app.pressRun(page);
   await expect(page.getByRole("alert")).toContainText(/needs about \d+ MB/);
 
   const command = (await page.getByRole("alert").locator("p").textContent()).split("\n").at(-1);
   const script = `${command.replace("oncowire", '"$0"')} --recipe-only --out plan && cat plan/recipe.json`;
   const recipe = JSON.parse(execFileSync("sh", ["-c", script, PROGRAM], { cwd: dirname(path) }));
-  expect([recipe.analysis, recipe.settings.genes]).toEqual(["corex-rivals", "9000"]);
+  expect([recipe.analysis, recipe.settings.genes, recipe.settings.starts]).toEqual(["corex", "15000", "50"]);
 });

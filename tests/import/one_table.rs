@@ -97,3 +97,10 @@ fn one_mistyped_number_is_named() {
     assert_has(&refusal(text.replace("P2,42,", "P2,>89,")), "\"age\" holds numbers, and also \">89\"");
     assert_has(&refusal(text.replacen(",40,0", ",40+,0", 1)), "\"days to relapse\" holds numbers, and also \"40+\"");
 }
+
+#[test]
+fn a_laboratory_value_among_logged_genes_does_not_have_them_logged_again() {
+    let rows = ["1,7.1,9.4,12.5,12,1", "2,8.2,9.9,840.2,30,0", "3,6.5,10.3,55.1,9,0", "4,7.7,9.1,3.2,3,1"];
+    let text = table("patient,ESR1,MYC,AFP,os_months,os_event", rows);
+    assert_eq!(question(&try_read(&[("patients.csv", &text)], &[]).unwrap()), Some("scale"));
+}

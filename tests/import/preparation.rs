@@ -93,9 +93,3 @@ fn missing_values_follow_the_stated_rule() {
     assert_eq!((value(&with("mean"), "MYC", "S2"), value(&with("zero"), "MYC", "S2")), (13.25 / 3.0, 0.0));
     assert_eq!(with("drop").genes, ["EGFR", "TP53"]);
 }
-
-#[test]
-fn one_large_value_among_a_few_logged_genes_is_asked_about() {
-    let table = "gene,P1,P2,P3\nTP53,7.1,8.2,6.5\nMYC,9.4,9.9,10.3\nAFP,12.5,840.2,55.1\n";
-    crate::assert_has(crate::question(&crate::read(&[("genes.csv", table)], &[])).unwrap(), "could be log values");
-}

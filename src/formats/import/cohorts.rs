@@ -33,6 +33,8 @@ pub struct Cohort {
     pub samples: Vec<Sample>,
     pub values: Array2<f32>,
     pub evidence: Evidence,
+    /// Clinical columns may then stand beside the genes, and pass for them.
+    pub had_samples_in_rows: bool,
 }
 
 /// A gene, the id that tells its rows apart if it has several, and the rank among rows with the same id.
@@ -81,7 +83,8 @@ pub fn gather(matrices: &[&Oriented], naming: &mut Naming, work: &mut Work) -> R
     let mut columns: Vec<usize> = (0..samples.len()).collect();
     columns.sort_by(order);
     let genes = rows.into_iter().map(|key| key.0.clone()).collect();
-    let mut cohort = Cohort { name: String::new(), genes, samples, values, evidence: evidence(matrices)? };
+    let (evidence, had_samples_in_rows) = (evidence(matrices)?, matrices.iter().any(|own| own.is_transposed));
+    let mut cohort = Cohort { name: String::new(), genes, samples, values, evidence, had_samples_in_rows };
     cohort.keep_samples(&columns);
     Ok(cohort)
 }

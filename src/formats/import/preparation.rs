@@ -70,7 +70,8 @@ pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
 fn scale_and_transform(cohort: &Cohort, work: &mut Work) -> Result<Option<(Scale, Transform)>> {
     let (name, evidence) = (cohort.name.as_str(), &cohort.evidence);
     let whose = if name.is_empty() { String::new() } else { format!(" of {name}") };
-    let evident = evidence.scale().filter(|&scale| scale != Scale::Linear || !is_mixed(&cohort.values));
+    let may_hold_strays = cohort.had_samples_in_rows && is_mixed(&cohort.values);
+    let evident = evidence.scale().filter(|&scale| scale != Scale::Linear || !may_hold_strays);
     let Some(scale) = work.decisions.settle(&SCALE, name, evident)? else {
         let largest = rounded(evidence.largest.into());
         work.decisions.ask(format!(
