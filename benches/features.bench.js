@@ -4,6 +4,8 @@ import { goTo, runExample, settle } from "../tests/browser/app.js";
 import { timeFeatures } from "./features.js";
 import { withPage, withScratch } from "./harness.js";
 
+const SETTINGS = { "Epigenomic evidence": { "Genome build": "other" } };
+
 export default function () {
   return withPage(async (page) => {
     await runExample(page, "Simulated study");
@@ -11,7 +13,7 @@ export default function () {
     await goTo(page, "Ask");
     await settle(page);
     const labels = await page.locator(".question[aria-pressed] small").allTextContents();
-    const names = labels.map((label) => label.split(" · ")[0]);
+    const names = labels.map((label) => label.split(" · ")[0]).map((name) => [name, SETTINGS[name]]);
     return withScratch((scratch) => timeFeatures(page, names, ["--example=simulated"], scratch));
   });
 }

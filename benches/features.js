@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PROGRAM } from "../scripts/page.js";
-import { ask, resultFile } from "../tests/browser/app.js";
+import { resultFile } from "../tests/browser/app.js";
 import { seconds, timeRun } from "./harness.js";
 
 export const METHODS = ["DISCERN", "SPARROW", "EGO", "IDEA", "CorEx"];
@@ -40,13 +40,8 @@ async function timeViews(page) {
 export async function timeFeatures(page, analyses, study, scratch) {
   const [rows, earlier] = [[], []];
   for (const [name, settings] of analyses.map((analysis) => [analysis].flat())) {
-    await ask(page, name, settings);
-    const [problem] = await page.locator(".settings .problem").allTextContents();
-    if (problem) {
-      rows.push({ analysis: name, "views over 100 ms": `not run: ${problem.slice(0, 50)}` });
-      continue;
-    }
-    const { total, megabytes } = await timeRun(page, name, { Workers: "2" });
+    console.error(`Timing ${name}`);
+    const { total, megabytes } = await timeRun(page, name, { ...settings, Workers: "2" });
     const views = (await timeViews(page)).sort((a, b) => b[1] - a[1]);
     const [recipe, out] = [await resultFile(page, "recipe.json"), join(scratch, String(rows.length))];
     writeFileSync(`${out}.json`, recipe);

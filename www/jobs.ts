@@ -15,9 +15,12 @@ export async function perform({ analysis, start, workers, example }: Order, upda
   const controller = new AbortController();
   const job: ActiveJob = { analysis, cancel: () => controller.abort() };
   const caveat = analysis.startsWith("simulate-") ? undefined : example?.caveat;
-  const note = (news: Partial<ActiveJob>): void => update((old) => ({ job: old.job && { ...old.job, ...news } }));
+  // Redrawing after each of thousands of short tasks would take a core from the workers.
+  const note = (news: Partial<ActiveJob>): void => void Object.assign(job, news);
+  const redrawing = setInterval(() => update({ job: { ...job } }), 150);
   const show = (outline: Outline): void =>
     update(({ results, screen, revision, caveats }) => ({
+      job: { ...job },
       results: { ...results, [outline.index]: outline },
       caveats: { [outline.index]: caveat, ...caveats },
       screen: outline.index in results ? screen : outline.index,
@@ -47,6 +50,8 @@ export async function perform({ analysis, start, workers, example }: Order, upda
     if (error instanceof TooLarge)
       ending.error += ` Run it on the command line, in the folder of your files:\n${await engine("commandLine", example?.id)}`;
   }
+  await shown.catch(() => {});
+  clearInterval(redrawing);
   const isPaused = await engine("pauseAnalysis").catch(() => false);
   update({ job: undefined, error: ending.error, ...(isPaused && { paused: analysis, isUnsaved: true }) });
   return ending;

@@ -80,14 +80,13 @@ export function useWorkspace() {
 
   /** A method that fails is left out and named; cancelling stops them all. */
   async function runAll(example?: Example): Promise<void> {
-    const [indices, leftOut]: [number[], string[]] = [[], []];
+    const leftOut: string[] = [];
     for (const analysis of await engine("planAll")) {
       const { index, error, isCancelled } = await run(analysis, (!example && state.settings[analysis]) || {}, example);
       if (isCancelled) return;
       if (index === undefined) leftOut.push(`Left out ${analysis}: ${error}`);
-      else indices.push(index);
     }
-    await run("consensus", await engine("consensusValues", indices), example);
+    await run("consensus", {}, example);
     update({ notice: leftOut.join(" ") || undefined });
   }
 

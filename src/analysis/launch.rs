@@ -1,6 +1,6 @@
 //! From settings to a running analysis.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 use super::{Recipe, Run, Session, command::typed_settings};
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     error, fail,
     job::{Journal, Running},
     settings,
-    study::{Attribute, Findings, Study},
+    study::{Attribute, Findings, Modules, Ranking, Resource, Study},
 };
 
 settings! {
@@ -93,6 +93,7 @@ impl Started {
 impl Session {
     /// An analysis's settings with these values.
     pub fn form(&self, analysis: &str, values: &Values) -> Result<Vec<Control>> {
+        let values = &self.with_defaults(analysis, values);
         let (analysis, scope) = (self.catalogue.analysis(analysis)?, self.scope(None));
         let mut common = Form::new(&scope, values);
         let narrowed = common.check::<Common>().map_or_else(|_| scope.clone(), |common| common.narrow(&scope));
@@ -104,7 +105,33 @@ impl Session {
     }
 
     pub fn start(&self, analysis: &str, values: &Values) -> Result<Started> {
-        self.start_in(self.scope(None), analysis, values, self.imported.decisions.clone())
+        self.start_in(
+            self.scope(None),
+            analysis,
+            &self.with_defaults(analysis, values),
+            self.imported.decisions.clone(),
+        )
+    }
+
+    /// The consensus is of each analysis's latest result, unless others are named.
+    fn with_defaults(&self, analysis: &str, values: &Values) -> Values {
+        if analysis != "consensus" {
+            return values.clone();
+        }
+        let latest: BTreeMap<&str, usize> = self.runs.iter().map(|(&index, (run, _))| (run.info.id, index)).collect();
+        let runs = || self.runs.iter().filter(|(index, (run, _))| latest[run.info.id] == **index).map(|pair| pair.1);
+        let first_entries = |kind: &str, is_wanted: fn(&Run) -> bool| {
+            let entries = runs().filter(|(run, _)| is_wanted(run)).map(|(_, entries)| entries);
+            let names = entries.filter_map(|entries| Some(&*entries.iter().find(|entry| entry.kind == kind)?.name));
+            names.collect::<Vec<_>>().join(",")
+        };
+        let defaults = [
+            ("rankings", first_entries(Ranking::kind(), |run| run.info.purpose == Purpose::Discover)),
+            ("modules", first_entries(Modules::kind(), |run| run.info.purpose == Purpose::Discover)),
+            ("survival-ranking", first_entries(Ranking::kind(), |run| run.info.id == "survival")),
+        ];
+        let defaults = defaults.into_iter().filter(|pair| !pair.1.is_empty()).map(|(key, names)| (key.into(), names));
+        defaults.chain(values.clone()).collect()
     }
 
     /// Starts a recipe's analysis on the open study, which must be the recipe's own.

@@ -75,6 +75,10 @@ impl Recipe {
             names.filter(|name| self.tables.get(*name) != rerun.tables.get(*name)).map(String::as_str).collect();
         if differing.is_empty() {
             return Ok(());
+        } else if self.tables.is_empty() {
+            fail!(
+                "This recipe was written before any run, so it has no result to compare. Give a result's recipe.json."
+            );
         }
         let cause = if self.oncowire == VERSION {
             "Inputs and version match, so the recipe's settings or digests were probably edited.".into()

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, rc::Rc};
 use super::{Panel, Paused, Recipe, Shown, neutral::with_neutral_ids};
 use crate::{
     Result,
-    contract::{AnalysisInfo, Catalogue, Control, Exhibit, Fact, Form, Purpose, Scope, Values, ViewInfo},
+    contract::{AnalysisInfo, Catalogue, Control, Exhibit, Fact, Form, Scope, Values, ViewInfo},
     fail,
     formats::{
         bundle::Bundle,
@@ -14,7 +14,7 @@ use crate::{
         source::Source,
     },
     methods,
-    study::{Entry, Findings, Library, Modules, Origin, Ranking, Resource, Study},
+    study::{Entry, Findings, Library, Origin, Study},
     validate,
 };
 
@@ -156,23 +156,6 @@ impl Session {
 
     pub fn run_indices(&self) -> Vec<usize> {
         self.runs.keys().copied().collect()
-    }
-
-    /// The settings that set these results side by side in the analysis `consensus`.
-    pub fn consensus_values(&self, indices: &[usize]) -> Values {
-        let first_entries = |kind: &str, purpose: Purpose| {
-            let runs =
-                indices.iter().filter_map(|index| self.runs.get(index)).filter(|(run, _)| run.info.purpose == purpose);
-            let names =
-                runs.filter_map(|(_, entries)| Some(entries.iter().find(|entry| entry.kind == kind)?.name.as_str()));
-            names.collect::<Vec<_>>().join(",")
-        };
-        let settings = [
-            ("rankings", Ranking::kind(), Purpose::Discover),
-            ("modules", Modules::kind(), Purpose::Discover),
-            ("survival-ranking", Ranking::kind(), Purpose::Check),
-        ];
-        settings.map(|(key, kind, purpose)| (key.into(), first_entries(kind, purpose))).into()
     }
 
     /// Makes every view and export show neutral sample ids, or the real ones again.

@@ -52,7 +52,7 @@ pub fn open(session: &mut Session, matches: &ArgMatches, decisions: Option<Value
 }
 
 /// Keeps a result, writes its files and says what was found.
-pub fn deliver(session: &mut Session, run: Run, folder: &Folder, matches: &ArgMatches) -> Result<usize> {
+pub fn deliver(session: &mut Session, run: Run, folder: &Folder, matches: &ArgMatches) -> Result<()> {
     let index = session.keep(None, run.clone())?;
     session.hide_ids(matches.get_flag("neutral-ids"));
     let mut files = vec![File::new(RESULT_FILE, wire::encode(&(&run.recipe, &run.findings)), true)];
@@ -62,7 +62,7 @@ pub fn deliver(session: &mut Session, run: Run, folder: &Folder, matches: &ArgMa
     run.findings.timing.iter().for_each(|timing| print::line(timing));
     run.findings.cautions.iter().for_each(|caution| print::line(&format!("Caution: {caution}")));
     print::line(&format!("Results are in {}", folder.path.display()));
-    Ok(index)
+    Ok(())
 }
 
 fn inspect(mut session: Session, matches: &ArgMatches) -> Result<()> {
@@ -77,14 +77,15 @@ fn inspect(mut session: Session, matches: &ArgMatches) -> Result<()> {
 
 fn analyse(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
     let (folder, controls) = (folder(matches, id)?, session.form(id, &Values::new())?);
-    let earlier = if id.starts_with(SIMULATE) { Vec::new() } else { open(&mut session, matches, None)? };
-    let mut values = if id == "consensus" { session.consensus_values(&earlier) } else { Values::new() };
-    values.extend(inputs::settings(&mut session, &controls, matches)?);
+    if !id.starts_with(SIMULATE) {
+        open(&mut session, matches, None)?;
+    }
+    let values = inputs::settings(&mut session, &controls, matches)?;
     if matches.get_flag("recipe-only") {
         return folder.write(&[File::new("recipe.json", session.start(id, &values)?.recipe().to_json(), false)]);
     }
     let run = driver(matches)?.run(&session, id, &values)?;
-    deliver(&mut session, run, &folder, matches).map(drop)
+    deliver(&mut session, run, &folder, matches)
 }
 
 /// Every method that the study allows, each in a folder of its own, then their consensus.
@@ -93,17 +94,14 @@ fn all(mut session: Session, matches: &ArgMatches) -> Result<()> {
         (folder(matches, "all")?, driver(matches)?, super::flags::shared_controls(&session)?);
     open(&mut session, matches, None)?;
     let values = inputs::settings(&mut session, &controls, matches)?;
-    let mut indices = Vec::new();
     for id in session.plan_all(&values)? {
         match driver.run(&session, id, &values) {
-            Ok(run) => {
-                indices.push(deliver(&mut session, run, &Folder::new(&folder.path.join(id), matches)?, matches)?)
-            }
+            Ok(run) => deliver(&mut session, run, &Folder::new(&folder.path.join(id), matches)?, matches)?,
             Err(error) => print::line(&format!("Left out {id}: {error}")),
         }
     }
-    let run = driver.run(&session, "consensus", &session.consensus_values(&indices))?;
-    deliver(&mut session, run, &folder, matches).map(drop)
+    let run = driver.run(&session, "consensus", &Values::new())?;
+    deliver(&mut session, run, &folder, matches)
 }
 
 fn view(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {

@@ -58,7 +58,7 @@ pub fn run(mut session: Session, matches: &ArgMatches) -> Result<()> {
     let (_, mut started) = start(&mut session, matches)?;
     let Some(&shard) = matches.get_one::<Shard>("shard") else {
         let run = driver.drive(&session.catalogue.tasks, &mut started.running)??;
-        return deliver(&mut session, run, &folder, matches).map(drop);
+        return deliver(&mut session, run, &folder, matches);
     };
     started.running.limit_to(shard);
     driver.drive_shard(&session.catalogue.tasks, &mut started.running)?.transpose()?;
@@ -90,5 +90,5 @@ pub fn merge(empty: &Session, matches: &ArgMatches) -> Result<()> {
         fail!("Shard {}/{} is missing. Run it, and give its folder too.", missing + 1, seen.len());
     }
     let run = driver(matches)?.drive(&session.catalogue.tasks, &mut session.resume(whole)?.running)??;
-    deliver(&mut session, run, &folder, matches).map(drop)
+    deliver(&mut session, run, &folder, matches)
 }

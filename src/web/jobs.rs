@@ -100,13 +100,6 @@ pub fn plan_all() -> Result<Vec<String>, JsError> {
     Ok(session().plan_all(&Values::new())?.into_iter().map(String::from).collect())
 }
 
-#[wasm_bindgen(js_name = consensusValues, unchecked_return_type = "Values")]
-pub fn consensus_values(
-    #[wasm_bindgen(unchecked_param_type = "number[]")] indices: JsValue,
-) -> Result<JsValue, JsError> {
-    to_js(&session().consensus_values(&from_js::<Vec<usize>>(indices)?))
-}
-
 #[wasm_bindgen(unchecked_return_type = "Advance")]
 pub fn advance() -> Result<JsValue, JsError> {
     let mut active = take_active()?;

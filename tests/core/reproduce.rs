@@ -131,11 +131,10 @@ fn a_damaged_or_newer_project_is_refused() {
 
 /// Every method, then the consensus.
 fn run_all(session: &mut Session, settings: &[(&str, &str)]) {
-    let mut indices = Vec::new();
     for id in session.plan_all(&values(settings)).unwrap() {
-        indices.push(session.keep(None, run(session, id, settings)).unwrap());
+        session.keep(None, run(session, id, settings)).unwrap();
     }
-    let consensus = Driver::quiet(2).unwrap().run(session, "consensus", &session.consensus_values(&indices)).unwrap();
+    let consensus = Driver::quiet(2).unwrap().run(session, "consensus", &Values::new()).unwrap();
     session.keep(None, consensus).unwrap();
 }
 

@@ -1,6 +1,7 @@
 // The tabs of views on the study or on one result.
 
 import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
 import { engine } from "../engine/engine";
 import type { Shown, Values, ViewInfo } from "../generated/oncowire";
 import { useLatest, useOfferedValues } from "../hooks";
@@ -55,9 +56,17 @@ export function Views({ run, views, workspace }: Props): JSX.Element {
 function Tab({ run, views, workspace }: Props): JSX.Element {
   const { values, change, select } = useViewState(workspace);
   const setValues = (values: Values): void => change({ values });
-  const answer = useLatest(JSON.stringify([workspace.state.revision, values]), () =>
-    Promise.all(views.map((view) => engine("show", run, view.id, values))),
-  );
+  const drawn = useRef(new Map<string, { key: string; shown: Shown }>()).current;
+  const { revision } = workspace.state;
+  const keyOf = ({ controls }: Shown): string => JSON.stringify([revision, controls.map(({ key }) => values[key])]);
+  // A view depends on its own settings alone, so a change in one leaves the others as they are.
+  const show = async ({ id }: ViewInfo): Promise<Shown> => {
+    const last = drawn.get(id);
+    const shown = last && last.key === keyOf(last.shown) ? last.shown : await engine("show", run, id, values);
+    drawn.set(id, { key: keyOf(shown), shown });
+    return shown;
+  };
+  const answer = useLatest(JSON.stringify([revision, values]), () => Promise.all(views.map(show)));
   const shown: Shown[] = answer.value ?? [];
   useOfferedValues(
     shown.flatMap((view) => view.controls),

@@ -29,7 +29,11 @@ async function runStage(
       ...received,
       worker.call("beginStage", stage.task, stage.input, Uint32Array.from(stage.released)),
     ]);
-    for (const index of pending) finish(index, await worker.call("runTask", index));
+    const feed = async (): Promise<void> => {
+      for (const index of pending) finish(index, await worker.call("runTask", index));
+    };
+    // With a second task waiting, a worker never idles while its answer travels. Few tasks are better dealt singly.
+    await Promise.all(stage.pending.length >= 4 * pool.length ? [feed(), feed()] : [feed()]);
   };
   await Promise.all(pool.map(work));
 }

@@ -1,5 +1,7 @@
 //! Weighted signatures: their scores, who they were fitted on, and random signatures to set beside them.
 
+use std::collections::BTreeSet;
+
 use ndarray::Array2;
 use serde::Serialize;
 
@@ -86,6 +88,24 @@ pub fn score(study: &Study, patients: &Patients, weights: &[(usize, f64)]) -> Re
     let (mut sums, weights) = (vec![0.0; rows.ncols()], used.iter().map(|&at| weights[at].1).collect::<Vec<_>>());
     add_rows(&mut sums, &rows, &used, &weights);
     Ok((sums, weights))
+}
+
+/// Like [`score`] for each of many signatures, whose genes are standardised once. NaN where none of them varies.
+pub fn score_each(study: &Study, patients: &Patients, signatures: &[Vec<(usize, f64)>]) -> Array2<f32> {
+    let genes = Vec::from_iter(signatures.iter().flatten().map(|pair| pair.0).collect::<BTreeSet<_>>());
+    let (rows, varies) = standardised(study, patients, &genes);
+    let place = |gene: &usize| genes.binary_search(gene).ok().filter(|at| varies.binary_search(at).is_ok());
+    let mut scores = Array2::zeros((signatures.len(), rows.ncols()));
+    for (at, weights) in signatures.iter().enumerate() {
+        let weighted = weights.iter().filter(|pair| pair.1 != 0.0);
+        let (used, weights): (Vec<_>, Vec<_>) =
+            weighted.filter_map(|(gene, weight)| Some((place(gene)?, *weight))).unzip();
+        if used.is_empty() {
+            row_mut(&mut scores, at).fill(f32::NAN);
+        }
+        add_rows(row_mut(&mut scores, at), &rows, &used, &weights);
+    }
+    scores
 }
 
 /// The genes' standardised rows, and the positions of those that vary.

@@ -15,7 +15,7 @@ use crate::{
     error, fail,
     numeric::{
         rank::ascending,
-        vector::{row, row_mut, submatrix},
+        vector::{row, submatrix},
     },
     settings,
     stats::{survival::Estimate, tails::q_values},
@@ -136,19 +136,11 @@ fn by_module(ByModule { module, explorer }: ByModule, scope: &Scope) -> Result<V
         let weights = module.weights.iter().copied().chain(std::iter::repeat(1.0));
         module.genes.iter().zip(weights).filter_map(|(gene, weight)| Some((study.gene(gene)?, weight))).collect()
     };
-    let scores_in = |patients: &Patients| match own_scores {
-        Some(scores) => by_patient(scores, 0..names.len(), patients),
-        None => {
-            let mut rows = Array2::from_elem((names.len(), patients.samples.len()), f32::NAN);
-            for (at, module) in modules(scope).iter().enumerate() {
-                if let Ok((sums, _)) = signature::score(study, patients, &weights(module)) {
-                    row_mut(&mut rows, at).copy_from_slice(&sums);
-                }
-            }
-            rows
-        }
+    let scores = match own_scores {
+        Some(scores) => by_patient(scores, 0..names.len(), &patients),
+        None => signature::score_each(study, &patients, &modules(scope).iter().map(weights).collect::<Vec<_>>()),
     };
-    let (scores, modelled) = (scores_in(&patients), patients.clone().for_cox(&explorer.covariates()));
+    let modelled = patients.clone().for_cox(&explorer.covariates());
     let kept = patients.positions(|sample| modelled.samples.binary_search(&sample).is_ok());
     let all: Vec<usize> = (0..names.len()).collect();
     let fits = fit_modules(&modelled, submatrix(&patients.across_cohorts(scores.clone()), &all, &kept));

@@ -1,0 +1,32 @@
+// Takes the manual's pictures from the built page, following the tour.
+
+import { join } from "node:path";
+import { withPage } from "../../benches/harness.js";
+import * as app from "../../tests/browser/app.js";
+
+await withPage(async (page) => {
+  const take = async (name) => {
+    await app.settle(page);
+    await page.evaluate(() => document.activeElement.blur());
+    await page.mouse.move(0, 0);
+    await page.screenshot({ path: join(import.meta.dirname, `${name}.png`) });
+  };
+  await page.setViewportSize({ width: 1360, height: 860 });
+  await app.runExample(page, "Acute lymphoblastic leukaemia");
+  await take("result");
+  await app.goTo(page, "Review");
+  await page.getByRole("region", { name: "Samples" }).evaluate((card) => card.scrollIntoView());
+  await take("review");
+  await app.goTo(page, "Explore");
+  await app.fill(page, { Gene: "ABL1" });
+  await take("survival");
+  await app.run(page, "IDEA", { Phenotype: "T-ALL" });
+  await app.openTab(page, "Module");
+  await take("idea");
+
+  await page.evaluate(() => (location.hash = "example/simulated/all"));
+  await page.getByRole("heading", { name: "Genes by consensus" }).waitFor();
+  await app.goTo(page, "3. DISCERN");
+  await app.openTab(page, "Known genes");
+  await take("roc");
+});
