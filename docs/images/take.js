@@ -11,9 +11,13 @@ await withPage(async (page) => {
     await page.mouse.move(0, 0);
     await page.screenshot({ path: join(import.meta.dirname, `${name}.png`) });
   };
-  await page.setViewportSize({ width: 1360, height: 860 });
-  await app.runExample(page, "Acute lymphoblastic leukaemia");
+  await app.runExample(page, "Simulated study");
   await take("result");
+  await app.openTab(page, "Known genes");
+  await take("roc");
+
+  await app.goTo(page, "Open");
+  await app.runExample(page, "Acute lymphoblastic leukaemia");
   await app.goTo(page, "Review");
   await page.getByRole("region", { name: "Samples" }).evaluate((card) => card.scrollIntoView());
   await take("review");
@@ -23,10 +27,4 @@ await withPage(async (page) => {
   await app.run(page, "IDEA", { Phenotype: "T-ALL" });
   await app.openTab(page, "Module");
   await take("idea");
-
-  await page.evaluate(() => (location.hash = "example/simulated/all"));
-  await page.getByRole("heading", { name: "Genes by consensus" }).waitFor();
-  await app.goTo(page, "3. DISCERN");
-  await app.openTab(page, "Known genes");
-  await take("roc");
 });
