@@ -1,7 +1,7 @@
 // What the user can do.
 
 import { useState } from "preact/hooks";
-import { engine } from "./engine/engine";
+import { engine, handOver } from "./engine/engine";
 import type { Contents, Example, Values } from "./generated/oncowire";
 import { messageOf } from "./hooks";
 import { type Ending, perform } from "./jobs";
@@ -32,7 +32,12 @@ export function useWorkspace() {
   function open(inputs: Inputs, change: Partial<State> = { screen: "review" }): Promise<boolean> {
     return read(async () => ({
       inputs,
-      review: await engine("openStudy", inputs.files, inputs.example?.id, inputs.decisions),
+      review: await engine(
+        "openStudy",
+        await Promise.all(inputs.files.map(handOver)),
+        inputs.example?.id,
+        inputs.decisions,
+      ),
       ...change,
     }));
   }

@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, rc::Rc};
 
-use super::{Field, Form, Offer, Widget};
+use super::{Field, Form, Offer, Scope, Widget};
 use crate::{
     Result, error, fail,
     study::{Attribute, Entry, GeneList, Origin, Pick, Resource, fold},
@@ -104,8 +104,9 @@ fn not_offered(text: &str, offers: &[Offer]) -> crate::Error {
     }
 }
 
-/// A gene of the study. By default the top gene of the open result.
+/// A gene of the study. By default the top gene of the open result, or the first of a study with only a few.
 pub fn gene(label: &'static str) -> Field<usize> {
+    const LARGEST_PANEL: usize = 10;
     let parse = |text: &str, form: &Form| {
         let study = &form.scope.study;
         let found = study.gene(text).or_else(|| study.genes.iter().position(|gene| gene.eq_ignore_ascii_case(text)));
@@ -115,8 +116,11 @@ pub fn gene(label: &'static str) -> Field<usize> {
             (None, _) => Err(error!("The study has no gene \"{text}\". Check its spelling.")),
         }
     };
-    Field::new(label, |_| Widget::Text, parse)
-        .default_from(|form| form.scope.findings.rankings.first()?.genes.first().cloned())
+    Field::new(label, |_| Widget::Text, parse).default_from(|form| {
+        let Scope { study, findings, analysis, .. } = form.scope;
+        let is_panel = analysis.is_empty() && study.genes.len() <= LARGEST_PANEL;
+        findings.rankings.first().map(|top| &top.genes).or(is_panel.then_some(&study.genes))?.first().cloned()
+    })
 }
 
 /// A clinical column. The page offers those that `suits`; any other can be named on the command line.

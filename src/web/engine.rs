@@ -5,11 +5,6 @@
 
 use std::cell::RefCell;
 
-use serde::Serialize;
-use tsify::Tsify;
-use wasm_bindgen::prelude::*;
-use web_sys::File;
-
 use super::{files, from_js, to_js};
 use crate::{
     analysis::{self, Grid, Panel, Session, Shown},
@@ -20,6 +15,9 @@ use crate::{
         export::tsv,
     },
 };
+use serde::Serialize;
+use tsify::Tsify;
+use wasm_bindgen::prelude::*;
 
 const ARCHIVE: &str = "all.zip";
 
@@ -93,14 +91,14 @@ impl Review {
 
 #[wasm_bindgen(js_name = openStudy, unchecked_return_type = "Review")]
 pub fn open_study(
-    files: Vec<File>,
+    #[wasm_bindgen(unchecked_param_type = "Chosen[]")] files: Vec<JsValue>,
     #[wasm_bindgen(unchecked_param_type = "string | undefined")] example_id: Option<String>,
     #[wasm_bindgen(unchecked_param_type = "Values")] decisions: JsValue,
 ) -> Result<JsValue, JsError> {
     let mut session = session();
     let mut sources =
         example_id.map_or(Ok(Vec::new()), |id| example(&id).map(|example| (example.files)(&session.bundle)))?;
-    sources.extend(files.into_iter().map(files::source));
+    sources.extend(files.into_iter().map(files::source).collect::<Result<Vec<_>, _>>()?);
     session.open(&sources, &from_js(decisions)?)?;
     let review = to_js(&Review::of(&session));
     store(session);
@@ -126,9 +124,12 @@ pub fn close_result(index: usize) -> bool {
 
 /// Adds a file of this kind to the library, and returns its name there.
 #[wasm_bindgen(js_name = addResource)]
-pub fn add_resource(file: File, kind: &str) -> Result<String, JsError> {
+pub fn add_resource(
+    #[wasm_bindgen(unchecked_param_type = "Chosen")] file: JsValue,
+    kind: &str,
+) -> Result<String, JsError> {
     let mut session = session();
-    let name = session.add(&files::source(file).with_role(kind))?;
+    let name = session.add(&files::source(file)?.with_role(kind))?;
     store(session);
     Ok(name)
 }

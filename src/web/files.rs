@@ -2,9 +2,11 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-use wasm_bindgen::JsValue;
+use serde_bytes::ByteBuf;
+use wasm_bindgen::prelude::*;
 use web_sys::{File, FileReaderSync};
 
+use super::from_js;
 use crate::formats::source::Source;
 
 struct Slices {
@@ -12,9 +14,25 @@ struct Slices {
     position: u64,
 }
 
-pub fn source(file: File) -> Source {
-    let stamp = format!("{} {}", file.size(), file.last_modified());
-    Source::new(file.name(), move || Ok(Box::new(Slices { file: file.clone(), position: 0 }))).with_stamp(stamp)
+#[wasm_bindgen(typescript_custom_section)]
+const CHOSEN: &str = "export type Chosen = File | [name: string, bytes: Uint8Array];";
+
+/// In a page that was opened from disk, WebKit lets no worker read a file. The page then sends its bytes.
+#[wasm_bindgen(js_name = canRead)]
+pub fn can_read(file: File) -> bool {
+    Slices { file, position: 0 }.next_bytes(1).is_ok()
+}
+
+/// From a `Chosen`.
+pub fn source(chosen: JsValue) -> Result<Source, JsError> {
+    match chosen.dyn_into::<File>() {
+        Ok(file) => {
+            let stamp = format!("{} {}", file.size(), file.last_modified());
+            Ok(Source::new(file.name(), move || Ok(Box::new(Slices { file: file.clone(), position: 0 })))
+                .with_stamp(stamp))
+        }
+        Err(whole) => from_js(whole).map(|(name, bytes): (String, ByteBuf)| Source::from_bytes(name, bytes.into_vec())),
+    }
 }
 
 impl Slices {

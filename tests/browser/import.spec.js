@@ -73,3 +73,33 @@ test("markup in names stays text", async ({ page }) => {
   await expect(page.locator("[data-name=pca] svg")).toContainText("<img");
   await expect(page.locator("main img")).toHaveCount(0);
 });
+
+test("files open where a worker cannot read them, as in WebKit from disk", async ({ page }) => {
+  await page.goto(PAGE_URL);
+  await page.locator("nav").waitFor();
+  await page.workers()[0].evaluate(() => delete FileReaderSync.prototype.readAsArrayBuffer);
+  await openFiles(page, [textFile("genes.csv", "gene,P1,P2,P3\nTP53,7.1,8.2,6.5\nMYC,9.4,9.9,10.3\n")]);
+  await expect(page.locator("[data-name=preview]")).toContainText("10.3");
+});
+
+test("a clinician's one table leads to a gene's relapse curves", async ({ page }) => {
+  const patient = (_, at) => [
+    at + 1,
+    40 + (at % 30),
+    (5 + at / 20).toFixed(2),
+    (9 - (at % 7) / 3).toFixed(2),
+    90 - at + (at % 5) * 9,
+    at % 3 ? "yes" : "no",
+  ];
+  const rows = [
+    ["Patient", "Age", "HER2", "ESR1", "Months to relapse", "Relapse"],
+    ...Array.from({ length: 60 }, patient),
+  ];
+  await page.goto(PAGE_URL);
+  await openFiles(page, [textFile("patients.csv", rows.join("\n"))]);
+  await page.getByRole("button", { name: "Continue" }).click();
+  await page.getByRole("button", { name: "Does one gene or signature predict" }).click();
+  await fill(page, { Gene: "HER2" });
+  await expect(page.locator("figure").first()).toContainText("Survival by ERBB2 expression");
+  await expect(page.locator("figure").first()).toContainText("High: 30 patients, 20 events");
+});

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { engine } from "../engine/engine";
+import { engine, handOver } from "../engine/engine";
 import { messageOf } from "../hooks";
 import { FileButton } from "./FileButton";
 
@@ -18,7 +18,10 @@ export function AddResource({ kind, onAdded }: { kind: string; onAdded: (name: s
     onAdded(name);
   };
   const add = ([file]: File[]): void => {
-    if (file) engine("addResource", file, kind).then(added, (cause) => setError(messageOf(cause)));
+    if (file)
+      handOver(file)
+        .then((chosen) => engine("addResource", chosen, kind))
+        .then(added, (cause) => setError(messageOf(cause)));
   };
   return (
     <>

@@ -32,7 +32,7 @@ function visibleRows({ columns }: Grid, search: string, sort?: Sort): number[] {
 function trackOf({ name, cells, keys }: GridColumn): string {
   const longest = cells.reduce((longest, cell) => Math.max(longest, cell.length), 0);
   const letters = Math.max(name.length + 1, keys ? longest : 1.1 * longest);
-  return `minmax(${Math.ceil(Math.min(letters, keys ? 24 : 36)) + (keys ? 2 : 3)}ch, ${Math.ceil(letters) + 2}fr)`;
+  return `minmax(${Math.ceil(keys ? Math.min(letters, 24) : Math.min(0.85 * letters, 30)) + 2}ch, ${Math.ceil(letters) + 2}fr)`;
 }
 
 type Props = { grid: Grid; selected?: string; onSelect?: Select; fills?: boolean };

@@ -27,7 +27,9 @@ type Props = { run?: number; views: ViewInfo[]; workspace: Workspace };
 export function Views({ run, views, workspace }: Props): JSX.Element {
   const { tab, change } = useViewState(workspace);
   const tabs = [...new Set(views.map((view) => view.tab))];
-  const active = tabs.find((name) => name === tab) ?? tabs[0];
+  // Most people come to the study's own views with a gene in mind.
+  const wanted = tab ?? (run === undefined ? "Gene" : undefined);
+  const active = tabs.find((name) => name === wanted) ?? tabs[0];
   const step = (event: KeyboardEvent): void => {
     const next = stepThrough(tabs, active, event) ?? "";
     change({ tab: next });

@@ -1,6 +1,6 @@
 // Starts the engine from the data blocks inside the page.
 
-import type { Contents } from "../generated/oncowire";
+import type { Chosen, Contents } from "../generated/oncowire";
 import { Connection } from "./connection";
 
 const blocks = Array.from(document.querySelectorAll<HTMLScriptElement>("script[data-path]"));
@@ -25,4 +25,13 @@ export const engine: Connection["call"] = async (name, ...args) => (await connec
 
 export function startSession(): Promise<Contents> {
   return engine("startSession", bundled);
+}
+
+/** The file in a form that the engine can read. If nobody can, the engine is left to say so. */
+export async function handOver(file: File): Promise<Chosen> {
+  if (await engine("canRead", file)) return file;
+  return file.arrayBuffer().then(
+    (bytes): Chosen => [file.name, new Uint8Array(bytes)],
+    () => file,
+  );
 }

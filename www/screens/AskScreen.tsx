@@ -41,7 +41,16 @@ export function AskScreen({ analyses, workspace }: { analyses: AnalysisInfo[]; w
           <section key={purpose}>
             <h2>{title}</h2>
             {purpose === "check" && (
-              <button class="question" disabled={!hasSurvival} onClick={() => workspace.update({ screen: "explore" })}>
+              <button
+                class="question"
+                disabled={!hasSurvival}
+                onClick={() =>
+                  workspace.update(({ views }) => ({
+                    screen: "explore",
+                    views: { ...views, explore: { values: {}, ...views.explore, tab: "Gene" } },
+                  }))
+                }
+              >
                 <span>Does one gene or signature predict survival or relapse?</span>
                 <small>Kaplan-Meier and Cox{!hasSurvival && <em> · needs survival times</em>}</small>
               </button>

@@ -54,6 +54,7 @@ pub fn show_gene(Settings { gene }: Settings, scope: &Scope) -> Result<Vec<Exhib
     }
     let mut graph = merged_network(&evidence, &shown, study);
     graph.edges.retain(|edge| edge.source == 0);
+    graph.edges.iter().for_each(|edge| graph.nodes[edge.target].detail.clone_from(&edge.kind));
     graph.layout = Layout::Rings;
     graph.nodes[0] = Node { radius: 12.0, shape: Shape::Diamond, ..Node::new(name, Colour::ORANGE) };
     let network = if graph.edges.is_empty() {
@@ -161,15 +162,17 @@ fn edge_table(Graph { nodes, edges, .. }: &Graph) -> Table {
         .text("found_by", "The methods whose modules have this edge", edges.iter().map(|edge| &edge.kind))
 }
 
-/// Keeps the widest edges, for as long as both ends have few or one has none.
+/// Keeps the widest edges while both ends have few, then one for each gene that is left. So no gene is made a hub.
 fn thin(graph: &mut Graph) {
-    let mut degrees = vec![0; graph.nodes.len()];
-    graph.edges.sort_by(|a, b| b.width.total_cmp(&a.width));
-    graph.edges.retain(|edge| {
-        let (a, b) = (degrees[edge.source], degrees[edge.target]);
-        let is_kept = a.max(b) < EDGES_PER_GENE || a.min(b) == 0;
-        degrees[edge.source] += usize::from(is_kept);
-        degrees[edge.target] += usize::from(is_kept);
-        is_kept
-    });
+    let (mut degrees, mut rest) = (vec![0; graph.nodes.len()], std::mem::take(&mut graph.edges));
+    rest.sort_by(|a, b| b.width.total_cmp(&a.width));
+    let rules: [fn(usize, usize) -> bool; 2] = [|a, b| a.max(b) < EDGES_PER_GENE, |a, b| a.min(b) == 0];
+    for rule in rules {
+        graph.edges.extend(rest.extract_if(.., |edge| {
+            let is_kept = rule(degrees[edge.source], degrees[edge.target]);
+            degrees[edge.source] += usize::from(is_kept);
+            degrees[edge.target] += usize::from(is_kept);
+            is_kept
+        }));
+    }
 }
