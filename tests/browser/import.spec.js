@@ -77,7 +77,7 @@ test("markup in names stays text", async ({ page }) => {
 test("files open where a worker cannot read them, as in WebKit from disk", async ({ page }) => {
   await page.goto(PAGE_URL);
   await page.locator("nav").waitFor();
-  await page.workers()[0].evaluate(() => delete FileReaderSync.prototype.readAsArrayBuffer);
+  await page.workers()[0].evaluate(() => delete self.FileReaderSync.prototype.readAsArrayBuffer);
   await openFiles(page, [textFile("genes.csv", "gene,P1,P2,P3\nTP53,7.1,8.2,6.5\nMYC,9.4,9.9,10.3\n")]);
   await expect(page.locator("[data-name=preview]")).toContainText("10.3");
 });
