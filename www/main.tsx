@@ -4,7 +4,10 @@ import { startSession } from "./engine/engine";
 import { closeMenus } from "./keys";
 import "./styles/base.css";
 import "./styles/screens.css";
-import "./styles/components.css";
+import "./styles/controls.css";
+import "./styles/views.css";
+import "./styles/figures.css";
+import "./styles/tables.css";
 
 for (const type of ["pointerdown", "keyup"]) addEventListener(type, closeMenus);
 
