@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { ROOT } from "../../scripts/setup.js";
-import { fill, openFiles, PAGE_URL, resultFile, run, saved, settle, textFile } from "./app.js";
+import { ask, fill, goTo, openFiles, PAGE_URL, pressRun, resultFile, run, saved, settle, textFile } from "./app.js";
 import { commandLine } from "./command-line.js";
 
 const stored = (name) => join(ROOT, "tests/data/import", name);
@@ -22,12 +22,16 @@ test("a workbook with nothing in doubt costs one click", async ({ page }) => {
 });
 
 test("an unknown event code is asked about, and a bad file leaves the study open", async ({ page }) => {
-  const clinical = "sample,os_days,os_status\nA,5,Dead\nB,6,Alive\nC,7,Moved away\n";
+  const clinical = "sample,os_days,os_status\nA,5,Dead\nB,6,Moved away\nC,7,Moved away\n";
   await openFiles(page, [textFile("a.csv", MATRIX), textFile("b.csv", clinical)]);
-  await expect(page.getByRole("button", { name: "Continue" })).toBeDisabled();
+  await page.getByRole("button", { name: "Continue" }).click();
+  await ask(page, "Cox screen");
+  await pressRun(page);
+  await expect(page.getByRole("alert")).toContainText("Moved away");
+  await goTo(page, "Review");
   await page.getByRole("region", { name: "Questions" }).getByRole("combobox").selectOption("censored");
-  await expect(page.getByRole("button", { name: "Continue" })).toBeEnabled();
-  await expect(page.locator("[data-name=event-codes]")).toContainText("Moved awayCensored1");
+  await expect(page.getByRole("region", { name: "Questions" })).toHaveCount(0);
+  await expect(page.locator("[data-name=event-codes]")).toContainText("Moved awayCensored2");
 
   await page.getByLabel("Add files").setInputFiles([textFile("a.csv", MATRIX.replace("7,5", "7,5x"))]);
   await expect(page.getByRole("alert")).toContainText("a.csv, line 4, column 3");

@@ -32,7 +32,10 @@ const SECTIONS: Section[] = [
   },
 ];
 
-const isUnknownCode = ({ key, value }: Control): boolean => key.startsWith("event-codes/") && value === "";
+/** An unknown event code withholds its outcome and not the study, but is asked about all the same. */
+function isQuestion({ key, value, problem }: Control): boolean {
+  return problem !== undefined || (key.startsWith("event-codes/") && value === "");
+}
 
 function nameOf(panel: Panel): string {
   return panel.type === "table" ? panel.grid.name : panel.type === "figure" ? panel.name : panel.type;
@@ -48,9 +51,9 @@ export function ReviewScreen({ review, workspace }: { review: Review; workspace:
   const { controls, panels } = review.shown;
   const onChange = (decisions: Values): void => void workspace.open({ ...inputs, decisions });
   const form = { values: inputs.decisions, onChange };
-  const questions = controls.filter((control) => control.problem);
+  const questions = controls.filter(isQuestion);
   const settled = (flags: string): Control[] =>
-    named(flags, controls, (control) => (control.problem ? undefined : control.key.split("/")[0]));
+    named(flags, controls, (control) => (isQuestion(control) ? undefined : control.key.split("/")[0]));
 
   const section = ({ title, flags, panels: names, folded }: Section): JSX.Element | null => {
     const [own, shown, tucked] = [settled(flags), named(names, panels, nameOf), folded ? settled(folded.flags) : []];
@@ -63,7 +66,7 @@ export function ReviewScreen({ review, workspace }: { review: Review; workspace:
         {exclude && <LeftOut control={exclude} onChange={(ids) => onChange({ ...inputs.decisions, exclude: ids })} />}
         <Panels panels={shown} />
         {tucked.length > 0 && (
-          <details open={tucked.some(isUnknownCode) || undefined}>
+          <details>
             <summary>{folded?.title}</summary>
             <Controls controls={tucked} {...form} isCompact />
           </details>
