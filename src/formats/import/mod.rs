@@ -2,7 +2,7 @@
 //!
 //! Files are sorted into kinds and parsed. Matrices are turned the right way, named, gathered into cohorts and prepared.
 //! Clinical tables are joined and searched for normal tissue and outcomes. Each step takes its decisions from
-//! [`decisions`], and tells the [`review`] what it did.
+//! `decisions`, and tells the `review` what it did.
 
 mod cohorts;
 mod decisions;
