@@ -113,13 +113,15 @@ impl Session {
         )
     }
 
-    /// The consensus is of each analysis's latest result, unless others are named.
+    /// The consensus is of each analysis's latest whole result on the open study, unless others are named.
     fn with_defaults(&self, analysis: &str, values: &Values) -> Values {
         if analysis != "consensus" {
             return values.clone();
         }
-        let latest: BTreeMap<&str, usize> = self.runs.iter().map(|(&index, (run, _))| (run.info.id, index)).collect();
-        let runs = || self.runs.iter().filter(|(index, (run, _))| latest[run.info.id] == **index).map(|pair| pair.1);
+        let own = self.runs.iter().filter(|(_, (run, _))| run.is_complete && self.imported.study.holds(&run.study));
+        let latest: BTreeMap<&str, usize> = own.map(|(&index, (run, _))| (run.info.id, index)).collect();
+        let runs =
+            || self.runs.iter().filter(|(index, (run, _))| latest.get(run.info.id) == Some(index)).map(|pair| pair.1);
         let first_entries = |kind: &str, is_wanted: fn(&Run) -> bool| {
             let entries = runs().filter(|(run, _)| is_wanted(run)).map(|(_, entries)| entries);
             let names = entries.filter_map(|entries| Some(&*entries.iter().find(|entry| entry.kind == kind)?.name));

@@ -50,6 +50,14 @@ impl Study {
         }
     }
 
+    /// Whether `part` is this study or some of its samples, going by the genes, the ids and the first gene's values.
+    pub fn holds(&self, part: &Self) -> bool {
+        fn marks(study: &Study) -> std::collections::BTreeSet<(&String, u32)> {
+            study.samples.iter().zip(study.values.iter().map(|value| value.to_bits())).collect()
+        }
+        self.genes == part.genes && marks(part).is_subset(&marks(self))
+    }
+
     /// The study cut down to these genes and samples.
     pub fn select(&self, genes: &[usize], samples: &[usize]) -> Self {
         let mut first_samples = std::collections::BTreeMap::new();

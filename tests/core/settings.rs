@@ -69,3 +69,16 @@ fn a_view_finds_a_gene_by_its_alias() {
         .unwrap();
     assert_eq!((shown.problem, shown.controls[0].value.as_str()), (None, "ERBB2"));
 }
+
+#[test]
+fn the_consensus_takes_no_result_of_another_study_by_default() {
+    let mut session = open_example("simulated");
+    for (analysis, settings) in [("discern", &[("shuffles", "0")][..]), ("sparrow", &[])] {
+        session.keep(None, run(&session, analysis, settings)).unwrap();
+    }
+    let rankings =
+        |session: &oncowire::analysis::Session| session.form("consensus", &Values::new()).unwrap()[0].value.clone();
+    assert_eq!(rankings(&session), "DISCERN (result 1),SPARROW (result 2)");
+    session.imported = open_example("bladder").imported;
+    assert_eq!(rankings(&session), "");
+}
