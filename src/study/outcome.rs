@@ -77,7 +77,7 @@ impl Attribute {
         if let Some(first) = unknown.first() {
             fail!(
                 "The column \"{name}\" holds \"{}\", which could be an event or censoring. Until you say which, it gives \
-                 no survival. Do so under Outcomes in the review, or with --event-codes \
+                 no survival. Do so at the top of the review, or with --event-codes \
                  \"{name}:{first}=event|censored|missing\".",
                 unknown.join("\" and \"")
             );
