@@ -3,14 +3,15 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { PROGRAM } from "../scripts/page.js";
+import { TARGET } from "../scripts/setup.js";
 import { resultFile } from "../tests/browser/app.js";
 import { seconds, timeRun } from "./harness.js";
 
+const PROGRAM = join(TARGET, "release/oncowire");
 export const METHODS = ["DISCERN", "SPARROW", "EGO", "IDEA", "CorEx"];
 
 /** Milliseconds from a click until the page has been painted with the answer. */
-export function timeClick(locator) {
+function timeClick(locator) {
   return locator.evaluate(async (element) => {
     const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     const started = performance.now();

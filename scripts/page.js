@@ -2,14 +2,12 @@
 
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { crates } from "./notices.js";
-import { ROOT, run, WASM_TARGET } from "./setup.js";
+import { ROOT, run, TARGET, WASM_TARGET } from "./setup.js";
 
-const TARGET = process.env.CARGO_TARGET_DIR ?? "target";
 export const PAGE = join(ROOT, "dist/index.html");
-export const PROGRAM = resolve(ROOT, TARGET, "release/oncowire");
 const GENERATED = join(ROOT, "www/generated");
 
 /** @param {"release" | "quick"} profile */

@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { ROOT } from "../../scripts/setup.js";
+import { join } from "node:path";
+import { TARGET } from "../../scripts/setup.js";
 
-export const PROGRAM = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/oncowire");
+export const PROGRAM = join(TARGET, "debug/oncowire");
 
 /** Runs the command line, and gives the text of each file that it wrote. */
 export function commandLine(...args) {

@@ -43,8 +43,8 @@ fn can_be_tested(size: usize, study: &Study) -> bool {
     size >= MIN_PHENOTYPE && size + MIN_BACKGROUND <= study.samples.len()
 }
 
-fn can_test_tumours(study: &Study, column: &Attribute) -> bool {
-    tumour_level(study, column).is_some_and(|level| can_be_tested(column.samples_with(level).len(), study))
+fn testable_tumours<'a>(study: &Study, column: &'a Attribute) -> Option<&'a str> {
+    tumour_level(study, column).filter(|level| can_be_tested(column.samples_with(level).len(), study))
 }
 
 /// By default a column whose name suggests phenotypes, or else tumour and normal, or else the first with three
@@ -55,7 +55,7 @@ pub fn phenotype_column() -> Field<Attribute> {
         let merit = |column: &Attribute| {
             let groups = column.levels().iter().filter(|level| can_be_tested(level.1, study)).count();
             let is_named = ["phenotype", "subtype", "diagnosis"].iter().any(|word| fold(&column.name).contains(word));
-            std::cmp::Reverse((groups > 0 && is_named, can_test_tumours(study, column), groups.min(3)))
+            std::cmp::Reverse((groups > 0 && is_named, testable_tumours(study, column).is_some(), groups.min(3)))
         };
         let columns = study.clinical.attributes.iter().filter(|column| column.is_category());
         columns.min_by_key(|column| merit(column)).map(|column| column.name.clone())
@@ -71,9 +71,8 @@ fn phenotypes() -> Field<Vec<Group>> {
     };
     let default = |form: &Form| {
         let study = &form.scope.study;
-        let column =
-            study.clinical.attribute(form.value("group")).ok().filter(|column| can_test_tumours(study, column));
-        Some(column.and_then(|column| tumour_level(study, column)).unwrap_or(EVERY_PHENOTYPE).into())
+        let column = study.clinical.attribute(form.value("group")).ok();
+        Some(column.and_then(|column| testable_tumours(study, column)).unwrap_or(EVERY_PHENOTYPE).into())
     };
     field::one_of("Phenotype", offers).default_from(default).and_then(chosen_phenotypes)
 }

@@ -80,32 +80,41 @@ impl Signature {
 
 /// Each patient's weighted sum of standardised genes, and the weights of the genes that vary in these patients.
 pub fn score(study: &Study, patients: &Patients, weights: &[(usize, f64)]) -> Result<(Vec<f32>, Vec<f64>)> {
-    let (rows, varies) = standardised(study, patients, &weights.iter().map(|pair| pair.0).collect::<Vec<_>>());
-    let used: Vec<usize> = varies.into_iter().filter(|&at| weights[at].1 != 0.0).collect();
-    if used.is_empty() {
+    let Some(scored) = score_all(study, patients, &[weights]).remove(0) else {
         fail!("None of the signature's genes varies in these patients. Check that it uses the matrix's gene ids.");
-    }
-    let (mut sums, weights) = (vec![0.0; rows.ncols()], used.iter().map(|&at| weights[at].1).collect::<Vec<_>>());
-    add_rows(&mut sums, &rows, &used, &weights);
-    Ok((sums, weights))
+    };
+    Ok(scored)
 }
 
-/// Like [`score`] for each of many signatures, whose genes are standardised once. NaN where none of them varies.
+/// A row of scores for each of many signatures. NaN where none of its genes varies.
 pub fn score_each(study: &Study, patients: &Patients, signatures: &[Vec<(usize, f64)>]) -> Array2<f32> {
-    let genes = Vec::from_iter(signatures.iter().flatten().map(|pair| pair.0).collect::<BTreeSet<_>>());
+    let mut scores = Array2::from_elem((signatures.len(), patients.samples.len()), f32::NAN);
+    for (at, scored) in score_all(study, patients, signatures).into_iter().enumerate() {
+        if let Some((sums, _)) = scored {
+            row_mut(&mut scores, at).copy_from_slice(&sums);
+        }
+    }
+    scores
+}
+
+/// What [`score`] gives for each signature. Genes that they share are standardised once.
+fn score_all(
+    study: &Study,
+    patients: &Patients,
+    signatures: &[impl AsRef<[(usize, f64)]>],
+) -> Vec<Option<(Vec<f32>, Vec<f64>)>> {
+    let genes = Vec::from_iter(signatures.iter().flat_map(AsRef::as_ref).map(|pair| pair.0).collect::<BTreeSet<_>>());
     let (rows, varies) = standardised(study, patients, &genes);
     let place = |gene: &usize| genes.binary_search(gene).ok().filter(|at| varies.binary_search(at).is_ok());
-    let mut scores = Array2::zeros((signatures.len(), rows.ncols()));
-    for (at, weights) in signatures.iter().enumerate() {
+    let score = |weights: &[(usize, f64)]| {
         let weighted = weights.iter().filter(|pair| pair.1 != 0.0);
         let (used, weights): (Vec<_>, Vec<_>) =
             weighted.filter_map(|(gene, weight)| Some((place(gene)?, *weight))).unzip();
-        if used.is_empty() {
-            row_mut(&mut scores, at).fill(f32::NAN);
-        }
-        add_rows(row_mut(&mut scores, at), &rows, &used, &weights);
-    }
-    scores
+        let mut sums = vec![0.0; rows.ncols()];
+        add_rows(&mut sums, &rows, &used, &weights);
+        (!used.is_empty()).then_some((sums, weights))
+    };
+    signatures.iter().map(AsRef::as_ref).map(score).collect()
 }
 
 /// The genes' standardised rows, and the positions of those that vary.
