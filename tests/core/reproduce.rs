@@ -170,7 +170,7 @@ fn the_robust_score_is_the_least_likely_order_statistic() {
 /// The file stays for good: it holds all five methods, the Cox screen and their consensus on a small simulated study.
 #[test]
 fn a_project_of_version_1_opens_whole() {
-    let saved = fs::read("tests/data/core/version-1.oncowire").unwrap();
+    let saved = fs::read("tests/data/released/0.1.0/project.oncowire").unwrap();
     let session = Session::new(cli::bundle()).unwrap().reopen(&saved).unwrap().session;
     assert_eq!((session.run_indices().len(), session.imported.study.genes.len()), (7, 330));
     for index in session.run_indices() {
