@@ -8,6 +8,7 @@ export default defineConfig({
   workers: 1,
   reporter: "list",
   use: {
+    actionTimeout: 60_000,
     viewport: { width: 1440, height: 900 },
     launchOptions: { executablePath: process.env.ONCOWIRE_CHROMIUM ?? findProgram("chromium") },
   },

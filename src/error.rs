@@ -1,14 +1,86 @@
-/// A failure in words for the user: the cause, then the remedy.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
-#[error("{0}")]
-pub struct Error(pub String);
+//! Failures. The core says what is wrong, and each host words how to put it right.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A failure in words for the user: the cause, then the remedy. The words hold in both hosts, so they quote no flag.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: String,
+    /// The settings that can put it right. The command line spells them as flags.
+    pub remedies: Vec<Remedy>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ErrorKind {
+    /// The files or the study do not allow what was asked.
+    Unsuitable,
+    /// One setting or decision has a value that cannot be used.
+    Setting { key: String, label: String },
+    /// A file holds something other than text.
+    NotText,
+    /// Something that Oncowire stored is not as it was written.
+    Damaged,
+    /// An input or a result is not the one in a recipe.
+    Differs,
+}
+
+/// A setting to change.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Remedy {
+    pub key: String,
+    /// Empty where no particular value is proposed.
+    pub value: String,
+}
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    pub fn new(message: String) -> Self {
+        Self { kind: ErrorKind::Unsuitable, message, remedies: Vec::new() }
+    }
+
+    pub fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// Lays the failure on one setting.
+    pub fn in_setting(self, key: &str, label: &str) -> Self {
+        self.of_kind(ErrorKind::Setting { key: key.into(), label: label.into() })
+    }
+
+    /// Names a setting that can put it right, with a value to try or else `""`.
+    pub fn remedy(mut self, key: &str, value: &str) -> Self {
+        self.remedies.push(Remedy { key: key.into(), value: value.into() });
+        self
+    }
+
+    /// The key of the setting at fault, if one is.
+    pub fn setting(&self) -> Option<&str> {
+        match &self.kind {
+            ErrorKind::Setting { key, .. } => Some(key),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.kind {
+            ErrorKind::Setting { label, .. } => write!(formatter, "{label}: {}", self.message),
+            _ => formatter.write_str(&self.message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
 
 /// Builds an [`Error`] from a format string.
 #[macro_export]
 macro_rules! error {
-    ($($message:tt)*) => { $crate::Error(format!($($message)*)) };
+    ($($message:tt)*) => { $crate::Error::new(format!($($message)*)) };
 }
 
 /// Returns an [`Error`] built from a format string.

@@ -22,8 +22,7 @@
 //! println!("The most rewired gene is {}", run.findings.rankings[0].genes[0]);
 //!
 //! // The recipe gives the same tables again.
-//! let rerun = driver.drive(&session.catalogue.tasks, &mut session.start_recipe(&run.recipe)?.running)??;
-//! run.recipe.check_tables(&rerun.recipe)?;
+//! driver.verify(&mut session, &run.recipe)?;
 //!
 //! let index = session.keep(None, run)?;
 //! assert!(output_files(&session, index, &Values::new())?.iter().any(|file| file.name == "report.html"));
@@ -37,6 +36,7 @@ pub mod contract;
 mod error;
 pub mod figures;
 pub mod formats;
+pub mod intake;
 pub mod job;
 pub mod methods;
 pub mod numeric;
@@ -46,4 +46,4 @@ pub mod validate;
 #[cfg(target_arch = "wasm32")]
 mod web;
 
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Remedy, Result};

@@ -2,7 +2,9 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { JobBar } from "./components/JobBar";
 import { Views } from "./components/Views";
-import type { Contents } from "./generated/oncowire";
+import { droppedFiles } from "./drop";
+import type { Contents, Outline } from "./generated/oncowire";
+import { Refresh } from "./hooks";
 import { AskScreen } from "./screens/AskScreen";
 import { ResultScreen } from "./screens/ResultScreen";
 import { ReviewScreen } from "./screens/ReviewScreen";
@@ -14,24 +16,23 @@ type Props = { contents: Contents; workspace: Workspace };
 
 export function App({ contents }: { contents: Contents }): JSX.Element {
   const hasFollowed = useRef(false);
-  const workspace = useWorkspace();
+  const workspace = useWorkspace(contents);
   useEffect(() => {
-    const follow = (): void => void workspace.followLink(location.hash, contents);
+    const follow = (): void => void workspace.followLink(location.hash);
     onhashchange = follow;
     if (!hasFollowed.current) follow();
     hasFollowed.current = true;
   });
-  const { job, paused, error, notice, isReading, isUnsaved } = workspace.state;
+  const { job, paused, waiting, error, notice, isReading, isUnsaved } = workspace.state;
   const hasWork = isUnsaved || job !== undefined;
   const nameOf = (id: string): string | undefined => contents.analyses.find((info) => info.id === id)?.name;
   useEffect(() => {
     onbeforeunload = hasWork ? (event) => event.preventDefault() : null;
   }, [hasWork]);
   const drop = (event: DragEvent): void => {
-    const files = Array.from(event.dataTransfer?.files ?? []);
-    if (files.length === 0) return;
+    if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    void workspace.addFiles(files);
+    void droppedFiles(event.dataTransfer).then(workspace.addFiles, workspace.report);
   };
   return (
     <div class="app" onDragOver={(event) => event.preventDefault()} onDrop={drop}>
@@ -43,10 +44,26 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
         </div>
       )}
       {job && <JobBar job={job} name={nameOf(job.analysis)} />}
-      {paused && !job && (
+      {!job &&
+        paused.map(([first = "", ...rest], position) => (
+          <div key={position} class="notice" role="status">
+            <p>
+              {nameOf(first)} stopped early{rest.length > 0 && `, with ${rest.map(nameOf).join(", ")} still to run`}.
+              Its finished work is kept, and is saved with the project.
+            </p>
+            <button onClick={() => void workspace.resume(position)}>Go on</button>
+            <button onClick={() => void workspace.discard(position)}>Discard</button>
+          </div>
+        ))}
+      {waiting && !job && !isReading && (
         <div class="notice" role="status">
-          <p>{nameOf(paused)} stopped early. Its finished work is kept, and is saved with the project.</p>
-          <button onClick={() => void workspace.resume()}>Go on</button>
+          <p>
+            {waiting.records.map((file) => file.name).join(", ")} will be tried again with the next files that you add.
+          </p>
+          {workspace.state.review && (
+            <button onClick={() => void workspace.takeUp({ ...waiting, files: [] })}>Try the open study</button>
+          )}
+          <button onClick={() => workspace.update({ waiting: undefined, error: undefined })}>Forget it</button>
         </div>
       )}
       {notice && (
@@ -62,7 +79,9 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
         </div>
       )}
       <main>
-        <CurrentScreen contents={contents} workspace={workspace} />
+        <Refresh.Provider value={() => workspace.update((old) => ({ revision: old.revision + 1 }))}>
+          <CurrentScreen contents={contents} workspace={workspace} />
+        </Refresh.Provider>
       </main>
     </div>
   );
@@ -70,7 +89,7 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
 
 function Header({ workspace: { state, update, saveProject } }: { workspace: Workspace }): JSX.Element {
   const results = Object.values(state.results);
-  const link = (screen: Screen, label: string, title?: string): JSX.Element => (
+  const link = (screen: Screen, label: string | JSX.Element, title?: string): JSX.Element => (
     <button
       key={screen}
       title={title}
@@ -97,7 +116,7 @@ function Header({ workspace: { state, update, saveProject } }: { workspace: Work
         {link("ask", "Ask")}
         {!!state.review?.views.length && link("explore", "Explore")}
         {results.length > 0 && <span class="divider" />}
-        {results.map((result) => link(result.index, `${result.index + 1}. ${result.info.name}`, result.summary))}
+        {results.map((result) => link(result.index, <ResultName result={result} />, result.summary))}
       </nav>
       {results.length < 5 && (
         <span class="privacy" title="This page makes no network requests, and tells the browser to block them.">
@@ -114,6 +133,16 @@ function Header({ workspace: { state, update, saveProject } }: { workspace: Work
         </button>
       )}
     </header>
+  );
+}
+
+function ResultName({ result }: { result: Outline }): JSX.Element {
+  const { index, info, study, hasReviewChanged } = result;
+  return (
+    <span class="result-name">
+      {index + 1}. {info.name}{" "}
+      <small class={hasReviewChanged ? "changed" : undefined}>{hasReviewChanged ? "Review has changed" : study}</small>
+    </span>
   );
 }
 

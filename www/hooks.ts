@@ -1,5 +1,9 @@
+import { createContext } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Control, Values } from "./generated/oncowire";
+
+/** Has every form and view ask the engine again, after the session has changed. */
+export const Refresh = createContext((): void => {});
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

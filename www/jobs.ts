@@ -1,58 +1,93 @@
-// Runs one analysis, and keeps the page's state in step with it.
+// Runs what the engine has planned, and keeps the page's state in step with it.
 
 import { engine } from "./engine/engine";
 import { TooLarge } from "./engine/memory";
 import { runJob } from "./engine/pool";
-import type { Example, Outline } from "./generated/oncowire";
+import type { Outline } from "./generated/oncowire";
 import { messageOf } from "./hooks";
 import type { ActiveJob, Update } from "./state";
 
-export type Order = { analysis: string; start: () => Promise<void>; workers?: number; example?: Example };
-export type Ending = { index?: number; error?: string; isCancelled: boolean };
+export type LeftOut = [analysis: string, reason: string];
+type Ending = { error?: string; isCancelled: boolean };
 
-/** Ends with the index of the result, if it was finished. */
-export async function perform({ analysis, start, workers, example }: Order, update: Update): Promise<Ending> {
+const IDENTICAL = "Identical: the rerun gave the recipe's tables, byte for byte.";
+
+/**
+ * Runs a plan to its end, once `planning` has made it and said what it left out. An analysis that may fail is left out
+ * and named; any other failure stops the plan.
+ */
+export async function performPlan(
+  planning: Promise<LeftOut[] | void>,
+  workers: number | undefined,
+  update: Update,
+): Promise<void> {
   const controller = new AbortController();
+  let ending: Ending = { isCancelled: false };
+  let isVerified = false;
+  let leftOut: LeftOut[];
+  update({ job: { analysis: "", cancel: () => controller.abort() }, error: undefined, notice: undefined });
+  try {
+    leftOut = (await planning) ?? [];
+  } catch (error) {
+    return update({ job: undefined, error: messageOf(error) });
+  }
+  for (let next = await engine("nextPlanned"); next; next = await engine("nextPlanned")) {
+    ending = await perform(next.analysis, workers, controller, update);
+    isVerified = next.isVerified;
+    if (ending.error && next.mayFail) leftOut.push([next.analysis, ending.error]);
+  }
+  const paused = await engine("pausedPlans");
+  const omissions = leftOut.map(([analysis, reason]) => `Left out ${analysis}: ${reason}`).join(" ");
+  const isIdentical = isVerified && !ending.error && !ending.isCancelled;
+  update((old) => ({
+    job: undefined,
+    error: ending.error,
+    notice: isIdentical ? IDENTICAL : omissions || undefined,
+    paused,
+    isUnsaved: old.isUnsaved || paused.length > 0,
+  }));
+}
+
+async function perform(
+  analysis: string,
+  workers: number | undefined,
+  controller: AbortController,
+  update: Update,
+): Promise<Ending> {
   const job: ActiveJob = { analysis, cancel: () => controller.abort() };
-  const caveat = analysis.startsWith("simulate-") ? undefined : example?.caveat;
   // Redrawing after each of thousands of short tasks would take a core from the workers.
   const note = (news: Partial<ActiveJob>): void => void Object.assign(job, news);
   const redrawing = setInterval(() => update({ job: { ...job } }), 150);
   const show = (outline: Outline): void =>
-    update(({ results, screen, revision, caveats }) => ({
+    update(({ results, screen, revision }) => ({
       job: { ...job },
       results: { ...results, [outline.index]: outline },
-      caveats: { [outline.index]: caveat, ...caveats },
       screen: outline.index in results ? screen : outline.index,
       revision: revision + 1,
       isUnsaved: true,
     }));
   const ending: Ending = { isCancelled: false };
   let shown = Promise.resolve();
-  update({ job, error: undefined, notice: undefined });
+  update({ job });
   try {
-    await runJob({
-      start,
+    ending.error = await runJob({
       workers,
       signal: controller.signal,
       onPool: (workers, bytesEach) => note({ pool: { workers, bytesEach } }),
       onProgress: (progress) => note({ progress }),
       onResult: (index) => {
-        ending.index = index;
         note({ result: index });
         shown = engine("outline", index).then(show);
       },
     });
-    await shown;
   } catch (error) {
-    const isCancelled = controller.signal.aborted;
-    Object.assign(ending, { index: undefined, isCancelled, error: isCancelled ? undefined : messageOf(error) });
+    ending.isCancelled = controller.signal.aborted;
+    if (!ending.isCancelled) ending.error = messageOf(error);
     if (error instanceof TooLarge)
-      ending.error += ` Run it on the command line, in the folder of your files:\n${await engine("commandLine", example?.id)}`;
+      ending.error += ` Run it on the command line, in the folder of your files:\n${await engine("commandLine")}`;
+    await engine("stopPlanned", ending.isCancelled).catch(() => {});
   }
-  await shown.catch(() => {});
+  await shown.catch((error) => (ending.error ??= messageOf(error)));
   clearInterval(redrawing);
-  const isPaused = await engine("pauseAnalysis").catch(() => false);
-  update({ job: undefined, error: ending.error, ...(isPaused && { paused: analysis, isUnsaved: true }) });
   return ending;
 }

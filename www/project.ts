@@ -6,14 +6,14 @@ import { EMPTY, type Inputs, type Kept, type State } from "./state";
 
 export const PROJECT_ENDING = ".oncowire";
 
-export async function saveProject({ screen, analysis, settings, views, caveats, inputs }: State): Promise<void> {
-  const kept: Kept = { screen, analysis, settings, views, caveats };
+export async function saveProject({ screen, analysis, settings, views, inputs }: State): Promise<void> {
+  const kept: Kept = { screen, analysis, settings, views };
   const state = JSON.stringify({ ...kept, inputs: { ...inputs, files: [] } });
   save(`project${PROJECT_ENDING}`, await engine("saveProject", state));
 }
 
 export async function openProject(file: File): Promise<Omit<State, "revision">> {
-  const { state, review, files, results, paused } = await engine(
+  const { state, review, files, results, hidesIds } = await engine(
     "openProject",
     new Uint8Array(await file.arrayBuffer()),
   );
@@ -24,7 +24,8 @@ export async function openProject(file: File): Promise<Omit<State, "revision">> 
     ...kept.inputs,
     files: files.map(([name, bytes]) => new File([bytes as BlobPart], name)),
   };
-  return { ...EMPTY, ...kept, inputs, review, results: await outlines(results), paused };
+  const paused = await engine("pausedPlans");
+  return { ...EMPTY, waiting: undefined, ...kept, inputs, review, results: await outlines(results), hidesIds, paused };
 }
 
 export async function outlines(indices: number[]): Promise<State["results"]> {

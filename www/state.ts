@@ -5,7 +5,11 @@ import type { Example, Outline, Progress, Review, Values } from "./generated/onc
 export type Screen = "start" | "review" | "ask" | "explore" | number;
 export type Inputs = { files: File[]; example?: Example; decisions: Values };
 /** What the user chose in the views of the study or of one result. */
-export type ViewState = { tab?: string; values: Values };
+export type ViewState = { tab?: string; values: Values; layouts?: Record<string, Position[]> };
+/** Where the user dragged a node of a network. */
+export type Position = { x: number; y: number };
+/** Recipes and stored results that did not fit yet, with the files that came along. */
+export type Waiting = { records: File[]; files: File[] };
 export type ActiveJob = {
   analysis: string;
   progress?: Progress;
@@ -21,8 +25,6 @@ export type Kept = {
   analysis?: string;
   settings: Record<string, Values>;
   views: Partial<Record<Screen, ViewState>>;
-  /** The caveat of the example that each result came from. */
-  caveats: Record<number, string | undefined>;
 };
 
 export type State = Kept & {
@@ -36,8 +38,9 @@ export type State = Kept & {
   hidesIds: boolean;
   workers?: number;
   job?: ActiveJob;
-  /** The analysis that stopped early and can go on. */
-  paused?: string;
+  /** The analyses that are left of each run that stopped early and can go on. */
+  paused: string[][];
+  waiting?: Waiting;
   notice?: string;
   error?: string;
 };
@@ -48,7 +51,7 @@ export const EMPTY: State = {
   screen: "start",
   settings: {},
   views: {},
-  caveats: {},
+  paused: [],
   inputs: { files: [], decisions: {} },
   results: {},
   revision: 0,

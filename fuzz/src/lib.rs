@@ -1,12 +1,6 @@
 //! What the fuzz targets share. Any outcome but a panic is fine.
 
-use oncowire::{
-    analysis::{Panel, Recipe, Session},
-    cli,
-    contract::Values,
-    formats::{import::import, readers, source::Source},
-    study::Origin,
-};
+use oncowire::{analysis::{Panel, Recipe, Session}, cli, contract::Values, intake::{import, readers}, formats::source::Source, study::Origin};
 
 const MATRIX: &[u8] = include_bytes!("../seeds/matrix/plain.tsv");
 const CLINICAL: &[u8] = include_bytes!("../seeds/clinical/plain.tsv");
@@ -16,7 +10,7 @@ thread_local! {
 }
 
 fn source(bytes: &[u8], kind: &str) -> Source {
-    Source::from_bytes(kind, bytes).with_role(kind)
+    Source::from_bytes(kind, bytes).with_kind(kind)
 }
 
 /// Imports the bytes as one kind of file, or as whatever they look like, and draws the review.
@@ -29,7 +23,7 @@ pub fn read(bytes: &[u8], kind: Option<&str>) {
 }
 
 pub fn read_resource(bytes: &[u8], kind: &str) {
-    let entries = SESSION.with(|session| readers::entries(&source(bytes, kind), &session.bundle, Origin::User));
+    let entries = SESSION.with(|session| readers::entries(&source(bytes, kind), &session.bundle.gene_names()?, &Origin::User));
     entries.into_iter().flatten().for_each(|entry| drop(entry.content().map(|content| content.digest())));
 }
 
@@ -37,7 +31,7 @@ pub fn read_resource(bytes: &[u8], kind: &str) {
 pub fn start_recipe(bytes: &[u8]) {
     let (Ok(recipe), mut session) = (Recipe::from_json(bytes), SESSION.with(Session::clone)) else { return };
     if session.open(&[source(MATRIX, "expression"), source(CLINICAL, "clinical")], &recipe.import).is_ok() {
-        drop(session.start_recipe(&recipe));
+        session.plan_recipe(&recipe).into_iter().flatten().for_each(|order| drop(session.begin(order)));
     }
 }
 

@@ -1,15 +1,15 @@
 //! From settings to a running analysis.
 
-use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
+use std::{cell::RefCell, rc::Rc};
 
-use super::{Recipe, Run, Session, command::typed_settings};
+use super::{Order, Recipe, Run, Session, plan::Stopped, reading::Bench};
 use crate::{
     Result,
-    contract::{Context, Control, Form, Offer, Purpose, Scope, Values, field},
-    error, fail,
-    job::{Journal, Running},
+    contract::{Analysis, Context, Control, Form, Offer, Purpose, Scope, Start, Values, field},
+    error,
+    job::Running,
     settings,
-    study::{Attribute, Findings, Modules, Ranking, Resource, Study},
+    study::{Attribute, Findings},
 };
 
 settings! {
@@ -48,7 +48,7 @@ impl Common {
                 self.subset.iter().flat_map(|&level| column.samples_with(column.levels()[level].0)).collect();
             samples.sort_unstable();
             samples.dedup();
-            narrowed.study = Rc::new(scope.study.select(&(0..scope.study.genes.len()).collect::<Vec<_>>(), &samples));
+            narrowed.study = Rc::new(scope.study.select_samples(&samples));
         }
         narrowed
     }
@@ -57,27 +57,21 @@ impl Common {
 /// An analysis under way, for a host to drive.
 pub struct Started {
     pub running: Running<Result<Run>>,
+    /// The settings that a person would type: the main ones, and any other that was changed.
+    pub typed: Values,
     preview: Rc<RefCell<Option<Findings>>>,
     unfinished: Run,
-    /// The study before any subset was taken.
-    whole_study: Rc<Study>,
-    pub(super) typed: Values,
-}
-
-/// An analysis that stopped early, with the tasks that it had finished.
-#[derive(Clone)]
-pub struct Paused {
-    pub recipe: Recipe,
-    pub study: Rc<Study>,
-    pub journal: Journal,
-    /// Where its early findings are kept.
-    pub run: Option<usize>,
+    order: Order,
 }
 
 impl Started {
-    /// The recipe so far, which lacks the digests of the results.
-    pub fn recipe(&self) -> &Recipe {
-        &self.unfinished.recipe
+    /// The result so far. It has no findings, and its recipe lacks their digests.
+    pub fn unfinished(&self) -> &Run {
+        &self.unfinished
+    }
+
+    pub fn order(&self) -> &Order {
+        &self.order
     }
 
     /// Early findings, if there are new ones.
@@ -85,101 +79,119 @@ impl Started {
         Some(Run { findings: Rc::new(self.preview.take()?), ..self.unfinished.clone() })
     }
 
-    pub fn pause(self, run: Option<usize>) -> Paused {
-        Paused { recipe: self.unfinished.recipe, study: self.whole_study, journal: self.running.journal, run }
+    /// An order that goes on from here. `result` is where the early findings are kept.
+    pub fn pause(self, result: Option<usize>) -> Order {
+        let Run { recipe, inputs, .. } = self.unfinished;
+        let stopped = Stopped { version: recipe.oncowire, journal: self.running.journal, inputs, result };
+        Order { values: recipe.settings, stopped: Some(stopped), ..self.order }
     }
 }
 
+/// One pass over all the settings of an analysis.
+pub(super) struct Prepared {
+    controls: Vec<Control>,
+    typed: Values,
+    /// Whatever the settings say of the result, even if some have a problem.
+    pub run: Run,
+    scope: Scope,
+    start: Result<Start>,
+}
+
+pub(super) fn prepare(analysis: &Analysis, bench: &Bench, scope: &Scope, values: &Values) -> Prepared {
+    let mut common = Form::new(scope, values);
+    let checked = common.check::<Common>();
+    let narrowed = checked.as_ref().map_or_else(|_| scope.clone(), |common| common.narrow(scope));
+    let mut form = Form::new(&narrowed, values);
+    let start = checked.and((analysis.prepare)(&mut form));
+
+    let mut recipe = Recipe::new(analysis.info);
+    let start = start.and_then(|start| {
+        for form in [&common, &form] {
+            form.check_nothing_is_ignored()?;
+            recipe.add_settings(form)?;
+        }
+        Ok(start)
+    });
+    let run = Run {
+        info: analysis.info,
+        recipe,
+        reading: bench.reading.clone(),
+        study: narrowed.study.clone(),
+        endpoint: form.endpoint(),
+        inputs: form.inputs.clone(),
+        at_hand: scope.library.user_entries_at_hand(),
+        findings: Rc::default(),
+        seed: narrowed.seed,
+        is_complete: false,
+    };
+    let typed = [&common, &form].into_iter().flat_map(typed_settings).collect();
+    let controls = form.controls.into_iter().chain(common.controls).collect();
+    Prepared { controls, typed, run, scope: narrowed, start }
+}
+
+fn typed_settings(form: &Form) -> Values {
+    let typed = form.controls.iter().filter(|control| {
+        control.is_shown && (form.given(&control.key).is_some() || !control.is_advanced && !control.value.is_empty())
+    });
+    let named = typed.map(|control| {
+        let inputs = form.inputs.iter().filter(|input| input.role == control.key);
+        let names: Vec<&str> = inputs.map(|input| input.entry.name.as_str()).collect();
+        (control.key.clone(), if names.is_empty() { control.value.clone() } else { names.join(",") })
+    });
+    named.collect()
+}
+
 impl Session {
-    /// An analysis's settings with these values.
+    /// An analysis's settings with these values. The controls carry any problems.
     pub fn form(&self, analysis: &str, values: &Values) -> Result<Vec<Control>> {
-        let values = &self.with_defaults(analysis, values);
         let (analysis, scope) = (self.catalogue.analysis(analysis)?, self.scope(None));
         let mut common = Form::new(&scope, values);
         let narrowed = common.check::<Common>().map_or_else(|_| scope.clone(), |common| common.narrow(&scope));
-        let mut own = Form::new(&narrowed, values);
-        // The controls carry any problems.
-        drop((analysis.prepare)(&mut own));
+        let mut form = Form::new(&narrowed, values);
+        drop((analysis.prepare)(&mut form));
         let suits = |control: &Control| analysis.info.purpose != Purpose::Simulate || control.key == "seed";
-        Ok(own.controls.into_iter().chain(common.controls.into_iter().filter(suits)).collect())
+        Ok(form.controls.into_iter().chain(common.controls.into_iter().filter(suits)).collect())
     }
 
+    /// The values that an analysis's form shows. Others may linger in it, and [`Self::start`] would refuse them.
+    pub fn shown_values(&self, analysis: &str, values: &Values) -> Result<Values> {
+        let controls = self.form(analysis, values)?;
+        let is_shown = |key: &String| controls.iter().any(|control| control.is_shown && control.key == *key);
+        Ok(values.clone().into_iter().filter(|(key, _)| is_shown(key)).collect())
+    }
+
+    /// Starts an analysis of the open study. A value that it has no use for is refused.
     pub fn start(&self, analysis: &str, values: &Values) -> Result<Started> {
-        self.start_in(
-            self.scope(None),
-            analysis,
-            &self.with_defaults(analysis, values),
-            self.imported.decisions.clone(),
-        )
+        self.begin(self.order(analysis, values)?)
     }
 
-    /// The consensus is of each analysis's latest whole result on the open study, unless others are named.
-    fn with_defaults(&self, analysis: &str, values: &Values) -> Values {
-        if analysis != "consensus" {
-            return values.clone();
-        }
-        let own = self.runs.iter().filter(|(_, (run, _))| run.is_complete && self.imported.study.holds(&run.study));
-        let latest: BTreeMap<&str, usize> = own.map(|(&index, (run, _))| (run.info.id, index)).collect();
-        let runs =
-            || self.runs.iter().filter(|(index, (run, _))| latest.get(run.info.id) == Some(index)).map(|pair| pair.1);
-        let first_entries = |kind: &str, is_wanted: fn(&Run) -> bool| {
-            let entries = runs().filter(|(run, _)| is_wanted(run)).map(|(_, entries)| entries);
-            let names = entries.filter_map(|entries| Some(&*entries.iter().find(|entry| entry.kind == kind)?.name));
-            names.collect::<Vec<_>>().join(",")
-        };
-        let defaults = [
-            ("rankings", first_entries(Ranking::kind(), |run| run.info.purpose == Purpose::Discover)),
-            ("modules", first_entries(Modules::kind(), |run| run.info.purpose == Purpose::Discover)),
-            ("survival-ranking", first_entries(Ranking::kind(), |run| run.info.id == "survival")),
-        ];
-        let defaults = defaults.into_iter().filter(|pair| !pair.1.is_empty()).map(|(key, names)| (key.into(), names));
-        defaults.chain(values.clone()).collect()
-    }
-
-    /// Starts a recipe's analysis on the open study, which must be the recipe's own.
-    pub fn start_recipe(&self, recipe: &Recipe) -> Result<Started> {
-        recipe.check_study(&self.imported.study)?;
-        let started = self.start_in(self.scope(None), &recipe.analysis, &recipe.settings, recipe.import.clone())?;
-        recipe.check_inputs(&started.unfinished.recipe.inputs)?;
+    pub fn begin(&self, order: Order) -> Result<Started> {
+        let expected = order.expected.clone();
+        let started = self.begin_unchecked(order);
+        let Some(expected) = expected else { return started };
+        let started = started.map_err(|error| expected.explain(error, &self.catalogue))?;
+        expected.check_inputs(&started.unfinished.recipe.inputs)?;
         Ok(started)
     }
 
-    pub fn resume(&self, Paused { recipe, study, journal, .. }: Paused) -> Result<Started> {
-        let mut started =
-            self.start_in(Scope { study, ..self.scope(None) }, &recipe.analysis, &recipe.settings, recipe.import)?;
-        // Another version may compute, or write down, its tasks in another way.
-        if recipe.oncowire == started.unfinished.recipe.oncowire {
-            started.running.journal = journal;
+    fn begin_unchecked(&self, mut order: Order) -> Result<Started> {
+        let analysis = self.catalogue.analysis(&order.analysis)?;
+        if analysis.info.purpose != Purpose::Simulate && order.bench.reading.study.genes.is_empty() {
+            return Err(error!("There is no expression matrix. Give one.").remedy("expression", "FILE"));
         }
-        Ok(started)
-    }
+        let scope = self.scope_for(&order)?;
+        let Prepared { controls, typed, run: mut unfinished, scope, start } =
+            prepare(analysis, &order.bench, &scope, &order.values);
+        if let Some(key) = order.values.keys().find(|key| controls.iter().all(|control| control.key != **key)) {
+            return Err(error!("{} has no setting \"{key}\". Take it out, or mend its spelling.", analysis.info.name));
+        }
+        let start = start?;
+        unfinished.recipe.add_study(&order.bench.reading);
+        unfinished.recipe.add_upstream(&unfinished.inputs, &order.bench.reading, self)?;
 
-    fn start_in(&self, scope: Scope, analysis: &str, values: &Values, import: Values) -> Result<Started> {
-        let analysis = self.catalogue.analysis(analysis)?;
-        let scope = match analysis.info.purpose {
-            Purpose::Simulate => Scope { study: Rc::default(), ..scope },
-            _ if scope.study.genes.is_empty() => fail!("There is no expression matrix. Give one with --expression."),
-            _ => scope,
-        };
-        let mut common = Form::new(&scope, values);
-        let narrowed = common.check::<Common>()?.narrow(&scope);
-        let mut own = Form::new(&narrowed, values);
-        let start = (analysis.prepare)(&mut own)?;
-        let mut recipe = Recipe::new(analysis.info.id, import, &scope.study);
-        recipe.add_settings(&common)?;
-        recipe.add_settings(&own)?;
-
-        let Scope { study, library, seed, .. } = narrowed.clone();
-        let unfinished = Run {
-            info: analysis.info,
-            recipe,
-            study: study.clone(),
-            findings: Rc::default(),
-            seed,
-            is_complete: false,
-        };
+        let Scope { study, library, seed, .. } = scope;
         let (preview, mut run) = (Rc::<RefCell<_>>::default(), unfinished.clone());
-        let running = Running::start(|job| {
+        let mut running = Running::start(|job| {
             let findings = start(Context { study, library, seed, job, preview: preview.clone() });
             async move {
                 let findings = findings.await?;
@@ -187,32 +199,10 @@ impl Session {
                 Ok(Run { findings: Rc::new(findings), is_complete: true, ..run })
             }
         });
-        let typed = [&common, &own].into_iter().flat_map(typed_settings).collect();
-        Ok(Started { running, preview, unfinished, whole_study: scope.study.clone(), typed })
-    }
-
-    /// Keeps a result made earlier from the open study.
-    pub fn restore(&mut self, recipe: Recipe, findings: Findings) -> Result<usize> {
-        let (info, scope) = (self.catalogue.analysis(&recipe.analysis)?.info, self.scope(None));
-        recipe.check_study(&scope.study)?;
-        let Scope { study, seed, .. } = Form::new(&scope, &recipe.settings).check::<Common>()?.narrow(&scope);
-        self.keep(None, Run { info, recipe, study, findings: Rc::new(findings), seed, is_complete: true })
-    }
-
-    /// The published methods and the survival screen, as far as the open study allows them with these values.
-    pub fn plan_all(&self, values: &Values) -> Result<Vec<&'static str>> {
-        let (mut plan, mut first_problem) = (Vec::new(), None);
-        for info in self.catalogue.analyses.iter().map(|analysis| analysis.info) {
-            if info.purpose == Purpose::Discover || info.id == "survival" {
-                match self.form(info.id, values)?.into_iter().find_map(|control| control.problem) {
-                    None => plan.push(info.id),
-                    problem => first_problem = first_problem.or(problem),
-                }
-            }
+        // Another version may compute, or write down, its tasks in another way.
+        if let Some(stopped) = order.stopped.as_mut().filter(|stopped| stopped.version == unfinished.recipe.oncowire) {
+            running.journal = std::mem::take(&mut stopped.journal);
         }
-        if self.imported.study.genes.is_empty() || plan.len() < 2 {
-            fail!("The study allows fewer than two methods. {}", first_problem.unwrap_or_default());
-        }
-        Ok(plan)
+        Ok(Started { running, typed, preview, unfinished, order })
     }
 }

@@ -1,18 +1,28 @@
 //! From settings to a job to a result with its recipe, and from results to what users see and keep.
 
-mod command;
+mod added;
+mod digests;
 mod launch;
 mod neutral;
 mod outputs;
 mod panel;
-mod project;
+mod plan;
+mod reading;
 mod recipe;
 mod report;
+mod run;
+mod scope;
 mod session;
+mod show;
+mod stored;
 
-pub use launch::{Paused, Started};
-pub use outputs::{File, archive, output_files, panel_files};
+pub use digests::study_digests;
+pub use launch::Started;
+pub use outputs::{CONTENTS_FILE, File, archive, contents, listed_files, nest, output_files, panel_files};
 pub use panel::{Grid, NetworkFormat, Panel, Shown, export_network};
-pub use project::{Keeping, Reopened};
+pub use plan::{LeftOut, Order, Plan};
+pub use reading::Reading;
 pub use recipe::Recipe;
-pub use session::{Run, Session, catalogue};
+pub use run::Run;
+pub use session::{Session, catalogue};
+pub use stored::{Keeping, RESULT_FILE, Reopened, StoredResult};

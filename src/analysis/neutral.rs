@@ -10,9 +10,9 @@ use crate::{
 /// More values than this, each of one patient, are ids whatever their column is called.
 const FEW_LEVELS: usize = 10;
 
-/// Sample ids that tell only the place in canonical order.
-pub fn neutral_ids(study: &Study) -> Vec<String> {
-    (1..=study.samples.len()).map(|number| format!("S{number:04}")).collect()
+/// Sample ids that tell only the place in canonical order. A sample has the same one in every result of its study.
+fn neutral_ids(study: &Study) -> Vec<String> {
+    study.keys.iter().map(|key| format!("S{:04}", key + 1)).collect()
 }
 
 /// Whether a column's values are the ids of samples or patients.

@@ -4,8 +4,10 @@ use std::io::{Cursor, Write};
 
 use zip::{ZipWriter, write::SimpleFileOptions};
 
-use super::{NetworkFormat, Panel, Run, Session, export_network, report::report};
+use super::{NetworkFormat, Panel, RESULT_FILE, Run, Session, StoredResult, export_network, report::report};
 use crate::{Result, contract::Values, formats::export::tsv};
+
+pub const CONTENTS_FILE: &str = "contents.txt";
 
 pub struct File {
     pub name: String,
@@ -20,7 +22,7 @@ impl File {
     }
 }
 
-/// Tables, figures, the report, a list of contents and, last, the recipe. Views are drawn with `values`, or else
+/// Tables, figures, the report, the stored result, a list of contents and, last, the recipe. Views are drawn with `values`, or else
 /// their defaults.
 pub fn output_files(session: &Session, index: usize, values: &Values) -> Result<Vec<File>> {
     let run = &Run { study: session.presented(&session.run(index).study), ..session.run(index).clone() };
@@ -33,7 +35,7 @@ pub fn output_files(session: &Session, index: usize, values: &Values) -> Result<
     );
     let mut is_report_patient_level = files.first().is_some_and(|file| file.is_patient_level);
     let mut sections = Vec::new();
-    for view in session.views(Some(index)) {
+    for view in session.catalogue.views_of(&session.scope(Some(index))).iter().map(|view| view.info) {
         let panels = session.show(Some(index), view.id, values)?.panels;
         for file in panel_files(&panels) {
             is_report_patient_level |= file.is_patient_level;
@@ -46,18 +48,39 @@ pub fn output_files(session: &Session, index: usize, values: &Values) -> Result<
         sections.push((view.title, panels));
     }
 
-    let is_open_study =
-        run.recipe.inputs.contains_key("expression") && run.recipe.check_study(&session.imported.study).is_ok();
-    let counts: Vec<Panel> =
-        session.counts().filter(|_| is_open_study).map(|facts| Panel::Facts { facts: facts.clone() }).collect();
-    let privacy = privacy_note(is_report_patient_level, session.hides_ids());
+    let counts: Vec<Panel> = run.reading.counts.iter().map(|facts| Panel::Facts { facts: facts.clone() }).collect();
+    let privacy = privacy_note(is_report_patient_level, session.hides_ids);
     let html = report(run, &sections, &counts, &format!("This report holds {privacy}."));
     files.push(File::new("report.html", html, is_report_patient_level));
-    let line = |file: &File| format!("{}: {}\n", file.name, privacy_note(file.is_patient_level, session.hides_ids()));
-    let contents: String =
-        files.iter().map(line).chain([format!("recipe.json: {}\n", privacy_note(false, false))]).collect();
-    files.extend([File::new("contents.txt", contents, false), File::new("recipe.json", run.recipe.to_json(), false)]);
+    files.push(File::new(RESULT_FILE, StoredResult::encode(run), true));
+    files.push(File::new("recipe.json", run.recipe.to_json(), false));
+    files.insert(files.len() - 1, contents(&files, session.hides_ids));
     Ok(files)
+}
+
+/// One run's files with those of the runs that led to it, each in the folder of its name, and all on one list.
+pub fn nest(mut files: Vec<File>, parts: Vec<(String, Vec<File>)>, hides_ids: bool) -> Vec<File> {
+    files.retain(|file| file.name != CONTENTS_FILE);
+    let inner = parts.into_iter().flat_map(|(folder, files)| {
+        files.into_iter().map(move |file| File { name: format!("{folder}/{}", file.name), ..file })
+    });
+    let mut all: Vec<File> = inner.chain(files).collect();
+    all.insert(all.len() - 1, contents(&all, hides_ids));
+    all
+}
+
+/// A line for each file, which says whether it holds patient-level data.
+pub fn contents(files: &[File], hides_ids: bool) -> File {
+    let line = |file: &File| format!("{}: {}\n", file.name, privacy_note(file.is_patient_level, hides_ids));
+    File::new(CONTENTS_FILE, files.iter().map(line).collect::<String>(), false)
+}
+
+/// The names in what [`contents`] wrote, or nothing if the text is something else.
+pub fn listed_files(text: &str) -> Option<Vec<&str>> {
+    let notes = [privacy_note(false, false), privacy_note(true, false), privacy_note(true, true)];
+    text.lines()
+        .map(|line| line.rsplit_once(": ").filter(|(_, note)| notes.contains(note)).map(|(name, _)| name))
+        .collect()
 }
 
 fn privacy_note(is_patient_level: bool, hides_ids: bool) -> &'static str {

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use crate::{
+    Error,
     contract::{Control, Exhibit, Fact, Figure, Picture},
-    figures::{self, Drawing, PlacedGraph},
-    formats::export::{graphml, sif, tsv},
+    figures::{self, Drawing, PlacedGraph, graphml, sif},
+    formats::export::tsv,
     study::{Cells, Product, Study, Table},
 };
 
@@ -16,6 +17,9 @@ pub struct Shown {
     pub controls: Vec<Control>,
     pub panels: Vec<Panel>,
     pub problem: Option<String>,
+    /// The problem, or else a value that had no effect. The page's views share their values, so it ignores the latter.
+    #[serde(skip)]
+    pub objection: Option<Error>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -139,7 +143,7 @@ pub enum NetworkFormat {
 pub fn export_network(title: &str, placed: &PlacedGraph, format: NetworkFormat) -> String {
     match format {
         NetworkFormat::Svg => figures::draw_network(title, placed).svg,
-        NetworkFormat::Graphml => graphml(&placed.graph, figures::escape),
+        NetworkFormat::Graphml => graphml(&placed.graph),
         NetworkFormat::Sif => sif(&placed.graph),
     }
 }

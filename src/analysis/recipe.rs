@@ -1,71 +1,122 @@
 //! What it takes to get the same result again. A recipe holds no patient values, ids or paths.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, rc::Rc};
 
 use serde::{Deserialize, Serialize};
 
-use super::neutral::{is_identifier, names_patients, neutral_ids};
+use super::{
+    Reading, Session,
+    digests::{is_absent_assay, study_digests, usable_columns, with_only},
+    neutral::names_patients,
+};
 use crate::{
-    Result,
-    contract::{Control, Form, Values, Widget, field::split_list},
+    Error, ErrorKind, Result,
+    contract::{AnalysisInfo, Catalogue, Control, Form, Input, Values, Widget, field::split_list},
     error, fail,
     formats::export::tsv,
+    intake,
     job::wire,
-    study::{Findings, Origin, Study, fold},
+    study::{Findings, Origin, Study},
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Recipe {
     pub oncowire: String,
     pub analysis: String,
+    /// The analysis's revision. Version 0.1.0, which did not write it, had the first of each.
+    #[serde(default = "first_revision")]
+    pub revision: u32,
     pub settings: Values,
     /// How the files were read.
     pub import: Values,
     /// SHA-256 of each input in canonical form.
     pub inputs: BTreeMap<String, String>,
-    /// SHA-256 of each result table, written with neutral sample ids.
+    /// The columns that the digest of the clinical data covers. Version 0.1.0 did not name them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub columns: Option<Vec<String>>,
+    /// SHA-256 of each result table, written with its samples numbered in canonical order.
     pub tables: BTreeMap<String, String>,
+    /// The recipes of the study's earlier results that this one used, each after those that it used in turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub upstream: Vec<Recipe>,
+}
+
+fn first_revision() -> u32 {
+    1
 }
 
 impl Recipe {
-    pub fn new(analysis: &str, import: Values, study: &Study) -> Self {
-        // A simulation has no study, so none is read for it.
-        let import = if study.genes.is_empty() { Values::new() } else { import };
-        Self {
-            oncowire: VERSION.into(),
-            analysis: analysis.into(),
-            import,
-            inputs: study_digests(study),
-            ..Self::default()
-        }
+    pub(super) fn new(info: AnalysisInfo) -> Self {
+        Self { oncowire: VERSION.into(), analysis: info.id.into(), revision: info.revision, ..Self::default() }
     }
 
     pub fn from_json(text: &[u8]) -> Result<Self> {
-        serde_json::from_slice(text)
-            .map_err(|cause| error!("This is not a recipe ({cause}). Give a result's recipe.json."))
+        #[derive(Deserialize)]
+        struct Header {
+            oncowire: String,
+        }
+        let recipe: Self = serde_json::from_slice(text).map_err(|cause| match serde_json::from_slice(text) {
+            Ok(Header { oncowire }) if oncowire != VERSION => {
+                error!("This recipe cannot be read ({cause}). It is from version {oncowire}: verify it with that.")
+            }
+            _ => error!("This is not a recipe ({cause}). Give a result's recipe.json."),
+        })?;
+        if let Some(key) = recipe.steps().flat_map(|step| step.import.keys()).find(|key| !intake::is_decision(key)) {
+            fail!("The recipe reads its files with \"{key}\", which this version does not know. {}", recipe.advice());
+        }
+        Ok(recipe)
     }
 
-    /// Fails, naming the input, unless this is the study that the recipe was made from.
-    pub fn check_study(&self, study: &Study) -> Result<()> {
-        if !self.inputs.contains_key("expression") {
-            return Ok(());
-        } else if study.genes.is_empty() {
-            fail!("The recipe needs its study. Give the expression and clinical files too.");
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a recipe is plain data") + "\n"
+    }
+
+    /// The recipes that it depends on, and then itself.
+    pub fn steps(&self) -> impl Iterator<Item = &Self> {
+        self.upstream.iter().chain([self])
+    }
+
+    /// A simulation needs none.
+    pub fn needs_study(&self) -> bool {
+        self.inputs.contains_key("expression")
+    }
+
+    /// The recipe's own study within a reading, which may have more columns and assays. Fails, naming the input, if it
+    /// is not there.
+    pub fn find_study(&self, reading: &Rc<Reading>) -> Result<Rc<Reading>> {
+        if !self.needs_study() {
+            return Ok(Rc::default());
+        } else if reading.study.genes.is_empty() {
+            let problem = error!("The recipe needs its study. Give the expression and clinical files too.");
+            return Err(problem.of_kind(ErrorKind::Differs));
         }
-        self.check_inputs(&study_digests(study))
+        let study = with_only(&reading.study, self.columns.as_deref(), &self.inputs);
+        self.check_inputs(&study_digests(&study))?;
+        if let Some(lacking) = self.inputs.keys().find(|input| is_absent_assay(&study, input)) {
+            return Err(error!("The recipe's study had {lacking} too. Give that file.").of_kind(ErrorKind::Differs));
+        }
+        Ok(if study.extends(&reading.study) {
+            reading.clone()
+        } else {
+            Rc::new(Reading { study: Rc::new(study), ..Reading::clone(reading) })
+        })
     }
 
     pub fn check_inputs(&self, given: &BTreeMap<String, String>) -> Result<()> {
         // Samples are ordered by expression, so a change there also moves the clinical data.
         let differs = |input: &&str| given.get(*input).is_some_and(|digest| self.inputs.get(*input) != Some(digest));
-        match ["expression"].into_iter().chain(given.keys().map(String::as_str)).find(differs) {
-            Some(input) => {
-                fail!("The {input} input differs from the one in the recipe. Give the same data, unchanged.")
-            }
-            None => Ok(()),
+        let Some(input) = ["expression"].into_iter().chain(given.keys().map(String::as_str)).find(differs) else {
+            return Ok(());
+        };
+        let mut problem =
+            error!("The {input} input differs from the one in the recipe. Give the same data, unchanged.");
+        if self.oncowire != VERSION {
+            problem.message += &format!(" If it is the same, use version {}, which made the recipe.", self.oncowire);
         }
+        Err(problem.of_kind(ErrorKind::Differs))
     }
 
     /// Fails, naming the tables, unless a rerun gave the same ones.
@@ -80,21 +131,57 @@ impl Recipe {
                 "This recipe was written before any run, so it has no result to compare. Give a result's recipe.json."
             );
         }
-        let cause = if self.oncowire == VERSION {
-            "Inputs and version match, so the recipe's settings or digests were probably edited.".into()
-        } else {
-            format!("The recipe is from version {}, and this is {VERSION}. Verify it with that version.", self.oncowire)
+        let cause = match self.revised_since(rerun.revision) {
+            Some(revised) => revised,
+            None if self.oncowire == VERSION => {
+                "Inputs and version match, so the recipe's settings or digests were probably edited.".into()
+            }
+            None => format!("The recipe is from version {}, and this is {VERSION}. {}", self.oncowire, self.advice()),
         };
-        fail!("These tables differ from the recipe's: {}. {cause}", differing.join(", "))
+        let problem = error!("These tables differ from the recipe's: {}. {cause}", differing.join(", "));
+        Err(problem.of_kind(ErrorKind::Differs))
+    }
+
+    /// Adds to a failure to start the recipe that its analysis has changed, if it has.
+    pub(super) fn explain(&self, mut error: Error, catalogue: &Catalogue) -> Error {
+        let revised = catalogue.analysis(&self.analysis).ok().and_then(|now| self.revised_since(now.info.revision));
+        error.message.extend(revised.map(|revised| format!(" {revised}")));
+        error
+    }
+
+    fn revised_since(&self, revision: u32) -> Option<String> {
+        (revision != self.revision).then(|| {
+            format!(
+                "The analysis \"{}\" has changed: the recipe is of revision {}, and version {VERSION} has revision {revision}. {}",
+                self.analysis,
+                self.revision,
+                self.advice()
+            )
+        })
+    }
+
+    fn advice(&self) -> String {
+        match self.oncowire.as_str() {
+            VERSION => "Give the recipe as it was written.".into(),
+            other => format!("Verify it with version {other}."),
+        }
+    }
+
+    pub(super) fn add_study(&mut self, Reading { study, import, .. }: &Reading) {
+        if !study.genes.is_empty() {
+            self.import = import.clone();
+            self.inputs.extend(study_digests(study));
+            self.columns = Some(usable_columns(study));
+        }
     }
 
     /// Records a form's values. Files and earlier results go in by digest, since their names may say too much.
-    pub fn add_settings(&mut self, form: &Form) -> Result<()> {
+    pub(super) fn add_settings(&mut self, form: &Form) -> Result<()> {
         for control in form.controls.iter().filter(|control| control.is_shown) {
             refuse_ids(control, &form.scope.study)?;
             let (mut names, mut digests) = (Vec::new(), Vec::new());
-            for (_, entry) in form.picks.iter().filter(|pick| pick.0 == control.key) {
-                let digest = entry.content()?.digest();
+            for Input { entry, .. } in form.inputs.iter().filter(|input| input.role == control.key) {
+                let digest = entry.digest()?;
                 names.push(if entry.origin == Origin::Bundled {
                     entry.name.clone()
                 } else {
@@ -111,27 +198,34 @@ impl Recipe {
         Ok(())
     }
 
+    /// Takes along the recipes of the inputs that the same files can give again. Another study's result stays a file.
+    pub(super) fn add_upstream(&mut self, inputs: &[Input], reading: &Reading, session: &Session) -> Result<()> {
+        for Input { entry, .. } in inputs {
+            let Some(json) = &entry.recipe else { continue };
+            let recipe = Self::from_json(json.as_bytes())?;
+            let maker = entry.maker().and_then(|maker| session.kept.get(&maker.result?));
+            let is_of_study = recipe.inputs.get("expression") == self.inputs.get("expression")
+                || maker.is_some_and(|kept| kept.run.reading.number == reading.number);
+            if is_of_study || !recipe.needs_study() {
+                for step in recipe.steps().map(|step| Self { upstream: Vec::new(), ..step.clone() }) {
+                    if !self.upstream.contains(&step) {
+                        self.upstream.push(step);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub fn add_tables(&mut self, findings: &Findings, study: &Study) {
-        let names = Study { genes: study.genes.clone(), samples: neutral_ids(study), ..Study::default() };
+        let samples = (1..=study.samples.len()).map(|number| format!("S{number:04}")).collect();
+        let names = Study { genes: study.genes.clone(), samples, ..Study::default() };
         for table in &findings.tables {
             self.tables.insert(format!("{}.tsv", table.name), wire::digest_bytes(tsv(table, &names).as_bytes()));
         }
         for product in &findings.products {
             self.tables.insert(product.file_name.clone(), wire::digest_bytes(product.text.as_bytes()));
         }
-    }
-
-    /// The settings that a result's views start from, so that they show the endpoint that was analysed.
-    pub fn view_values(&self) -> Values {
-        self.settings
-            .clone()
-            .into_iter()
-            .filter(|(key, value)| ["time", "event"].contains(&key.as_str()) && !value.is_empty())
-            .collect()
-    }
-
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a recipe is plain data") + "\n"
     }
 }
 
@@ -142,33 +236,14 @@ fn refuse_ids(control: &Control, study: &Study) -> Result<()> {
     let takes_columns = offers.iter().all(|offer| column(&offer.value).is_some());
     let chosen = split_list(&control.value, |name| column(name).is_some());
     match chosen.iter().filter_map(|name| column(name)).find(|column| takes_columns && names_patients(column, study)) {
-        Some(column) => fail!(
-            "{} (--{}): The column \"{}\" names single patients or samples, and recipes and results hold no ids. Choose \
-             a column of groups, or leave samples out with --exclude.",
-            control.label,
-            control.key,
-            column.name
-        ),
+        Some(column) => {
+            let problem = error!(
+                "The column \"{}\" names single patients or samples, and recipes and results hold no ids. Choose a \
+                 column of groups, or leave samples out where the study is reviewed.",
+                column.name
+            );
+            Err(problem.in_setting(&control.key, &control.label).remedy("exclude", ""))
+        }
         None => Ok(()),
     }
-}
-
-fn study_digests(study: &Study) -> BTreeMap<String, String> {
-    if study.genes.is_empty() {
-        return BTreeMap::new();
-    }
-    [("expression".into(), study.expression_digest()), ("clinical".into(), clinical_digest(study))].into()
-}
-
-/// Covers what analyses can use: numbers, categories, and which samples are normal or share a patient. Ids are left out.
-fn clinical_digest(study: &Study) -> String {
-    let mut columns = BTreeMap::new();
-    for attribute in study.clinical.attributes.iter().filter(|attribute| !is_identifier(attribute, study)) {
-        let digest = match attribute.numbers() {
-            Some(numbers) => wire::digest(&numbers.iter().map(|number| (number + 0.0).to_string()).collect::<Vec<_>>()),
-            None => wire::digest(&attribute.values.iter().map(|value| value.as_deref().map(fold)).collect::<Vec<_>>()),
-        };
-        columns.insert(fold(&attribute.name), digest);
-    }
-    wire::digest(&(columns, &study.patients, &study.is_normal))
 }

@@ -28,7 +28,7 @@ pub fn report(run: &Run, sections: &[(&str, Vec<Panel>)], checks: &[Panel], priv
     html += &element("h1", "", &format!("{}: {}", info.name, info.question));
     html += &element("p", "", &findings.summary);
     html += &element("p", "note", privacy);
-    html.extend(findings.cautions.iter().map(|caution| element("p", "caution", caution)));
+    html.extend(run.cautions().iter().map(|caution| element("p", "caution", caution)));
     if let Some(first) = findings.tables.first() {
         let top = first.select(&(0..first.row_count().min(ROWS_SHOWN)).collect::<Vec<_>>());
         html += &table(&Grid::new(&top, study), first.row_count());

@@ -2,19 +2,14 @@
 
 use std::{collections::BTreeMap, rc::Rc};
 
-use super::{Panel, Paused, Recipe, Shown, neutral::with_neutral_ids};
+use super::{Plan, Reading, Run, added::Added, neutral::with_neutral_ids};
 use crate::{
     Result,
-    contract::{AnalysisInfo, Catalogue, Control, Exhibit, Fact, Form, Scope, Values, ViewInfo},
-    fail,
-    formats::{
-        bundle::Bundle,
-        import::{Imported, import},
-        readers,
-        source::Source,
-    },
+    contract::{Catalogue, Exhibit, Values},
+    formats::{gene_names::GeneNames, source::Source},
+    intake::{Bundle, Imported, examples::example, import},
     methods,
-    study::{Entry, Findings, Library, Origin, Study},
+    study::{Entry, Study},
     validate,
 };
 
@@ -30,25 +25,13 @@ pub fn catalogue() -> Catalogue {
     catalogue
 }
 
-/// A result, with the study and the recipe that made it.
-#[derive(Clone)]
-pub struct Run {
-    pub info: AnalysisInfo,
-    pub recipe: Recipe,
-    pub study: Rc<Study>,
-    pub findings: Rc<Findings>,
-    pub seed: u64,
-    /// False for early findings of a job that goes on, or was cancelled.
-    pub is_complete: bool,
-}
-
 /// Cheap to clone, so a host can work on a copy and keep the original should anything go wrong.
 ///
 /// ```
-/// use oncowire::{analysis::Session, cli, contract::Values, formats::examples::example};
+/// use oncowire::{analysis::Session, cli, contract::Values, intake::examples::example};
 ///
 /// let mut session = Session::new(cli::bundle())?;
-/// session.open(&(example("simulated")?.files)(&session.bundle), &Values::new())?;
+/// session.open(&example("simulated")?.files(&session.bundle), &Values::new())?;
 /// let run = cli::Driver::quiet(2)?.run(&session, "survival", &Values::new())?;
 /// assert_eq!(run.findings.rankings[0].genes.len(), 1000);
 /// # Ok::<(), oncowire::Error>(())
@@ -57,159 +40,177 @@ pub struct Run {
 pub struct Session {
     pub catalogue: Rc<Catalogue>,
     pub bundle: Bundle,
+    /// What was made of the open study's files.
     pub imported: Rc<Imported>,
-    pub paused: Option<Rc<Paused>>,
+    pub reading: Rc<Reading>,
+    /// Work that stopped early and can go on.
+    pub paused: Vec<Rc<Plan>>,
+    /// Whether every view and export shows neutral sample ids.
+    pub hides_ids: bool,
     /// The study's files, and the decisions that they were read with.
     pub(super) sources: Vec<Source>,
     pub(super) decisions: Values,
-    pub(super) added: Vec<(Source, Vec<Rc<Entry>>)>,
-    /// By index. Closing a result moves no other, since settings name them by number.
-    pub(super) runs: BTreeMap<usize, (Run, Vec<Rc<Entry>>)>,
-    /// While ids are hidden: each study with its stand-in.
-    neutral: Option<Vec<(Rc<Study>, Rc<Study>)>>,
-    bundled: Vec<Rc<Entry>>,
+    pub(super) added: Vec<Added>,
+    /// By index. Settings name results by it, so an index is never used twice.
+    pub(super) kept: BTreeMap<usize, Kept>,
+    pub(super) next_index: usize,
+    /// How many studies have been opened.
+    pub(super) study_count: usize,
+    pub(super) bundled: Vec<Rc<Entry>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Kept {
+    pub run: Run,
+    pub outputs: Vec<Rc<Entry>>,
 }
 
 impl Session {
     pub fn new(bundle: Bundle) -> Result<Self> {
-        let (catalogue, bundled) = (Rc::new(catalogue()), bundle.entries()?);
-        let (imported, sources, decisions, added, runs) = Default::default();
-        Ok(Self { catalogue, bundle, imported, paused: None, sources, decisions, added, runs, neutral: None, bundled })
+        Ok(Self {
+            catalogue: Rc::new(catalogue()),
+            bundled: bundle.entries()?,
+            bundle,
+            imported: Rc::default(),
+            reading: Rc::default(),
+            paused: Vec::new(),
+            hides_ids: false,
+            sources: Vec::new(),
+            decisions: Values::new(),
+            added: Vec::new(),
+            kept: BTreeMap::new(),
+            next_index: 0,
+            study_count: 0,
+        })
     }
 
-    /// Reads a study from files. Earlier results keep the study that they were made from.
+    /// Reads a new study from files. Earlier results keep the study that they were made from.
     pub fn open(&mut self, sources: &[Source], decisions: &Values) -> Result<()> {
-        self.imported = Rc::new(import(sources, decisions, &self.bundle)?);
-        (self.sources, self.decisions) = (sources.to_vec(), decisions.clone());
-        self.hide_ids(self.hides_ids());
+        let imported = import(sources, decisions, &self.bundle)?;
+        self.take_in(imported, sources, decisions, None);
         Ok(())
     }
 
-    /// The part of the review that names no sample or file.
-    pub(super) fn counts(&self) -> impl Iterator<Item = &Vec<Fact>> {
-        self.imported
-            .review
-            .iter()
-            .filter_map(|exhibit| if let Exhibit::Facts(facts) = exhibit { Some(facts) } else { None })
+    /// Reads the open study again, with other files or decisions.
+    pub fn review(&mut self, sources: &[Source], decisions: &Values) -> Result<()> {
+        let imported = import(sources, decisions, &self.bundle)?;
+        self.take_in(imported, sources, decisions, Some(self.reading.number).filter(|&number| number > 0));
+        Ok(())
     }
 
-    /// Adds a file to the library, and returns the name of its entry.
-    pub fn add(&mut self, source: &Source) -> Result<String> {
-        let entries = readers::entries(source, &self.bundle, Origin::User)?;
-        let Some(first) = entries.first() else {
-            fail!("{} cannot be read as a {}.", source.name, source.role.as_deref().unwrap_or("known kind of file"));
-        };
-        first.content()?;
-        let name = first.name.clone();
-        self.added.retain(|(old, _)| (&old.name, &old.role) != (&source.name, &source.role));
-        self.added.push((source.clone(), entries));
-        Ok(name)
+    /// Opens a new study that is in memory. See [`Study::new`].
+    pub fn open_study(&mut self, study: Study) -> Result<()> {
+        let imported = Imported { study: Rc::new(study.checked()?), ..Imported::default() };
+        self.take_in(imported, &[], &Values::new(), None);
+        Ok(())
     }
 
-    /// The open study, or one of the results.
-    pub fn scope(&self, run: Option<usize>) -> Scope {
-        let added = self.added.iter().flat_map(|(_, entries)| entries);
-        let from_runs = self.runs.values().flat_map(|(_, entries)| entries);
-        let entries = self.bundled.iter().chain(&self.imported.entries).chain(added).chain(from_runs);
-        let library = Library { entries: entries.cloned().collect() };
-        match run.map(|index| self.run(index)) {
-            Some(Run { info, study, findings, seed, .. }) => Scope {
-                study: study.clone(),
-                library,
-                findings: findings.clone(),
-                analysis: info.id.into(),
-                seed: *seed,
-            },
-            None => Scope { study: self.imported.study.clone(), library, seed: 1, ..Scope::default() },
+    /// `number` is the study's, unless it is a new one.
+    fn take_in(&mut self, mut imported: Imported, sources: &[Source], decisions: &Values, number: Option<usize>) {
+        // A matrix that has results already is held once, and is their study however it was opened.
+        let has_genes = !imported.study.genes.is_empty();
+        let twin =
+            self.readings().find(|reading| has_genes && reading.study.has_expression_of(&imported.study)).cloned();
+        if let Some(twin) = &twin {
+            Rc::make_mut(&mut imported.study).values = twin.study.values.clone();
         }
+        let number = number.or(twin.map(|twin| twin.number)).unwrap_or(self.study_count + 1);
+        self.study_count = self.study_count.max(number);
+        for entry in &mut imported.entries {
+            if self.bundled.iter().any(|bundled| bundled.is_namesake_of(entry)) {
+                *entry = Rc::new(Entry::clone(entry).named(format!("./{}", entry.name), entry.title.clone()));
+            }
+        }
+
+        let example = sources.iter().find_map(|source| example(source.example?).ok());
+        let name = example.map(|example| example.title).or(imported.matrix_name.as_deref());
+        let counts = imported.review.iter().filter_map(|exhibit| match exhibit {
+            Exhibit::Facts(facts) => Some(facts.clone()),
+            _ => None,
+        });
+        self.reading = Rc::new(Reading {
+            number,
+            name: self.distinct_name(name.unwrap_or("Study"), number),
+            example: example.map(|example| example.id.into()),
+            caveat: example.map(|example| example.caveat.into()),
+            study: imported.study.clone(),
+            import: imported.decisions.clone(),
+            counts: counts.collect(),
+        });
+        (self.imported, self.sources, self.decisions) = (Rc::new(imported), sources.to_vec(), decisions.clone());
     }
 
-    /// Keeps a result, at the given index or else the next, and returns that. Its outputs join the library.
+    fn readings(&self) -> impl Iterator<Item = &Rc<Reading>> {
+        self.kept.values().map(|kept| &kept.run.reading)
+    }
+
+    /// Two cohorts are often both called `expression.tsv`.
+    fn distinct_name(&self, name: &str, number: usize) -> String {
+        let is_taken = self.readings().any(|reading| reading.number != number && reading.name == name);
+        if is_taken { format!("Study {number}: {name}") } else { name.into() }
+    }
+
+    /// The open study.
+    pub fn study(&self) -> &Rc<Study> {
+        &self.reading.study
+    }
+
+    /// What the user decided about the open study's files.
+    pub fn decisions(&self) -> &Values {
+        &self.decisions
+    }
+
+    /// The files that the user gave without saying what they are.
+    pub fn dropped_files(&self) -> impl Iterator<Item = &Source> {
+        self.sources.iter().filter(|source| source.kind.is_none())
+    }
+
+    /// How the open study spells genes.
+    pub(super) fn gene_names(&self) -> Result<GeneNames> {
+        self.imported.names.clone().map_or_else(|| self.bundle.gene_names(), Ok)
+    }
+
+    /// Keeps a result, at the given index or else a new one, and returns that. Its outputs join the library, and what
+    /// its views take by default is settled for good.
     pub fn keep(&mut self, index: Option<usize>, run: Run) -> Result<usize> {
-        let index = index.unwrap_or(self.runs.last_key_value().map_or(0, |(last, _)| last + 1));
-        let name = |own: &str| format!("{own} (result {})", index + 1);
-        let mut entries = Vec::new();
-        for (at, ranking) in run.findings.rankings.iter().enumerate() {
-            let (name, findings) = (name(&ranking.name), run.findings.clone());
-            entries.push(Entry::new(&name, &name, Origin::Result, move || Ok(findings.rankings[at].clone())));
-        }
-        for (at, modules) in run.findings.modules.iter().enumerate() {
-            let (name, findings) = (name(&modules.name), run.findings.clone());
-            entries.push(Entry::new(&name, &name, Origin::Result, move || Ok(findings.modules[at].clone())));
-        }
-        for product in &run.findings.products {
-            let source =
-                Source::from_bytes(format!("result-{}-{}", index + 1, product.file_name), product.text.as_str());
-            entries.extend(readers::entries(&source, &self.bundle, Origin::Result)?);
-        }
-        self.runs.insert(index, (run, entries));
-        self.hide_ids(self.hides_ids());
+        let index = self.keep_as_it_is(index, run)?;
+        let defaults = self.view_defaults(index);
+        let run = &mut self.kept.get_mut(&index).expect("it was just kept").run;
+        run.at_hand.retain(|entry| defaults.iter().any(|default| Rc::ptr_eq(default, entry)));
+        // Once it is loaded, an entry needs neither its file nor the result that made it.
+        run.at_hand.iter().for_each(|entry| drop(entry.content()));
+        Ok(index)
+    }
+
+    pub(super) fn keep_as_it_is(&mut self, index: Option<usize>, run: Run) -> Result<usize> {
+        let index = index.unwrap_or(self.next_index);
+        self.kept.insert(index, Kept { outputs: run.outputs(index)?, run });
+        self.next_index = self.next_index.max(index + 1);
         Ok(index)
     }
 
     /// Forgets a result, with any unfinished work that belongs to it.
     pub fn close(&mut self, index: usize) {
-        self.runs.remove(&index);
-        self.paused.take_if(|paused| paused.run == Some(index));
-        self.hide_ids(self.hides_ids());
+        self.kept.remove(&index);
+        self.paused.retain(|plan| plan.front().is_none_or(|order| order.result() != Some(index)));
     }
 
     pub fn run_indices(&self) -> Vec<usize> {
-        self.runs.keys().copied().collect()
+        self.kept.keys().copied().collect()
     }
 
-    /// Makes every view and export show neutral sample ids, or the real ones again.
-    pub fn hide_ids(&mut self, hide: bool) {
-        let (known, mut stand_ins) = (self.neutral.take().unwrap_or_default(), Vec::new());
-        for study in self.runs.values().map(|(run, _)| &run.study).chain([&self.imported.study]).filter(|_| hide) {
-            let pair = stand_ins.iter().chain(&known).find(|pair| Rc::ptr_eq(&pair.0, study)).cloned();
-            stand_ins.push(pair.unwrap_or_else(|| (study.clone(), Rc::new(with_neutral_ids(study)))));
-        }
-        self.neutral = hide.then_some(stand_ins);
+    pub fn run(&self, index: usize) -> &Run {
+        &self.kept[&index].run
     }
 
-    pub fn hides_ids(&self) -> bool {
-        self.neutral.is_some()
+    /// Whether a result's study is the open one, and now reads otherwise than by more columns or assays.
+    pub fn has_review_changed(&self, index: usize) -> bool {
+        let earlier = &self.run(index).reading;
+        earlier.number == self.reading.number && !self.study().extends(&earlier.study)
     }
 
     /// The study, or its stand-in while ids are hidden.
     pub fn presented(&self, study: &Rc<Study>) -> Rc<Study> {
-        self.neutral.iter().flatten().find(|pair| Rc::ptr_eq(&pair.0, study)).map_or(study, |pair| &pair.1).clone()
-    }
-
-    pub fn run(&self, index: usize) -> &Run {
-        &self.runs[&index].0
-    }
-
-    pub fn views(&self, run: Option<usize>) -> Vec<ViewInfo> {
-        let scope = self.scope(run);
-        self.catalogue.views.iter().map(|view| view.info).filter(|info| (info.applies)(&scope)).collect()
-    }
-
-    /// A view's settings before any study is open.
-    pub fn view_controls(&self, view: &str) -> Result<Vec<Control>> {
-        let (scope, values) = (self.scope(None), Values::new());
-        let mut form = Form::new(&scope, &values);
-        drop((self.catalogue.view(view)?.prepare)(&mut form));
-        Ok(form.controls)
-    }
-
-    /// A view of the study or of a result.
-    pub fn show(&self, run: Option<usize>, view: &str, values: &Values) -> Result<Shown> {
-        let (view, scope) = (self.catalogue.view(view)?, self.scope(run));
-        let scope = Scope { study: self.presented(&scope.study), ..scope };
-        let mut values = values.clone();
-        // People ask for HER2, and the study knows it as ERBB2.
-        if let Some(gene) = values.get_mut("gene").filter(|gene| scope.study.gene(gene).is_none()) {
-            let symbol = self.bundle.gene_names()?.resolve(gene);
-            if scope.study.gene(&symbol).is_some() {
-                *gene = symbol;
-            }
-        }
-        let mut form = Form::new(&scope, &values);
-        let exhibits = (view.prepare)(&mut form).and_then(|show| show(&scope));
-        let problem = exhibits.as_ref().err().map(ToString::to_string);
-        let panels = Panel::render(exhibits.unwrap_or_default().iter(), &scope.study);
-        Ok(Shown { controls: form.controls, panels, problem })
+        if self.hides_ids { Rc::new(with_neutral_ids(study)) } else { study.clone() }
     }
 }

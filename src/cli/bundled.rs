@@ -1,6 +1,6 @@
 //! The files of `data/`, inside the program.
 
-use crate::formats::bundle::Bundle;
+use crate::intake::Bundle;
 
 macro_rules! embed {
     ($($path:literal,)*) => { &[$(($path, include_bytes!(concat!("../../data/", $path)))),*] };

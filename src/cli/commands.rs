@@ -4,18 +4,13 @@ use std::{fs, path::PathBuf};
 
 use clap::ArgMatches;
 
-use super::{Driver, flags::SIMULATE, folder::Folder, inputs, print, rerun};
+use super::{Driver, describe, flags, folder::Folder, inputs, print, rerun};
 use crate::{
-    Result,
-    analysis::{File, Panel, Recipe, Run, Session, output_files, panel_files},
-    contract::Values,
+    Error, Result,
+    analysis::{File, LeftOut, Panel, RESULT_FILE, Run, Session, StoredResult, nest, output_files, panel_files},
+    contract::{Purpose, Values},
     error, fail,
-    job::wire,
-    study::Findings,
 };
-
-/// Holds a result for later commands.
-const RESULT_FILE: &str = "result.msgpack";
 
 pub fn dispatch(session: Session, matches: &ArgMatches) -> Result<()> {
     let (command, matches) = matches.subcommand().expect("a command is required");
@@ -23,7 +18,7 @@ pub fn dispatch(session: Session, matches: &ArgMatches) -> Result<()> {
     match command {
         "inspect" => inspect(session, matches),
         "view" => view(session, inner, matches),
-        "simulate" => analyse(session, &format!("{SIMULATE}{inner}"), matches),
+        "simulate" => analyse(session, &format!("{command}-{inner}"), matches),
         "all" => all(session, matches),
         "run" => rerun::run(session, matches),
         "verify" => rerun::verify(session, matches),
@@ -42,27 +37,35 @@ pub fn driver(matches: &ArgMatches) -> Result<Driver> {
 
 /// Opens the study and any earlier results of it, and returns their indices.
 pub fn open(session: &mut Session, matches: &ArgMatches, decisions: Option<Values>) -> Result<Vec<usize>> {
-    let read = |path: &PathBuf| -> Result<(Recipe, Findings)> {
+    let read = |path: &PathBuf| -> Result<StoredResult> {
         let unreadable = |_| error!("{} holds no result. Give the --out folder of an analysis.", path.display());
-        wire::decode(&fs::read(path.join(RESULT_FILE)).map_err(unreadable)?)
+        let stored = StoredResult::decode(&fs::read(path.join(RESULT_FILE)).map_err(unreadable)?);
+        stored.map_err(|cause| error!("{}: {cause}", path.display()))
     };
     let results = matches.get_many::<PathBuf>("result").into_iter().flatten().map(read).collect::<Result<Vec<_>>>()?;
-    inputs::open(session, matches, decisions.or_else(|| Some(results.first()?.0.import.clone())).unwrap_or_default())?;
-    results.into_iter().map(|(recipe, findings)| session.restore(recipe, findings)).collect()
+    let first_decisions = || Some(results.first()?.recipe().import.clone());
+    inputs::open(session, matches, decisions.or_else(first_decisions).unwrap_or_default())?;
+    let restore = |result: StoredResult| {
+        result.recipe().find_study(&session.reading)?;
+        session.restore(result)
+    };
+    results.into_iter().map(restore).collect()
 }
 
 /// Keeps a result, writes its files and says what was found.
 pub fn deliver(session: &mut Session, run: Run, folder: &Folder, matches: &ArgMatches) -> Result<()> {
-    let index = session.keep(None, run.clone())?;
-    session.hide_ids(matches.get_flag("neutral-ids"));
-    let mut files = vec![File::new(RESULT_FILE, wire::encode(&(&run.recipe, &run.findings)), true)];
-    files.extend(output_files(session, index, &run.recipe.view_values())?);
-    folder.write(&files)?;
-    print::line(&run.findings.summary);
-    run.findings.timing.iter().for_each(|timing| print::line(timing));
-    run.findings.cautions.iter().for_each(|caution| print::line(&format!("Caution: {caution}")));
+    let index = session.keep(None, run)?;
+    session.hides_ids = matches.get_flag("neutral-ids");
+    folder.write(&output_files(session, index, &Values::new())?)?;
+    tell(session.run(index));
     print::line(&format!("Results are in {}", folder.path.display()));
     Ok(())
+}
+
+fn tell(run: &Run) {
+    print::line(&run.findings.summary);
+    run.findings.timing.iter().for_each(|timing| print::line(timing));
+    run.cautions().iter().for_each(|caution| print::line(&format!("Caution: {caution}")));
 }
 
 fn inspect(mut session: Session, matches: &ArgMatches) -> Result<()> {
@@ -77,12 +80,16 @@ fn inspect(mut session: Session, matches: &ArgMatches) -> Result<()> {
 
 fn analyse(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
     let (folder, controls) = (folder(matches, id)?, session.form(id, &Values::new())?);
-    if !id.starts_with(SIMULATE) {
+    if session.catalogue.analysis(id)?.info.purpose != Purpose::Simulate {
         open(&mut session, matches, None)?;
     }
     let values = inputs::settings(&mut session, &controls, matches)?;
     if matches.get_flag("recipe-only") {
-        return folder.write(&[File::new("recipe.json", session.start(id, &values)?.recipe().to_json(), false)]);
+        return folder.write(&[File::new(
+            "recipe.json",
+            session.start(id, &values)?.unfinished().recipe.to_json(),
+            false,
+        )]);
     }
     let run = driver(matches)?.run(&session, id, &values)?;
     deliver(&mut session, run, &folder, matches)
@@ -90,37 +97,54 @@ fn analyse(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
 
 /// Every method that the study allows, each in a folder of its own, then their consensus.
 fn all(mut session: Session, matches: &ArgMatches) -> Result<()> {
-    let (folder, driver, controls) =
-        (folder(matches, "all")?, driver(matches)?, super::flags::shared_controls(&session)?);
+    let (folder, driver, controls) = (folder(matches, "all")?, driver(matches)?, flags::shared_controls(&session)?);
     open(&mut session, matches, None)?;
+    session.hides_ids = matches.get_flag("neutral-ids");
     let values = inputs::settings(&mut session, &controls, matches)?;
-    for id in session.plan_all(&values)? {
-        match driver.run(&session, id, &values) {
-            Ok(run) => deliver(&mut session, run, &Folder::new(&folder.path.join(id), matches)?, matches)?,
-            Err(error) => print::line(&format!("Left out {id}: {error}")),
+    let (plan, left_out) = session.plan_all(|_| values.clone())?;
+    let leave_out = |analysis: &str, reason: &Error| print::line(&format!("Left out {analysis}: {}", describe(reason)));
+    left_out.iter().for_each(|LeftOut { analysis, reason }| leave_out(analysis, reason));
+    let (mut parts, mut files) = (Vec::new(), Vec::new());
+    for order in plan {
+        match driver.carry_out(&session, order.clone()) {
+            Ok(run) => {
+                tell(&run);
+                let index = session.keep(None, run)?;
+                files = output_files(&session, index, &Values::new())?;
+                if order.may_fail {
+                    parts.push((order.analysis, std::mem::take(&mut files)));
+                }
+            }
+            Err(error) if order.may_fail && !order.is_to_blame_for(&error) => leave_out(&order.analysis, &error),
+            Err(error) => return Err(error),
         }
     }
-    let run = driver.run(&session, "consensus", &Values::new())?;
-    deliver(&mut session, run, &folder, matches)
+    folder.write(&nest(files, parts, session.hides_ids))?;
+    print::line(&format!("Results are in {}", folder.path.display()));
+    Ok(())
 }
 
 fn view(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
-    let (folder, controls) = (folder(matches, id)?, session.view_controls(id)?);
-    let run = open(&mut session, matches, None)?.first().copied();
-    let mut values = run.map(|index| session.run(index).recipe.view_values()).unwrap_or_default();
-    values.extend(inputs::settings(&mut session, &controls, matches)?);
-    session.hide_ids(matches.get_flag("neutral-ids"));
+    let (folder, controls) = (folder(matches, id)?, session.view_controls(id));
+    let result = open(&mut session, matches, None)?.first().copied();
+    if let Some(index) = result {
+        session.share_study_with(index);
+    }
+    let values = inputs::settings(&mut session, &controls, matches)?;
+    session.hides_ids = matches.get_flag("neutral-ids");
 
-    let suitable: Vec<&str> = session.views(run).iter().map(|view| view.id).collect();
+    let suitable: Vec<&str> = session.views(result).iter().map(|view| view.id).collect();
     if !suitable.contains(&id) {
         fail!(
             "The view \"{id}\" needs another --result or study. These suit the present one: {}.",
             suitable.join(", ")
         );
     }
-    let shown = session.show(run, id, &values)?;
-    if let Some(problem) = shown.problem {
-        fail!("{problem}");
+    let shown = session.show(result, id, &values)?;
+    if let Some(objection) = shown.objection {
+        return Err(objection);
+    } else if let Some(key) = values.keys().find(|key| shown.controls.iter().all(|control| control.key != **key)) {
+        fail!("--{key} has no effect on this result's view \"{id}\". Leave it out.");
     }
     folder.write(&panel_files(&shown.panels))?;
     print::panels(&shown.panels);

@@ -13,7 +13,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{
     Result,
-    analysis::{Run, Session},
+    analysis::{Order, Recipe, Run, Session},
     contract::Values,
     error,
     job::{Progress, Running, Step, Tasks, Worker},
@@ -40,7 +40,29 @@ impl Driver {
 
     /// Runs an analysis of the open study to its end. Settings that are not given take their defaults.
     pub fn run(&self, session: &Session, analysis: &str, values: &Values) -> Result<Run> {
-        self.drive(&session.catalogue.tasks, &mut session.start(analysis, values)?.running)?
+        self.carry_out(session, session.order(analysis, values)?)
+    }
+
+    pub fn carry_out(&self, session: &Session, order: Order) -> Result<Run> {
+        self.drive(&session.catalogue.tasks, &mut session.begin(order)?.running)?
+    }
+
+    /// Runs the recipes that a recipe depends on, keeps their results, and returns the order for the recipe itself.
+    pub fn prepare(&self, session: &mut Session, recipe: &Recipe) -> Result<Order> {
+        let mut plan = session.plan_recipe(recipe)?;
+        let last = plan.pop_back().expect("a recipe's plan ends with itself");
+        for order in plan {
+            let run = self.carry_out(session, order.clone())?;
+            order.check(&run)?;
+            session.keep(None, run)?;
+        }
+        Ok(last)
+    }
+
+    /// Runs a recipe again on the open study's files, and fails unless it gives the same tables.
+    pub fn verify(&self, session: &mut Session, recipe: &Recipe) -> Result<()> {
+        let order = self.prepare(session, recipe)?;
+        order.check(&self.carry_out(session, order.clone())?)
     }
 
     pub fn drive<T>(&self, tasks: &Tasks, running: &mut Running<T>) -> Result<T> {
@@ -95,7 +117,7 @@ impl Meter {
             seconds_left.map(|seconds| format!(", about {} left", HumanDuration(Duration::from_secs_f64(seconds))));
         let message = format!("{label}: {:.0}%{}", 100.0 * fraction, left.unwrap_or_default());
         if self.next_line.is_some_and(|due| due <= Instant::now()) {
-            eprintln!("{message}");
+            super::print::aside(&message);
             self.next_line = Some(Instant::now() + Duration::from_secs(5));
         }
         self.bar.set_position((1000.0 * fraction) as u64);

@@ -12,9 +12,6 @@ use crate::{
     job::Shard,
 };
 
-/// The analysis `simulate-x` is the command `simulate x`.
-pub const SIMULATE: &str = "simulate-";
-
 pub fn command(session: &Session) -> Result<Command> {
     let defaults = Values::new();
     let mut root = Command::new("oncowire")
@@ -31,17 +28,20 @@ pub fn command(session: &Session) -> Result<Command> {
             .about(format!("{}: {}", info.name, info.question))
             .args(session.form(info.id, &defaults)?.iter().map(flag))
             .args([out(), threads(), neutral_ids(), recipe_only()]);
-        match info.id.strip_prefix(SIMULATE) {
-            Some(method) => simulations = simulations.subcommand(command.name(method)),
-            None => root = root.subcommand(command.arg(result()).args(inputs::flags())),
+        match info.command()[..] {
+            [_, method] => simulations = simulations.subcommand(command.name(method)),
+            _ => root = root.subcommand(command.arg(result()).args(inputs::flags())),
         }
     }
     let mut views = Command::new("view").about("Draw a view of the study or of a result").subcommand_required(true);
     for info in session.catalogue.views.iter().map(|view| view.info) {
+        if views.find_subcommand(info.id).is_some() {
+            continue;
+        }
         views = views.subcommand(
             Command::new(info.id)
                 .about(info.title)
-                .args(session.view_controls(info.id)?.iter().map(flag))
+                .args(session.view_controls(info.id).iter().map(flag))
                 .args([result(), out(), neutral_ids()])
                 .args(inputs::flags()),
         );

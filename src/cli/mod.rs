@@ -8,12 +8,14 @@ mod folder;
 mod inputs;
 mod print;
 mod rerun;
+mod words;
 
 use std::process::ExitCode;
 
 pub use bundled::bundle;
 pub use driver::Driver;
 pub use inputs::source;
+pub use words::describe;
 
 use crate::analysis::Session;
 
@@ -25,7 +27,7 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", print::harmless(&error.0));
+            print::aside(&format!("error: {}", describe(&error)));
             ExitCode::FAILURE
         }
     }

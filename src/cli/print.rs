@@ -7,13 +7,18 @@ use crate::analysis::{Grid, Panel};
 const ROWS_SHOWN: usize = 20;
 
 /// Keeps a file's text from steering the terminal.
-pub fn harmless(text: &str) -> String {
+fn harmless(text: &str) -> String {
     text.replace(|letter: char| letter.is_control() && letter != '\n', " ")
 }
 
 pub fn line(text: &str) {
     // A reader that has gone, such as `head`, is no failure.
     writeln!(std::io::stdout(), "{}", harmless(text)).ok();
+}
+
+/// Writes to standard error. A full disk or a closed pipe there must not cost a run.
+pub fn aside(text: &str) {
+    writeln!(std::io::stderr(), "{}", harmless(text)).ok();
 }
 
 pub fn panels(panels: &[Panel]) {

@@ -27,7 +27,7 @@ pub enum Purpose {
 
 #[derive(Clone, Copy, Debug, Serialize, Tsify)]
 pub struct AnalysisInfo {
-    /// The command's name.
+    /// What recipes and links call it.
     pub id: &'static str,
     pub name: &'static str,
     /// What it answers, in a clinician's words.
@@ -36,6 +36,18 @@ pub struct AnalysisInfo {
     pub needs: &'static str,
     pub citation: &'static str,
     pub purpose: Purpose,
+    /// Rises whenever the same recipe comes to give other numbers.
+    pub revision: u32,
+}
+
+impl AnalysisInfo {
+    /// The words that run it on the command line: `simulate-idea` is `simulate idea`.
+    pub fn command(&self) -> Vec<&'static str> {
+        match self.purpose {
+            Purpose::Simulate => self.id.splitn(2, '-').collect(),
+            _ => vec![self.id],
+        }
+    }
 }
 
 /// What a running analysis is given.
@@ -49,7 +61,8 @@ pub struct Context {
     pub preview: Rc<RefCell<Option<Findings>>>,
 }
 
-type Start = Box<dyn FnOnce(Context) -> Pin<Box<dyn Future<Output = Result<Findings>>>>>;
+/// An analysis whose settings have been checked.
+pub type Start = Box<dyn FnOnce(Context) -> Pin<Box<dyn Future<Output = Result<Findings>>>>>;
 type Show = Box<dyn FnOnce(&Scope) -> Result<Vec<Exhibit>>>;
 /// Fills in a form and, if its settings are valid, returns what can then be done.
 type Gate<T> = Box<dyn Fn(&mut Form) -> Result<T>>;
@@ -115,7 +128,20 @@ impl Catalogue {
         found.ok_or_else(|| error!("This version has no analysis called \"{id}\"."))
     }
 
-    pub fn view(&self, id: &str) -> Result<&View> {
-        self.views.iter().find(|view| view.info.id == id).ok_or_else(|| error!("There is no view called \"{id}\"."))
+    /// The views that suit a study or a result. Where several have one id, the first stands in for the others: so a
+    /// method can give its own version of a general view.
+    pub fn views_of(&self, scope: &Scope) -> Vec<&View> {
+        let mut views: Vec<&View> = Vec::new();
+        for view in self.views.iter().filter(|view| (view.info.applies)(scope)) {
+            if views.iter().all(|earlier| earlier.info.id != view.info.id) {
+                views.push(view);
+            }
+        }
+        views
+    }
+
+    /// The view of this id that suits the scope, if one does.
+    pub fn view(&self, id: &str, scope: &Scope) -> Option<&View> {
+        self.views.iter().find(|view| view.info.id == id && (view.info.applies)(scope))
     }
 }

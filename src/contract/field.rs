@@ -1,11 +1,11 @@
 //! The kinds of setting.
 
-use std::{ops::RangeInclusive, rc::Rc};
+use std::ops::RangeInclusive;
 
 use super::{Field, Form, Offer, Scope, Widget};
 use crate::{
     Result, error, fail,
-    study::{Attribute, Entry, GeneList, Origin, Pick, Resource, fold},
+    study::{Attribute, GeneList, Listed, Pick, Resource, Standing, fold},
 };
 
 pub fn parse_number(text: &str, range: &RangeInclusive<f64>) -> Result<f64> {
@@ -107,20 +107,19 @@ fn not_offered(text: &str, offers: &[Offer]) -> crate::Error {
 /// A gene of the study. By default the top gene of the open result, or the first of a study with only a few.
 pub fn gene(label: &'static str) -> Field<usize> {
     const LARGEST_PANEL: usize = 10;
-    let parse = |text: &str, form: &Form| {
-        let study = &form.scope.study;
-        let found = study.gene(text).or_else(|| study.genes.iter().position(|gene| gene.eq_ignore_ascii_case(text)));
-        match (found, text) {
-            (Some(gene), _) => Ok(gene),
-            (None, "") => Err(error!("Name a gene.")),
-            (None, _) => Err(error!("The study has no gene \"{text}\". Check its spelling.")),
-        }
+    let parse = |text: &str, form: &Form| match text {
+        "" => Err(error!("Name a gene.")),
+        _ => find_gene(text, form),
     };
     Field::new(label, |_| Widget::Text, parse).default_from(|form| {
         let Scope { study, findings, analysis, .. } = form.scope;
         let is_panel = analysis.is_empty() && study.genes.len() <= LARGEST_PANEL;
         findings.rankings.first().map(|top| &top.genes).or(is_panel.then_some(&study.genes))?.first().cloned()
     })
+}
+
+pub fn find_gene(name: &str, form: &Form) -> Result<usize> {
+    form.scope.gene(name).ok_or_else(|| error!("The study has no gene \"{name}\". Check its spelling."))
 }
 
 /// A clinical column. The page offers those that `suits`; any other can be named on the command line.
@@ -137,17 +136,34 @@ pub fn column(label: &'static str, suits: fn(&Attribute) -> bool) -> Field<Attri
     Field::new(label, move |form| Widget::Select { offers: offers(form) }, parse)
 }
 
-/// An entry of the library. By default the user's latest file of that kind, or else the entry named `fallback`.
+/// An entry of the library. By default the study's latest file for this setting, or else the entry named `fallback`.
 pub fn resource<T: Resource>(label: &'static str, fallback: &'static str) -> Field<Pick<T>> {
+    resource_or_role(label, "", fallback)
+}
+
+/// Like [`resource`], but a file that was given for another `role` serves before the fallback.
+pub fn resource_or_role<T: Resource>(
+    label: &'static str,
+    role: &'static str,
+    fallback: &'static str,
+) -> Field<Pick<T>> {
     Field::picking(label, |form| resource_widget::<T>(form, false), pick).default_from(move |form| {
-        let own = form.scope.library.all::<T>().filter(|pick| pick.entry.origin == Origin::User).last();
-        Some(own.map_or(fallback.into(), |pick| pick.entry.name.clone()))
+        let latest = |role: &str| form.scope.library.given_for::<T>(role).last();
+        Some(latest(form.key()).or_else(|| latest(role)).map_or(fallback.into(), |pick| pick.name()))
+    })
+}
+
+/// An entry of the library that is used by default only if a file was given for this very setting.
+pub fn named_resource<T: Resource>(label: &'static str) -> Field<Option<Pick<T>>> {
+    resource(label, "").optional().default_from(|form| {
+        let given = form.scope.library.given_for::<T>(form.key()).filter(|pick| pick.entry.role.is_some());
+        Some(given.last()?.name())
     })
 }
 
 /// Any number of entries of the library; none by default.
 pub fn resources<T: Resource>(label: &'static str) -> Field<Vec<Pick<T>>> {
-    let parse = |text: &str, form: &Form, picks: &mut Vec<Rc<Entry>>| {
+    let parse = |text: &str, form: &Form, picks: &mut Vec<Listed>| {
         let names = split_list(text, |name| form.scope.library.find::<T>(name).is_some());
         names.iter().map(|name| pick(name, form, picks)).collect()
     };
@@ -156,14 +172,18 @@ pub fn resources<T: Resource>(label: &'static str) -> Field<Vec<Pick<T>>> {
 }
 
 fn resource_offers<T: Resource>(form: &Form) -> Vec<Offer> {
-    form.scope.library.all::<T>().map(|pick| Offer::new(&pick.entry.name, pick.title())).collect()
+    let offer = |pick: Pick<T>| match &pick.standing {
+        Standing::Foreign(source) => Offer::new(pick.name(), format!("{}, from {source}", pick.title())),
+        Standing::AtHand | Standing::OnRequest => Offer::new(pick.name(), pick.title()),
+    };
+    form.scope.library.offered().map(offer).collect()
 }
 
 fn resource_widget<T: Resource>(form: &Form, several: bool) -> Widget {
     Widget::Resource { kind: T::kind().into(), offers: resource_offers::<T>(form), several }
 }
 
-fn pick<T: Resource>(name: &str, form: &Form, picks: &mut Vec<Rc<Entry>>) -> Result<Pick<T>> {
+fn pick<T: Resource>(name: &str, form: &Form, picks: &mut Vec<Listed>) -> Result<Pick<T>> {
     let Some(pick) = form.scope.library.find::<T>(name) else {
         let offers = resource_offers::<T>(form);
         if name.starts_with("sha256:") {
@@ -175,27 +195,16 @@ fn pick<T: Resource>(name: &str, form: &Form, picks: &mut Vec<Rc<Entry>>) -> Res
         }
         fail!("{} Or give the path of a file.", not_offered(name, &offers));
     };
-    picks.push(pick.entry.clone());
+    picks.push(Listed { entry: pick.entry.clone(), standing: pick.standing.clone() });
     Ok(pick)
 }
 
-/// The candidate regulators: a list with "regulator" in its file name, or else the bundled ones.
+/// The candidate regulators: the study's own, or else the bundled ones.
 pub fn regulators() -> Field<Pick<GeneList>> {
-    resource("Regulators", "").default_from(|form| {
-        let named = form.scope.library.all::<GeneList>().filter(|list| names_regulators(&list.entry)).last();
-        named.map(|list| list.entry.name.clone())
-    })
+    resource_or_role("Regulators", "factors", "regulators")
 }
 
-/// Genes known to matter: the user's latest list other than regulators, or else the bundled drivers.
+/// Genes known to matter: the study's own, or else the bundled drivers.
 pub fn known_genes() -> Field<Pick<GeneList>> {
-    resource("Known genes", "").default_from(|form| {
-        let lists = form.scope.library.all::<GeneList>();
-        let own = lists.filter(|list| list.entry.origin == Origin::User && !names_regulators(&list.entry)).last();
-        Some(own.map_or("drivers".into(), |list| list.entry.name.clone()))
-    })
-}
-
-fn names_regulators(entry: &Entry) -> bool {
-    entry.origin != Origin::Result && fold(&entry.title).contains("regulator")
+    resource("Known genes", "drivers")
 }

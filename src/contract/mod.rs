@@ -5,17 +5,20 @@
 
 mod catalogue;
 mod chart;
+pub mod covariates;
 mod exhibit;
 pub mod field;
 mod graph;
 mod heat_map;
 mod samples;
+mod scope;
 mod settings;
 
-pub use catalogue::{Analysis, AnalysisInfo, Catalogue, Context, Purpose, View, ViewInfo};
+pub use catalogue::{Analysis, AnalysisInfo, Catalogue, Context, Purpose, Start, View, ViewInfo};
 pub use chart::{Axis, AxisRow, Chart, Layer, Mark};
 pub use exhibit::{Colour, Exhibit, Fact, Figure, Picture};
 pub use graph::{Arrow, Edge, Graph, Key, Layout, Node, Shape};
 pub use heat_map::{HeatMap, Ramp, Strip};
 pub use samples::{Cohort, EndpointChoice, Group, Groups, tumour_level};
-pub use settings::{Control, Declared, Field, Form, Offer, Scope, Values, Widget, nested};
+pub use scope::{Finished, Scope, Symbols};
+pub use settings::{Control, Declared, Field, Form, Input, Offer, Values, Widget, nested};

@@ -3,7 +3,7 @@
 use super::{Field, Form, Offer, field};
 use crate::{
     Result, fail, settings,
-    study::{Attribute, Outcomes, Study, fold},
+    study::{Attribute, Endpoint, Outcomes, Screened, Study, fold},
 };
 
 /// The samples that have one value in a clinical column.
@@ -104,20 +104,29 @@ impl Cohort {
 }
 
 settings! {
-    /// A time-to-event outcome. By default the first that was recognised.
+    /// A time-to-event outcome. By default the open result's, or else the first that was recognised.
     pub struct EndpointChoice {
         /// The clinical column with the time to the event, or to the last contact.
         time: Attribute = field::column("Time", |column| column.numbers().is_some() && column.has_more_levels(2))
-            .default_from(|form| Some(form.scope.study.endpoints.first()?.time.clone())),
+            .default_from(|form| Some(endpoints(form).next()?.time.clone())),
         /// The clinical column that says whether the event happened.
         event: Attribute = field::column("Event", |column| column.has_more_levels(0) && !column.has_more_levels(6)).default_from(|form| {
             let is_chosen = |time: &str| fold(time) == fold(form.value("time"));
-            Some(form.scope.study.endpoints.iter().find(|endpoint| is_chosen(&endpoint.time))?.event.clone())
+            Some(endpoints(form).find(|endpoint| is_chosen(&endpoint.time))?.event.clone())
         }),
     }
 }
 
+fn endpoints<'a>(form: &Form<'a>) -> impl Iterator<Item = &'a Endpoint> {
+    form.scope.endpoint.iter().chain(&form.scope.study.endpoints)
+}
+
 impl EndpointChoice {
+    /// Identifies these outcomes, for a ranking that is made from them.
+    pub fn screened(&self, study: &Study) -> Result<Screened> {
+        Screened::new(study, &self.time.name, &self.event.name)
+    }
+
     pub fn outcomes(&self, study: &Study) -> Result<Outcomes> {
         study.outcomes(&self.time.name, &self.event.name)
     }

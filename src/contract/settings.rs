@@ -3,29 +3,19 @@
 //! Whether typed in a form, passed as a flag or read from a recipe, a setting arrives as text. One pass over a
 //! declaration yields both the controls to show and, if every value is valid, the typed settings.
 
-use std::{collections::BTreeMap, marker::PhantomData, rc::Rc};
+use std::{cell::RefCell, collections::BTreeMap, marker::PhantomData, rc::Rc};
 
 use serde::Serialize;
 use tsify::Tsify;
 
+use super::Scope;
 use crate::{
     Error, Result, error,
-    study::{Entry, Findings, Library, Study},
+    study::{Endpoint, Entry, Listed, Standing},
 };
 
 /// Settings as text, by key. A key that is absent takes its default.
 pub type Values = BTreeMap<String, String>;
-
-/// What settings and views can see.
-#[derive(Clone, Default)]
-pub struct Scope {
-    pub study: Rc<Study>,
-    pub library: Library,
-    /// The result that is open, and the id of the analysis that made it; empty when the study itself is explored.
-    pub findings: Rc<Findings>,
-    pub analysis: String,
-    pub seed: u64,
-}
 
 #[derive(Clone, Debug, Serialize, Tsify)]
 pub struct Offer {
@@ -84,23 +74,71 @@ pub struct Control {
     pub problem: Option<String>,
 }
 
+impl Control {
+    /// Its problem, if it has one, as a failure.
+    pub fn error(&self) -> Option<Error> {
+        Some(Error::new(self.problem.clone()?).in_setting(&self.key, &self.label))
+    }
+
+    /// The kind of library entry that it takes, if it takes one.
+    pub fn resource_kind(&self) -> Option<&str> {
+        match &self.widget {
+            Widget::Resource { kind, .. } => Some(kind),
+            _ => None,
+        }
+    }
+}
+
+/// A library entry that a setting names.
+#[derive(Clone)]
+pub struct Input {
+    /// The setting's key.
+    pub role: String,
+    pub entry: Rc<Entry>,
+    pub standing: Standing,
+}
+
+impl Input {
+    /// Says so if it was computed from other data.
+    pub fn foreign_note(&self) -> Option<String> {
+        let Standing::Foreign(source) = &self.standing else { return None };
+        Some(format!("{} comes from {source}.", self.entry.title))
+    }
+}
+
 /// One pass over a declaration.
 pub struct Form<'a> {
     pub scope: &'a Scope,
     given: &'a Values,
     pub controls: Vec<Control>,
-    /// The library entries that the settings name, by key.
-    pub picks: Vec<(String, Rc<Entry>)>,
+    /// What the settings that are shown have picked from the library.
+    pub inputs: Vec<Input>,
+    /// What any setting has picked, shown or not.
+    pub picked: Vec<Rc<Entry>>,
+    /// The first setting that cannot be used.
+    problem: Option<Error>,
+    /// The first setting that was given, though others make it pointless.
+    pointless: Option<Error>,
+    /// The key of the setting that is being read.
+    key: String,
+    /// The keys whose values were asked for, so that a pointless setting can say what it depends on.
+    consulted: RefCell<Vec<String>>,
 }
 
 impl<'a> Form<'a> {
     pub fn new(scope: &'a Scope, given: &'a Values) -> Self {
-        Self { scope, given, controls: Vec::new(), picks: Vec::new() }
+        let (controls, inputs, picked, key, consulted) = Default::default();
+        Self { scope, given, controls, inputs, picked, problem: None, pointless: None, key, consulted }
     }
 
     /// The value in force of a setting declared earlier.
     pub fn value(&self, key: &str) -> &str {
-        self.controls.iter().find(|control| control.key == key).map_or("", |control| &control.value)
+        self.consulted.borrow_mut().push(key.into());
+        self.control(key).map_or("", |control| &control.value)
+    }
+
+    pub fn control(&self, key: &str) -> Option<&Control> {
+        self.controls.iter().find(|control| control.key == key)
     }
 
     /// What the user gave for any setting, if anything.
@@ -108,15 +146,46 @@ impl<'a> Form<'a> {
         self.given.get(key).map(|value| value.trim())
     }
 
-    /// The gate: typed settings, or the first problem.
-    pub fn check<T: Declared>(&mut self) -> Result<T> {
-        T::read(self).ok_or_else(|| self.problem().expect("a setting that fails says why"))
+    /// The key of the setting that is being read.
+    pub fn key(&self) -> &str {
+        &self.key
     }
 
-    pub fn problem(&self) -> Option<Error> {
-        let problem =
-            |control: &Control| Some(error!("{} (--{}): {}", control.label, control.key, control.problem.as_ref()?));
-        self.controls.iter().find_map(problem)
+    /// The gate: typed settings, or the first problem.
+    pub fn check<T: Declared>(&mut self) -> Result<T> {
+        T::read(self).ok_or_else(|| self.problem.clone().expect("a setting that fails says why"))
+    }
+
+    /// Reads a group of settings from other values than the user's, and takes them into this form.
+    pub fn read_from<T: Declared>(&mut self, values: &Values) -> Option<T> {
+        let mut inner = Form::new(self.scope, values);
+        let settings = T::read(&mut inner);
+        self.controls.extend(inner.controls);
+        self.inputs.extend(inner.inputs);
+        self.picked.extend(inner.picked);
+        self.problem = self.problem.take().or(inner.problem);
+        self.pointless = self.pointless.take().or(inner.pointless);
+        settings
+    }
+
+    /// Fails if a setting was given that others make pointless.
+    pub fn check_nothing_is_ignored(&self) -> Result<()> {
+        self.pointless.clone().map_or(Ok(()), Err)
+    }
+
+    /// The endpoint that the settings name, if they name one.
+    pub fn endpoint(&self) -> Option<Endpoint> {
+        self.scope.study.endpoint(self.value("time"), self.value("event")).ok()
+    }
+
+    /// Why a setting has no effect, given the keys that its being shown depends on.
+    fn explain_pointless(&self, depends_on: &[String]) -> Error {
+        let Some(decisive) = depends_on.iter().rev().find_map(|key| self.control(key)) else {
+            return error!("This has no effect here. Leave it out.");
+        };
+        let state = if decisive.value.is_empty() { "empty" } else { &decisive.value };
+        error!("This has no effect while \"{}\" is {state}. Change that, or leave this out.", decisive.label)
+            .remedy(&decisive.key, "")
     }
 }
 
@@ -132,7 +201,7 @@ impl Declared for () {
 }
 
 type Reading<T> = Box<dyn Fn(&Form) -> T>;
-type Parser<T> = Box<dyn Fn(&str, &Form, &mut Vec<Rc<Entry>>) -> Result<T>>;
+type Parser<T> = Box<dyn Fn(&str, &Form, &mut Vec<Listed>) -> Result<T>>;
 
 /// How one setting is offered and read. See [`super::field`] for the ready-made ones.
 pub struct Field<T> {
@@ -158,7 +227,7 @@ impl<T: 'static> Field<T> {
     pub(super) fn picking(
         label: &'static str,
         widget: impl Fn(&Form) -> Widget + 'static,
-        parse: impl Fn(&str, &Form, &mut Vec<Rc<Entry>>) -> Result<T> + 'static,
+        parse: impl Fn(&str, &Form, &mut Vec<Listed>) -> Result<T> + 'static,
     ) -> Self {
         Self {
             label,
@@ -212,14 +281,25 @@ impl<T: 'static> Field<T> {
     /// Adds the control to the form. The flag and the recipe use `name` with hyphens for underscores.
     pub fn read(self, form: &mut Form, name: &str, help: &str) -> Option<T> {
         let key = name.replace('_', "-");
+        form.key.clone_from(&key);
+        form.consulted.take();
         let is_shown = (self.is_shown)(form);
-        let given = form.given(&key).filter(|text| is_shown && (self.is_optional || !text.is_empty()));
-        let value = given.map_or_else(|| (self.default)(form), str::to_string);
+        let depends_on = form.consulted.take();
+        let given = form.given(&key).filter(|text| self.is_optional || !text.is_empty());
+        let value = given.filter(|_| is_shown).map_or_else(|| (self.default)(form), str::to_string);
+        if given.is_some_and(|given| !given.is_empty() && given != value) && form.pointless.is_none() {
+            form.pointless = Some(form.explain_pointless(&depends_on).in_setting(&key, self.label));
+        }
         let mut picks = Vec::new();
         let parsed = (self.parse)(&value, form, &mut picks);
-        form.picks.extend(picks.into_iter().map(|entry| (key.clone(), entry)));
+        form.picked.extend(picks.iter().map(|listed| listed.entry.clone()));
+        let inputs = picks.into_iter().map(|Listed { entry, standing }| Input { role: key.clone(), entry, standing });
+        form.inputs.extend(inputs.filter(|_| is_shown));
         let widget = (self.widget)(form);
-        let problem = parsed.as_ref().err().map(Error::to_string);
+        let problem = parsed.as_ref().err().map(|error| error.message.clone());
+        if let (Err(error), None) = (&parsed, &form.problem) {
+            form.problem = Some(error.clone().in_setting(&key, self.label));
+        }
         let (label, help) = (self.label.into(), help.trim().into());
         let Self { is_optional, is_advanced, .. } = self;
         form.controls.push(Control { key, label, help, widget, value, is_optional, is_advanced, is_shown, problem });

@@ -3,17 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::{
-    bundle::Bundle,
     cells::{Notation, is_missing, possible_headers, quoted, slug},
-    export::tsv,
-    readers::Reader,
+    gene_names::GeneNames,
+    reader::Reader,
     source::Source,
 };
 use crate::{
     Result, fail,
     numeric::rank::{quantile, sorted},
-    study::{Resource, fold, simulated::Simulated},
-    validate::drug::{Doses, Series, simulated},
+    study::{Doses, Series, fold},
 };
 
 /// The words that name each column. The first four columns are needed.
@@ -47,12 +45,6 @@ fn is_header(names: Vec<String>) -> bool {
 /// What a column holds. "Drug dose" is a dose and "Dose unit" a unit, so later kinds have the first claim.
 fn kind_of(slug: &str) -> Option<usize> {
     COLUMNS.iter().rposition(|words| slug.split('_').any(|word| words.contains(&word)))
-}
-
-/// The files that the simulated study comes with.
-pub fn simulated_files(Simulated { study, .. }: &Simulated) -> Vec<Source> {
-    let table = simulated::doses(study);
-    vec![Source::from_bytes(format!("{}.tsv", table.name), tsv(&table, study)).with_role(Doses::kind())]
 }
 
 fn find_columns(source: &Source, header: &[String]) -> Result<[Option<usize>; 6]> {
@@ -105,7 +97,7 @@ fn log_dose(cell: &str, unit: &str, mut notation: Notation) -> Option<(f64, Stri
     Some(molar.map_or((tidy(amount), unit), |known| (tidy(amount + known.1), "M".into())))
 }
 
-fn read(source: &Source, _: &Bundle) -> Result<Doses> {
+fn read(source: &Source, _: &GeneNames) -> Result<Doses> {
     let rows = source.rows()?;
     let (header, rows) = rows.split_first().map_or((&[][..], &[][..]), |(header, rows)| (&header.1, rows));
     let columns = find_columns(source, header)?;

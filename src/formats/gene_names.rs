@@ -1,10 +1,6 @@
 //! From any usual gene id to today's symbol.
 
-use std::{
-    cell::{OnceCell, RefCell},
-    collections::HashMap,
-    ops::Range,
-};
+use std::{cell::OnceCell, collections::HashMap, ops::Range, rc::Rc};
 
 const MONTHS: [&str; 12] = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"];
 
@@ -22,27 +18,29 @@ pub enum Route {
 /// Where in the table the symbol of each upper-case id is; nowhere if genes share the id.
 type Owners = HashMap<String, Option<Range<usize>>>;
 
+/// The map of gene ids, and what one study's matrix made of its own. Cheap to clone.
+#[derive(Clone, Default)]
 pub struct GeneNames {
     /// Lines of symbol, Entrez id, Ensembl ids and aliases.
-    table: String,
+    table: Rc<str>,
     /// By upper-case symbol.
-    symbols: HashMap<String, String>,
+    symbols: Rc<HashMap<String, String>>,
     /// For Entrez ids, Ensembl ids and aliases. Each is built when it is first needed.
-    others: [OnceCell<Owners>; 3],
-    /// What the open matrix made of its ids, where that is not what the map alone gives.
-    adopted: RefCell<HashMap<String, String>>,
+    others: Rc<[OnceCell<Owners>; 3]>,
+    /// What the matrix made of its ids, where that is not what the map alone gives.
+    adopted: Rc<HashMap<String, String>>,
 }
 
 impl GeneNames {
-    pub fn new(table: String) -> Self {
+    pub fn new(table: &str) -> Self {
         let symbols = table.lines().skip(1).filter_map(|line| line.split('\t').next());
         let symbols = symbols.map(|symbol| (symbol.to_ascii_uppercase(), symbol.into())).collect();
-        Self { table, symbols, others: Default::default(), adopted: RefCell::default() }
+        Self { table: table.into(), symbols: Rc::new(symbols), ..Self::default() }
     }
 
     /// The current symbol. An unknown id is spelled as in the open matrix, or else only trimmed.
     pub fn resolve(&self, id: &str) -> String {
-        let (id, adopted) = (id.trim(), self.adopted.borrow());
+        let (id, adopted) = (id.trim(), &self.adopted);
         let key = id.to_ascii_uppercase();
         let known = self.symbols.get(&key).or_else(|| adopted.get(&key)).map(String::as_str);
         let known = known.or_else(|| Some(self.find(id)?.0));
@@ -50,8 +48,8 @@ impl GeneNames {
     }
 
     /// Makes lists, sets and networks follow a matrix's reading of these (id, gene) pairs.
-    pub fn adopt(&self, pairs: impl IntoIterator<Item = (String, String)>) {
-        self.adopted.replace(pairs.into_iter().map(|(id, gene)| (id.to_ascii_uppercase(), gene)).collect());
+    pub fn adopt(&mut self, pairs: impl IntoIterator<Item = (String, String)>) {
+        self.adopted = Rc::new(pairs.into_iter().map(|(id, gene)| (id.to_ascii_uppercase(), gene)).collect());
     }
 
     pub fn is_symbol(&self, id: &str) -> bool {

@@ -3,20 +3,19 @@
 use std::{
     collections::{BTreeMap, HashSet},
     ops::ControlFlow,
-    rc::Rc,
 };
 
 use super::{
-    bundle::Bundle,
     cells::{is_missing, number, quoted},
-    readers::{Reader, read_gene_sets, read_network},
+    gene_names::GeneNames,
+    priors::read_network,
+    reader::Reader,
     rows,
     source::Source,
 };
 use crate::{
     Result, fail,
-    methods::idea::interactome::{Evidence, EvidenceSource, Interaction, Interactome, Kind},
-    study::{Entry, GeneList},
+    study::interactome::{Evidence, EvidenceSource, Interaction, Interactome, Kind},
 };
 
 pub fn readers() -> Vec<Reader> {
@@ -27,47 +26,6 @@ pub fn readers() -> Vec<Reader> {
 fn is_evidence(name: &str, head: &str) -> bool {
     let header = column_key(head.trim_start().lines().next().unwrap_or_default());
     name.contains("evidence") && header.contains("genea") && header.contains("geneb")
-}
-
-pub fn bundled(bundle: &Bundle) -> Vec<Rc<Entry>> {
-    let classes = "resources/regulators.tsv";
-    vec![
-        bundle.without_aliases().entry(
-            "bundled",
-            "STRING interactions and GTRD targets",
-            "resources/sets_tf_targets_gtrd.gmt.gz",
-            join,
-        ),
-        bundle.entry("transcription-factors", "Transcription factors (Gene Ontology)", classes, |source, _| {
-            of_classes(source, &["transcription_factor"])
-        }),
-        bundle.entry("signalling", "Kinases and phosphatases (Gene Ontology)", classes, |source, _| {
-            of_classes(source, &["kinase", "phosphatase"])
-        }),
-    ]
-}
-
-fn of_classes(source: &Source, wanted: &[&str]) -> Result<GeneList> {
-    let mut genes = Vec::new();
-    source.for_each_row(|_, cells| {
-        genes.extend(cells[1].split('|').any(|class| wanted.contains(&class)).then(|| cells[0].to_string()));
-        Ok(())
-    })?;
-    Ok(GeneList::new(genes))
-}
-
-/// The bundled interactions together with the bundled targets of transcription factors.
-fn join(targets: &Source, bundle: &Bundle) -> Result<Interactome> {
-    let proteins = read_network(&bundle.source("resources/network_string_v12_800.tsv.gz"), bundle)?;
-    let targets = read_gene_sets(targets, bundle)?;
-    // Set names write the hyphen of NKX2-5 as an underscore.
-    let factor = |name: &str| name.trim_end_matches("_TARGET_GENES").replace('_', "-");
-    let factors: Vec<String> = targets.sets.iter().map(|set| factor(&set.name)).collect();
-    let genes = &targets.genes;
-    let bound = targets.sets.iter().zip(&factors).flat_map(|(set, factor)| {
-        set.members.iter().map(move |&gene| Interaction::new(Kind::Dna, [factor.as_str(), &genes[gene as usize]]))
-    });
-    Ok(Interactome::new(Interactome::edges_of(&proteins).chain(bound)))
 }
 
 /// "Gene A", "gene_a" and "geneA" are one name.
@@ -173,8 +131,7 @@ impl Row<'_> {
 }
 
 /// Reads a mixed network, or else whatever [`read_network`] reads.
-pub fn read_interactome(source: &Source, bundle: &Bundle) -> Result<Interactome> {
-    let names = bundle.gene_names()?;
+pub fn read_interactome(source: &Source, names: &GeneNames) -> Result<Interactome> {
     let resolve = |id: &str| names.resolve(id.trim_start_matches('\''));
     let (mut columns, mut is_mixed, mut listed) = (None, None, Vec::new());
     rows::scan(source, |scanned| {
@@ -202,7 +159,7 @@ pub fn read_interactome(source: &Source, bundle: &Bundle) -> Result<Interactome>
         return Ok(typed);
     }
     let directed: HashSet<[&str; 2]> = typed.named().flat_map(|one| [one.ends, [one.ends[1], one.ends[0]]]).collect();
-    let plain = read_network(source, bundle)?;
+    let plain = read_network(source, names)?;
     Ok(Interactome::new(Interactome::edges_of(&plain).filter(|one| !directed.contains(&one.ends)).chain(typed.named())))
 }
 
@@ -210,8 +167,7 @@ fn owned(cells: &[&str]) -> Vec<String> {
     cells.iter().map(|cell| cell.to_string()).collect()
 }
 
-pub fn read_evidence(source: &Source, bundle: &Bundle) -> Result<Evidence> {
-    let names = bundle.gene_names()?;
+pub fn read_evidence(source: &Source, names: &GeneNames) -> Result<Evidence> {
     let resolve = |id: &str| names.resolve(id);
     let (mut layout, mut sources) = (None, BTreeMap::<String, Vec<_>>::new());
     source.for_each_row(|line, cells| {

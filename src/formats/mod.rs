@@ -1,19 +1,17 @@
-//! Bytes to a study and its resources, and results to bytes.
+//! A reader or a writer for each file format. None of them knows a method.
 
-pub mod bundle;
 pub mod cells;
-pub mod corex;
 pub mod doses;
 pub mod epigenome;
-pub mod examples;
 pub mod export;
 pub mod gene_names;
-pub mod import;
 pub mod interactome;
-mod packing;
-mod priors;
+pub mod mutations;
+pub mod ontology;
+pub mod packing;
+pub mod priors;
 pub mod ranking;
-pub mod readers;
+pub mod reader;
 pub mod rows;
 pub mod signature;
 pub mod source;

@@ -179,7 +179,7 @@ fn sheets(source: &Source, mut archive: ZipArchive<impl Read + Seek>) -> io::Res
     let sheet = |(name, text): (String, String)| {
         let mut sheet =
             Source::from_bytes(if is_alone { source.name.clone() } else { format!("{}/{name}", source.name) }, text);
-        (sheet.role, sheet.stamp) = (source.role.clone(), source.stamp.clone());
+        (sheet.kind, sheet.stamp) = (source.kind.clone(), source.stamp.clone());
         sheet
     };
     Ok(texts.into_iter().map(sheet).collect())

@@ -3,11 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::{
-    bundle::Bundle,
     cells::{is_missing, is_named, number, quoted, slug},
     gene_names::{GeneNames, is_number},
-    import::mutations,
-    rows,
+    mutations, rows,
     source::Source,
 };
 use crate::{
@@ -39,10 +37,10 @@ fn gene_column(header: &[impl AsRef<str>]) -> Option<usize> {
 }
 
 /// A column of genes under a header, the first column of a table of numbers, or else every word.
-pub fn read_gene_list(source: &Source, bundle: &Bundle) -> Result<GeneList> {
-    let (names, mut rows) = (bundle.gene_names()?, Vec::<Vec<String>>::new());
+pub fn read_gene_list(source: &Source, names: &GeneNames) -> Result<GeneList> {
+    let mut rows = Vec::<Vec<String>>::new();
     if mutations::is_maf(&source.head()?) {
-        return mutations::Mutations::read(source, &names)?.recurrent(mutations::DEFAULT_PATIENTS);
+        return mutations::Mutations::read(source, names)?.recurrent(mutations::DEFAULT_PATIENTS);
     }
     rows::scan(source, |row| {
         let cells = row.cells[..row.extent()].iter().map(|cell| cell.to_string());
@@ -64,8 +62,8 @@ pub fn read_gene_list(source: &Source, bundle: &Bundle) -> Result<GeneList> {
             rows.iter().filter(|row| is_annotated(row)).map(|row| &*row[0]).collect()
         }
         None => without_titles(
-            rows.iter().map(|row| row.iter().flat_map(|cell| words(cell, &names)).collect()).collect(),
-            &names,
+            rows.iter().map(|row| row.iter().flat_map(|cell| words(cell, names)).collect()).collect(),
+            names,
         ),
     };
     let list = GeneList::new(ids.into_iter().filter(|id| !is_missing(id)).map(|id| names.resolve(id)));
@@ -88,8 +86,8 @@ fn words<'a>(cell: &'a str, names: &GeneNames) -> Vec<&'a str> {
     if is_one { vec![cell] } else { cell.split([' ', ',', ';', '\t']).collect() }
 }
 
-pub fn read_gene_sets(source: &Source, bundle: &Bundle) -> Result<GeneSets> {
-    let (names, mut sets) = (bundle.gene_names()?, Vec::new());
+pub fn read_gene_sets(source: &Source, names: &GeneNames) -> Result<GeneSets> {
+    let mut sets = Vec::new();
     source.for_each_row(|line, cells| {
         let [name, id, genes @ ..] = cells else {
             return Err(source.fault(line, 2, "a set needs a name, a description and its genes. Mend the row."));
@@ -159,8 +157,8 @@ fn unnamed_edge_layout(source: &Source, cells: &[&str], names: &GeneNames) -> (E
     }
 }
 
-pub fn read_network(source: &Source, bundle: &Bundle) -> Result<Network> {
-    let (names, mut layout, mut edges) = (bundle.gene_names()?, None, Vec::new());
+pub fn read_network(source: &Source, names: &GeneNames) -> Result<Network> {
+    let (mut layout, mut edges) = (None, Vec::new());
     rows::scan(source, |row| {
         let fault = |column: usize, problem: String| source.fault(row.line, column + 1, problem);
         // Many lone nodes can hide that a SIF file is separated by spaces.
@@ -174,7 +172,7 @@ pub fn read_network(source: &Source, bundle: &Bundle) -> Result<Network> {
             is_header = layout.is_some();
         }
         if layout.is_none() && !row.is_comment() && extent > 1 {
-            let found = unnamed_edge_layout(source, cells, &names);
+            let found = unnamed_edge_layout(source, cells, names);
             (layout, is_header) = (Some(found.0), found.1);
         }
         match layout.filter(|_| !is_header && !row.is_comment()) {

@@ -3,19 +3,24 @@
 use std::collections::BTreeMap;
 
 use super::{
-    bundle::Bundle,
     cells::{Notation, is_missing, is_named, is_summary_row, possible_headers},
-    readers::Reader,
+    gene_names::GeneNames,
+    reader::Reader,
     source::{NumberedRow, Source},
 };
-use crate::{Result, fail, study::Ranking};
+use crate::{
+    Result, fail,
+    stats::tails::LnP,
+    study::{Ranking, ScoreKind},
+};
 
 /// Not the file's name, which would then reach digests and results.
 const NAME: &str = "Imported ranking";
 
 const GENE: &[&str] = &["gene", "symbol", "gene_symbol", "gene_name", "gene_id"];
-const P_VALUE: &[&str] =
-    &["p", "pval", "pvalue", "p_val", "p_value", "q", "qvalue", "q_value", "padj", "adj_p_val", "fdr"];
+const RAW_P: &[&str] = &["p", "pval", "pvalue", "p_val", "p_value"];
+const ADJUSTED_P: &[&str] = &["q", "qvalue", "q_value", "padj", "adj_p_val", "fdr"];
+const HAZARD: &[&str] = &["log_hr", "hr", "hazard_ratio"];
 
 const STATISTIC: &[&str] = &["score", "rank", "stat", "logfc", "log2fc", "log2foldchange", "fold_change"];
 
@@ -34,7 +39,11 @@ fn is_ranking(name: &str, head: &str) -> bool {
 
 /// Whether a column holds the result of a test of each gene, and so is no sample.
 pub fn is_result_column(name: &str) -> bool {
-    name.len() > 1 && (is_named(name, STATISTIC) || is_named(name, P_VALUE))
+    name.len() > 1 && (is_named(name, STATISTIC) || is_p_value(name))
+}
+
+fn is_p_value(name: &str) -> bool {
+    is_named(name, RAW_P) || is_named(name, ADJUSTED_P)
 }
 
 /// Which way a column's numbers point.
@@ -50,6 +59,9 @@ struct Layout {
     gene: usize,
     value: Option<(usize, Meaning)>,
     has_header: bool,
+    /// The column of uncorrected p-values.
+    p: Option<usize>,
+    kind: ScoreKind,
 }
 
 impl Layout {
@@ -59,7 +71,13 @@ impl Layout {
         if header.len() == width && header.get(1).map_or(!is_named(&header[0], GENE), is_data) {
             let counts_up = (1..).zip(rows).all(|(place, row)| row.1.get(1) == Some(&place.to_string()));
             let value = (width == 2).then_some((1, if counts_up { Meaning::Rank } else { Meaning::Score }));
-            return (width <= 2).then_some(Self { gene: 0, value, has_header: false });
+            return (width <= 2).then_some(Self {
+                gene: 0,
+                value,
+                has_header: false,
+                p: None,
+                kind: ScoreKind::Unstated,
+            });
         } else if header.len() + 1 == width {
             // R leaves the column of row names out of the header.
             header.insert(0, String::new());
@@ -70,17 +88,21 @@ impl Layout {
         let value = match (find(&["score"]), find(&["rank"]), &others[..]) {
             (Some(score), ..) => Some((score, Meaning::Score)),
             (_, Some(rank), _) => Some((rank, Meaning::Rank)),
-            (.., &[only]) => {
-                Some((only, if is_named(&header[only], P_VALUE) { Meaning::PValue } else { Meaning::Score }))
-            }
+            (.., &[only]) => Some((only, if is_p_value(&header[only]) { Meaning::PValue } else { Meaning::Score })),
             (.., []) => None,
             _ => return None,
         };
-        Some(Self { gene, value, has_header: true })
+        let kind = match () {
+            _ if find(HAZARD).is_some() => ScoreKind::Survival(None),
+            // Oncowire's other tables of genes start so.
+            _ if header.starts_with(&["gene", "rank", "score"].map(String::from)) => ScoreKind::Strength,
+            _ => ScoreKind::Unstated,
+        };
+        Some(Self { gene, value, has_header: true, p: find(RAW_P), kind })
     }
 }
 
-fn read(source: &Source, bundle: &Bundle) -> Result<Ranking> {
+fn read(source: &Source, names: &GeneNames) -> Result<Ranking> {
     let rows = source.rows()?;
     if rows.len() < 2 {
         fail!("{} ranks no genes. Give a gene and its score on each line.", source.name);
@@ -91,12 +113,13 @@ fn read(source: &Source, bundle: &Bundle) -> Result<Ranking> {
             source.name
         );
     };
-    let (names, rows) = (bundle.gene_names()?, &rows[usize::from(layout.has_header)..]);
+    let rows = &rows[usize::from(layout.has_header)..];
     let numbers = layout.value.into_iter().flat_map(|(column, _)| {
         rows.iter().filter_map(move |(line, cells)| Some((*line, column, cells.get(column)?.as_str())))
     });
     let mut notation = source.notation(numbers)?;
     let mut scores = BTreeMap::<String, Vec<f64>>::new();
+    let mut p_values = BTreeMap::<String, LnP>::new();
     for (place, (line, cells)) in (1..).zip(rows) {
         let cell = |column: usize| cells.get(column).map_or("", String::as_str);
         let score = match layout.value {
@@ -113,11 +136,21 @@ fn read(source: &Source, bundle: &Bundle) -> Result<Ranking> {
             },
             None => rows.len() as f64 + 1.0 - f64::from(place),
         };
-        scores.entry(names.resolve(cell(layout.gene))).or_default().push(score);
+        let gene = names.resolve(cell(layout.gene));
+        if let Some(p @ 0.0..=1.0) = layout.p.and_then(|column| notation.read(cell(column))) {
+            // A repeated gene keeps its weakest evidence, whatever the order of its rows.
+            let kept = p_values.entry(gene.clone()).or_insert(LnP::of(p));
+            *kept = LnP(kept.0.max(LnP::of(p).0));
+        }
+        scores.entry(gene).or_default().push(score);
     }
     if scores.len() < 2 {
         fail!("{} has scores for {} genes. Give a gene and its score on each line.", source.name, scores.len());
     }
     let mean = |scores: Vec<f64>| crate::numeric::rank::sorted(&scores).iter().sum::<f64>() / scores.len() as f64;
-    Ok(Ranking::new(NAME, scores.into_iter().map(|(gene, scores)| (gene, mean(scores)))))
+    let mut ranking = Ranking::new(NAME, layout.kind, scores.into_iter().map(|(gene, scores)| (gene, mean(scores))));
+    if !p_values.is_empty() {
+        ranking.p = ranking.genes.iter().map(|gene| p_values.get(gene).copied().unwrap_or(LnP::MISSING)).collect();
+    }
+    Ok(ranking)
 }

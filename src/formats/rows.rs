@@ -5,7 +5,7 @@ use std::{collections::VecDeque, io::BufRead, ops::ControlFlow};
 use wide::u8x16;
 
 use super::source::Source;
-use crate::{Result, fail};
+use crate::{ErrorKind, Result, error};
 
 const MAX_LINE_BYTES: usize = 16 << 20;
 const MAX_COLUMNS: usize = 250_000;
@@ -240,11 +240,14 @@ impl Lines<'_> {
         match ending {
             None if bytes.is_empty() => return Ok(None),
             None => self.unended = Some(number),
-            Some(0) => fail!(
-                "{}, line {number}: this is not text. The file is damaged or of another kind, such as xls, tar or \
+            Some(0) => {
+                let problem = error!(
+                    "{}, line {number}: this is not text. The file is damaged or of another kind, such as xls, tar or \
                  RData. Save the table as xlsx or as UTF-8 text.",
-                self.source.name
-            ),
+                    self.source.name
+                );
+                return Err(problem.of_kind(ErrorKind::NotText));
+            }
             Some(_) => {}
         }
         self.count = number;

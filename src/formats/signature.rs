@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    bundle::Bundle,
     cells::{number, possible_headers, quoted, slug},
-    readers::{Reader, read_gene_list},
+    gene_names::GeneNames,
+    priors::read_gene_list,
+    reader::Reader,
     source::Source,
 };
-use crate::{Result, fail, validate::survival::Signature};
+use crate::{Result, fail, study::Signature};
 
 const GENE_HEADERS: [&str; 4] = ["gene", "genes", "symbol", "gene_symbol"];
 const WEIGHT_HEADERS: [&str; 6] = ["weight", "weights", "coefficient", "coefficients", "coef", "beta"];
@@ -26,14 +27,14 @@ fn has_header(head: &str) -> bool {
     })
 }
 
-fn read(source: &Source, bundle: &Bundle) -> Result<Signature> {
+fn read(source: &Source, names: &GeneNames) -> Result<Signature> {
     let rows = source.rows()?;
     let header = rows.first().map_or(&[][..], |row| &row.1);
     let column = |names: &[&str]| header.iter().position(|name| names.contains(&slug(name).as_str()));
     if !rows.iter().any(|row| row.1.iter().skip(1).any(|cell| number(cell).is_some()))
         && column(&WEIGHT_HEADERS).is_none()
     {
-        let genes = read_gene_list(source, bundle)?.genes.into_iter().map(|gene| (gene, 1.0)).collect();
+        let genes = read_gene_list(source, names)?.genes.into_iter().map(|gene| (gene, 1.0)).collect();
         return Ok(Signature { genes, fitted_on: Vec::new() });
     }
     let (gene_at, weight_at) = match column(&WEIGHT_HEADERS) {
@@ -45,7 +46,7 @@ fn read(source: &Source, bundle: &Bundle) -> Result<Signature> {
     };
     let is_headed = column(&GENE_HEADERS).or(column(&WEIGHT_HEADERS)).is_some()
         || header.get(1).is_some_and(|cell| number(cell).is_none());
-    let (names, mut weights, mut fitted_on) = (bundle.gene_names()?, BTreeMap::new(), BTreeSet::new());
+    let (mut weights, mut fitted_on) = (BTreeMap::new(), BTreeSet::new());
     for (line, cells) in &rows[usize::from(is_headed)..] {
         let cell = |at: usize| cells.get(at).map_or("", String::as_str);
         let Some(weight) = number(cell(weight_at)).filter(|weight| weight.abs() <= 1e12) else {

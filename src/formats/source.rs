@@ -31,17 +31,19 @@ pub struct Source {
     /// The name or path that the user knows it by.
     pub name: String,
     /// What the user said it is: "expression", "clinical" or a kind of resource. Otherwise its content decides.
-    pub role: Option<String>,
+    pub kind: Option<String>,
+    /// The id of the bundled example that it belongs to.
+    pub example: Option<&'static str>,
     /// Changes whenever the content does. A matrix with a stamp is parsed only once.
-    pub(super) stamp: Option<String>,
+    pub stamp: Option<String>,
     /// Where the content lies, if `open` gives a zip archive that holds it.
-    pub(super) member: Option<packing::Member>,
+    pub member: Option<packing::Member>,
     open: Rc<dyn Fn() -> io::Result<Box<dyn Bytes>>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, open: impl Fn() -> io::Result<Box<dyn Bytes>> + 'static) -> Self {
-        Self { name: name.into(), role: None, stamp: None, member: None, open: Rc::new(open) }
+        Self { name: name.into(), kind: None, example: None, stamp: None, member: None, open: Rc::new(open) }
     }
 
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
@@ -49,8 +51,8 @@ impl Source {
         Self::new(name, move || Ok(Box::new(Cursor::new(bytes.clone()))))
     }
 
-    pub fn with_role(self, role: &str) -> Self {
-        Self { role: Some(role.into()), ..self }
+    pub fn with_kind(self, kind: &str) -> Self {
+        Self { kind: Some(kind.into()), ..self }
     }
 
     pub fn with_stamp(self, stamp: String) -> Self {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
-use crate::{Result, error};
+use crate::{ErrorKind, Result, error};
 
 const PLAIN: &str = "plain data always encodes";
 
@@ -36,7 +36,16 @@ impl Write for Size {
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    rmp_serde::from_slice(bytes).map_err(|cause| error!("The stored data is damaged ({cause})."))
+    rmp_serde::from_slice(bytes)
+        .map_err(|cause| error!("The stored data is damaged ({cause}).").of_kind(ErrorKind::Damaged))
+}
+
+/// CRC-32, which tells whether stored bytes are still as they were written.
+pub fn checksum(bytes: &[u8]) -> u32 {
+    let mut checksum = flate2::Crc::new();
+    // Browsers switch to optimised code only between calls.
+    bytes.chunks(1 << 16).for_each(|chunk| checksum.update(chunk));
+    checksum.sum()
 }
 
 /// SHA-256 of some bytes, in hexadecimal.
@@ -101,5 +110,18 @@ pub mod matrix {
     pub fn deserialize<'a, T: Pod, D: Deserializer<'a>>(deserializer: D) -> Result<Array2<T>, D::Error> {
         let (shape, bytes) = <((usize, usize), &[u8])>::deserialize(deserializer)?;
         Array2::from_shape_vec(shape, bytemuck::pod_collect_to_vec(bytes)).map_err(D::Error::custom)
+    }
+}
+
+/// The same for a matrix that several studies share.
+pub mod shared_matrix {
+    use std::sync::Arc;
+
+    use ndarray::Array2;
+
+    pub use super::matrix::serialize;
+
+    pub fn deserialize<'a, D: serde::Deserializer<'a>>(deserializer: D) -> Result<Arc<Array2<f32>>, D::Error> {
+        super::matrix::deserialize(deserializer).map(Arc::new)
     }
 }

@@ -47,3 +47,13 @@ pub fn quantile(sorted: &[f64], share: f64) -> f64 {
 pub fn median<T: Copy + Into<f64>>(values: &[T]) -> f64 {
     quantile(&sorted(values), 0.5)
 }
+
+/// The rank from 1 of each of some keys that are in order. Equal keys share the mean of their places.
+pub fn ranks_in_order<Key: PartialEq>(keys: &[Key]) -> Vec<f64> {
+    let mut ranks = Vec::with_capacity(keys.len());
+    for tied in keys.chunk_by(|a, b| a == b) {
+        let rank = ranks.len() as f64 + (tied.len() + 1) as f64 / 2.0;
+        ranks.extend(std::iter::repeat_n(rank, tied.len()));
+    }
+    ranks
+}

@@ -1,33 +1,13 @@
 //! What an analysis yields. Checks and exports take its three kinds of output, never a particular method.
 
-use std::{any::Any, cell::OnceCell, rc::Rc};
+use std::{any::Any, cell::OnceCell, collections::HashMap, rc::Rc};
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tsify::Tsify;
 
-use super::{Cells, Study, Table};
-use crate::{Result, error, job::wire, numeric::rank::descending, resource};
-
-/// Genes from the most to the least notable. Scores fall; genes that could not be scored are absent.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ranking {
-    pub name: String,
-    pub genes: Vec<String>,
-    #[serde(with = "wire::packed")]
-    pub scores: Vec<f64>,
-}
-resource!(Ranking, "ranking");
-
-impl Ranking {
-    /// Sorts by falling score. Ties keep the order in which they are given, and NaN is left out.
-    pub fn new(name: impl Into<String>, scored: impl IntoIterator<Item = (String, f64)>) -> Self {
-        let mut scored: Vec<(String, f64)> = scored.into_iter().filter(|pair| !pair.1.is_nan()).collect();
-        scored.sort_by(|a, b| (b.1 + 0.0).total_cmp(&(a.1 + 0.0)));
-        let (genes, scores) = scored.into_iter().unzip();
-        Self { name: name.into(), genes, scores }
-    }
-}
+use super::{Cells, Ranking, Resource, ScoreKind, Study, Table};
+use crate::{Result, error, job::wire, numeric::rank::ranks_in_order, resource};
 
 /// Named scores for each of some samples, such as factors or a gene's influence in each patient.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,6 +21,46 @@ pub struct Scores {
     /// Labels by samples.
     #[serde(with = "wire::matrix")]
     pub values: Array2<f32>,
+}
+
+/// A result's [`Scores`] as the library holds them: by the samples' keys, so that any part of the study can use them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SampleScores {
+    pub labels: Vec<String>,
+    keys: Vec<u32>,
+    /// Labels by samples.
+    #[serde(with = "wire::matrix")]
+    values: Array2<f32>,
+}
+
+impl SampleScores {
+    /// `study` is the one that the scores were computed on.
+    pub fn new(scores: &Scores, study: &Study) -> Self {
+        let keys = scores.samples.iter().map(|&sample| study.keys[sample]).collect();
+        Self { labels: scores.labels.clone(), keys, values: scores.values.clone() }
+    }
+
+    /// One label's score in each sample of the study, or of a part of it; NaN for those that were not scored.
+    pub fn by_sample(&self, label: usize, study: &Study) -> Vec<f32> {
+        let scores: HashMap<u32, f32> = self.keys.iter().copied().zip(self.values.row(label).iter().copied()).collect();
+        study.keys.iter().map(|key| scores.get(key).copied().unwrap_or(f32::NAN)).collect()
+    }
+}
+
+impl Resource for SampleScores {
+    fn kind() -> &'static str {
+        "set of scores for each sample"
+    }
+
+    /// Keys are left out, since they depend on samples that were excluded.
+    fn digest(&self) -> String {
+        let canonical = |value: &f32| if value.is_nan() { f32::NAN } else { *value }.to_bits();
+        wire::digest(&(&self.labels, self.values.iter().map(canonical).collect::<Vec<_>>()))
+    }
+
+    fn encode(&self) -> Option<Vec<u8>> {
+        Some(wire::encode(self))
+    }
 }
 
 /// Genes that belong together, the weightiest first.
@@ -99,19 +119,41 @@ impl Findings {
         Self { summary: summary.into(), methods: methods.into(), ..Self::default() }
     }
 
-    /// Adds `genes.tsv` and its ranking. `columns` has one row for each of `genes`, and starts with `score`.
-    /// Ties keep the order of `genes`; genes without a score come last and get no rank.
-    pub fn rank_genes(&mut self, name: &str, study: &Study, genes: &[usize], columns: Table) {
+    /// Adds `genes.tsv` and its ranking. `columns` has one row for each of `genes`, and starts with `score`. Its columns
+    /// `p` and `q`, if any, join the ranking. Ties keep the order of `genes`; genes without a score come last, unranked.
+    pub fn rank_genes(&mut self, name: &str, kind: ScoreKind, study: &Study, genes: &[usize], columns: Table) {
         let Some(Cells::Number(scores)) = columns.cells("score") else { panic!("a ranking needs a score column") };
-        self.rankings.push(Ranking::new(name, study.gene_names(genes).into_iter().zip(scores.iter().copied())));
-        let order = descending(&scores.iter().map(|score| score.max(f64::NEG_INFINITY)).collect::<Vec<_>>());
-        let ranks = order.iter().zip(1..).map(|(&row, rank)| if scores[row].is_nan() { f64::NAN } else { rank.into() });
+        let mut ranking = Ranking::new(name, kind, study.gene_names(genes).into_iter().zip(scores.iter().copied()));
+        let (mut order, unscored): (Vec<usize>, Vec<usize>) = (0..genes.len()).partition(|&row| !scores[row].is_nan());
+        order.sort_by(|&a, &b| (scores[b] + 0.0).total_cmp(&(scores[a] + 0.0)));
+        let tests = |column: &str| match columns.cells(column) {
+            Some(Cells::Probability(cells)) => order.iter().map(|&row| cells[row]).collect(),
+            _ => Vec::new(),
+        };
+        (ranking.p, ranking.q) = (tests("p"), tests("q"));
+        order.extend(unscored);
+        let ranks = (0..order.len()).map(|place| ranking.ranks.get(place).copied().unwrap_or(f64::NAN));
         let mut table = Table::new(&columns.name, &columns.title)
             .genes("gene", "Gene symbol", order.iter().map(|&row| genes[row]))
-            .numbers("rank", "1 is the most notable", ranks)
+            .numbers("rank", "1 is the most notable; tied genes share the mean of their places", ranks)
             .selects("gene");
         table.columns.extend(columns.select(&order).columns);
+        self.rankings.push(ranking);
         self.tables.push(table);
+    }
+
+    /// Parts the tied genes of the last [`Self::rank_genes`], which were given in order, by a second score for each.
+    pub fn break_ties_by(&mut self, second: &[f64]) {
+        let (Some(ranking), Some(table)) = (self.rankings.last_mut(), self.tables.last_mut()) else { return };
+        ranking.ranks = ranks_in_order(&ranking.scores.iter().zip(second).collect::<Vec<_>>());
+        if let Cells::Number(ranks) = &mut table.columns[1].cells {
+            ranks[..ranking.ranks.len()].copy_from_slice(&ranking.ranks);
+        }
+    }
+
+    /// Whether each module belongs to one gene, so that choosing the gene chooses it.
+    pub fn has_module_for_each_gene(&self) -> bool {
+        self.modules.iter().flat_map(|found| &found.modules).all(|module| module.genes.contains(&module.name))
     }
 
     pub fn table(&self, name: &str) -> Option<&Table> {

@@ -1,20 +1,25 @@
 //! What is studied (expression, clinical data, gene lists, networks) and what comes of it.
 
+mod assays;
 mod clinical;
-mod cohort;
+pub mod covariates;
 mod findings;
 pub mod ids;
 mod library;
 mod outcome;
 pub mod prepare;
+mod ranking;
 mod resources;
 pub mod simulated;
 mod table;
+mod whole;
 
+pub use assays::{Assay, AssayKind};
 pub use clinical::{Attribute, Clinical, fold};
-pub use cohort::Study;
-pub use findings::{Findings, Module, Modules, Product, Ranking, Scores};
-pub use library::{Entry, Library, Origin, Pick, Resource};
+pub use findings::{Findings, Module, Modules, Product, SampleScores, Scores};
+pub use library::{Entry, Library, Listed, Maker, Origin, Pick, Resource, Standing};
 pub use outcome::{Endpoint, Outcomes, counts_from_one, is_event, untimed_censored};
-pub use resources::{GeneList, GeneSet, GeneSets, Network};
+pub use ranking::{Ranking, ScoreKind, Screened};
+pub use resources::*;
 pub use table::{Cells, Column, Table, inert, rounded};
+pub use whole::Study;

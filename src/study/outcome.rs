@@ -60,9 +60,15 @@ impl Study {
         known.sort_unstable();
         let (samples, events): (Vec<usize>, _) = known.into_iter().unzip();
         let survival = Survival { times: samples.iter().map(|&sample| times[sample]).collect(), events };
-        let endpoint = self.endpoints.iter().find(|endpoint| endpoint.time == time.name);
-        let unit = endpoint.map_or(Endpoint::unit_in(&time.name), |endpoint| &endpoint.unit).into();
-        Ok(Outcomes { samples, survival, unit })
+        Ok(Outcomes { samples, survival, unit: self.endpoint(&time.name, &event.name)?.unit })
+    }
+
+    /// Two columns as an endpoint, whether or not they were recognised as one.
+    pub fn endpoint(&self, time: &str, event: &str) -> Result<Endpoint> {
+        let (time, event) = (&self.clinical.attribute(time)?.name, &self.clinical.attribute(event)?.name);
+        let recognised = self.endpoints.iter().find(|endpoint| endpoint.time == *time);
+        let unit = recognised.map_or(Endpoint::unit_in(time), |endpoint| &endpoint.unit);
+        Ok(Endpoint { time: time.clone(), event: event.clone(), unit: unit.into() })
     }
 }
 
@@ -75,12 +81,12 @@ impl Attribute {
             levels.iter().map(|level| (level.0, is_event(name, level.0, is_from_one))).collect();
         let unknown: Vec<&str> = meanings.iter().filter(|own| own.1.is_none()).map(|own| *own.0).take(5).collect();
         if let Some(first) = unknown.first() {
-            fail!(
-                "The column \"{name}\" holds \"{}\", which could be an event or censoring. Until you say which, it gives \
-                 no survival. Do so at the top of the review, or with --event-codes \
-                 \"{name}:{first}=event|censored|missing\".",
+            let problem = error!(
+                "The column \"{name}\" holds \"{}\", which could be an event or censoring. It gives no survival until \
+                 you say which, where the study is reviewed.",
                 unknown.join("\" and \"")
             );
+            return Err(problem.remedy("event-codes", &format!("{name}:{first}=event|censored|missing")));
         }
         Ok(self.values.iter().map(|code| meanings[code.as_deref()?]).collect())
     }

@@ -72,11 +72,12 @@ pub fn simulate(seed: u64) -> Simulated {
         study: Study {
             genes,
             samples: (1..=sample_count).map(|number| format!("SAMPLE-{number:03}")).collect(),
-            values,
+            values: values.into(),
             clinical,
             patients: (0..sample_count).collect(),
             is_normal: (0..sample_count).map(|sample| sample >= TUMOURS).collect(),
             endpoints: vec![Endpoint { time: "os_months".into(), event: "os_event".into(), unit: "months".into() }],
+            ..Study::default()
         }
         .into_canonical(),
     }

@@ -7,12 +7,12 @@ use std::cell::RefCell;
 
 use super::{files, from_js, to_js};
 use crate::{
-    analysis::{self, Grid, Panel, Session, Shown},
-    contract::{AnalysisInfo, Values, ViewInfo},
-    formats::{
-        bundle::Bundle,
-        examples::{EXAMPLES, Example, example},
-        export::tsv,
+    analysis::{self, Grid, Session},
+    contract::{AnalysisInfo, ViewInfo},
+    formats::export::tsv,
+    intake::{
+        Bundle,
+        examples::{EXAMPLES, Example},
     },
 };
 use serde::Serialize;
@@ -68,70 +68,43 @@ extern "C" {
     fn atob(text: &JsValue) -> String;
 }
 
-/// What was understood of the files.
-#[derive(Serialize, Tsify)]
-pub struct Review {
-    genes: usize,
-    samples: usize,
-    shown: Shown,
-    views: Vec<ViewInfo>,
-}
-
-impl Review {
-    pub fn of(session: &Session) -> Self {
-        let (imported, study) = (&session.imported, &session.imported.study);
-        let shown = Shown {
-            controls: imported.controls.clone(),
-            panels: Panel::render(imported.review.iter(), study),
-            problem: None,
-        };
-        Self { genes: study.genes.len(), samples: study.samples.len(), shown, views: session.views(None) }
-    }
-}
-
-#[wasm_bindgen(js_name = openStudy, unchecked_return_type = "Review")]
-pub fn open_study(
-    #[wasm_bindgen(unchecked_param_type = "Chosen[]")] files: Vec<JsValue>,
-    #[wasm_bindgen(unchecked_param_type = "string | undefined")] example_id: Option<String>,
-    #[wasm_bindgen(unchecked_param_type = "Values")] decisions: JsValue,
-) -> Result<JsValue, JsError> {
-    let mut session = session();
-    let mut sources =
-        example_id.map_or(Ok(Vec::new()), |id| example(&id).map(|example| (example.files)(&session.bundle)))?;
-    sources.extend(files.into_iter().map(files::source).collect::<Result<Vec<_>, _>>()?);
-    session.open(&sources, &from_js(decisions)?)?;
-    let review = to_js(&Review::of(&session));
-    store(session);
-    review
-}
-
 #[wasm_bindgen(js_name = hideIds)]
 pub fn hide_ids(hide: bool) {
     let mut session = session();
-    session.hide_ids(hide);
+    session.hides_ids = hide;
     store(session);
 }
 
-/// Tells whether an analysis that stopped early can still go on.
 #[wasm_bindgen(js_name = closeResult)]
-pub fn close_result(index: usize) -> bool {
+pub fn close_result(index: usize) {
     let mut session = session();
     session.close(index);
-    let is_paused = session.paused.is_some();
     store(session);
-    is_paused
 }
 
-/// Adds a file of this kind to the library, and returns its name there.
+/// Adds a file of this kind to the library, for the setting whose key is `role`, and returns its name there.
 #[wasm_bindgen(js_name = addResource)]
 pub fn add_resource(
     #[wasm_bindgen(unchecked_param_type = "Chosen")] file: JsValue,
     kind: &str,
+    role: &str,
 ) -> Result<String, JsError> {
     let mut session = session();
-    let name = session.add(&files::source(file)?.with_role(kind))?;
+    let name = session.add_for(Some(role), &files::source(file)?.with_kind(kind), None)?;
     store(session);
     Ok(name)
+}
+
+#[wasm_bindgen(js_name = addedResources, unchecked_return_type = "Offer[]")]
+pub fn added_resources(kind: &str) -> Result<JsValue, JsError> {
+    to_js(&session().added_files(kind))
+}
+
+#[wasm_bindgen(js_name = removeResource)]
+pub fn remove_resource(kind: &str, name: &str) {
+    let mut session = session();
+    session.remove(kind, name);
+    store(session);
 }
 
 #[wasm_bindgen(unchecked_return_type = "Control[]")]
@@ -151,6 +124,26 @@ pub fn show(
     to_js(&session().show(run, view, &from_js(values)?)?)
 }
 
+/// The part of a result's outline that a new reading of the study can change.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub struct ResultStanding {
+    has_review_changed: bool,
+    views: Vec<ViewInfo>,
+}
+
+impl ResultStanding {
+    fn of(session: &Session, index: usize) -> Self {
+        Self { has_review_changed: session.has_review_changed(index), views: session.views(Some(index)) }
+    }
+}
+
+#[wasm_bindgen(js_name = resultStandings, unchecked_return_type = "[number, ResultStanding][]")]
+pub fn result_standings() -> Result<JsValue, JsError> {
+    let session = session();
+    to_js(&Vec::from_iter(session.run_indices().into_iter().map(|index| (index, ResultStanding::of(&session, index)))))
+}
+
 #[derive(Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct Outline {
@@ -162,9 +155,9 @@ pub struct Outline {
     cautions: Vec<String>,
     is_complete: bool,
     grid: Option<Grid>,
-    views: Vec<ViewInfo>,
-    #[tsify(type = "Values")]
-    values: Values,
+    study: String,
+    #[serde(flatten)]
+    standing: ResultStanding,
     /// What `resultFile` can give, and whether each holds patient-level data where that is known beforehand.
     files: Vec<(String, Option<bool>)>,
 }
@@ -184,11 +177,11 @@ pub fn outline(index: usize) -> Result<JsValue, JsError> {
         summary: findings.summary.clone(),
         timing: findings.timing.clone(),
         methods: findings.methods.clone(),
-        cautions: findings.cautions.clone(),
+        cautions: run.cautions(),
         is_complete: run.is_complete,
         grid: findings.tables.first().map(|table| Grid::new(table, &session.presented(&run.study))),
-        views: session.views(Some(index)),
-        values: run.recipe.view_values(),
+        study: if run.recipe.needs_study() { run.reading.name.clone() } else { String::new() },
+        standing: ResultStanding::of(&session, index),
         files: tables.chain(products).chain(whole).collect(),
     })
 }

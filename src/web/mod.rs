@@ -1,10 +1,12 @@
 //! The WebAssembly surface. One worker is the engine, which holds the session; the others run tasks.
 
+mod command;
 mod compute;
 mod engine;
 mod files;
 mod jobs;
 mod project;
+mod study;
 
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::prelude::*;

@@ -8,7 +8,8 @@ use tsify::Tsify;
 use wasm_bindgen::prelude::*;
 
 use super::{
-    engine::{Review, session, store},
+    engine::{session, store},
+    study::Review,
     to_js,
 };
 use crate::analysis::{Keeping, Reopened};
@@ -27,8 +28,7 @@ pub struct OpenedProject {
     #[tsify(type = "[string, Uint8Array][]")]
     files: Vec<(String, ByteBuf)>,
     results: Vec<usize>,
-    /// The analysis that can go on.
-    paused: Option<String>,
+    hides_ids: bool,
 }
 
 #[wasm_bindgen(js_name = openProject, unchecked_return_type = "OpenedProject")]
@@ -40,9 +40,13 @@ pub fn open_project(bytes: &[u8]) -> Result<JsValue, JsError> {
         source.bytes()?.read_to_end(&mut bytes)?;
         files.push((source.name.clone(), bytes.into()));
     }
-    let paused = session.paused.as_ref().map(|paused| paused.recipe.analysis.clone());
-    let opened =
-        to_js(&OpenedProject { state, review: Review::of(&session), files, results: session.run_indices(), paused })?;
+    let opened = to_js(&OpenedProject {
+        state,
+        review: Review::of(&session),
+        files,
+        results: session.run_indices(),
+        hides_ids: session.hides_ids,
+    })?;
     store(session);
     Ok(opened)
 }

@@ -19,7 +19,7 @@ export function textFile(name, text) {
 
 /** Goes to "Open", "Review", "Ask", "Explore" or a result such as "1. DISCERN". */
 export async function goTo(page, step) {
-  await page.getByRole("navigation").getByRole("button", { name: step }).click();
+  await page.getByRole("navigation").getByRole("button", { name: step }).first().click();
 }
 
 /** Chooses files on the start screen, and waits for the review. */

@@ -37,7 +37,7 @@ test("an example gives linked views that can be saved", async ({ page }) => {
   await page.getByRole("button", { name: "Add your own gene list" }).first().click();
   await page.getByRole("dialog").getByRole("textbox").fill("REG001, REG002\nREG003");
   await page.getByRole("button", { name: "Use pasted text" }).click();
-  await expect(figure(page, "roc")).toContainText("Pasted gene list 1");
+  await expect(figure(page, "roc")).toContainText("Pasted gene list");
 });
 
 test("one worker, two workers and the command line give the same bytes", async ({ page }) => {

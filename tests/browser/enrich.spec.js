@@ -27,7 +27,7 @@ test("a result is checked against gene sets, its rivals and a pasted ranking", a
   const pasted = Array.from({ length: 850 }, (_, at) => `sim${String(at + 1).padStart(3, "0")}\t${at % 97}`);
   await page.getByRole("dialog").getByRole("textbox").fill(pasted.join("\n"));
   await page.getByRole("button", { name: "Use pasted text" }).click();
-  await expect(figure(page, "compare-roc")).toContainText("Pasted ranking 1, AUC");
+  await expect(figure(page, "compare-roc")).toContainText("Pasted ranking, AUC");
   await expect(page.getByText("Only the 850 genes that all these rankings have")).toBeVisible();
 });
 

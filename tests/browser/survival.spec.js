@@ -18,7 +18,7 @@ test("the screen equals the command line's, and its genes keep their q-value und
   expect(await resultFile(page, "genes.tsv")).toBe(commandLine("survival", "--example", "simulated")["genes.tsv"]);
   await openTab(page, "Gene");
   const curves = figure("kaplan-meier");
-  await expect(curves).toContainText(/log-rank p = .*In this screen of 1000 genes, q = .*Number at risk/s);
+  await expect(curves).toContainText(/log-rank p = .*Among the 1000 genes of this screen, q = .*Number at risk/s);
   await fill(page, { Split: "moved", "Low group (%)": "25" });
   await expect(curves).toContainText(/corrected for\s*the\s*search.*q = .*Low: 60 patients/s);
   await expect(curves).not.toContainText("log-rank p");

@@ -91,7 +91,7 @@ test("closing a result leaves the others their numbers, also in a project", asyn
   const project = await app.saveProject(page);
   await page.reload();
   await page.getByLabel("Choose files").setInputFiles(project);
-  await expect(page.locator("nav .divider ~ button")).toHaveText(["2. Cox screen"]);
+  await expect(page.locator("nav .divider ~ button")).toHaveText(["2. Cox screen Simulated study"]);
   await app.goTo(page, "2. Cox screen");
   expect(await app.resultFile(page, "recipe.json")).toBe(recipe);
 });

@@ -9,10 +9,11 @@ use std::{
 
 use oncowire::{
     Result,
-    analysis::{Run, Session},
+    analysis::{Keeping, Plan, Run, Session, output_files},
     cli::{self, Driver},
     contract::Values,
-    formats::{examples::example, source::Source},
+    formats::source::Source,
+    intake::examples::example,
     study::{Cells, Table},
 };
 
@@ -27,7 +28,7 @@ pub fn open(sources: &[Source]) -> Session {
 }
 
 pub fn open_example(id: &str) -> Session {
-    open(&(example(id).unwrap().files)(&cli::bundle()))
+    open(&example(id).unwrap().files(&cli::bundle()))
 }
 
 /// A path inside the real data. Tests that call this are marked `#[ignore = "needs ONCOWIRE_DATA"]`.
@@ -40,7 +41,7 @@ pub fn file(path: &Path) -> Source {
 }
 
 pub fn open_study(name: &str) -> Session {
-    let part = |file_name: &str, role: &str| file(&data(&format!("studies/{name}/{file_name}"))).with_role(role);
+    let part = |file_name: &str, role: &str| file(&data(&format!("studies/{name}/{file_name}"))).with_kind(role);
     open(&[part("expression.tsv.gz", "expression"), part("clinical.tsv", "clinical")])
 }
 
@@ -86,4 +87,34 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
 
 pub fn oncowire(arguments: &[&str]) -> Output {
     Command::new(env!("CARGO_BIN_EXE_oncowire")).args(arguments).output().unwrap()
+}
+
+/// Runs a command in which `@` stands for the scratch folder, and gives its output or its error.
+pub fn command(folder: &Path, line: &str) -> Result<String, String> {
+    let line = line.replace('@', folder.to_str().unwrap());
+    let output = oncowire(&line.split(' ').collect::<Vec<_>>());
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
+}
+
+/// Runs a plan to its end, and keeps every result.
+pub fn carry_out(session: &mut Session, plan: Plan) {
+    for order in plan {
+        let (index, run) = (order.result(), Driver::quiet(2).unwrap().carry_out(session, order).unwrap());
+        session.keep(index, run).unwrap();
+    }
+}
+
+/// Runs an analysis, keeps its result, and returns the index.
+pub fn keep(session: &mut Session, analysis: &str, settings: &[(&str, &str)]) -> usize {
+    session.keep(None, run(session, analysis, settings)).unwrap()
+}
+
+/// Every file of a result, by its name.
+pub fn exports(session: &Session, index: usize) -> BTreeMap<String, Vec<u8>> {
+    output_files(session, index, &Values::new()).unwrap().into_iter().map(|file| (file.name, file.bytes)).collect()
+}
+
+pub fn save_and_reopen(session: &Session) -> Session {
+    session.reopen(&session.to_project(String::new(), Keeping::AllFiles)).unwrap().session
 }

@@ -1,9 +1,8 @@
-use std::rc::Rc;
-
 use oncowire::{
     analysis::{Run, Session},
     cli::Driver,
-    formats::{import::Imported, source::Source},
+    formats::source::Source,
+    intake::examples::example,
     numeric::random::Random,
     stats::roc::Roc,
     study::{GeneList, Resource, Study, simulated::simulate},
@@ -13,10 +12,10 @@ use crate::common::*;
 
 fn with_study(study: Study) -> Session {
     let mut session = open_example("simulated");
-    let entries = session.imported.entries.clone();
-    let mut imported = Imported::default();
-    (imported.study, imported.entries) = (Rc::new(study), entries);
-    session.imported = Rc::new(imported);
+    let mut files = example("simulated").unwrap().files(&session.bundle);
+    files.retain(|file| file.name == "simulated-regulators.tsv");
+    session.open_study(study).unwrap();
+    session.add(&files[0]).unwrap();
     session
 }
 
@@ -71,12 +70,12 @@ fn results_depend_on_the_seed_and_not_on_threads_or_order() {
 fn refusals_name_the_cause() {
     let small = [("group", "phenotype"), ("case", "B-E2A-PBX1"), ("control", "T-ALL")];
     let error = try_run(&open_example("leukaemia"), "discern", &small).err().unwrap();
-    assert!(error.0.contains("\"B-E2A-PBX1\" has 5 samples"), "{error}");
+    assert!(error.message.contains("\"B-E2A-PBX1\" has 5 samples"), "{error}");
 
     let mut session = open_example("simulated");
-    let list = session.add(&Source::from_bytes("mine.txt", "TP53\nMYC\n").with_role(GeneList::kind())).unwrap();
+    let list = session.add(&Source::from_bytes("mine.txt", "TP53\nMYC\n").with_kind(GeneList::kind())).unwrap();
     let error = try_run(&session, "discern", &[("regulators", &list)]).err().unwrap();
-    assert!(error.0.contains("None of the 2 regulators"), "{error}");
+    assert!(error.message.contains("None of the 2 regulators"), "{error}");
 }
 
 #[test]

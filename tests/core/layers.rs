@@ -4,10 +4,10 @@ const LAYERS: [&[&str]; 9] = [
     &["numeric", "job"],
     &["stats"],
     &["study"],
-    &["contract"],
-    &["validate"],
+    &["contract", "formats"],
+    &["validate", "figures"],
     &["methods"],
-    &["figures", "formats"],
+    &["intake"],
     &["analysis"],
     &["web", "cli"],
 ];
@@ -49,5 +49,14 @@ fn imports_run_downwards() {
                 assert!(name == *folder || !forbidden.contains(&name.as_str()), "{folder} imports {name}");
             }
         }
+    }
+}
+
+#[test]
+fn only_the_hosts_spell_flags() {
+    for folder in LAYERS[..LAYERS.len() - 1].concat() {
+        let code = code(&Path::new("src").join(folder));
+        let flag = code.split("--").skip(1).find(|rest| rest.starts_with(|first: char| first.is_ascii_lowercase()));
+        assert_eq!(flag.map(|rest| &rest[..20]), None, "{folder}");
     }
 }

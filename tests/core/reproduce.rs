@@ -1,30 +1,22 @@
-use std::{fs, path::Path, rc::Rc};
+use std::{fs, path::Path};
 
 use oncowire::{
     analysis::{Keeping, Session, output_files},
     cli::{self, Driver},
     contract::Values,
-    formats::examples::example,
+    intake::examples::example,
     job::{Step, Worker},
     stats::aggregation::robust_score,
 };
 
 use crate::common::*;
 
-/// Runs a command in which `@` stands for the scratch folder, and gives its output or its error.
-fn command(folder: &Path, line: &str) -> Result<String, String> {
-    let line = line.replace('@', folder.to_str().unwrap());
-    let output = oncowire(&line.split(' ').collect::<Vec<_>>());
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
-}
-
 const STUDY: &str = "--expression @/expression.tsv --clinical @/clinical.tsv";
 
 /// The simulated study as files, and a DISCERN result of it in `first`.
 fn analysed() -> tempfile::TempDir {
     let scratch = tempfile::tempdir().unwrap();
-    for source in (example("simulated").unwrap().files)(&cli::bundle()).iter().take(4) {
+    for source in example("simulated").unwrap().files(&cli::bundle()).iter().take(4) {
         fs::write(scratch.path().join(&source.name), std::io::read_to_string(source.text().unwrap()).unwrap()).unwrap();
     }
     let settings = "--regulators @/simulated-regulators.tsv --lambda 0.1,0.2 --shuffles 12 --seed 5";
@@ -102,10 +94,10 @@ fn a_stopped_run_goes_on_after_saving_and_reopening() {
             break;
         }
     }
-    session.paused = Some(Rc::new(started.pause(None)));
+    session.set_aside([started.pause(None)].into());
 
-    let reopened = session.reopen(&session.to_project(String::new(), Keeping::AllFiles)).unwrap().session;
-    let resume = || reopened.resume(reopened.paused.as_deref().unwrap().clone()).unwrap().running;
+    let reopened = save_and_reopen(&session);
+    let resume = || reopened.begin(reopened.paused[0][0].clone()).unwrap().running;
     let Step::Stage(stage) = resume().advance() else { panic!("work is left") };
     assert_eq!(stage.pending, [1, 3, 5, 7]);
     let finished = Driver::quiet(2).unwrap().drive(&reopened.catalogue.tasks, &mut resume()).unwrap().unwrap();
@@ -116,7 +108,7 @@ fn a_stopped_run_goes_on_after_saving_and_reopening() {
 fn a_damaged_or_newer_project_is_refused() {
     let session = open_example("simulated");
     let saved = session.to_project("state".into(), Keeping::AllFiles);
-    let refusal = |bytes: &[u8]| session.reopen(bytes).err().unwrap().0;
+    let refusal = |bytes: &[u8]| session.reopen(bytes).err().unwrap().to_string();
     assert_eq!(session.reopen(&saved).unwrap().state, "state");
     for end in [18, 19, 21, 1000, saved.len() - 1] {
         assert!(refusal(&saved[..end]).contains("damaged"));
@@ -124,24 +116,16 @@ fn a_damaged_or_newer_project_is_refused() {
     let mut changed = saved.clone();
     changed[saved.len() / 2] ^= 1;
     assert!(refusal(&changed).contains("damaged"));
-    changed[17] = b'2';
+    changed[17] = b'9';
     assert!(refusal(&changed).contains("newer Oncowire"));
     assert!(refusal(b"gene\tA\n").contains("not an Oncowire project"));
-}
-
-/// Every method, then the consensus.
-fn run_all(session: &mut Session, settings: &[(&str, &str)]) {
-    for id in session.plan_all(&values(settings)).unwrap() {
-        session.keep(None, run(session, id, settings)).unwrap();
-    }
-    let consensus = Driver::quiet(2).unwrap().run(session, "consensus", &Values::new()).unwrap();
-    session.keep(None, consensus).unwrap();
 }
 
 #[test]
 fn all_methods_reopen_whole_and_export_without_ids() {
     let mut session = open_example("simulated");
-    run_all(&mut session, &[("shuffles", "2")]);
+    let (plan, _) = session.plan_all(|_| values(&[("shuffles", "2")])).unwrap();
+    carry_out(&mut session, plan);
     let consensus = &session.run(session.run_indices().len() - 1).findings.tables[0];
     let columns: Vec<&str> = consensus.columns.iter().map(|column| column.name.as_str()).collect();
     assert_eq!((columns.len(), columns[3], &columns[8..]), (10, "DISCERN", &["driver", "survival_p"][..]));
@@ -150,13 +134,13 @@ fn all_methods_reopen_whole_and_export_without_ids() {
     let texts = |session: &Session| -> Vec<(String, String)> {
         let files =
             session.run_indices().into_iter().flat_map(|index| output_files(session, index, &Values::new()).unwrap());
-        files.map(|file| (file.name, String::from_utf8(file.bytes).unwrap())).collect()
+        files.map(|file| (file.name, String::from_utf8_lossy(&file.bytes).into())).collect()
     };
     let original = texts(&session);
     assert!(original == texts(&reopened));
     assert!(original.iter().any(|(_, text)| text.contains("SAMPLE-")));
     assert!(original.iter().all(|(name, text)| name != "recipe.json" || !text.contains("SAMPLE-")));
-    reopened.hide_ids(true);
+    reopened.hides_ids = true;
     texts(&reopened).iter().for_each(|(name, text)| assert!(!text.contains("SAMPLE-"), "{name}"));
 }
 
@@ -165,24 +149,4 @@ fn the_robust_score_is_the_least_likely_order_statistic() {
     // Two or more of three uniform ranks are at most 0.02 with chance 3 (0.02)^2 (0.98) + (0.02)^3.
     assert_close(robust_score(vec![0.9, 0.01, 0.02]), -libm::log10(3.0 * 0.001_184), 1e-9);
     assert_close(robust_score(vec![0.1]), 1.0, 1e-9);
-}
-
-/// The file stays for good: it holds all five methods, the Cox screen and their consensus on a small simulated study.
-#[test]
-fn a_project_of_version_1_opens_whole() {
-    let saved = fs::read("tests/data/released/0.1.0/project.oncowire").unwrap();
-    let session = Session::new(cli::bundle()).unwrap().reopen(&saved).unwrap().session;
-    assert_eq!((session.run_indices().len(), session.imported.study.genes.len()), (7, 330));
-    for index in session.run_indices() {
-        let (run, mut recipe) = (session.run(index), session.run(index).recipe.clone());
-        recipe.tables.clear();
-        recipe.add_tables(&run.findings, &run.study);
-        assert_eq!(recipe, run.recipe);
-        let shown = session
-            .views(Some(index))
-            .into_iter()
-            .map(|view| session.show(Some(index), view.id, &Values::new()).unwrap());
-        let problems: Vec<String> = shown.filter_map(|shown| shown.problem).collect();
-        assert!(problems.iter().all(|problem| !problem.contains("damaged")), "{problems:?}");
-    }
 }

@@ -1,4 +1,9 @@
-use oncowire::{analysis::output_files, contract::Values, study::inert};
+use oncowire::{
+    analysis::{Panel, output_files},
+    contract::Values,
+    intake::examples::example,
+    study::inert,
+};
 
 use crate::common::*;
 
@@ -22,7 +27,7 @@ fn the_gate_names_the_setting_and_the_remedy() {
         (("regulators", "absent.txt"), "Or give the path of a file"),
     ] {
         let error = try_run(&session, "discern", &[setting]).err().unwrap();
-        assert!(error.0.contains(expected), "{error}");
+        assert!(oncowire::cli::describe(&error).contains(expected), "{error}");
     }
     assert!(session.start("discern", &values(&[("group", " GROUP"), ("case", "Tumour ")])).is_ok());
 }
@@ -31,7 +36,7 @@ fn the_gate_names_the_setting_and_the_remedy() {
 fn an_analysis_can_be_limited_to_some_samples() {
     let session = open_example("simulated");
     let run = run(&session, "survival", &[("subset-column", "stage"), ("subset", "I,III")]);
-    let stage = session.imported.study.clinical.attribute("stage").unwrap();
+    let stage = session.study().clinical.attribute("stage").unwrap();
     assert_eq!(run.study.samples.len(), stage.samples_with("I").len() + stage.samples_with("III").len());
 }
 
@@ -67,7 +72,7 @@ fn a_view_finds_a_gene_by_its_alias() {
     let shown = crate::common::open_example("leukaemia")
         .show(None, "kaplan-meier", &crate::common::values(&[("gene", "her2")]))
         .unwrap();
-    assert_eq!((shown.problem, shown.controls[0].value.as_str()), (None, "ERBB2"));
+    assert!(matches!(&shown.panels[0], Panel::Figure { title, .. } if title == "Survival by ERBB2 expression"));
 }
 
 #[test]
@@ -79,6 +84,6 @@ fn the_consensus_takes_no_result_of_another_study_by_default() {
     let rankings =
         |session: &oncowire::analysis::Session| session.form("consensus", &Values::new()).unwrap()[0].value.clone();
     assert_eq!(rankings(&session), "DISCERN (result 1),SPARROW (result 2)");
-    session.imported = open_example("bladder").imported;
+    session.open(&example("bladder").unwrap().files(&session.bundle), &Values::new()).unwrap();
     assert_eq!(rankings(&session), "");
 }

@@ -170,7 +170,7 @@ fn genes_are_chosen_by_variance_and_by_list_but_never_if_mostly_undetected() {
     (0..64).for_each(|gene| all.row_mut(gene).mapv_inplace(|value| 8.0 + value * (0.5 + gene as f32 / 64.0)));
     (0..60).for_each(|sample| all[[63, sample]] = 0.0);
     let mut session = open(&[matrix_file(&genes, &all)]);
-    let list = session.add(&Source::from_bytes("mutated.txt", "g_02\ng_63\nabsent\n").with_role("gene list")).unwrap();
+    let list = session.add(&Source::from_bytes("mutated.txt", "g_02\ng_63\nabsent\n").with_kind("gene list")).unwrap();
     let fitted = run(&session, "corex", &[("genes", "12"), ("extra-genes", &list), ("starts", "2")]);
     assert_eq!(fitted.findings.modules[0].universe, [&genes[2..3], &genes[51..63]].concat());
     assert!(fitted.findings.cautions.iter().any(|caution| caution.starts_with("2 of the further genes")));

@@ -3,10 +3,8 @@
 use oncowire::{
     analysis::{Session, panel_files},
     cli,
-    formats::{
-        corex::{read_model, read_ontology},
-        source::Source,
-    },
+    formats::{ontology::read_ontology, source::Source},
+    methods::corex::model_file::read_model,
     numeric::vector::Moments,
     study::{GeneSets, Resource},
 };
@@ -53,14 +51,14 @@ fn a_model_of_version_1_means_what_the_manual_says() {
 fn a_model_saved_again_by_an_editor_is_the_same_model() {
     let text = format!("\u{feff}{}", serde_json::to_string_pretty(&version_1()).unwrap().replace('\n', "\r\n"));
     let [resaved, original] = [Source::from_bytes("model.txt", text), file(&stored("model-version-1.json"))];
-    let digest = |source: &Source| read_model(source, &cli::bundle()).unwrap().digest();
+    let digest = |source: &Source| read_model(source, &cli::bundle().gene_names().unwrap()).unwrap().digest();
     assert_eq!(digest(&resaved), digest(&original));
     assert_eq!(open_reference().add(&resaved).unwrap(), "model.txt");
 }
 
 #[test]
 fn damaged_and_newer_models_are_refused() {
-    let read = |text: &str| read_model(&Source::from_bytes("model.json", text), &cli::bundle());
+    let read = |text: &str| read_model(&Source::from_bytes("model.json", text), &cli::bundle().gene_names().unwrap());
     assert_fails(read(&version_1().to_string()[..5000]), "not a whole CorEx model");
     let changes = [
         ("/version", json!(2), "version 2"),
@@ -89,13 +87,16 @@ const OBO: &str = "format-version: 1.2\r\n\r\n[Term]\r\nid: GO:1\r\nname: root\r
 
 #[test]
 fn specificity_counts_each_descendant_once() {
-    let ontology = read_ontology(&Source::from_bytes("go.obo", OBO), &cli::bundle()).unwrap();
+    let ontology = read_ontology(&Source::from_bytes("go.obo", OBO), &cli::bundle().gene_names().unwrap()).unwrap();
     let share =
         |id: &str, name: &str| ontology.specificity(id, name).map(|own| (100.0 * libm::exp(-own)).round() as u32);
     let shares = ["GO:1", "GO:2", "GO:3", "GO:4", "GO:5", "GO:6"].map(|id| share(id, ""));
     assert_eq!(shares, [Some(100), Some(50), Some(50), Some(25), None, Some(100)]);
     assert_eq!(share("https://example.org/set", "GOBP_T_CELL_ACTIVATION"), Some(25));
-    assert_fails(read_ontology(&Source::from_bytes("go.obo", "nothing"), &cli::bundle()), "no [Term]");
+    assert_fails(
+        read_ontology(&Source::from_bytes("go.obo", "nothing"), &cli::bundle().gene_names().unwrap()),
+        "no [Term]",
+    );
 }
 
 #[test]
@@ -114,7 +115,7 @@ fn modules_come_back_as_gene_sets_and_an_ontology_orders_their_terms() {
     let row = rows(&session, &ontology).into_iter().find(|row| row[2] == set).unwrap();
     assert_close(row[3].parse().unwrap(), libm::log(4.0), 1e-6);
 
-    let sets = session.scope(None).library.all::<GeneSets>().last().unwrap().load().unwrap();
+    let sets = session.scope(None).library.offered::<GeneSets>().last().unwrap().load().unwrap();
     for module in fitted.findings.modules[0].modules.iter().filter(|module| !module.genes.is_empty()) {
         let set = sets.sets.iter().find(|set| set.name == module.name).unwrap();
         assert_eq!(set.members.len(), module.genes.len());

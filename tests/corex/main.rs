@@ -39,7 +39,7 @@ fn matrix_file(genes: &[String], values: &Array2<f32>) -> Source {
         let cell = |value: &f32| if value.is_nan() { "\tNA".into() } else { format!("\t{value}") };
         text += &format!("\n{gene}{}", values.iter().map(cell).collect::<String>());
     }
-    Source::from_bytes("expression.tsv", text + "\n").with_role("expression")
+    Source::from_bytes("expression.tsv", text + "\n").with_kind("expression")
 }
 
 fn open_reference() -> Session {

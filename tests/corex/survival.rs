@@ -62,7 +62,7 @@ fn two_modules_that_shorten_life_are_the_best_pair() {
     let clinical = "sample\tos_months\tos_event\n".to_string() + &risks.enumerate().map(line).collect::<String>();
     let (genes, all) = reference_data();
     let mut session =
-        open(&[matrix_file(&genes, &all), Source::from_bytes("clinical.tsv", clinical).with_role("clinical")]);
+        open(&[matrix_file(&genes, &all), Source::from_bytes("clinical.tsv", clinical).with_kind("clinical")]);
     session.keep(None, run(&session, "corex", &[])).unwrap();
 
     let tested = run(&session, "corex-survival", &[]);

@@ -7,11 +7,8 @@ use oncowire::{
     formats::source::Source,
     numeric::random::Random,
     stats::basic::pearson,
-    study::{Findings, Ranking},
-    validate::epigenome::{
-        Genome, Motif, Peaks,
-        scan::{Pattern, Search, Site, Stretch},
-    },
+    study::{Findings, Genome, Motif, Peaks, Ranking},
+    validate::epigenome::scan::{Pattern, Search, Site, Stretch},
 };
 
 use crate::{
@@ -162,8 +159,8 @@ fn files_that_do_not_belong_together_are_refused() {
         ("chr1\t900000\t900100\n", "past the end of chromosome 1"),
         ("scaffold_9\t5\t9\n", "match none"),
     ] {
-        add::<Peaks>(&mut session, Source::from_bytes("odd.bed", text)).unwrap();
-        refuse(&session, &[("case-open", "odd.bed"), ("build", "GRCh38")], words);
+        let name = add::<Peaks>(&mut session, Source::from_bytes("odd.bed", text)).unwrap();
+        refuse(&session, &[("case-open", &name), ("build", "GRCh38")], words);
     }
 }
 

@@ -7,8 +7,7 @@ use oncowire::{
     analysis::Session,
     cli,
     formats::source::Source,
-    study::{Ranking, Resource},
-    validate::epigenome::{Genome, Motifs, Peak, Peaks, StartSites, chromosome_name},
+    study::{Genome, Motifs, Peak, Peaks, Ranking, Resource, StartSites, chromosome_name},
 };
 use proptest::prelude::*;
 
@@ -157,6 +156,6 @@ proptest! {
             read::<Genome>(text).err(),
             read::<StartSites>(text).err(),
         ];
-        problems.into_iter().flatten().for_each(|problem| assert!(problem.0.contains("given.txt"), "{problem}"));
+        problems.into_iter().flatten().for_each(|problem| assert!(problem.message.contains("given.txt"), "{problem}"));
     }
 }

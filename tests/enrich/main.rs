@@ -23,7 +23,7 @@ fn stored(name: &str) -> PathBuf {
 }
 
 fn add<T: Resource>(session: &mut Session, source: Source) -> oncowire::Result<Pick<T>> {
-    let name = session.add(&source.with_role(T::kind()))?;
+    let name = session.add(&source.with_kind(T::kind()))?;
     Ok(session.scope(None).library.find(&name).unwrap())
 }
 
@@ -58,6 +58,6 @@ fn keys<'a>(grid: &'a Grid, column: &str) -> &'a [f64] {
 
 #[track_caller]
 fn assert_refused<T>(result: oncowire::Result<T>, words: &str) {
-    let message = result.err().expect("this should be refused").to_string();
+    let message = oncowire::cli::describe(&result.err().expect("this should be refused"));
     assert!(message.contains(words), "\"{message}\" does not say \"{words}\"");
 }

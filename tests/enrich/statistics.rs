@@ -9,7 +9,7 @@ use oncowire::{
         roc::Roc,
         tails::q_values,
     },
-    study::{GeneSets, Network, Ranking},
+    study::{GeneSets, Network, Ranking, ScoreKind},
     validate::enrichment::{EdgeIndex, RunningSum, SetIndex, Universe, choose::top_count},
 };
 use proptest::{collection::vec, prelude::*};
@@ -94,7 +94,11 @@ fn gsea_matches_gseapy() {
 #[test]
 fn gsea_is_calibrated_when_most_scores_are_tied() {
     let (genes, mut random) = (names(200), Random::new(1, "test", 0));
-    let ranking = Ranking::new("", genes.iter().cloned().zip((0..200).map(|at| f64::from(at - 140).max(0.0))));
+    let ranking = Ranking::new(
+        "",
+        ScoreKind::Strength,
+        genes.iter().cloned().zip((0..200).map(|at| f64::from(at - 140).max(0.0))),
+    );
     let is_called = |seed: u64| {
         let set: Vec<String> = random.subset(200, 20).into_iter().map(|at| genes[at].clone()).collect();
         RunningSum::test(&ranking, &set, 400, seed).unwrap().tally.p().is_below(0.05)
@@ -106,7 +110,7 @@ fn gsea_is_calibrated_when_most_scores_are_tied() {
 #[test]
 fn the_alphabet_never_decides_what_is_enriched() {
     let genes = names(300);
-    let flat = Ranking::new("", genes.iter().map(|gene| (gene.clone(), 0.0)));
+    let flat = Ranking::new("", ScoreKind::Strength, genes.iter().map(|gene| (gene.clone(), 0.0)));
     assert_close(RunningSum::test(&flat, &genes[..20], 100, 1).unwrap().score, 0.0, 1e-12);
     assert_eq!(top_count(&flat.scores, 50), 0);
     let scores = [5.0, 4.0, 4.0, 4.0, 3.0, 0.0, 0.0, 0.0, 0.0];

@@ -3,7 +3,7 @@
 use oncowire::{
     analysis::{Panel, Run, Session},
     formats::{export::tsv, source::Source},
-    study::{Findings, Module, Modules, Ranking},
+    study::{Findings, Module, Modules, Ranking, ScoreKind},
 };
 
 use crate::{
@@ -79,6 +79,7 @@ fn an_imported_ranking_and_a_list_stand_beside_a_result() {
         result.findings.rankings[0].genes.iter().rev().take(999).map(|gene| format!("{gene}\n")).collect();
     add::<Ranking>(&mut session, Source::from_bytes("reversed.txt", reversed)).unwrap();
 
+    session.share_study_with(0);
     let panels = show(&session, 0, "compare", &[("lists", "planted-rewired-genes.tsv")]);
     assert!(matches!(&panels[0], Panel::Caution { text } if text.contains("999 genes")));
     let table = grid(&panels, "compare-known");
@@ -91,6 +92,7 @@ fn an_imported_ranking_and_a_list_stand_beside_a_result() {
 
     let screen = run(&session, "survival", &[]);
     session.keep(None, screen).unwrap();
+    session.share_study_with(0);
     assert_eq!(cells(grid(&show(&session, 0, "compare", &[]), "compare-survival"), "ranking").len(), 3);
 }
 
@@ -103,7 +105,7 @@ fn odd_rankings_give_words_and_never_a_panic() {
             [f64::INFINITY, 1.0, f64::NEG_INFINITY][at % 3]
         }];
     for score in odd {
-        let ranking = Ranking::new("Odd", genes.iter().cloned().zip((0..).map(score)));
+        let ranking = Ranking::new("Odd", ScoreKind::Strength, genes.iter().cloned().zip((0..).map(score)));
         let index = keep(&mut session, |findings| findings.rankings.push(ranking));
         for view in ["roc", "enrichment", "network-enrichment", "compare", "compare-scores"] {
             let shown = session.show(Some(index), view, &values(&[("top-genes", "5000")])).unwrap();

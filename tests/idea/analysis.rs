@@ -102,7 +102,8 @@ fn all_phenotypes_give_the_mean_of_each_alone_on_any_number_of_threads() {
 #[test]
 fn what_cannot_be_tested_is_refused_with_its_cause() {
     let mut session = small_study();
-    let problem = |session: &Session, settings: &[(&str, &str)]| try_run(session, "idea", settings).err().unwrap().0;
+    let problem =
+        |session: &Session, settings: &[(&str, &str)]| try_run(session, "idea", settings).err().unwrap().to_string();
     let few = [("subset-column", "phenotype"), ("subset", "lesion,other"), ("case", "lesion")];
     assert!(problem(&session, &few).contains("\"lesion\" has 10 of the 20 samples"));
     assert!(problem(&session, &[("case", "lesion"), ("control", "lesion")]).contains("other than the phenotype"));

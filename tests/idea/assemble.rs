@@ -50,7 +50,7 @@ fn wired_study() -> Session {
 fn a_learnt_network_is_direct_labelled_and_usable() {
     let mut session = wired_study();
     for (name, genes) in [("factors.txt", "FACTORA\nFACTORB\nFACTORC\n"), ("modulators.txt", "KIN\nDECOY\n")] {
-        session.add(&Source::from_bytes(name, genes).with_role(GeneList::kind())).unwrap();
+        session.add(&Source::from_bytes(name, genes).with_kind(GeneList::kind())).unwrap();
     }
     let result = run(&session, "assemble", &[("factors", "factors.txt"), ("modulators", "modulators.txt")]);
     let rows: BTreeSet<&str> = result.findings.products[0].text.lines().skip(1).collect();
@@ -91,7 +91,7 @@ fn add_evidence(session: &mut Session) -> BTreeSet<String> {
         }
     }
     add(session, "evidence.tsv", &table);
-    assert!(try_run(session, "assemble", &[]).err().unwrap().0.contains("Evidence needs known interactions"));
+    assert!(try_run(session, "assemble", &[]).err().unwrap().to_string().contains("Evidence needs known interactions"));
     add(session, "gold-network.tsv", &format!("gene_a\tgene_b\n{gold}"));
     add(session, "negative-network.tsv", &format!("gene_a\tgene_b\n{negatives}"));
     real

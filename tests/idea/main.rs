@@ -22,8 +22,8 @@ fn open(genes: &[(String, Vec<f64>)], phenotype: impl Fn(usize) -> String) -> Se
     matrix.extend(genes.iter().map(|(name, values)| line(name, values.iter().map(f64::to_string).collect())));
     let rows: String = samples.map(|sample| format!("S{sample}\t{}\n", phenotype(sample))).collect();
     common::open(&[
-        Source::from_bytes("expression.tsv", matrix).with_role("expression"),
-        Source::from_bytes("clinical.tsv", format!("sample\tphenotype\n{rows}")).with_role("clinical"),
+        Source::from_bytes("expression.tsv", matrix).with_kind("expression"),
+        Source::from_bytes("clinical.tsv", format!("sample\tphenotype\n{rows}")).with_kind("clinical"),
     ])
 }
 

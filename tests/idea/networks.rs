@@ -6,14 +6,16 @@ use oncowire::{
         interactome::{read_evidence, read_interactome},
         source::Source,
     },
-    methods::idea::interactome::{Interactome, Kind},
-    study::Network,
+    study::{
+        Network,
+        interactome::{Interactome, Kind},
+    },
 };
 
 use crate::{add, common};
 
 fn read(name: &str, text: &str) -> Result<Interactome> {
-    read_interactome(&Source::from_bytes(name, text), &cli::bundle())
+    read_interactome(&Source::from_bytes(name, text), &cli::bundle().gene_names().unwrap())
 }
 
 fn lines(network: &Interactome) -> Vec<String> {
@@ -54,12 +56,13 @@ fn faults_name_their_place_and_remedy() {
         ("MYC\tJUN\tmodulation\t", "line 5, column 4: no modulator is named"),
         ("MYC\t\tpp\t", "line 5, column 2: a gene is missing"),
     ] {
-        let message = read("network.tsv", &format!("{MIXED}{row}\n")).unwrap_err().0;
+        let message = read("network.tsv", &format!("{MIXED}{row}\n")).unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");
     }
-    let evidence = |text: &str| read_evidence(&Source::from_bytes("evidence.tsv", text), &cli::bundle());
-    assert!(evidence("MYC\tMAX\t1\n").unwrap_err().0.contains("the header lacks gene_a and gene_b"));
-    assert!(evidence("gene_a\tgene_b\tmotif\n").unwrap_err().0.contains("holds no evidence"));
+    let evidence =
+        |text: &str| read_evidence(&Source::from_bytes("evidence.tsv", text), &cli::bundle().gene_names().unwrap());
+    assert!(evidence("MYC\tMAX\t1\n").unwrap_err().to_string().contains("the header lacks gene_a and gene_b"));
+    assert!(evidence("gene_a\tgene_b\tmotif\n").unwrap_err().to_string().contains("holds no evidence"));
     assert_eq!(evidence("gene_a;gene_b;motif\nMYC;MAX;0,50\n"), evidence("gene_a\tgene_b\tmotif\nMAX\tMYC\t0.5\n"));
 }
 
@@ -79,8 +82,11 @@ fn any_network_serves_both_kinds_of_method() {
 #[ignore = "needs ONCOWIRE_DATA"]
 fn the_shared_networks_are_read_whole() {
     let counts = |name: &str| {
-        let network =
-            read_interactome(&common::file(&common::data(&format!("networks/{name}"))), &cli::bundle()).unwrap();
+        let network = read_interactome(
+            &common::file(&common::data(&format!("networks/{name}"))),
+            &cli::bundle().gene_names().unwrap(),
+        )
+        .unwrap();
         Kind::ALL.map(|kind| network.count(kind))
     };
     assert_eq!(counts("network_hprd.tsv.gz"), [34_297, 0, 0]);

@@ -1,12 +1,12 @@
 //! Damaged, oversized and senseless files.
 
-use oncowire::{analysis::Panel, formats::readers};
+use oncowire::{analysis::Panel, intake::readers};
 use proptest::prelude::*;
 
 use super::{formats::*, *};
 
 fn failure(name: &str, bytes: Vec<u8>) -> String {
-    try_sources(&[Source::from_bytes(name, bytes).with_role("expression")], &[]).err().expect("a refusal").0
+    try_sources(&[Source::from_bytes(name, bytes).with_kind("expression")], &[]).err().expect("a refusal").message
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_changed_byte_in_a_packed_file_never_changes_the_study() {
         for at in 0..whole.len() {
             let mut bytes = whole.clone();
             bytes[at] ^= 4;
-            let imported = try_sources(&[Source::from_bytes("m", bytes).with_role("expression")], &[]);
+            let imported = try_sources(&[Source::from_bytes("m", bytes).with_kind("expression")], &[]);
             assert!(imported.ok().is_none_or(|own| digests(&own.study) == clean), "byte {at}");
         }
     }
@@ -79,7 +79,7 @@ fn every_kind_of_resource_has_a_valid_seed_for_fuzzing() {
     for file in std::fs::read_dir("fuzz/seeds/other_resources").unwrap() {
         let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
         let (kind, content) = text.split_once('\n').unwrap();
-        let imported = try_sources(&[Source::from_bytes("seed", content).with_role(kind)], &[]).unwrap();
+        let imported = try_sources(&[Source::from_bytes("seed", content).with_kind(kind)], &[]).unwrap();
         assert_eq!(imported.entries[0].content().err(), None);
         seeded.insert(kind.into());
     }
@@ -141,7 +141,7 @@ proptest! {
         has_company in any::<bool>(),
     ) {
         let source = Source::from_bytes("edited", bytes);
-        let mut sources = vec![if role.is_empty() { source } else { source.with_role(role) }];
+        let mut sources = vec![if role.is_empty() { source } else { source.with_kind(role) }];
         sources.extend(has_company.then(|| Source::from_bytes("m", MATRIX)));
         match try_sources(&sources, &[]) {
             Ok(imported) => {
@@ -150,7 +150,7 @@ proptest! {
                 prop_assert!(imported.study.genes.is_sorted_by(|a, b| a < b));
                 prop_assert!(imported.study.values.iter().all(|value| !value.is_infinite()));
             }
-            Err(error) => prop_assert!(error.0.ends_with('.'), "{error}"),
+            Err(error) => prop_assert!(error.message.ends_with('.'), "{error}"),
         }
     }
 }

@@ -1,9 +1,6 @@
 //! Each format, in a small file written from its published layout.
 
-use oncowire::{
-    study::{GeneList, GeneSets, Network, Ranking},
-    validate::drug::Doses,
-};
+use oncowire::study::{Doses, GeneList, GeneSets, Network, Ranking};
 
 use super::*;
 

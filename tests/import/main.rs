@@ -16,12 +16,8 @@ use std::rc::Rc;
 use oncowire::{
     Result, cli,
     contract::Exhibit,
-    formats::{
-        bundle::Bundle,
-        export::tsv,
-        import::{Imported, import},
-        source::Source,
-    },
+    formats::{export::tsv, source::Source},
+    intake::{Bundle, Imported, import},
     study::{Library, Resource, Study},
 };
 
@@ -57,7 +53,7 @@ fn study(files: &[(&str, &str)]) -> Rc<Study> {
 
 #[track_caller]
 fn refusal(files: &[(&str, &str)], decisions: &[(&str, &str)]) -> String {
-    try_read(files, decisions).err().expect("a refusal").0
+    cli::describe(&try_read(files, decisions).err().expect("a refusal"))
 }
 
 /// The key of the first open question.
@@ -94,7 +90,9 @@ fn survival(study: &Study) -> Vec<(&str, f64, bool)> {
 
 #[track_caller]
 fn resource<T: Resource>(imported: &Imported) -> Rc<T> {
-    Library { entries: imported.entries.clone() }.all::<T>().next().expect("such a resource").load().unwrap()
+    let mut library = Library::default();
+    library.add(&imported.entries, &oncowire::study::Standing::AtHand);
+    library.offered::<T>().next().expect("such a resource").load().unwrap()
 }
 
 /// The words of the review.
@@ -147,5 +145,5 @@ fn transposed(text: &str) -> String {
 
 /// What a recipe would record of the study.
 fn digests(study: &Study) -> std::collections::BTreeMap<String, String> {
-    oncowire::analysis::Recipe::new("", Default::default(), study).inputs
+    oncowire::analysis::study_digests(study)
 }

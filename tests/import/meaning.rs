@@ -82,8 +82,11 @@ fn samples_match_by_id_after_r_has_rewritten_them() {
 
 #[test]
 fn a_table_of_other_samples_is_never_joined_by_position() {
-    let other = Source::from_bytes("c", CLINICAL.replace('S', "Q")).with_role("clinical");
-    assert_has(&try_sources(&[Source::from_bytes("m", MATRIX), other], &[]).err().unwrap().0, "Give both the same ids");
+    let other = Source::from_bytes("c", CLINICAL.replace('S', "Q")).with_kind("clinical");
+    assert_has(
+        &try_sources(&[Source::from_bytes("m", MATRIX), other], &[]).err().unwrap().to_string(),
+        "Give both the same ids",
+    );
 }
 
 #[test]
@@ -161,9 +164,9 @@ fn an_unknown_code_withholds_survival_until_it_is_explained() {
     let codes = ["Dead", "Dead, other cause"];
     let refused = |column: &str, codes| {
         let imported = coded(column, codes, &[]);
-        let problem = imported.study.outcomes(&imported.study.endpoints[0].time, column).err().expect("a refusal").0;
-        assert_has(&review(&imported), &problem);
-        problem
+        let problem = imported.study.outcomes(&imported.study.endpoints[0].time, column).err().expect("a refusal");
+        assert_has(&review(&imported), &problem.message);
+        cli::describe(&problem)
     };
     assert_has(&refused("status", codes), "--event-codes \"status:Dead, other cause=");
     for column in ["os_censored", "survival", "status (dead=1)"] {
@@ -184,7 +187,7 @@ fn an_unknown_code_stops_nothing_else_and_no_other_outcome_steps_in() {
         let clinical = format!("id\t{first}\tpfs_days\tpfs_status\nA\t5\tDead\t1\t1\nB\t6\tMoved\t2\t0\n");
         let study = study(&[("m", &matrix), ("c", &clinical)]);
         let outcomes = |at: usize| study.outcomes(&study.endpoints[at].time, &study.endpoints[at].event);
-        assert_has(&outcomes(0).err().expect("a refusal").0, "\"Moved\"");
+        assert_has(&outcomes(0).err().expect("a refusal").message, "\"Moved\"");
         assert_eq!(outcomes(1).unwrap().survival.events, [true, false]);
         assert_eq!(cell(&study, &study.endpoints[0].event, "A"), Some("Dead"));
     }

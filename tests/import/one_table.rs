@@ -37,7 +37,7 @@ fn genes_and_relapse_are_found_however_the_columns_are_called() {
     ];
     for text in tables {
         let file = Source::from_bytes("patients.csv", text.as_str());
-        let [matrix, clinical] = ["expression", "clinical"].map(|role| file.clone().with_role(role));
+        let [matrix, clinical] = ["expression", "clinical"].map(|role| file.clone().with_kind(role));
         for sources in [vec![file], vec![matrix.clone()], vec![matrix, clinical]] {
             let study = try_sources(&sources, &[]).unwrap().study;
             assert_eq!(study.genes, ["ERBB2", "ESR1"], "{text}");
@@ -73,14 +73,17 @@ fn patients(header: &str, censored_time: &str) -> String {
 fn times_of_events_alone_are_refused() {
     for blank in ["", "0"] {
         let study = study(&[("a", &patients("id,age,ESR1,days to relapse,relapse", blank))]);
-        assert_has(&study.outcomes("days to relapse", "relapse").err().unwrap().0, "only for patients with the event");
+        assert_has(
+            &study.outcomes("days to relapse", "relapse").err().unwrap().to_string(),
+            "only for patients with the event",
+        );
     }
 }
 
 #[test]
 fn an_outcome_that_was_not_recognised_can_be_named() {
     let session = common::open(&[Source::from_bytes("a", patients("id,age,ESR1,Monate,Rezidiv", "40"))]);
-    assert!(session.imported.study.endpoints.is_empty());
+    assert!(session.study().endpoints.is_empty());
     assert!(session.views(None).iter().any(|view| view.id == "kaplan-meier"));
     let settings = common::values(&[("gene", "ESR1"), ("time", "Monate"), ("event", "Rezidiv")]);
     let shown = session.show(None, "kaplan-meier", &settings).unwrap();
@@ -92,7 +95,7 @@ fn one_mistyped_number_is_named() {
     let text = patients("id,age,ESR1,days to relapse,relapse", "40");
     let refusal = |text: String| {
         let session = common::open(&[Source::from_bytes("a", text)]);
-        common::try_run(&session, "survival", &[("covariates", "age")]).err().expect("a refusal").0
+        common::try_run(&session, "survival", &[("covariates", "age")]).err().expect("a refusal").message
     };
     assert_has(&refusal(text.replace("P2,42,", "P2,>89,")), "\"age\" holds numbers, and also \">89\"");
     assert_has(&refusal(text.replacen(",40,0", ",40+,0", 1)), "\"days to relapse\" holds numbers, and also \"40+\"");

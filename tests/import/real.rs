@@ -39,7 +39,10 @@ fn matrices_have_their_known_sizes_scales_and_values() {
         let gene = BUNDLE.with(Bundle::gene_names).unwrap().resolve(gene);
         assert_eq!((&*imported.decisions["scale"], value(&imported.study, &gene, id)), (scale, expected), "{name}");
     }
-    assert_has(&open(&["GSE99709_series_matrix.txt.gz"], &[]).err().unwrap().0, "12 samples but holds no values");
+    assert_has(
+        &open(&["GSE99709_series_matrix.txt.gz"], &[]).err().unwrap().to_string(),
+        "12 samples but holds no values",
+    );
 }
 
 #[test]

@@ -71,7 +71,7 @@ fn session_with_ids() -> oncowire::analysis::Session {
 #[test]
 fn an_analysis_cannot_take_ids_into_its_recipe() {
     let session = session_with_ids();
-    let refusal = |settings| common::try_run(&session, "survival", settings).err().expect("a refusal").0;
+    let refusal = |settings| common::try_run(&session, "survival", settings).err().expect("a refusal").message;
     assert_has(&refusal(&[("subset-column", "patient"), ("subset", "secret-p1,secret-p2")]), "hold no ids");
     assert_has(&refusal(&[("strata", "patient")]), "hold no ids");
 }
@@ -80,8 +80,8 @@ fn an_analysis_cannot_take_ids_into_its_recipe() {
 fn neutral_exports_lose_every_column_of_ids() {
     let mut session = session_with_ids();
     let index = session.keep(None, common::run(&session, "survival", &[("covariates", "arm")])).unwrap();
-    session.hide_ids(true);
-    let neutral = session.presented(&session.imported.study);
+    session.hides_ids = true;
+    let neutral = session.presented(session.study());
     let names: Vec<&str> = neutral.clinical.attributes.iter().map(|column| column.name.as_str()).collect();
     assert_eq!(names, ["arm", "os_days", "os_event"]);
     for file in output_files(&session, index, &Values::new()).unwrap() {

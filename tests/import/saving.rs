@@ -65,11 +65,11 @@ fn an_ordinary_file_gives_the_same_study_as_a_clean_one() {
     {
         for (way, bytes) in ways_to_save(changed) {
             let dropped = [Source::from_bytes("a", bytes), Source::from_bytes("b", other)];
-            let flagged = [0, 1].map(|at| dropped[at].clone().with_role(roles[at]));
+            let flagged = [0, 1].map(|at| dropped[at].clone().with_kind(roles[at]));
             for sources in [dropped, flagged] {
                 let is_same = try_sources(&sources, &[]).map(|own| digests(&own.study) == digests(&clean));
                 misread.extend(
-                    (is_same != Ok(true)).then(|| format!("{} {:?}, {way}: {is_same:?}", roles[0], sources[0].role)),
+                    (is_same != Ok(true)).then(|| format!("{} {:?}, {way}: {is_same:?}", roles[0], sources[0].kind)),
                 );
             }
         }
@@ -113,7 +113,7 @@ fn an_unclear_layout_is_asked_about_and_the_command_line_names_the_flag() {
 #[test]
 fn a_stamped_matrix_is_parsed_once_for_any_number_of_decisions() {
     let with =
-        |text: &str, stamp: &str| [Source::from_bytes("a", text).with_role("expression").with_stamp(stamp.into())];
+        |text: &str, stamp: &str| [Source::from_bytes("a", text).with_kind("expression").with_stamp(stamp.into())];
     let first = |sources: &[Source], decisions| value(&try_sources(sources, decisions).unwrap().study, "TP53", "S1");
     let changed = MATRIX.replace("1.5\t2", "6.5\t2");
     assert_eq!(first(&with(MATRIX, "1"), &[]), 1.5);

@@ -14,13 +14,13 @@ fn column(run: &Run, table: &str, column: &str) -> Vec<String> {
 }
 
 fn refusal(session: &Session, settings: &[(&str, &str)]) -> String {
-    try_run(session, "influence", settings).err().expect("a refusal").to_string()
+    oncowire::cli::describe(&try_run(session, "influence", settings).err().expect("a refusal"))
 }
 
 #[test]
 fn files_give_the_models_that_numpy_and_scikit_learn_choose() {
     let source = |role: &str| common::file(&stored(&format!("{role}.tsv")));
-    let mut session = common::open(&["expression", "clinical"].map(|role| source(role).with_role(role)));
+    let mut session = common::open(&["expression", "clinical"].map(|role| source(role).with_kind(role)));
     session.add(&source("network")).unwrap();
     let (run, expected) = (run(&session, "influence", &[]), read_columns(&stored("chosen.tsv")));
     let keys =

@@ -63,8 +63,8 @@ pub fn open(
     let clinical = format!("sample\tpatient\tgroup\tsite\n{}", samples.iter().map(line).collect::<String>());
     let source = |role: &str, text: &str| Source::from_bytes(format!("{role}.tsv"), text.as_bytes().to_vec());
     let mut session = common::open(&[
-        source("expression", &expression).with_role("expression"),
-        source("clinical", &clinical).with_role("clinical"),
+        source("expression", &expression).with_kind("expression"),
+        source("clinical", &clinical).with_kind("clinical"),
     ]);
     session.add(&source("network", network)).unwrap();
     session

@@ -6,8 +6,7 @@ use oncowire::{
     cli::{self, Driver},
     formats::source::Source,
     numeric::random::Random,
-    study::Resource,
-    validate::survival::Signature,
+    study::{Resource, Signature},
 };
 
 use crate::{
@@ -127,10 +126,11 @@ fn the_views_show_the_simulated_wiring() {
     assert_says(&view(&session, index, "targets", &[("gene", "SIM001")]), "not a candidate regulator");
 
     let mut add =
-        |name: &str, text: String, role: &str| session.add(&Source::from_bytes(name, text).with_role(role)).unwrap();
+        |name: &str, text: String, role: &str| session.add(&Source::from_bytes(name, text).with_kind(role)).unwrap();
     add("known.txt", format!("gene\n{top}\nREG150\n"), "gene list");
     add("own.gmt", format!("its targets\t\t{}\n", module.genes[1..].join("\t")), "gene set collection");
     add("signature.tsv", format!("gene\tweight\n{top}\t2\nABSENT\t1\n"), Signature::kind());
+    session.share_study_with(index);
     assert_says(&view(&session, index, "ranked-regulators", &[]), &format!("\n{top}\t1\t{score}"));
     assert_says(&view(&session, index, "target-enrichment", &[]), "1 sets are enriched");
     let correlated = view(&session, index, "signature-correlation", &[]);

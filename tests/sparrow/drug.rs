@@ -4,11 +4,11 @@ use oncowire::{
     Result,
     analysis::{Run, Session},
     cli,
-    formats::{readers, source::Source},
+    formats::source::Source,
+    intake::{examples::doses::MARKER, readers},
     numeric::vector::Moments,
     stats::regression::Sigmoid,
-    study::{Cells, Origin, Resource},
-    validate::drug::{Doses, simulated::MARKER},
+    study::{Cells, Doses, Origin, Resource},
 };
 
 use crate::{
@@ -18,7 +18,8 @@ use crate::{
 };
 
 fn digest(text: &str) -> Result<String> {
-    let entries = readers::entries(&Source::from_bytes("plate.csv", text), &cli::bundle(), Origin::User)?;
+    let entries =
+        readers::entries(&Source::from_bytes("plate.csv", text), &cli::bundle().gene_names()?, &Origin::User)?;
     assert_eq!(entries[0].kind, Doses::kind());
     Ok(entries[0].content()?.digest())
 }

@@ -55,10 +55,10 @@ fn study(values: &Array2<f32>, regulators: usize, clinical: Option<String>) -> S
     }
     let list: Vec<String> = (0..regulators).map(name).collect();
     let mut sources = vec![
-        Source::from_bytes("expression.tsv", matrix).with_role("expression"),
-        Source::from_bytes("regulators.txt", list.join("\n")).with_role(GeneList::kind()),
+        Source::from_bytes("expression.tsv", matrix).with_kind("expression"),
+        Source::from_bytes("regulators.txt", list.join("\n")).with_kind(GeneList::kind()),
     ];
-    sources.extend(clinical.map(|text| Source::from_bytes("clinical.tsv", text).with_role("clinical")));
+    sources.extend(clinical.map(|text| Source::from_bytes("clinical.tsv", text).with_kind("clinical")));
     common::open(&sources)
 }
 

@@ -96,8 +96,8 @@ fn all_seven_rankings_are_made_and_correlations_count_what_they_should() {
     }
     assert!(total(1) > total(2) && total(6) > 0);
     let index = session.keep(None, result.clone()).unwrap();
-    session.add(&Source::from_bytes("hubs.txt", "gene\nREG005\nREG031\nREG033\n").with_role("gene list")).unwrap();
-    let compared = view(&session, index, "compare", &[]);
+    session.add(&Source::from_bytes("hubs.txt", "gene\nREG005\nREG031\nREG033\n").with_kind("gene list")).unwrap();
+    let compared = view(&session, index, "compare", &[("known", "hubs.txt")]);
     names.iter().for_each(|name| assert_says(&compared, &format!("\n{name}\t")));
     assert_says(&view(&session, index, "random-effects", &[]), "Correlation2\t");
 }

@@ -67,7 +67,7 @@ fn the_explorer_is_calibrated() {
 #[test]
 fn the_analyses_are_calibrated() {
     let (mut session, driver) = (session(study(0, 24, 100, 0.0)), Driver::quiet(1).unwrap());
-    add_ranking(&mut session, (0..24).map(|gene| (format!("G{gene:03}"), f64::from(-gene))));
+    let ranking = add_ranking(&mut session, (0..24).map(|gene| (format!("G{gene:03}"), f64::from(-gene))));
     assert_calibrated(session, (24, 100), |session, seed| {
         let run = |id: &str, settings: &[_]| {
             driver.run(session, id, &values(&[&[("seed", seed)], settings].concat())).unwrap()
@@ -80,7 +80,8 @@ fn the_analyses_are_calibrated() {
         let (across, nested) = (prognosis(&[("cohort-column", "arm")]), prognosis(&[]));
         let screen = run("survival", &[]);
         let genes = screen.findings.table("genes").unwrap();
-        let enrichment = run("survival-enrichment", &[("top", "5"), ("permutations", "199")]).findings;
+        let enrichment =
+            run("survival-enrichment", &[("ranking", &ranking), ("top", "5"), ("permutations", "199")]).findings;
         vec![
             ("screen", numbers(genes, "p")[genes.find_row("G000", &screen.study).unwrap()]),
             ("log-rank in a test cohort", across[0]),

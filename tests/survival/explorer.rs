@@ -6,8 +6,7 @@ use oncowire::{
     analysis::Session,
     contract::Scope,
     formats::source::Source,
-    study::{Findings, Module, Modules, Scores, Study},
-    validate::survival::Signature,
+    study::{Findings, Module, Modules, Scores, Signature, Study},
 };
 
 use crate::{
@@ -119,7 +118,7 @@ fn a_gene_from_the_screen_keeps_its_q_value_and_the_screens_model() {
     let index = session.keep(None, screen).unwrap();
     let seen = look(&session, &session.scope(Some(index)), "kaplan-meier", &[("gene", &gene)]).unwrap();
     for figure in ["kaplan-meier", "kaplan-meier-forest"] {
-        assert_says(&seen.notes(figure), &format!("In this screen of 60 genes, q = {q}"));
+        assert_says(&seen.notes(figure), &format!("Among the 60 genes of this screen, q = {q}"));
     }
     assert_close(numbers(seen.table("kaplan-meier-cox").unwrap(), "p")[0] / numbers(&table, "p")[2], 1.0, 1e-4);
     assert_says(&explore(&session, "kaplan-meier", &[("gene", &gene)]).notes("kaplan-meier"), &format!("q = {q}"));
@@ -131,7 +130,9 @@ fn a_difference_between_cohorts_is_not_taken_for_a_gene_effect() {
     let times = merged.clinical.attribute("os_months").unwrap().numbers().unwrap();
     set_column(&mut merged, "cohort", |at| Some(["first", "second"][at % 2].into()));
     set_column(&mut merged, "os_months", |at| Some((times[at] * [1.0, 4.0][at % 2]).to_string()));
-    merged.values.indexed_iter_mut().for_each(|((_, at), value)| *value += [0.0, 5.0][at % 2]);
+    std::sync::Arc::make_mut(&mut merged.values)
+        .indexed_iter_mut()
+        .for_each(|((_, at), value)| *value += [0.0, 5.0][at % 2]);
     let session = session(merged);
     assert_says(&run(&session, "survival", &[]).findings.summary, "0 of 40 genes");
     assert_says(&run(&session, "survival", &[("strata", "")]).findings.summary, "40 of 40 genes");
@@ -143,7 +144,7 @@ fn a_difference_between_cohorts_is_not_taken_for_a_gene_effect() {
 #[test]
 fn scores_and_modules_of_any_method_split_patients() {
     let session = session(planted());
-    let study = session.imported.study.clone();
+    let study = session.study().clone();
     let scores = |subject: &str| {
         // In reverse, and without the first ten samples.
         let samples: Vec<usize> = (10..200).rev().collect();

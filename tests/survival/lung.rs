@@ -25,7 +25,7 @@ fn the_screen_matches_coxph_on_every_gene() {
 #[ignore = "needs ONCOWIRE_DATA"]
 fn a_model_trained_on_tcga_beats_chance_in_two_other_cohorts() {
     let source = |study: &str, name: &str, role: &str| {
-        let mut source = file(&data(&format!("studies/{study}/{name}"))).with_role(role);
+        let mut source = file(&data(&format!("studies/{study}/{name}"))).with_kind(role);
         source.name = format!("{study}/{name}");
         source
     };

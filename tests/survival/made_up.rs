@@ -1,16 +1,16 @@
 //! Small studies with a known truth, and ways to look at views of them.
 
+use ndarray::Array2;
 use std::rc::Rc;
 
-use ndarray::Array2;
 use oncowire::{
     Result,
-    analysis::{Run, Session},
+    analysis::{Reading, Run, Session},
     cli,
     contract::{Exhibit, Form, Picture, Scope},
-    formats::{import::Imported, source::Source},
+    formats::source::Source,
     numeric::random::Random,
-    study::{Attribute, Clinical, Endpoint, Findings, Ranking, Study, Table},
+    study::{Attribute, Clinical, Endpoint, Findings, Ranking, ScoreKind, Study, Table},
 };
 
 use crate::common::{run, values};
@@ -42,13 +42,15 @@ pub fn study(seed: u64, genes: usize, patients: usize, effect: f64) -> Study {
     Study {
         genes: (0..genes).map(|gene| format!("G{gene:03}")).collect(),
         samples: (0..patients).map(|at| format!("S{at}")).collect(),
-        values,
+        values: values.into(),
         clinical: Clinical {
             attributes: named.map(|(name, values)| Attribute { name: name.into(), values }).collect(),
         },
+        keys: (0..patients as u32).collect(),
         patients: (0..patients).collect(),
         is_normal: vec![false; patients],
         endpoints: vec![Endpoint { time: "os_months".into(), event: "os_event".into(), unit: "months".into() }],
+        ..Study::default()
     }
 }
 
@@ -65,18 +67,19 @@ pub fn session(study: Study) -> Session {
     session
 }
 
+/// Keeps the samples in the order in which they were made, and whatever was added to the session.
 pub fn replace_study(session: &mut Session, study: Study) {
-    session.imported = Rc::new(Imported { study: Rc::new(study), ..Imported::default() });
+    session.reading = Rc::new(Reading { study: Rc::new(study), ..Reading::default() });
 }
 
 pub fn add(session: &mut Session, role: &str, text: &str) -> Result<String> {
-    session.add(&Source::from_bytes(format!("own-{role}.tsv"), text).with_role(role))
+    session.add(&Source::from_bytes(format!("own-{role}.tsv"), text).with_kind(role))
 }
 
 /// Keeps a ranking as an earlier result, and gives its name in the library.
 pub fn add_ranking(session: &mut Session, scores: impl IntoIterator<Item = (String, f64)>) -> String {
     let mut findings = Findings::default();
-    findings.rankings.push(Ranking::new("Own", scores));
+    findings.rankings.push(Ranking::new("Own", ScoreKind::Strength, scores));
     let earlier = Run { findings: Rc::new(findings), ..run(session, "survival", &[]) };
     format!("Own (result {})", 1 + session.keep(None, earlier).unwrap())
 }
@@ -85,7 +88,7 @@ pub fn add_ranking(session: &mut Session, scores: impl IntoIterator<Item = (Stri
 pub struct Seen(pub Vec<Exhibit>);
 
 pub fn look(session: &Session, scope: &Scope, view: &str, settings: &[(&str, &str)]) -> Result<Seen> {
-    (session.catalogue.view(view)?.prepare)(&mut Form::new(scope, &values(settings)))?(scope).map(Seen)
+    (session.catalogue.view(view, scope).unwrap().prepare)(&mut Form::new(scope, &values(settings)))?(scope).map(Seen)
 }
 
 pub fn explore(session: &Session, view: &str, settings: &[(&str, &str)]) -> Seen {
@@ -135,5 +138,5 @@ pub fn assert_says(text: &str, part: &str) {
 
 #[track_caller]
 pub fn assert_refused<T>(result: Result<T>, part: &str) {
-    assert_says(&result.err().expect("it should be refused").0, part);
+    assert_says(&result.err().expect("it should be refused").message, part);
 }

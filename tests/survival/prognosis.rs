@@ -18,7 +18,7 @@ fn cohorts() -> Study {
     let mut merged = study(4, 120, 360, 0.3);
     let cohort = |at: usize| usize::from(at >= 160) + usize::from(at >= 270);
     set_column(&mut merged, "cohort", |at| Some(["first", "second", "third"][cohort(at)].into()));
-    for ((gene, at), value) in merged.values.indexed_iter_mut() {
+    for ((gene, at), value) in std::sync::Arc::make_mut(&mut merged.values).indexed_iter_mut() {
         *value = if (gene, cohort(at)) == (119, 2) { f32::NAN } else { *value * [1.0, 3.0, 0.5][cohort(at)] };
     }
     merged
@@ -156,7 +156,7 @@ fn survival_enrichment_finds_a_ranking_that_leads_with_prognostic_genes() {
     // Kolmogorov and Smirnov's statistic by its definition, for the planted genes against all.
     let covariates = vec![study.clinical.attribute("age").unwrap().numbers().unwrap()];
     let baseline = Baseline { covariates, ..Baseline::new(study.outcomes("os_months", "os_event").unwrap().survival) };
-    let z = baseline.associations(study.values.clone()).unwrap();
+    let z = baseline.associations((*study.values).clone()).unwrap();
     let share =
         |genes: &[f64], cut: f64| genes.iter().filter(|own| own.abs() >= cut).count() as f64 / genes.len() as f64;
     let expected = z.iter().map(|cut| share(&z[..PLANTED], cut.abs()) - share(&z, cut.abs())).fold(0.0, f64::max);

@@ -1,8 +1,9 @@
 // Settings, as the engine declares them.
 
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useId, useState } from "preact/hooks";
+import { useContext, useEffect, useId, useState } from "preact/hooks";
 import type { Control, Offer, Values } from "../generated/oncowire";
+import { Refresh } from "../hooks";
 import { AddResource } from "./AddResource";
 
 type Props = {
@@ -54,6 +55,7 @@ function Setting(props: SettingProps): JSX.Element {
 function Input(props: InputProps): JSX.Element {
   const { control, id, value, onChange } = props;
   const { widget } = control;
+  const refresh = useContext(Refresh);
   switch (widget.type) {
     case "text":
     case "number":
@@ -96,6 +98,8 @@ function Input(props: InputProps): JSX.Element {
           )}
           <AddResource
             kind={widget.kind}
+            role={control.key}
+            onRemoved={refresh}
             onAdded={(name) => onChange(widget.several && value ? `${value},${name}` : name)}
           />
         </span>

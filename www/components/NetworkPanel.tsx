@@ -7,8 +7,9 @@ import { engine } from "../engine/engine";
 import type { Colour, Hotspot, NetworkFormat, Panel, PlacedGraph } from "../generated/oncowire";
 import { stepThrough } from "../keys";
 import { save, savePng } from "../save";
+import type { Position } from "../state";
 import { PatientLevel, ReadOut, Svg } from "./FigurePanel";
-import type { Select } from "./Panels";
+import type { Actions } from "./Panels";
 
 const SHAPES = { circle: "ellipse", square: "rectangle", diamond: "diamond" };
 const rgb = (colour: Colour): string => `rgb(${colour.join(",")})`;
@@ -51,7 +52,7 @@ const STYLE = [
   },
 ] as StylesheetJson;
 
-function elements({ graph, spots }: PlacedGraph): ElementDefinition[] {
+function elements({ graph, spots }: PlacedGraph, dragged?: Position[]): ElementDefinition[] {
   const nodes = graph.nodes.map((node, index) => {
     const { x = 0, y = 0, side } = spots[index] ?? {};
     const data = {
@@ -61,7 +62,7 @@ function elements({ graph, spots }: PlacedGraph): ElementDefinition[] {
       shape: SHAPES[node.shape],
       size: 2 * node.radius,
     };
-    return { data, position: { x, y }, classes: side };
+    return { data, position: { x, y, ...dragged?.[index] }, classes: side };
   });
   const edges = graph.edges.map(({ source, target, colour, width, arrow, isDashed }) => ({
     data: {
@@ -76,9 +77,13 @@ function elements({ graph, spots }: PlacedGraph): ElementDefinition[] {
   return [...nodes, ...edges];
 }
 
-type Props = Extract<Panel, { type: "network" }> & { onSelect?: Select };
+type Props = Extract<Panel, { type: "network" }> & Actions;
 
-export function NetworkPanel({ name, title, caption, legend, placed, isPatientLevel, onSelect }: Props): JSX.Element {
+export function NetworkPanel(props: Props): JSX.Element {
+  const { name, title, caption, legend, placed, isPatientLevel, onSelect } = props;
+  const layoutKey = [name, ...placed.graph.nodes.map((node) => node.id)].join(" ");
+  const arranging = useRef(props.arranging);
+  arranging.current = props.arranging;
   const container = useRef<HTMLDivElement>(null);
   const view = useRef<Core | undefined>(undefined);
   const select = useRef(onSelect);
@@ -121,7 +126,11 @@ export function NetworkPanel({ name, title, caption, legend, placed, isPatientLe
       userZoomingEnabled: false,
       autounselectify: true,
     };
-    const network = cytoscape({ container: container.current, elements: elements(placed), ...options });
+    const network = cytoscape({
+      container: container.current,
+      elements: elements(placed, arranging.current?.layouts[layoutKey]),
+      ...options,
+    });
     let width = network.width();
     network.on("resize", () => {
       if (width !== network.width()) frame();
@@ -130,6 +139,12 @@ export function NetworkPanel({ name, title, caption, legend, placed, isPatientLe
     network.on("tapstart", () => network.userZoomingEnabled(true));
     network.on("mouseout drag viewport", () => setSpot(undefined));
     network.on("mouseover tap", "node", (event: EventObjectNode) => readOut(Number(event.target.id())));
+    network.on("dragfree", "node", () =>
+      arranging.current?.onArrange(
+        layoutKey,
+        network.nodes().map((node) => ({ ...node.position() })),
+      ),
+    );
     network.on("dbltap", "node", goToCurrent);
     view.current = network;
     frame();

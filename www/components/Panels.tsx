@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Panel } from "../generated/oncowire";
 import { save } from "../save";
+import type { Position } from "../state";
 import { DataTable } from "./DataTable";
 import { FigurePanel } from "./FigurePanel";
 import { NetworkPanel } from "./NetworkPanel";
@@ -8,22 +9,26 @@ import { NetworkPanel } from "./NetworkPanel";
 /** Sets one of the views' settings, such as the gene. */
 export type Select = (key: string, value: string) => void;
 
-export function Panels({ panels, onSelect }: { panels: Panel[]; onSelect?: Select }): JSX.Element {
+/** The networks that the user has dragged, by their content. */
+export type Arranging = { layouts: Record<string, Position[]>; onArrange: (key: string, layout: Position[]) => void };
+export type Actions = { onSelect?: Select; arranging?: Arranging };
+
+export function Panels({ panels, ...actions }: { panels: Panel[] } & Actions): JSX.Element {
   return (
     <div class="panels">
       {panels.map((panel, index) => (
-        <OnePanel key={index} panel={panel} onSelect={onSelect} />
+        <OnePanel key={index} panel={panel} {...actions} />
       ))}
     </div>
   );
 }
 
-function OnePanel({ panel, onSelect }: { panel: Panel; onSelect?: Select }): JSX.Element {
+function OnePanel({ panel, onSelect, arranging }: { panel: Panel } & Actions): JSX.Element {
   switch (panel.type) {
     case "figure":
       return <FigurePanel {...panel} />;
     case "network":
-      return <NetworkPanel {...panel} onSelect={onSelect} />;
+      return <NetworkPanel {...panel} onSelect={onSelect} arranging={arranging} />;
     case "table":
       return <DataTable key={panel.grid.name} grid={panel.grid} onSelect={onSelect} />;
     case "note":

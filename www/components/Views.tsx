@@ -6,7 +6,7 @@ import { engine } from "../engine/engine";
 import type { Shown, Values, ViewInfo } from "../generated/oncowire";
 import { useLatest, useOfferedValues } from "../hooks";
 import { stepThrough } from "../keys";
-import type { ViewState } from "../state";
+import type { Position, ViewState } from "../state";
 import type { Workspace } from "../workspace";
 import { Controls } from "./Controls";
 import { Panels, type Select } from "./Panels";
@@ -14,9 +14,7 @@ import { Panels, type Select } from "./Panels";
 type Choices = ViewState & { change: (change: Partial<ViewState>) => void; select: Select };
 
 export function useViewState({ state, update }: Workspace): Choices {
-  const current = state.views[state.screen] ?? {
-    values: (typeof state.screen === "number" && state.results[state.screen]?.values) || {},
-  };
+  const current = state.views[state.screen] ?? { values: {} };
   const change = (change: Partial<ViewState>): void =>
     update((old) => ({ views: { ...old.views, [state.screen]: { ...current, ...change } } }));
   return { ...current, change, select: (key, value) => change({ values: { ...current.values, [key]: value } }) };
@@ -56,7 +54,11 @@ export function Views({ run, views, workspace }: Props): JSX.Element {
 }
 
 function Tab({ run, views, workspace }: Props): JSX.Element {
-  const { values, change, select } = useViewState(workspace);
+  const { values, layouts = {}, change, select } = useViewState(workspace);
+  const arranging = {
+    layouts,
+    onArrange: (key: string, layout: Position[]) => change({ layouts: { ...layouts, [key]: layout } }),
+  };
   const setValues = (values: Values): void => change({ values });
   const drawn = useRef(new Map<string, { key: string; shown: Shown }>()).current;
   const { revision } = workspace.state;
@@ -98,7 +100,7 @@ function Tab({ run, views, workspace }: Props): JSX.Element {
               </details>
             )}
             {problem && !controls.some((control) => control.problem) && <p class="caution">{problem}</p>}
-            <Panels panels={panels} onSelect={select} />
+            <Panels panels={panels} onSelect={select} arranging={arranging} />
           </section>
         );
       })}

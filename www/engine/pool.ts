@@ -6,8 +6,6 @@ import { compiled, engine } from "./engine";
 import { workerCount } from "./memory";
 
 export type Job = {
-  /** Has the engine start the analysis, from settings, a recipe or where it was paused. */
-  start: () => Promise<void>;
   /** Otherwise the cores and the memory decide. */
   workers?: number;
   signal: AbortSignal;
@@ -38,8 +36,11 @@ async function runStage(
   await Promise.all(pool.map(work));
 }
 
-/** Workers live for one job, so whatever they held is freed when it ends, fails or is cancelled. */
-export async function runJob(job: Job): Promise<void> {
+/**
+ * Runs the next analysis of the plan, and tells how it differs from the recipe that it repeats, if it does.
+ * Workers live for one job, so whatever they held is freed when it ends, fails or is cancelled.
+ */
+export async function runJob(job: Job): Promise<string | undefined> {
   const module = await compiled;
   const pool: Connection[] = [];
   const close = (worker: Connection): void => worker.close("The analysis was cancelled.");
@@ -50,11 +51,11 @@ export async function runJob(job: Job): Promise<void> {
   const finish = (index: number, output: Uint8Array): void =>
     void engine("finishTask", index, output, (performance.now() - started) / 1000).then(job.onProgress, () => {});
   try {
-    await job.start();
+    await engine("startPlanned");
     for (;;) {
-      const { stage, result } = await engine("advance");
+      const { stage, result, difference } = await engine("advance");
       if (result !== undefined) job.onResult(result);
-      if (!stage) return;
+      if (!stage) return difference;
       job.signal.throwIfAborted();
       const count = workerCount(stage.memory, job.workers);
       // The pool can only shrink, since a later worker would lack the data that was shared so far.

@@ -6,6 +6,8 @@ import type { Outline } from "../generated/oncowire";
 import { save } from "../save";
 import type { Workspace } from "../workspace";
 
+const REVIEW_CHANGED = "Review has changed since this was computed. It still shows the study as it was read then.";
+
 export function ResultScreen({ result, workspace }: { result: Outline; workspace: Workspace }): JSX.Element {
   const { index, info, grid, views } = result;
   const { values, select } = useViewState(workspace);
@@ -16,7 +18,7 @@ export function ResultScreen({ result, workspace }: { result: Outline; workspace
       : "The analysis was stopped early, so this result is partial.";
   const cautions = [
     ...(result.isComplete ? [] : [unfinished]),
-    ...[workspace.state.caveats[index] ?? []].flat(),
+    ...(result.hasReviewChanged ? [REVIEW_CHANGED] : []),
     ...result.cautions,
   ];
   const download = (name: string): void =>

@@ -5,25 +5,17 @@ import { LeftOut } from "../components/LeftOut";
 import { Panels } from "../components/Panels";
 import type { Control, Panel, Review, Values } from "../generated/oncowire";
 import type { Workspace } from "../workspace";
+import { PREPARATION, type Section } from "./preparationSections";
 import "../styles/review.css";
-
-/** The engine's flags and panels that a part of the screen holds, by their names. */
-type Section = { title: string; flags: string; panels: string; folded?: { title: string; flags: string } };
 
 const SECTIONS: Section[] = [
   {
     title: "Files and ids",
-    flags: "matrices cohort-names measure decimal numeric-ids mutated-in mutation-genes",
+    flags: "matrices cohort-names measure decimal numeric-ids mutated-in mutation-genes role",
     panels: "files matches unmatched download preview",
     folded: { title: "Read a file another way", flags: "kind orientation id-column" },
   },
-  {
-    title: "Values",
-    flags: "scale transform repeats missing batch batch-keep",
-    panels: "distribution sample-spread",
-    folded: { title: "Filter genes", flags: "min-value min-share min-mean min-cv filter-rule most-variable" },
-  },
-  { title: "Samples", flags: "colour-by normal-column normal-values exclude", panels: "pca clinical" },
+  ...PREPARATION,
   {
     title: "Outcomes",
     flags: "",

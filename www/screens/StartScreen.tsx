@@ -11,8 +11,13 @@ export function StartScreen({ contents, workspace }: { contents: Contents; works
       <div class="drop-zone">
         <strong>Drop your files here</strong>
         <span>An expression matrix of genes by samples, and a clinical table with groups or survival.</span>
-        <span class="muted">Or a saved project; or a recipe with its data, to verify a result.</span>
-        <FileButton label="Choose files" isPrimary multiple onFiles={workspace.addFiles} />
+        <span class="muted">
+          Or a saved project; or, with its data, a recipe to verify or a result folder to browse.
+        </span>
+        <span class="row">
+          <FileButton label="Choose files" isPrimary multiple onFiles={workspace.addFiles} />
+          <FileButton label="Choose a folder" isFolder onFiles={workspace.addFiles} />
+        </span>
       </div>
       <p class="muted">
         <strong>Nothing leaves this computer.</strong> The analysis runs inside this page, which makes no network

@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, io::BufRead};
 use super::MAX_POSITION;
 use crate::{
     Result, error, fail,
-    formats::{bundle::Bundle, source::Source},
-    validate::epigenome::{Genome, Visit, chromosome_name},
+    formats::{gene_names::GeneNames, source::Source},
+    study::{Genome, Visit, chromosome_name},
 };
 
 const PIECE: usize = 1 << 16;
@@ -17,7 +17,7 @@ pub fn looks_like(head: &str) -> bool {
     head.starts_with('>') && head.lines().nth(1).is_some_and(is_sequence)
 }
 
-pub fn read(source: &Source, _: &Bundle) -> Result<Genome> {
+pub fn read(source: &Source, _: &GeneNames) -> Result<Genome> {
     let own = source.clone();
     let genome = Genome::new(move |visit| stream(&own, visit))?;
     if genome.lengths.is_empty() {

@@ -3,19 +3,12 @@
 mod fasta;
 mod motifs;
 mod peaks;
-mod simulated;
-mod starts;
-
-use std::rc::Rc;
-
-pub use simulated::simulated_files;
+pub mod starts;
 
 use super::{
-    bundle::Bundle,
     cells::{Notation, number},
-    readers::Reader,
+    reader::Reader,
 };
-use crate::study::Entry;
 
 /// Leaves room in 32 bits to look some way past the last base.
 const MAX_POSITION: u32 = 4_000_000_000;
@@ -27,11 +20,6 @@ pub fn readers() -> Vec<Reader> {
         Reader::new(|name, head| has_ending(name, &["fa", "fasta", "fna"]) || fasta::looks_like(head), fasta::read),
         Reader::new(|_, head| starts::looks_like(head), starts::read),
     ]
-}
-
-/// Bundled resources of these kinds.
-pub fn bundled(bundle: &Bundle) -> Vec<Rc<Entry>> {
-    vec![bundle.entry("grch38", "Bundled start sites (GRCh38)", "resources/tss_grch38.tsv.gz", starts::read)]
 }
 
 fn has_ending(name: &str, endings: &[&str]) -> bool {

@@ -4,8 +4,8 @@ use std::io::BufRead;
 
 use crate::{
     Result, fail,
-    formats::{bundle::Bundle, source::Source},
-    validate::epigenome::{Motif, Motifs, scan::LONGEST_MOTIF},
+    formats::{gene_names::GeneNames, source::Source},
+    study::{LONGEST_MOTIF, Motif, Motifs},
 };
 
 /// A matrix of shares says nothing of how many sites made it. The pseudocount needs some number.
@@ -51,7 +51,7 @@ impl Draft {
     }
 }
 
-pub fn read(source: &Source, _: &Bundle) -> Result<Motifs> {
+pub fn read(source: &Source, _: &GeneNames) -> Result<Motifs> {
     let draft = |factor: &str, line| Draft { factor: factor.to_uppercase(), line, rows: Default::default() };
     let mut drafts = Vec::new();
     for (line, text) in (1..).zip(source.text()?.lines()) {

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, HashMap};
 use super::position;
 use crate::{
     Result, fail,
-    formats::{bundle::Bundle, cells::number, source::Source},
-    validate::epigenome::{Peak, Peaks, chromosome_name},
+    formats::{cells::number, gene_names::GeneNames, source::Source},
+    study::{Peak, Peaks, chromosome_name},
 };
 
 /// Names that recur this often, on average, are factors and not the ids of single peaks.
 const PEAKS_PER_FACTOR: usize = 5;
 
-pub fn read(source: &Source, _: &Bundle) -> Result<Peaks> {
+pub fn read(source: &Source, _: &GeneNames) -> Result<Peaks> {
     let (mut chromosomes, mut names) = (BTreeMap::<String, Vec<Peak>>::new(), HashMap::<String, u32>::new());
     let (mut count, mut first_base, mut has_header) = (0, 0, false);
     source.for_each_row(|line, cells| {

@@ -4,11 +4,11 @@ use super::position;
 use crate::{
     Result, fail,
     formats::{
-        bundle::Bundle,
         cells::{is_missing, is_named, possible_headers},
+        gene_names::GeneNames,
         source::Source,
     },
-    validate::epigenome::{StartSite, StartSites, chromosome_name},
+    study::{StartSite, StartSites, chromosome_name},
 };
 
 /// What each column may be called, the surest name first. The long ones are BioMart's.
@@ -28,8 +28,8 @@ pub fn looks_like(head: &str) -> bool {
     possible_headers(head).any(|header| header.len() <= 10 && find_columns(&header).is_some())
 }
 
-pub fn read(source: &Source, bundle: &Bundle) -> Result<StartSites> {
-    let (names, mut sites, mut columns) = (bundle.gene_names()?, Vec::new(), None);
+pub fn read(source: &Source, names: &GeneNames) -> Result<StartSites> {
+    let (mut sites, mut columns) = (Vec::new(), None);
     source.for_each_row(|line, cells| {
         let Some(columns) = &columns else {
             let problem = "the header must name the columns gene, chrom, tss and strand. Add such a line.";

@@ -8,7 +8,7 @@ use crate::{
     contract::field,
     settings,
     stats::tails::LnP,
-    study::{GeneSets, Module, Modules, Network, Pick, Product},
+    study::{GeneSets, Module, Modules, Network, Pick, Product, readable},
     validate::enrichment::SetIndex,
 };
 
@@ -81,17 +81,6 @@ impl Annotation {
     pub fn find(&self, module: usize, term: usize) -> Option<&Hit> {
         self.hits[module].iter().find(|hit| hit.term == term)
     }
-}
-
-/// MSigDB writes "mitotic cell cycle" as GOBP_MITOTIC_CELL_CYCLE. Other names are left alone.
-pub fn readable(name: &str) -> String {
-    let sources = ["GOBP_", "GOCC_", "GOMF_", "HALLMARK_", "KEGG_", "REACTOME_", "WP_"];
-    let words = sources.iter().find_map(|source| name.strip_prefix(source));
-    let spell = |word: &str| {
-        let is_acronym = word.len() == 1 || ["DNA", "RNA", "MHC", "ATP", "II"].contains(&word);
-        if is_acronym { word.to_string() } else { word.to_lowercase() }
-    };
-    words.map_or(name.into(), |words| words.split('_').map(spell).collect::<Vec<String>>().join(" "))
 }
 
 pub fn add_edges(modules: &mut [Module], network: &Network) {

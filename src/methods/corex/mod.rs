@@ -5,7 +5,7 @@ mod annotation;
 mod fit;
 pub mod layer;
 pub mod model;
-pub mod ontology;
+pub mod model_file;
 mod projection;
 pub mod report;
 mod rivals;

@@ -157,11 +157,11 @@ pub struct Node {
 }
 
 impl Model {
-    /// The setting that picks a model: by default the latest, whether fitted here or read from a file.
+    /// The setting that picks a model: by default the latest, of whichever study, since a model is made to be carried over.
     pub fn field() -> Field<Pick<Self>> {
         let latest = field::resource("CorEx model", "")
             .optional()
-            .default_from(|form| form.scope.library.all::<Self>().last().map(|pick| pick.entry.name.clone()));
+            .default_from(|form| form.scope.library.offered::<Self>().last().map(|pick| pick.name()));
         latest.and_then(|pick, _| pick.ok_or_else(|| error!("Run CorEx first, or add a saved {}.", Self::kind())))
     }
 

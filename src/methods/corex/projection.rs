@@ -28,6 +28,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a CorEx model",
     citation: super::CITATION,
     purpose: Purpose::Check,
+    revision: 1,
 };
 
 /// Samples whose typical gene lies this many training standard deviations from its mean are on another scale.

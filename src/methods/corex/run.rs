@@ -12,7 +12,7 @@ use crate::{
     Result,
     contract::{AnalysisInfo, Cohort, Context, Group, Purpose, field, nested},
     fail, settings,
-    study::{Findings, GeneList, Pick, Study, Table, rounded},
+    study::{Findings, GeneList, Pick, ScoreKind, Study, Table, rounded},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -22,6 +22,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "one cohort",
     citation: super::CITATION,
     purpose: Purpose::Discover,
+    revision: 2,
 };
 
 pub const MIN_SAMPLES: usize = 20;
@@ -270,5 +271,5 @@ fn rank_genes(findings: &mut Findings, model: &Model, study: &Study) {
     let columns = Table::new("genes", "Genes by total weight")
         .numbers("score", "The sum of its weights over the first layer's factors", totals)
         .text("factor", "The factor that gives it the most weight", best.iter().map(|best| best.1));
-    findings.rank_genes(INFO.name, study, &study.genes_among(&model.gene_names()), columns);
+    findings.rank_genes(INFO.name, ScoreKind::Strength, study, &study.genes_among(&model.gene_names()), columns);
 }

@@ -12,7 +12,7 @@ use crate::{
     contract::{AnalysisInfo, Context, Groups, Purpose, field, nested},
     settings,
     stats::tails::{LnP, q_values},
-    study::{Findings, GeneList, Pick, Study, Table, rounded},
+    study::{Findings, GeneList, Pick, ScoreKind, Study, Table, rounded},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -22,6 +22,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "two groups",
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Discover,
+    revision: 2,
 };
 
 const AMPLE_SAMPLES: usize = 40;
@@ -104,8 +105,10 @@ impl Fitted {
             control.name,
             control.samples.len()
         );
-        let mut findings =
-            Findings::new(format!("{} genes ranked, {compared}.", fits.len()), self.methods(settings, &compared));
+        let mut findings = Findings::new(
+            format!("{} genes ranked, {compared}.", fits.len()),
+            self.methods(settings, &compared, p.is_some()),
+        );
         findings.cautions = self.cautions(settings, study);
 
         let help = "Error with the other group's regulators over error with its own; higher is more rewired";
@@ -135,21 +138,21 @@ impl Fitted {
         if fits.iter().any(|fit| !flag(fit).is_empty()) {
             columns = columns.text("flag", "Why the score is less reliable", fits.iter().map(flag));
         }
-        findings.rank_genes(INFO.name, study, &self.genes, columns);
+        findings.rank_genes(INFO.name, ScoreKind::Strength, study, &self.genes, columns);
         findings.tables.push(self.wiring.table(settings.listed));
         findings.modules.push(self.wiring.modules(&findings.rankings[0], study));
         findings.set_detail(&self.wiring);
         findings
     }
 
-    fn methods(&self, settings: &Settings, compared: &str) -> String {
+    fn methods(&self, settings: &Settings, compared: &str, is_tested: bool) -> String {
         let [case, control] = self.lambdas.map(|lambda| rounded(lambda.into()));
         let chosen = self.validated.map_or("as given".into(), |[case, control]| {
             format!("chosen by five-fold cross-validation (held-out R² {case:.2} and {control:.2})")
         });
         let pooled = if settings.null > 1 { "pooled within fifths of fit" } else { "in one pool" };
         let tested = match settings.shuffles {
-            0 => String::new(),
+            _ if !is_tested => String::new(),
             shuffles => format!(
                 " P-values come from {shuffles} label shuffles of {} genes each, {pooled}, and were adjusted by the \
                  Benjamini-Hochberg method.",

@@ -2,7 +2,6 @@
 
 pub mod assemble;
 mod changes;
-pub mod interactome;
 pub mod outcome;
 mod ranked;
 mod run;

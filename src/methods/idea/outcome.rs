@@ -152,6 +152,6 @@ impl Differential {
     }
 
     pub fn ranks(&self) -> Vec<f64> {
-        ranks_of(&self.order(), self.t.len())
+        ranks_of(&self.order(), self.t.len(), |gene| self.ln_p[gene])
     }
 }

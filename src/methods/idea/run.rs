@@ -2,7 +2,6 @@
 
 use super::{
     changes::Trial,
-    interactome::{Interactome, Kind},
     outcome::Outcome,
     ranked::can_be_ranked,
     score::{GeneScores, Level},
@@ -16,7 +15,11 @@ use crate::{
     fail,
     numeric::vector::row,
     stats::information::Anchor,
-    study::{Findings, Origin, Study, rounded},
+    study::{
+        Findings, Origin, Study,
+        interactome::{Interactome, Kind},
+        rounded,
+    },
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -26,6 +29,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "several phenotypes and a network",
     citation: super::CITATION,
     purpose: Purpose::Discover,
+    revision: 2,
 };
 
 const AMPLE_SAMPLES: usize = 100;
@@ -140,7 +144,7 @@ fn methods(outcome: &Outcome, settings: &Settings, study: &Study) -> String {
     if settings.confidence > 0.0 {
         text += &format!(" Edges needed a confidence of {}.", settings.confidence);
     }
-    if settings.random_phenotypes > 0 {
+    if outcome.phenotypes.iter().any(|phenotype| !phenotype.chance.is_empty()) {
         text +=
             &format!(" The reference score comes from {} random phenotypes of each size.", settings.random_phenotypes);
     }

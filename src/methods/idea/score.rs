@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::tested::Tested;
-use crate::stats::tails::{LnP, hypergeometric_upper};
+use crate::{
+    numeric::rank::ranks_in_order,
+    stats::tails::{LnP, hypergeometric_upper},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Level {
@@ -128,11 +131,17 @@ impl GeneScores {
         scored.sort_by(|(_, a), (_, b)| b.total().total_cmp(&a.total()).then(b.called().cmp(&a.called())));
         scored.into_iter().map(|(&gene, _)| gene).collect()
     }
+
+    /// Each of `count` genes' rank; NaN for those that score 0.
+    pub fn ranks(&self, count: usize) -> Vec<f64> {
+        ranks_of(&self.ranked(), count, |gene| (self.of(gene).total(), self.of(gene).called()))
+    }
 }
 
-/// Each of `count` genes' rank from 1, or NaN if it is not in `order`.
-pub fn ranks_of(order: &[usize], count: usize) -> Vec<f64> {
+/// Each of `count` genes' rank from 1, or NaN if it is not in `order`. Genes with equal keys are tied.
+pub fn ranks_of<Key: PartialEq>(order: &[usize], count: usize, key: impl Fn(usize) -> Key) -> Vec<f64> {
+    let keys: Vec<Key> = order.iter().map(|&gene| key(gene)).collect();
     let mut ranks = vec![f64::NAN; count];
-    order.iter().zip(1..).for_each(|(&gene, rank)| ranks[gene] = f64::from(rank));
+    order.iter().zip(ranks_in_order(&keys)).for_each(|(&gene, rank)| ranks[gene] = rank);
     ranks
 }

@@ -1,11 +1,11 @@
 //! What IDEA can be asked.
 
-use super::{interactome::Interactome, score::Level};
+use super::score::Level;
 use crate::{
     Result,
     contract::{Field, Form, Group, Offer, field, tumour_level},
     fail, settings,
-    study::{Attribute, Pick, Study, fold},
+    study::{Attribute, Pick, Study, fold, interactome::Interactome},
 };
 
 const MIN_PHENOTYPE: usize = 3;

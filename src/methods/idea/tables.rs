@@ -2,12 +2,12 @@
 
 use super::{
     outcome::{MODULE_SIZE, Outcome, Phenotype},
-    score::{Call, GeneScore, GeneScores, Level, ranks_of},
+    score::{Call, GeneScore, GeneScores, Level},
     tested::Status,
 };
 use crate::{
     stats::tails::LnP,
-    study::{Findings, Module, Modules, Ranking, Study, Table},
+    study::{Findings, Module, Modules, Ranking, ScoreKind, Study, Table},
 };
 
 pub fn fill(findings: &mut Findings, outcome: &Outcome, study: &Study) {
@@ -16,14 +16,12 @@ pub fn fill(findings: &mut Findings, outcome: &Outcome, study: &Study) {
         let (table, order, scores) = gene_table(outcome, &outcome.phenotypes, level);
         let suffix = |joint: &str| if level == outcome.level { String::new() } else { joint.to_owned() + level.name() };
         findings.tables.push(Table { name: format!("genes{}", suffix("-")), ..table });
-        let tested = order.into_iter().filter(|&gene| outcome.tested.statuses[gene] == Status::Tested);
-        let scored = tested.map(|gene| (study.genes[gene].clone(), scores.of(gene).total()));
-        findings.rankings.push(Ranking::new(format!("IDEA{}", suffix(", ")), scored));
+        findings.rankings.push(ranking(format!("IDEA{}", suffix(", ")), outcome, &order, &scores, study));
     }
     if let [only] = &outcome.phenotypes[..] {
         let scored =
             study.genes.iter().zip(&only.differential.ln_p).map(|(gene, &p)| (gene.clone(), LnP(p).minus_log10()));
-        findings.rankings.push(Ranking::new("Differential expression", scored));
+        findings.rankings.push(Ranking::new("Differential expression", ScoreKind::Significance, scored));
     } else {
         findings.tables.push(scores_by_phenotype(outcome));
     }
@@ -37,13 +35,21 @@ pub fn fill(findings: &mut Findings, outcome: &Outcome, study: &Study) {
     }
 }
 
+/// The genes that were tested, from the order and the scores that [`gene_table`] gives.
+pub fn ranking(name: String, outcome: &Outcome, order: &[usize], scores: &GeneScores, study: &Study) -> Ranking {
+    let tested = || order.iter().copied().filter(|&gene| outcome.tested.statuses[gene] == Status::Tested);
+    let scored = tested().map(|gene| (study.genes[gene].clone(), scores.of(gene).total()));
+    let ranks = scores.ranks(study.genes.len());
+    Ranking { ranks: tested().map(|gene| ranks[gene]).collect(), ..Ranking::new(name, ScoreKind::Strength, scored) }
+}
+
 /// Every gene of the study, by its mean score in these phenotypes; with that order and those scores.
 pub fn gene_table(outcome: &Outcome, phenotypes: &[Phenotype], level: Level) -> (Table, Vec<usize>, GeneScores) {
     let (tested, count) = (&outcome.tested, outcome.tested.statuses.len());
     let each = |level| phenotypes.iter().map(|phenotype| outcome.scores(phenotype, level)).collect::<Vec<_>>();
     let own = each(level);
     let (scores, others) = (GeneScores::mean(&own), GeneScores::mean(&each(level.other())));
-    let (ranks, other_ranks) = (ranks_of(&scores.ranked(), count), ranks_of(&others.ranked(), count));
+    let (ranks, other_ranks) = (scores.ranks(count), others.ranks(count));
     // Unranked genes follow in the order of the other level, and those that were not tested come last.
     let mut order: Vec<usize> = (0..count).collect();
     let place = |rank: f64| if rank.is_nan() { u32::MAX } else { rank as u32 };
@@ -114,8 +120,9 @@ fn scores_by_phenotype(outcome: &Outcome) -> Table {
         let baseline = phenotype.differential.ranks();
         for level in Level::ALL {
             let scores = outcome.scores(phenotype, level);
-            let row = |(gene, rank)| (gene, &phenotype.group.name, level, rank, scores.of(gene), baseline[gene]);
-            rows.extend(scores.ranked().into_iter().zip(1_u32..).map(row));
+            let ranks = scores.ranks(baseline.len());
+            let row = |gene: usize| (gene, &phenotype.group.name, level, ranks[gene], scores.of(gene), baseline[gene]);
+            rows.extend(scores.ranked().into_iter().map(row));
         }
     }
     Table::new("genes-by-phenotype", "Ranked genes of each phenotype")

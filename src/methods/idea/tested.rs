@@ -2,8 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::interactome::{Interactome, Kind};
-use crate::{job::wire::packed, study::Study};
+use crate::{
+    job::wire::packed,
+    study::{
+        Study,
+        interactome::{Interactome, Kind},
+    },
+};
 
 const PROTEIN: u8 = 1;
 /// Set when the first, or the second, gene of an edge is a factor that binds the other.

@@ -6,7 +6,7 @@ use super::cohorts::{Cohort, Setup};
 use crate::{
     Result,
     contract::field,
-    fail,
+    error, fail,
     job::wire::packed,
     numeric::{rank::median, vector::Moments},
     settings,
@@ -61,7 +61,8 @@ impl Contrast {
         let fewest = setup.cohorts.iter().map(|cohort| cohort.controls.len()).min().unwrap_or(0);
         let is_scaled = measure.change.unwrap_or(fewest >= MIN_CONTROLS_FOR_SPREAD);
         if is_scaled && fewest < 2 {
-            fail!("A single control gives no spread to scale by. Choose the log ratio (--change ratio).");
+            let problem = error!("A single control gives no spread to scale by. Choose the log ratio.");
+            return Err(problem.remedy("change", "ratio"));
         }
         let (mut patients, mut unpaired) = (Vec::new(), 0);
         for (index, Cohort { name, cases, controls }) in setup.cohorts.iter_mut().enumerate() {

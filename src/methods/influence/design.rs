@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use wide::f32x8;
 
 use super::topology::{Lists, Topology};
-use crate::{Result, fail, job::wire::packed};
+use crate::{Result, error, job::wire::packed};
 
 /// Four bytes each, and held twice while a worker receives them.
 const MAX_SECOND_ORDER_ENTRIES: usize = 36_000_000;
@@ -156,11 +156,12 @@ fn count_second_order(topology: &Topology) -> Result<usize> {
     for node in 0..topology.node_count() {
         entries += topology.second_neighbours(node).len();
         if entries > MAX_SECOND_ORDER_ENTRIES {
-            fail!(
+            let problem = error!(
                 "The network is too dense for EGO: its second-order matrix has over {} million entries, which would not \
-                 fit in a worker's memory. Choose FD (--model fd), or a higher confidence cut (--confidence).",
+                 fit in a worker's memory. Choose FD, or a higher confidence cut.",
                 MAX_SECOND_ORDER_ENTRIES / 1_000_000
             );
+            return Err(problem.remedy("model", "fd").remedy("confidence", ""));
         }
     }
     Ok(entries)

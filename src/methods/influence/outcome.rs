@@ -95,8 +95,8 @@ impl Outcome {
         nodes.iter().map(names).collect()
     }
 
-    /// All nodes by the share of patients in whom they have influence, then by its size; and those shares.
-    pub fn ranked(&self) -> (Vec<usize>, Vec<f64>) {
+    /// All nodes by the share of patients in whom they have influence, then by its size.
+    pub fn ranked(&self) -> RankedNodes {
         let mut totals = vec![(0, 0.0); self.genes.len()];
         for fit in &self.fits {
             fit.nodes(self.genes.len()).into_iter().for_each(|node| totals[node].0 += 1);
@@ -106,6 +106,15 @@ impl Outcome {
         let mut nodes = descending(&totals.iter().map(|total| total.1).collect::<Vec<_>>());
         nodes.sort_by_key(|&node| std::cmp::Reverse(totals[node].0));
         let shares = nodes.iter().map(|&node| f64::from(totals[node].0) / self.fits.len() as f64).collect();
-        (nodes, shares)
+        let sizes = nodes.iter().map(|&node| totals[node].1).collect();
+        RankedNodes { nodes, shares, sizes }
     }
+}
+
+pub struct RankedNodes {
+    pub nodes: Vec<usize>,
+    /// The share of patients in whom each has influence.
+    pub shares: Vec<f64>,
+    /// The size of its influence, summed over the patients.
+    pub sizes: Vec<f64>,
 }

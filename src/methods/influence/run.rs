@@ -11,7 +11,7 @@ use super::{
     consistency::{Control, Listed, control_patients, overlap_table},
     design::{Matrix, Model, Scaling},
     fit::{Changes, Fit, FitPatients, Selection},
-    outcome::{Outcome, twin_groups},
+    outcome::{Outcome, RankedNodes, twin_groups},
 };
 use crate::{
     Result,
@@ -21,7 +21,7 @@ use crate::{
         vector::{add_scaled, row},
     },
     settings,
-    study::{Findings, Ranking, Study, rounded},
+    study::{Findings, Ranking, ScoreKind, Study, rounded},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -31,6 +31,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "cases, controls and a network",
     citation: CITATION,
     purpose: Purpose::Discover,
+    revision: 2,
 };
 
 settings! {
@@ -120,10 +121,17 @@ fn mean_change(changes: &Changes, patients: &[usize]) -> Vec<f32> {
 }
 
 fn add_genes(findings: &mut Findings, outcome: &Outcome, study: &Study) {
-    let (nodes, shares) = outcome.ranked();
+    let RankedNodes { nodes, shares, sizes } = outcome.ranked();
     let influential = &nodes[..shares.partition_point(|&share| share > 0.0)];
     let genes: Vec<usize> = nodes.iter().map(|&node| outcome.genes[node]).collect();
-    findings.rank_genes(outcome.model.name(), study, &genes, outcome.gene_table(&nodes, shares, study));
+    findings.rank_genes(
+        outcome.model.name(),
+        ScoreKind::Strength,
+        study,
+        &genes,
+        outcome.gene_table(&nodes, shares, study),
+    );
+    findings.break_ties_by(&sizes);
     findings.tables.extend([outcome.patient_table(), outcome.influence_table()]);
     if !influential.is_empty() {
         findings.scores.push(outcome.scores(influential, study));
@@ -135,8 +143,9 @@ fn add_genes(findings: &mut Findings, outcome: &Outcome, study: &Study) {
 fn add_rivals(findings: &mut Findings, outcome: &Outcome, setup: &Setup, changes: &Changes, study: &Study) {
     let cases: Vec<usize> = setup.cohorts.iter().flat_map(|cohort| cohort.cases.clone()).collect();
     let controls: BTreeSet<usize> = setup.cohorts.iter().flat_map(|cohort| cohort.controls.clone()).collect();
-    let rank =
-        |(name, scores): (&str, Vec<f64>)| Ranking::new(name, study.gene_names(&setup.genes).into_iter().zip(scores));
+    let rank = |(name, scores): (&str, Vec<f64>)| {
+        Ranking::new(name, ScoreKind::Strength, study.gene_names(&setup.genes).into_iter().zip(scores))
+    };
     let rankings = baselines::scores(setup, study, [&cases, &Vec::from_iter(controls)], &outcome.changes).map(rank);
     findings.rankings.extend(rankings.into_iter().filter(|ranking| !ranking.genes.is_empty()));
     if setup.cohorts.len() < 2 {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Result, fail,
+    Result, error, fail,
     job::wire::packed,
     study::{Network, Study},
 };
@@ -83,11 +83,12 @@ impl Topology {
             if let Some(mismatch) = few_shared(network, study) {
                 fail!("{mismatch}");
             }
-            fail!(
+            let problem = error!(
                 "Only {} measured genes are connected in groups of three or more, and {MIN_GENES} are needed. Give a \
-                 larger network, or lower its confidence cut (--confidence).",
+                 larger network, or lower its confidence cut.",
                 genes.len()
             );
+            return Err(problem.remedy("confidence", ""));
         }
         let node = |gene: usize| genes.binary_search(&gene).ok();
         Ok((Self::new(genes.len(), whole.edges().filter_map(|(a, b)| node(a).zip(node(b)))), genes))

@@ -8,7 +8,7 @@ use super::data::Data;
 use crate::{
     Result,
     contract::{Cohort, Group, field, nested},
-    fail,
+    error, fail,
     numeric::{
         random::Random,
         vector::{row, row_mut},
@@ -104,11 +104,12 @@ impl Inputs {
             cautions.push(format!("{} samples without a value in \"{}\" were left out.", unnamed.len(), column.name));
         }
         if let Some((Some(name), few)) = cohorts.iter().find(|cohort| cohort.1.len() < MIN_STACKED) {
-            fail!(
+            let problem = error!(
                 "Too few samples: the cohort \"{name}\" has {}, and {MIN_STACKED} are needed to standardise it. Leave \
-                 it out with --subset, or empty \"Stack cohorts by\" (--stack \"\").",
+                 it out, or empty \"Stack cohorts by\".",
                 few.len()
             );
+            return Err(problem.remedy("subset", "").remedy("stack", ""));
         }
         // By their first samples, so that the cohorts' names play no part.
         let mut cohorts: Vec<Vec<usize>> = cohorts.into_values().collect();

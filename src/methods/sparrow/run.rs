@@ -14,7 +14,7 @@ use crate::{
     contract::{AnalysisInfo, Context, Purpose, field, nested},
     numeric::rank::median,
     settings,
-    study::{Findings, Study, Table, rounded},
+    study::{Findings, ScoreKind, Study, Table, rounded},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -24,6 +24,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "one cohort",
     citation: "Logsdon et al., Nucleic Acids Res 43:1332, 2015",
     purpose: Purpose::Discover,
+    revision: 2,
 };
 
 settings! {
@@ -151,7 +152,7 @@ impl Detail {
             findings.cautions.push(match &self.stability {
                 Some(stability) => stability.verdict(),
                 None => "Single edges change with the seed: they are one plausible wiring. Raise \"Seeds compared\" \
-                         (--seeds) to measure how stable the ranking is."
+                         to measure how stable the ranking is."
                     .into(),
             });
         }
@@ -169,7 +170,8 @@ impl Detail {
             );
         }
         let genes: Vec<usize> = order.iter().map(|&regulator| self.regulators[regulator]).collect();
-        findings.rank_genes(INFO.name, study, &genes, columns);
+        findings.rank_genes(INFO.name, ScoreKind::Strength, study, &genes, columns);
+        findings.break_ties_by(&ordered(strengths));
         findings.modules.push(self.modules(&order, &prepared.genes_of(&prepared.data.rows_in_use()), study));
         findings.tables.push(self.edge_table(Table::new("edges", "All edges"), &self.edges(|_, _| true), [true; 2]));
         findings.tables.push(self.random_effects.table());

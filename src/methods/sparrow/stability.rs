@@ -103,7 +103,7 @@ pub fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let Some(stability) = &detail.stability else {
         return Ok(vec![Exhibit::Note(
             "Correlated regulators can stand in for each other, so single edges change with the seed. To measure how \
-             much, run again with \"Seeds compared\" (--seeds) at 2 or more."
+             much, run again with \"Seeds compared\" at 2 or more."
                 .into(),
         )]);
     };

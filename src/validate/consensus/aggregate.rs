@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Result,
-    contract::{AnalysisInfo, Context, Purpose, field},
+    contract::{AnalysisInfo, Context, Finished, Form, Purpose, field},
     fail,
     job::wire::packed,
-    numeric::rank::mid_ranks,
     settings,
     stats::{aggregation::robust_score, tails::LnP},
-    study::{Findings, GeneList, Modules, Pick, Ranking, Study, Table},
+    study::{Findings, GeneList, Modules, Pick, Ranking, Resource, ScoreKind, Study, Table},
+    validate::enrichment::{Universe, choose},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -20,24 +20,38 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "two results or more",
     citation: "Kolde et al., Bioinformatics 28:573, 2012",
     purpose: Purpose::Check,
+    revision: 2,
 };
 
 settings! {
     pub struct Settings {
         /// The results to set side by side.
-        rankings: Vec<Pick<Ranking>> = field::resources("Rankings").and_then(|chosen, _| {
+        rankings: Vec<Pick<Ranking>> = field::resources("Rankings").default_from(of_each_method::<Ranking>).and_then(|chosen, _| {
             if chosen.len() < 2 {
                 fail!("Choose two rankings or more. Run other methods first, or add ranked lists of your own.");
             }
             Ok(chosen)
         }),
         /// The modules whose edges make up the merged network.
-        modules: Vec<Pick<Modules>> = field::resources("Modules"),
+        modules: Vec<Pick<Modules>> = field::resources("Modules").default_from(of_each_method::<Modules>),
         /// A Cox screen, whose p-values are listed beside the ranks.
-        survival_ranking: Option<Pick<Ranking>> = field::resource("Survival screen", "").default("").optional(),
+        survival_ranking: Option<Pick<Ranking>> = choose::screen("Survival screen", |_, _| true),
         /// The genes to mark as known drivers.
         known: Pick<GeneList> = field::known_genes(),
     }
+}
+
+/// The first output of this kind from the latest result of each method on the study.
+fn of_each_method<T: Resource>(form: &Form) -> Option<String> {
+    let results = &form.scope.results;
+    let is_latest =
+        |result: &&Finished| results.iter().all(|other| other.info.id != result.info.id || other.index <= result.index);
+    let first_output = |result: &Finished| {
+        let is_its = |pick: &Pick<T>| pick.entry.maker().is_some_and(|maker| maker.result == Some(result.index));
+        Some(form.scope.library.at_hand().find(is_its)?.name())
+    };
+    let of_methods = results.iter().filter(|result| result.info.purpose == Purpose::Discover);
+    Some(of_methods.filter(is_latest).filter_map(first_output).collect::<Vec<_>>().join(","))
 }
 
 /// One method's verdict on every gene of the study.
@@ -64,22 +78,14 @@ pub struct Evidence {
     pub links: Vec<Links>,
 }
 
-/// A value for each of a ranking's genes, spread over the study's.
-fn by_gene(ranking: &Ranking, values: &[f64], study: &Study) -> Vec<f64> {
-    let mut spread = vec![f64::NAN; study.genes.len()];
-    ranking
-        .genes
-        .iter()
-        .zip(values)
-        .filter_map(|(gene, &value)| Some((study.gene(gene)?, value)))
-        .for_each(|(gene, value)| spread[gene] = value);
-    spread
-}
-
 impl Ranks {
     fn new(ranking: &Ranking, study: &Study) -> Self {
-        let ranks = mid_ranks(&ranking.scores.iter().map(|score| -score).collect::<Vec<_>>());
-        Self { method: ranking.name.clone(), ranks: by_gene(ranking, &ranks, study), scored: ranks.len() }
+        // Genes that their method left without a rank are tied for the last places.
+        let (scored, ranked) = (ranking.ranks.len(), ranking.ranks.iter().filter(|rank| !rank.is_nan()).count());
+        let last = (ranked + 1 + scored) as f64 / 2.0;
+        let ranks: Vec<f64> = ranking.ranks.iter().map(|&rank| if rank.is_nan() { last } else { rank }).collect();
+        let ranks = Universe::new(&study.genes).spread(&ranking.genes, &ranks, f64::NAN);
+        Self { method: ranking.name.clone(), ranks, scored }
     }
 }
 
@@ -133,20 +139,28 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
         help,
         genes.iter().map(|&gene| robust_score(shares(gene))),
     );
-    for own in &ranks {
-        let help = format!("Rank among the {} genes that it scored; NA if it could not score this one", own.scored);
-        columns = columns.numbers(&own.method, &help, genes.iter().map(|&gene| own.ranks[gene]));
+    let universe = Universe::new(&study.genes);
+    for (Ranks { method, scored, .. }, pick) in ranks.iter().zip(&settings.rankings) {
+        let ranking = pick.load()?;
+        let shown = universe.spread(&ranking.genes, &ranking.ranks, f64::NAN);
+        let help =
+            format!("Rank among the {scored} genes that it scored, as in its own table; NA if it has none there");
+        columns = columns.numbers(method, &help, genes.iter().map(|&gene| shown[gene]));
     }
     let known = settings.known.load()?;
     let is_known = genes.iter().map(|&gene| if known.contains(&study.genes[gene]) { "yes" } else { "no" });
     columns = columns.text("driver", "Whether it is among the known genes", is_known);
     if let Some(screen) = &settings.survival_ranking {
         let screen = screen.load()?;
-        let scores = by_gene(&screen, &screen.scores, &study);
-        let p = genes.iter().map(|&gene| LnP(-scores[gene] * std::f64::consts::LN_10));
-        columns = columns.probabilities("survival_p", "The gene's own Cox model, uncorrected", p);
+        let p = universe.spread(&screen.genes, &screen.p, LnP::MISSING);
+        let endpoint = match &screen.kind {
+            ScoreKind::Survival(Some(screened)) => format!(" of {}", screened.endpoint.time),
+            _ => String::new(),
+        };
+        let help = format!("The gene's own Cox model{endpoint}, uncorrected");
+        columns = columns.probabilities("survival_p", &help, genes.iter().map(|&gene| p[gene]));
     }
-    findings.rank_genes(INFO.name, &study, &genes, columns);
+    findings.rank_genes(INFO.name, ScoreKind::Strength, &study, &genes, columns);
     let links = settings.modules.iter().map(|pick| Ok(Links::new(&*pick.load()?, &study))).collect::<Result<_>>()?;
     findings.set_detail(&Evidence { ranks, links });
     Ok(findings)

@@ -7,40 +7,14 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Result, fail,
     job::{Job, Shared, Task, Worker, block, block_count},
-    resource,
     stats::regression::Sigmoid,
-    study::{Study, Table, ids::Index},
+    study::{Doses, Series, Study, Table, ids::Index},
 };
 
 /// Four parameters need four doses, and their test one more point.
 const MIN_DOSES: usize = 4;
 const MIN_POINTS: usize = 5;
 const CURVES_PER_TASK: usize = 128;
-
-/// One sample under one drug, in one batch.
-#[derive(Clone, Debug, PartialEq, PartialOrd, Serialize)]
-pub struct Series {
-    pub drug: String,
-    pub batch: String,
-    /// (log10 dose, viability with the control at 1), in rising order.
-    pub points: Vec<(f64, f64)>,
-    /// Left out of the digest, so that a study with neutral ids still verifies.
-    #[serde(skip)]
-    pub sample: String,
-}
-
-/// In rising order.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Doses(pub Vec<Series>);
-resource!(Doses, "dose-response table");
-
-impl Doses {
-    pub fn drugs(&self) -> Vec<&str> {
-        let mut drugs: Vec<&str> = self.0.iter().map(|series| series.drug.as_str()).collect();
-        drugs.dedup();
-        drugs
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Summary {

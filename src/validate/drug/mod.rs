@@ -5,10 +5,7 @@ mod batch;
 pub mod curves;
 mod joint;
 mod run;
-pub mod simulated;
 mod views;
-
-pub use curves::{Doses, Series};
 
 use crate::contract::Catalogue;
 

@@ -7,23 +7,20 @@ use serde::{Deserialize, Serialize};
 use super::{
     association::{Association, MIN_SAMPLES, Response, Responses},
     batch,
-    curves::{self, Curve, Doses, Summary},
+    curves::{self, Curve, Summary},
 };
 use crate::{
     Result,
-    contract::{AnalysisInfo, Context, Field, Form, Offer, Purpose, field},
+    contract::{AnalysisInfo, Context, Field, Form, Offer, Purpose, covariates, field},
     error, fail,
     numeric::{rank::sorted, vector::Moments},
     settings,
     stats::tails::{LnP, q_values},
-    study::{Attribute, Findings, GeneList, Pick, Ranking, Study, Table},
-    validate::{
-        enrichment::choose::{split_name, top_count},
-        survival::{
-            covariates::{self, Covariate, names},
-            patients::cohort_column,
-        },
+    study::{
+        Attribute, Doses, Findings, GeneList, Pick, Ranking, ScoreKind, Study, Table,
+        covariates::{Covariate, names, terms},
     },
+    validate::{enrichment::choose::top_count, survival::patients::cohort_column},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -33,10 +30,8 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a dose-response table",
     citation: "Logsdon et al., Nucleic Acids Res 43:1332, 2015",
     purpose: Purpose::Check,
+    revision: 2,
 };
-
-/// How the names of this analysis's rankings start.
-const RANKING: &str = "Response to";
 
 fn drug() -> Field<String> {
     fn offers(form: &Form) -> Vec<Offer> {
@@ -54,19 +49,14 @@ fn drug() -> Field<String> {
 /// By default the latest of SPARROW's, and never a ranking by response, whose top would pass any test of response.
 fn ranking() -> Field<Pick<Ranking>> {
     field::resource("Ranking", "").default_from(|form| {
-        let all = form.scope.library.all::<Ranking>().map(|pick| pick.entry);
-        all.filter(|entry| split_name(entry).0 == "SPARROW").last().map(|entry| entry.name.clone())
+        let is_sparrows = |pick: &Pick<Ranking>| pick.entry.maker().is_some_and(|maker| maker.analysis == "sparrow");
+        Some(form.scope.library.at_hand().filter(is_sparrows).last()?.name())
     })
 }
 
 fn genes() -> Field<Vec<usize>> {
     field::text("Genes").optional().and_then(|text, form| {
-        let study = &form.scope.study;
-        let find = |name: &str| {
-            let found =
-                study.gene(name).or_else(|| study.genes.iter().position(|gene| gene.eq_ignore_ascii_case(name)));
-            found.ok_or_else(|| error!("The study has no gene \"{name}\". Check its spelling."))
-        };
+        let find = |name: &str| field::find_gene(name, form);
         text.iter().flat_map(|text| text.split([',', ';', ' '])).filter(|name| !name.is_empty()).map(find).collect()
     })
 }
@@ -119,7 +109,13 @@ pub async fn run(settings: Settings, Context { study, job, .. }: Context) -> Res
     genes.sort_unstable();
     genes.dedup();
     let mut cautions = Vec::new();
-    if settings.ranking.as_ref().is_some_and(|ranking| ranking.title().starts_with(RANKING)) {
+    if settings
+        .ranking
+        .as_ref()
+        .map(Pick::load)
+        .transpose()?
+        .is_some_and(|ranking| ranking.kind == ScoreKind::DrugResponse)
+    {
         cautions.push("These genes were chosen by response, so their q-values here are too small.".into());
     }
     let curves = curves::fit_all(&job, &*settings.doses.load()?, &study, &mut cautions).await?;
@@ -187,7 +183,7 @@ pub async fn run(settings: Settings, Context { study, job, .. }: Context) -> Res
             .probabilities(&format!("{prefix}p"), &format!("Two-sided, by {name}"), p[method].clone())
             .probabilities(&format!("{prefix}q"), "False discovery rate among the genes tested", q[method].clone());
     }
-    findings.rank_genes(&format!("{RANKING} {drug}"), &study, &genes, table);
+    findings.rank_genes(&format!("Response to {drug}"), ScoreKind::DrugResponse, &study, &genes, table);
     findings.tables.push(curves::table("curves", "Summaries of all curves", &curves.iter().collect::<Vec<_>>()));
     let table = Table::new("responses", format!("Summaries of {drug} as tested, before winsorising"));
     let table = table.samples("sample", "The sample treated", responses.samples.iter().copied());
@@ -214,7 +210,8 @@ impl Settings {
             None => (study.genes_among(&self.regulators.load()?.genes), "regulators"),
         };
         if genes.is_empty() {
-            fail!("None of the {what} is in the matrix. Name the genes to test (--genes).");
+            let problem = error!("None of the {what} is in the matrix. Name the genes to test.");
+            return Err(problem.remedy("genes", ""));
         }
         let chosen = format!("{} {what}", genes.len());
         Ok((genes, chosen))
@@ -235,7 +232,7 @@ impl Settings {
         if lacking > 0 {
             cautions.push(format!("{lacking} samples lack a covariate, and were left out of the tests."));
         }
-        let terms = covariates::terms(&self.adjust_for.iter().map(Covariate::new).collect::<Vec<_>>(), &samples);
+        let terms = terms(&self.adjust_for.iter().map(Covariate::new).collect::<Vec<_>>(), &samples);
         let covariates = terms.into_iter().map(|term| term.1).collect();
 
         let batches = own.iter().map(|curve| &curve.batch).collect::<BTreeSet<_>>().len();
@@ -277,10 +274,11 @@ impl Settings {
                 "Too few samples: {all} tumours have a curve for {drug}, and {MIN_SAMPLES} are needed. Choose another drug."
             );
         } else if known < MIN_SAMPLES {
-            fail!(
+            let problem = error!(
                 "Too few samples: {known} of {all} have a {label} for {drug} ({why}), and {MIN_SAMPLES} are needed. Try \
-                 another summary, or --correct-batches false."
+                 another summary, or no correction for batch."
             );
+            return Err(problem.remedy("summary", "").remedy("correct-batches", "false"));
         } else if known < all {
             cautions.push(format!("{} of {all} samples have no {label}: {why}.", all - known));
         }

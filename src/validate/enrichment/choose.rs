@@ -4,7 +4,7 @@ use super::Universe;
 use crate::{
     contract::{Field, Form, Offer, Widget, field},
     error,
-    study::{Cells, Entry, Findings, Origin, Pick, Ranking, fold},
+    study::{Cells, Findings, Pick, Ranking, fold},
 };
 
 /// The position of one of some names, by default 0. Unlike [`field::one_of`], it is valid when there are none.
@@ -31,27 +31,33 @@ pub fn own_ranking() -> Field<usize> {
     among("Ranking", names).shown_if(|form| form.scope.findings.rankings.len() > 1)
 }
 
-/// A ranking of the library: by default the user's latest file, or else the latest result's first ranking.
+/// A ranking of the library: by default the study's latest file, or else its latest result's first ranking.
 pub fn any_ranking() -> Field<Pick<Ranking>> {
-    field::resource("Ranking", "").default_from(|form| {
-        latest_ranking(form, |entry| entry.origin == Origin::User).or_else(|| latest_ranking(form, |_| true))
+    field::resource("Ranking", "").default_from(|form| default_ranking(form, |_| true))
+}
+
+/// The name of the study's latest file that `suits`, or else of the first such ranking of its latest result with one.
+pub fn default_ranking(form: &Form, suits: fn(&Ranking) -> bool) -> Option<String> {
+    let library = &form.scope.library;
+    let is_suitable = |pick: &Pick<Ranking>| pick.load().is_ok_and(|ranking| suits(&ranking));
+    let made_by = |pick: &Pick<Ranking>| Some(pick.entry.maker()?.result);
+    let of_results = library.at_hand().filter(|pick| made_by(pick).is_some()).filter(is_suitable);
+    let of_latest_result = || of_results.min_by_key(|pick| std::cmp::Reverse(made_by(pick)));
+    Some(library.given_for(form.key()).filter(is_suitable).last().or_else(of_latest_result)?.name())
+}
+
+/// A Cox screen. By default the open result's own, or else the latest that `suits` among the study's.
+pub fn screen(label: &'static str, suits: fn(&Ranking, &Form) -> bool) -> Field<Option<Pick<Ranking>>> {
+    let field = field::resource::<Ranking>(label, "").and_then(|pick, _| pick.load()?.check_is_screen().map(|()| pick));
+    field.optional().default_from(move |form| {
+        let is_for_this = |pick: &Pick<Ranking>| pick.entry.role.as_deref() == Some(form.key());
+        let is_screen = |pick: &Pick<Ranking>| {
+            pick.entry.maker().is_some()
+                && pick.load().is_ok_and(|ranking| ranking.is_by_survival() && suits(&ranking, form))
+        };
+        let screens = form.scope.library.at_hand().filter(|pick| is_for_this(pick) || is_screen(pick));
+        Some(screens.max_by_key(|pick| form.scope.is_output(&pick.entry))?.name())
     })
-}
-
-/// The name of the latest ranking that `suits` or, if a result made that, of the result's first.
-pub fn latest_ranking(form: &Form, suits: fn(&Entry) -> bool) -> Option<String> {
-    let all = || form.scope.library.all::<Ranking>().map(|pick| pick.entry).filter(|entry| suits(entry));
-    let latest = all().last()?;
-    let first_of_result = all().find(|entry| split_name(entry).1.is_some_and(|of| Some(of) == split_name(&latest).1));
-    Some(first_of_result.unwrap_or(latest).name.clone())
-}
-
-/// An entry's own name and, if a result made it, which one.
-pub fn split_name(entry: &Entry) -> (&str, Option<&str>) {
-    match entry.title.rsplit_once(" (result ") {
-        Some((own, result)) if entry.origin == Origin::Result => (own, Some(result)),
-        _ => (&entry.title, None),
-    }
 }
 
 /// By default the genes that the open result calls, if they are a modest share, and otherwise about a tenth.
@@ -80,4 +86,8 @@ pub fn about_a_tenth(count: usize) -> usize {
 pub fn top_count(falling_scores: &[f64], wanted: usize) -> usize {
     let cuts = (1..falling_scores.len()).filter(|&at| falling_scores[at - 1] != falling_scores[at]);
     cuts.min_by_key(|cut| cut.abs_diff(wanted)).unwrap_or(0)
+}
+
+pub fn no_module(gene: &str) -> crate::Error {
+    error!("{gene} has no module. Choose a gene nearer the top of the ranking.")
 }

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::{Universe, choose, recovery::Recovery};
 use crate::{
     Result,
-    contract::{Colour, Exhibit, Field, Form, Scope, ViewInfo, field},
+    contract::{Colour, Exhibit, Field, Scope, ViewInfo, field},
     fail, settings,
     stats::tails::LnP,
-    study::{Entry, GeneList, Origin, Pick, Ranking, rounded},
+    study::{Entry, GeneList, Pick, Ranking, ScoreKind, rounded},
 };
 
 pub const INFO: ViewInfo = ViewInfo {
@@ -18,44 +18,34 @@ pub const INFO: ViewInfo = ViewInfo {
     applies: |scope| !scope.findings.rankings.is_empty(),
 };
 
-/// What the Cox screen calls its ranking, whose scores are minus log10 of p.
-const SURVIVAL_RANKING: &str = crate::validate::survival::screen::RANKING;
 /// As many as there are colours.
 const MOST_BY_DEFAULT: usize = 10;
-
-/// The library's rankings, the open result's first, each with whether it is one of those.
-fn candidates(scope: &Scope) -> Vec<(Rc<Entry>, Rc<Ranking>, bool)> {
-    let is_own = |ranking: &Ranking| scope.findings.rankings.iter().any(|own| is_same(own, ranking));
-    let loaded = scope.library.all::<Ranking>().filter_map(|pick| Some((pick.load().ok()?, pick.entry)));
-    let mut all: Vec<_> = loaded.map(|(ranking, entry)| (entry, ranking.clone(), is_own(&ranking))).collect();
-    all.sort_by_key(|candidate| !candidate.2);
-    all
-}
 
 fn is_same(a: &Ranking, b: &Ranking) -> bool {
     a.scores == b.scores && a.genes == b.genes
 }
 
-/// By default the result's own rankings, then all others that cover most of its genes, without repeats.
+/// By default the result's own rankings, then the study's others that cover most of its genes, without repeats.
 pub fn rankings() -> Field<Vec<Pick<Ranking>>> {
     field::resources("Rankings").default_from(|form| {
         let first = form.scope.findings.rankings.first()?;
-        let (universe, mut chosen) = (Universe::new(&first.genes), Vec::<(Rc<Entry>, Rc<Ranking>)>::new());
-        for (entry, ranking, is_own) in candidates(form.scope) {
+        let mut candidates: Vec<Pick<Ranking>> = form.scope.library.at_hand().collect();
+        candidates.retain(|pick| pick.entry.role.as_deref() != Some("screen"));
+        candidates.sort_by_key(|pick| !form.scope.is_output(&pick.entry));
+        let (universe, mut names, mut chosen) = (Universe::new(&first.genes), Vec::new(), Vec::<Rc<Ranking>>::new());
+        for pick in candidates {
+            let Ok(ranking) = pick.load() else { continue };
             let covers = || 2 * universe.positions(&ranking.genes).len() > first.genes.len();
-            let is_judge = ranking.name == SURVIVAL_RANKING && !is_same(&ranking, first);
-            if !is_judge && !chosen.iter().any(|earlier| is_same(&earlier.1, &ranking)) && (is_own || covers()) {
-                chosen.push((entry, ranking));
+            let is_judge = pick.entry.maker().is_some() && ranking.is_by_survival() && !is_same(&ranking, first);
+            let is_repeat = chosen.iter().any(|earlier| is_same(earlier, &ranking));
+            if !is_judge && !is_repeat && (form.scope.is_output(&pick.entry) || covers()) {
+                names.push(pick.name());
+                chosen.push(ranking);
             }
         }
-        Some(chosen.iter().take(MOST_BY_DEFAULT).map(|pair| pair.0.name.as_str()).collect::<Vec<_>>().join(","))
+        names.truncate(MOST_BY_DEFAULT);
+        Some(names.join(","))
     })
-}
-
-/// The result's own Cox screen, or else the latest.
-fn default_screen(form: &Form) -> Option<String> {
-    let screens = candidates(form.scope).into_iter().filter(|candidate| candidate.1.name == SURVIVAL_RANKING);
-    Some(screens.max_by_key(|candidate| candidate.2)?.0.name.clone())
 }
 
 settings! {
@@ -68,8 +58,8 @@ settings! {
         top_genes: usize = choose::top_genes(),
         /// The genes that a good ranking would put first.
         known: Pick<GeneList> = field::known_genes(),
-        /// The Cox screen that says which genes go with survival, best from another cohort. Scores are -log10 p.
-        screen: Option<Pick<Ranking>> = field::resource("Cox screen", "").optional().default_from(default_screen).advanced(),
+        /// The Cox screen that says which genes go with survival, best from another cohort.
+        screen: Option<Pick<Ranking>> = choose::screen("Cox screen", |_, _| true),
         /// Survival genes have a p-value below this in the screen.
         screen_p: f64 = field::number("Survival genes' p-value", 1e-12..=0.5).default(0.01).advanced(),
     }
@@ -112,10 +102,9 @@ impl Aligned {
 
 /// The entry's own name, unless another of those compared has it too.
 fn short_name(entry: &Entry, picks: &[Pick<Ranking>]) -> String {
-    let own = choose::split_name(entry).0;
-    match picks.iter().filter(|pick| choose::split_name(&pick.entry).0 == own).count() {
-        1 => own.into(),
-        _ if entry.origin == Origin::Result => entry.title.clone(),
+    let short = |entry: &Entry| entry.maker().map_or(&entry.title, |maker| &maker.output).clone();
+    match picks.iter().filter(|pick| short(&pick.entry) == short(entry)).count() {
+        1 => short(entry),
         _ => entry.name.clone(),
     }
 }
@@ -138,14 +127,20 @@ impl Settings {
 
     fn by_survival(&self, aligned: &Aligned) -> Result<Vec<Exhibit>> {
         let Some(pick) = &self.screen else {
-            return Ok(vec![Exhibit::Note("To compare by survival genes as well, run the Cox screen.".into())]);
+            return Ok(vec![Exhibit::Note(
+                "To compare by survival genes as well, run the Cox screen and choose it here.".into(),
+            )]);
         };
         let screen = pick.load()?;
-        let evidence = Universe::new(&aligned.genes).scores(&screen);
-        let (tested, threshold) =
-            (aligned.select(|gene| !evidence[gene].is_nan()), LnP::of(self.screen_p).minus_log10());
-        let is_target = evidence.iter().filter(|score| !score.is_nan()).map(|&score| score > threshold).collect();
-        let source = format!("Survival genes, with Cox p < {}", self.screen_p);
+        let p = Universe::new(&aligned.genes).spread(&screen.genes, &screen.p, LnP::MISSING);
+        let tested = aligned.select(|gene| !p[gene].0.is_nan());
+        let is_target = p.iter().filter(|p| !p.0.is_nan()).map(|p| p.is_below(self.screen_p)).collect();
+        let source = match &screen.kind {
+            ScoreKind::Survival(Some(screened)) => {
+                format!("Survival genes, with Cox p < {} for {}", self.screen_p, screened.endpoint.time)
+            }
+            _ => format!("Survival genes, with p < {} in {}", self.screen_p, pick.title()),
+        };
         let Some(mut recovery) = Recovery::new("survival genes", &source, is_target) else {
             let note = "The screen's threshold passes none of these genes, or all, so survival cannot judge them.";
             return Ok(vec![Exhibit::Note(note.into())]);
@@ -168,7 +163,7 @@ impl Settings {
         };
         self.enter(&mut recovery, aligned, None)?;
         if recovery.contenders.len() < 2 {
-            let note = "To compare by known genes, run another method or add a ranking of your own.";
+            let note = "To compare by known genes, choose a second ranking: another result, or one of your own.";
             return Ok(vec![Exhibit::Note(note.into())]);
         }
         let [fold, _] = recovery.over_top("compare-known", self.top_genes);

@@ -4,7 +4,7 @@ use super::{EdgeIndex, RunningSum, SMALLEST_SET, SetIndex, Universe, choose, evi
 use crate::{
     Result,
     contract::{Exhibit, Fact, Field, Form, Offer, Scope, ViewInfo, field, nested},
-    error, fail, settings,
+    fail, settings,
     study::{Findings, GeneSets, Module, Modules, Network, Pick, Ranking, rounded},
 };
 
@@ -23,11 +23,6 @@ fn modules(findings: &Findings) -> impl Iterator<Item = (&Modules, &Module)> {
     findings.modules.iter().flat_map(|all| all.modules.iter().map(move |module| (all, module)))
 }
 
-/// Whether each module belongs to one gene, so that choosing the gene chooses it.
-fn follows_gene(findings: &Findings) -> bool {
-    modules(findings).all(|(_, module)| module.genes.contains(&module.name))
-}
-
 fn tests_module(form: &Form) -> bool {
     form.value("tested").eq_ignore_ascii_case("module")
 }
@@ -36,7 +31,7 @@ fn tested() -> Field<bool> {
     fn offers(form: &Form) -> Vec<Offer> {
         let findings = &form.scope.findings;
         let (top, module) = (Offer::new("top", "The top genes"), Offer::new("module", "The chosen module"));
-        match (findings.rankings.is_empty(), modules(findings).next().is_none(), follows_gene(findings)) {
+        match (findings.rankings.is_empty(), modules(findings).next().is_none(), findings.has_module_for_each_gene()) {
             (true, true, _) | (false, false, true) => vec![top, Offer::new("module", "The chosen gene's module")],
             (true, false, _) => vec![module],
             (false, true, _) => vec![top],
@@ -50,7 +45,7 @@ fn tested() -> Field<bool> {
 
 fn module() -> Field<usize> {
     choose::among("Module", |form| modules(&form.scope.findings).map(|(_, own)| own.name.clone()).collect())
-        .shown_if(|form| tests_module(form) && !follows_gene(&form.scope.findings))
+        .shown_if(|form| tests_module(form) && !form.scope.findings.has_module_for_each_gene())
 }
 
 settings! {
@@ -67,7 +62,7 @@ settings! {
         /// The gene whose module to test.
         gene: Option<usize> = field::gene("Gene")
             .optional()
-            .shown_if(|form| tests_module(form) && follows_gene(&form.scope.findings)),
+            .shown_if(|form| tests_module(form) && form.scope.findings.has_module_for_each_gene()),
         /// A larger module is cut down to this many of its weightiest genes.
         module_genes_tested: usize = field::count("Module genes", 2..=100_000).default(400).shown_if(tests_module).advanced(),
     }
@@ -97,12 +92,13 @@ impl Choice {
                 ranking: Some(ranking),
             });
         }
-        let (all, module) = match self.gene.filter(|_| follows_gene(findings)).map(|gene| &scope.study.genes[gene]) {
-            Some(gene) => modules(findings)
-                .find(|(_, module)| module.name == *gene)
-                .ok_or_else(|| error!("{gene} has no module. Choose a gene nearer the top of the ranking."))?,
-            None => modules(findings).nth(self.module).expect("the module was on offer"),
-        };
+        let (all, module) =
+            match self.gene.filter(|_| findings.has_module_for_each_gene()).map(|gene| &scope.study.genes[gene]) {
+                Some(gene) => {
+                    modules(findings).find(|(_, module)| module.name == *gene).ok_or_else(|| choose::no_module(gene))?
+                }
+                None => modules(findings).nth(self.module).expect("the module was on offer"),
+            };
         let genes = &module.genes[..module.genes.len().min(self.module_genes_tested)];
         let name = format!("{} genes of the module {}", genes.len(), module.name);
         Ok(Group { name, genes, universe: &all.universe, ranking: None })
@@ -167,7 +163,7 @@ settings! {
     pub struct EdgeSettings {
         choice: Choice = nested(),
         /// The network whose edges are counted.
-        edges_from: Pick<Network> = field::resource("Network", "string"),
+        edges_from: Pick<Network> = field::resource_or_role("Network", "network", "string"),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{
     contract::{AnalysisInfo, Context, Exhibit, Purpose, Scope, ViewInfo, field},
     error, fail,
     job::{Shared, Task, Worker, block, block_count, wire::packed},
-    numeric::random::Random,
+    numeric::{random::Random, rank::ranks_in_order},
     settings,
     stats::{
         enrichment::{Tally, Walk},
@@ -24,6 +24,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a ranking",
     citation: "Subramanian et al., PNAS 102:15545, 2005",
     purpose: Purpose::Check,
+    revision: 1,
 };
 
 pub const VIEW: ViewInfo =
@@ -182,11 +183,13 @@ pub fn show(ViewSettings { gene_set }: ViewSettings, scope: &Scope) -> Result<Ve
     let set = sets.iter().find(|set| set.name.eq_ignore_ascii_case(name));
     let set = set.ok_or_else(|| error!("No set called \"{name}\" was tested. Choose one of the table."))?;
     let sum = RunningSum::new(&Walk::new(&ranking.scores, *is_weighted), set.members.clone(), set.tally);
+    // Version 0.1.0 stored no ranks.
+    let ranks = if ranking.ranks.is_empty() { &ranks_in_order(&ranking.scores) } else { &ranking.ranks };
     let members = || set.members.iter().map(|&at| at as usize);
     let leads = |at: &u32| if sum.leading_edge.binary_search(at).is_ok() { "yes" } else { "no" };
     let table = Table::new("members", "The set's genes")
         .text("gene", "Gene symbol", members().map(|at| &ranking.genes[at]))
-        .counts("rank", "1 is the most notable", members().map(|at| at + 1))
+        .numbers("rank", "1 is the most notable", members().map(|at| ranks[at]))
         .numbers("score", &format!("By {}", ranking.name), members().map(|at| ranking.scores[at]))
         .text("leading_edge", "Whether it helps to make up the enrichment score", set.members.iter().map(leads));
     Ok(vec![sum.figure("running-sum", &set.name, ranking), Exhibit::Table(table)])

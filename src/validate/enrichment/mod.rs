@@ -6,7 +6,7 @@ mod edges;
 mod group;
 mod gsea;
 mod recovery;
-mod roc;
+pub mod roc;
 mod running_sum;
 mod scatter;
 mod sets;

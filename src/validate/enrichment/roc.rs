@@ -5,7 +5,7 @@ use crate::{
     Result,
     contract::{Colour, Exhibit, Fact, Scope, ViewInfo, field},
     fail, settings,
-    study::{GeneList, Pick, Table, rounded},
+    study::{GeneList, Pick, Ranking, Table, rounded},
 };
 
 pub const INFO: ViewInfo = ViewInfo {
@@ -27,7 +27,12 @@ settings! {
 }
 
 pub fn show(Settings { ranked_by, known, top_genes }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
-    let (ranking, list) = (&scope.findings.rankings[ranked_by], known.load()?);
+    recovery(&scope.findings.rankings[ranked_by], &known, top_genes, scope.seed)
+}
+
+/// How well a ranking finds the known genes.
+pub fn recovery(ranking: &Ranking, known: &Pick<GeneList>, top_genes: usize, seed: u64) -> Result<Vec<Exhibit>> {
+    let list = known.load()?;
     let is_known: Vec<bool> = ranking.genes.iter().map(|gene| list.contains(gene)).collect();
     let found: Vec<usize> = (0..is_known.len()).filter(|&at| is_known[at]).collect();
     let Some(mut recovery) = Recovery::new("known genes", known.title(), is_known) else {
@@ -44,11 +49,11 @@ pub fn show(Settings { ranked_by, known, top_genes }: Settings, scope: &Scope) -
     ];
     let mut exhibits = vec![Exhibit::Facts(facts), recovery.roc("roc"), recovery.precision_recall("precision-recall")];
     exhibits.extend(recovery.over_top("known", top.group));
-    let sum = RunningSum::test(ranking, &list.genes, RunningSum::QUICK_DRAWS, scope.seed);
+    let sum = RunningSum::test(ranking, &list.genes, RunningSum::QUICK_DRAWS, seed);
     exhibits.extend(sum.map(|sum| sum.figure("known-running-sum", known.title(), ranking)));
     let table = Table::new("known-genes", "Where the known genes rank")
         .text("gene", "Gene symbol", found.iter().map(|&at| &ranking.genes[at]))
-        .counts("rank", "1 is the most notable", found.iter().map(|at| at + 1))
+        .numbers("rank", "1 is the most notable", found.iter().map(|&at| ranking.ranks[at]))
         .numbers("score", &format!("By {}", ranking.name), found.iter().map(|&at| ranking.scores[at]));
     exhibits.push(Exhibit::Table(table.selects("gene")));
     Ok(exhibits)

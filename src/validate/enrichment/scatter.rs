@@ -22,8 +22,8 @@ const NAMED: usize = 10;
 /// One of the compared rankings; by default the one at `place`, or else the first.
 fn compared(label: &'static str, place: usize) -> Field<Option<usize>> {
     fn offers(form: &Form) -> Vec<Offer> {
-        let picks = form.picks.iter().filter(|pick| pick.0 == "rankings");
-        picks.map(|(_, entry)| Offer::new(&entry.name, &entry.title)).collect()
+        let compared = form.inputs.iter().filter(|input| input.role == "rankings");
+        compared.map(|input| Offer::new(&input.entry.name, &input.entry.title)).collect()
     }
     field::one_of(label, offers)
         .optional()

@@ -29,13 +29,18 @@ impl<'a> Universe<'a> {
 
     /// Each gene's score in a ranking; NaN where it has none.
     pub fn scores(&self, ranking: &Ranking) -> Vec<f64> {
-        let mut scores = vec![f64::NAN; self.genes.len()];
-        for (gene, &score) in ranking.genes.iter().zip(&ranking.scores) {
+        self.spread(&ranking.genes, &ranking.scores, f64::NAN)
+    }
+
+    /// Each gene's value, from those of some genes; `absent` where it has none.
+    pub fn spread<T: Copy>(&self, genes: &[String], values: &[T], absent: T) -> Vec<T> {
+        let mut spread = vec![absent; self.genes.len()];
+        for (gene, &value) in genes.iter().zip(values) {
             if let Some(position) = self.position(gene) {
-                scores[position as usize] = score;
+                spread[position as usize] = value;
             }
         }
-        scores
+        spread
     }
 
     /// The first names, for a cell of a table.

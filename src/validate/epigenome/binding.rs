@@ -3,11 +3,14 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
-    Genome, Motifs, Peaks, StartSite,
     regions::Regions,
     scan::{Pattern, Search, Site},
 };
-use crate::{Result, fail, job::Job};
+use crate::{
+    Result, fail,
+    job::Job,
+    study::{Genome, Motifs, Peaks, StartSite},
+};
 
 const PROMOTER_BASES: u32 = 150;
 /// Each worker holds the sequence that is scanned.

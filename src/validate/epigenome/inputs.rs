@@ -2,12 +2,11 @@
 
 use std::{collections::BTreeSet, rc::Rc};
 
-use super::{Genome, Motifs, Peaks, StartSites};
 use crate::{
     Result,
     contract::{Field, Form, field},
     error, fail, settings,
-    study::{GeneSets, Origin, Pick, Ranking, Resource},
+    study::{GeneSets, Genome, Motifs, Origin, Peaks, Pick, Ranking, Resource, StartSites},
     validate::enrichment::choose,
 };
 
@@ -20,27 +19,10 @@ const BUILDS: [(&str, &str, Build); 3] = [
     ("other", "Another, or simulated", None),
 ];
 
-const CASE: &[&str] = &["tumour", "tumor", "cancer", "case"];
-const CONTROL: &[&str] = &["normal", "control"];
-const OPEN: &[&str] = &["open", "dnase", "atac"];
-const MARKED: &[&str] = &["h3k27ac"];
-
-/// By default the one file whose name has a word of each kind.
-fn peaks(label: &'static str, words: [&'static [&'static str]; 2]) -> Field<Option<Pick<Peaks>>> {
-    field::resource(label, "").optional().default_from(move |form| {
-        let fits = |title: &str| {
-            let parts = || title.split(|letter: char| !letter.is_alphanumeric());
-            words.iter().all(|kind| parts().any(|part| kind.iter().any(|word| word.eq_ignore_ascii_case(part))))
-        };
-        let mut fitting = form.scope.library.all::<Peaks>().filter(|pick| fits(pick.title()));
-        fitting.next().filter(|_| fitting.next().is_none()).map(|pick| pick.entry.name.clone())
-    })
-}
-
 fn build() -> Field<Build> {
     field::choice("Genome build", &BUILDS).default("").and_then(|build, form: &Form| {
-        let starts = form.picks.iter().find(|pick| pick.0 == "start-sites");
-        if build != BUILDS[0].2 && starts.is_some_and(|pick| pick.1.origin == Origin::Bundled) {
+        let starts = form.inputs.iter().find(|input| input.role == "start-sites");
+        if build != BUILDS[0].2 && starts.is_some_and(|input| input.entry.origin == Origin::Bundled) {
             fail!("The bundled start sites are for GRCh38. Add a table of start sites for this build.");
         }
         Ok(build)
@@ -52,17 +34,17 @@ settings! {
         /// The ranking to test: an earlier result, or a table of genes and scores.
         ranking: Pick<Ranking> = choose::any_ranking(),
         /// DNase or ATAC peaks of the cancer cell line, as BED or narrowPeak.
-        case_open: Option<Pick<Peaks>> = peaks("Open chromatin, case", [CASE, OPEN]),
+        case_open: Option<Pick<Peaks>> = field::named_resource("Open chromatin, case"),
         /// The same for the normal cell line.
-        control_open: Option<Pick<Peaks>> = peaks("Open chromatin, control", [CONTROL, OPEN]),
+        control_open: Option<Pick<Peaks>> = field::named_resource("Open chromatin, control"),
         /// Count matrices in JASPAR's format. Their sites are sought in the open chromatin.
         motifs: Option<Pick<Motifs>> = field::resource("Motifs", "").optional(),
         /// FASTA, plain or gzipped, for the motif scan. A whole genome will do.
         genome: Option<Pick<Genome>> = field::resource("Genome sequence", "").optional(),
         /// H3K27ac regions of the cancer line. With them, binding counts within 15 kb of a gene if it lies in one.
-        case_h3k27ac: Option<Pick<Peaks>> = peaks("H3K27ac, case", [CASE, MARKED]),
+        case_h3k27ac: Option<Pick<Peaks>> = field::named_resource("H3K27ac, case"),
         /// The same for the normal line. Without either, binding counts within 5 kb.
-        control_h3k27ac: Option<Pick<Peaks>> = peaks("H3K27ac, control", [CONTROL, MARKED]),
+        control_h3k27ac: Option<Pick<Peaks>> = field::named_resource("H3K27ac, control"),
         /// A table with the columns gene, chrom, tss (counted from 1) and strand.
         start_sites: Pick<StartSites> = field::resource("Start sites", "grch38"),
         /// The build that all these files are on. Peaks on another build would fall beside the wrong genes.
@@ -124,7 +106,8 @@ impl Inputs {
         if chip[0].is_empty() != chip[1].is_empty() {
             fail!("ChIP peaks are given for one cell line only. Give them for both the case and the control.");
         } else if open.is_none() && chip[0].is_empty() {
-            fail!("There are no peaks. Give each line's open chromatin (--case-open, --control-open) or ChIP peaks.");
+            let problem = error!("There are no peaks. Give each line's open chromatin or ChIP peaks.");
+            return Err(problem.remedy("case-open", "").remedy("control-open", ""));
         } else if open.as_ref().is_some_and(|[case, control]| case.1 == control.1) {
             fail!("The case and the control have the same open chromatin. Give each line's own peaks.");
         }

@@ -6,13 +6,9 @@ mod genome;
 mod inputs;
 mod pathways;
 mod regions;
-mod resources;
 mod run;
 pub mod scan;
 mod views;
-
-pub use genome::{Genome, Visit};
-pub use resources::{Motif, Motifs, Peak, Peaks, StartSite, StartSites, chromosome_name};
 
 use crate::contract::Catalogue;
 

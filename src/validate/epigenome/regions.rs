@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Peaks;
+use crate::study::Peaks;
 
 /// Each chromosome's disjoint (start, end), in order.
 #[derive(Default)]

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Peaks,
     binding::{Binding, Starts},
     evidence::{Evidence, Genes},
     inputs::{Inputs, Named, Settings},
@@ -15,7 +14,7 @@ use crate::{
     contract::{AnalysisInfo, Context, Purpose},
     fail,
     job::Job,
-    study::{Cells, Findings, Ranking, Study},
+    study::{Cells, Findings, Peaks, Ranking, Study},
     validate::enrichment::{SetIndex, Universe, choose, mean_expression},
 };
 
@@ -26,6 +25,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a ranking, and peaks of two cell lines",
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Check,
+    revision: 1,
 };
 
 const MIN_GENES: usize = 10;

@@ -5,11 +5,11 @@ use std::{ops::Range, sync::Arc};
 use serde::{Deserialize, Serialize};
 use wide::i16x8;
 
-use super::Motif;
-use crate::job::{Job, Shared, Task, Worker};
+use crate::{
+    job::{Job, Shared, Task, Worker},
+    study::{LONGEST_MOTIF, Motif},
+};
 
-/// Longer motifs would leave too few levels for each position in 16 bits.
-pub const LONGEST_MOTIF: usize = 64;
 const LEVELS: usize = 1000;
 const PSEUDOCOUNT: f64 = 0.1;
 /// Bases that one look-up covers.

@@ -29,8 +29,8 @@ use crate::{
         survival::{Baseline, members, pick},
         tails::LnP,
     },
-    study::{Cells, Findings, Pick, Ranking, Study, Table, rounded},
-    validate::enrichment::choose::latest_ranking,
+    study::{Cells, Findings, Pick, Ranking, ScoreKind, Study, Table, rounded},
+    validate::enrichment::choose::default_ranking,
 };
 
 const INFO: AnalysisInfo = AnalysisInfo {
@@ -40,6 +40,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a ranking and survival times",
     citation: "Logsdon et al., Nucleic Acids Res 43:1332, 2015; Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Check,
+    revision: 1,
 };
 
 const MIN_GENES: usize = 20;
@@ -57,9 +58,13 @@ pub fn register(catalogue: &mut Catalogue) {
 
 /// A ranking made without a look at outcomes; by default the first of the latest result.
 pub(super) fn blind_ranking() -> Field<Pick<Ranking>> {
-    let field =
-        field::resource("Ranking", "").default_from(|form| latest_ranking(form, |entry| !screen::is_screen(entry)));
-    field.and_then(|pick, _| if screen::is_screen(&pick.entry) { Err(circular()) } else { Ok(pick) })
+    let field = field::resource::<Ranking>("Ranking", "");
+    let field = field.default_from(|form| default_ranking(form, |ranking| !ranking.is_by_survival()));
+    // A file may be another cohort's screen, which is fair. `check_blind` finds out.
+    field.and_then(|pick, _| match pick.load()?.kind {
+        ScoreKind::Survival(Some(_)) => Err(circular()),
+        _ => Ok(pick),
+    })
 }
 
 /// Refuses a ranking that is evidently a screen of these outcomes, whatever it is called.

@@ -3,7 +3,6 @@
 use ndarray::Array2;
 
 use super::{
-    covariates::Covariate,
     curves::{self, MIN_ARM},
     forest,
     patients::{Patients, Stratified},
@@ -16,7 +15,7 @@ use crate::{
     numeric::{random::Random, rank::sorted, vector::Moments},
     settings,
     stats::survival::{Arm, CutSearch, MIN_EVENTS, Split, pick},
-    study::{Attribute, Study, rounded},
+    study::{Attribute, Study, covariates::Covariate, rounded},
 };
 
 /// More curves than this cannot be told apart.
@@ -68,10 +67,7 @@ impl Declared for AsScreened {
         for key in ["time", "event", "covariates", "categorical", "strata"] {
             values.extend(form.given(key).map(|value| (key.into(), value.into())));
         }
-        let mut inner = Form::new(form.scope, &values);
-        let settings = Stratified::read(&mut inner);
-        form.controls.extend(inner.controls);
-        settings.map(Self)
+        form.read_from(&values).map(Self)
     }
 }
 

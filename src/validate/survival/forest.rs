@@ -24,7 +24,7 @@ pub fn chart(axis: Axis, rows: &[(String, [f64; 3])], neutral: f64) -> Chart {
 pub fn exhibits(name: &str, patients: &Patients, notes: &[String], with_residuals: bool) -> Vec<Exhibit> {
     let fit = match patients.fit() {
         Ok(fit) => fit,
-        Err(reason) => return vec![Exhibit::Caution(reason.0)],
+        Err(reason) => return vec![Exhibit::Caution(reason.message)],
     };
     let (terms, check) = (&patients.terms, Proportionality::new(&patients.baseline, &fit).ok());
     let drift = |is_tested: &dyn Fn(usize) -> bool| {

@@ -1,6 +1,5 @@
 //! Does it matter for the patient's outcome?
 
-pub mod covariates;
 pub mod curves;
 mod enrichment;
 mod explorer;
@@ -10,8 +9,6 @@ mod prognosis;
 pub mod screen;
 pub mod signature;
 mod subjects;
-
-pub use signature::Signature;
 
 use crate::contract::Catalogue;
 

@@ -4,15 +4,22 @@ use std::collections::BTreeMap;
 
 use ndarray::Array2;
 
-use super::covariates::{self, Covariate, Term, columns, levels, names, terms};
 use crate::{
     Result,
-    contract::{EndpointChoice, Form, Values, field, nested},
+    contract::{
+        EndpointChoice, Form, Values,
+        covariates::{self, columns},
+        field, nested,
+    },
     fail,
     numeric::vector::{Moments, row_mut, submatrix},
     settings,
     stats::survival::{Baseline, CoxFit, MIN_EVENTS, NoFit, members, pick},
-    study::{Attribute, Outcomes, Study, fold},
+    study::{
+        Attribute, Outcomes, Study,
+        covariates::{Covariate, Term, levels, names, terms},
+        fold,
+    },
 };
 
 /// The column that tells the cohorts of a merged study apart.

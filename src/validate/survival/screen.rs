@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::patients::{Patients, Stratified};
 use crate::{
     Result,
-    contract::{AnalysisInfo, Axis, Chart, Colour, Context, Exhibit, Layer, Mark, Purpose, Scope, Values, ViewInfo},
+    contract::{
+        AnalysisInfo, Axis, Chart, Colour, Context, Exhibit, Field, Layer, Mark, Purpose, Scope, Values, ViewInfo,
+    },
     fail,
     job::{Job, Shared, Task, Worker, block, block_count, wire},
     numeric::vector::row,
@@ -14,8 +16,8 @@ use crate::{
         survival::{Baseline, Estimate},
         tails::{LnP, q_values},
     },
-    study::{Cells, Entry, Findings, Origin, Ranking, Study, Table},
-    validate::enrichment::choose::split_name,
+    study::{Cells, Findings, Pick, Ranking, ScoreKind, Screened, Study, Table},
+    validate::enrichment::choose,
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -25,28 +27,28 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "survival times",
     citation: "Cox, J R Stat Soc B 34:187, 1972",
     purpose: Purpose::Check,
+    revision: 2,
 };
 
-pub const RANKING: &str = "Survival";
 const GENES_PER_TASK: usize = 1024;
 /// Every worker gets a copy of a stage's values, so a large study is screened in several.
 const VALUES_PER_STAGE: usize = 1 << 25;
 
 #[derive(Serialize, Deserialize)]
-struct Screened {
+struct Fitted {
     #[serde(with = "wire::matrix")]
     expression: Array2<f32>,
     baseline: Baseline,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct FitGenes(Shared<Screened>);
+pub struct FitGenes(Shared<Fitted>);
 
 impl Task for FitGenes {
     type Output = Vec<Option<Estimate>>;
 
     fn run(&self, index: usize, worker: &Worker) -> Self::Output {
-        let Screened { expression, baseline } = &*worker.get(self.0);
+        let Fitted { expression, baseline } = &*worker.get(self.0);
         baseline.screen(block(index, expression.nrows(), GENES_PER_TASK).map(|gene| row(expression, gene)))
     }
 }
@@ -55,7 +57,7 @@ impl Task for FitGenes {
 /// per standard deviation; a gene whose fit does not converge has none.
 pub async fn fit_genes(job: &Job, weight: f64, expression: Array2<f32>, baseline: Baseline) -> Vec<Option<Estimate>> {
     let count = block_count(expression.nrows(), GENES_PER_TASK);
-    let shared = job.share(Screened { expression, baseline });
+    let shared = job.share(Fitted { expression, baseline });
     let fits = job.stage("Fitting Cox models", weight, &FitGenes(shared), count).await.concat();
     job.release(shared);
     fits
@@ -118,7 +120,8 @@ pub async fn run(settings: Stratified, Context { study, job, .. }: Context) -> R
         .numbers("se", "Standard error of the log hazard ratio", estimates(|fit| fit.se))
         .probabilities("p", "Wald test", p.clone())
         .probabilities("q", "False discovery rate at which the gene is called", q);
-    findings.rank_genes(RANKING, &study, &genes, columns);
+    let kind = ScoreKind::Survival(Some(settings.model.endpoint.screened(&study)?));
+    findings.rank_genes("Survival", kind, &study, &genes, columns);
     findings.set_detail(&settings.values());
     Ok(findings)
 }
@@ -129,23 +132,21 @@ pub(super) fn settings_used(scope: &Scope) -> Values {
     used.as_deref().cloned().unwrap_or_default()
 }
 
-/// Words for a gene's q-value in the open screen, or else in the latest: whoever has seen a screen picks from it.
-pub(super) fn q_note(scope: &Scope, gene: &str) -> Option<String> {
-    let note = |ranking: &Ranking, which: &str| {
-        let at = ranking.genes.iter().position(|own| own == gene)?;
-        let p: Vec<LnP> = ranking.scores.iter().map(|score| LnP(-score * std::f64::consts::LN_10)).collect();
-        Some(format!("In {which} of {} genes, q = {}", p.len(), q_values(&p)[at]))
-    };
-    if scope.analysis == INFO.id {
-        return note(&scope.findings.rankings[0], "this screen");
-    }
-    let results = scope.library.all::<Ranking>().filter(|pick| is_screen(&pick.entry));
-    note(&*results.last()?.load().ok()?, "the latest Cox screen")
+/// The screen whose q-value stands beside a gene: by default one of the very outcomes that are shown.
+pub(super) fn of_these_outcomes() -> Field<Option<Pick<Ranking>>> {
+    choose::screen("q-value from", |screen, form| {
+        let shown = Screened::new(&form.scope.study, form.value("time"), form.value("event"));
+        form.value("patients").is_empty() && shown.is_ok_and(|shown| screen.kind == ScoreKind::Survival(Some(shown)))
+    })
 }
 
-/// Whether this is the ranking of an earlier screen.
-pub(super) fn is_screen(entry: &Entry) -> bool {
-    entry.origin == Origin::Result && split_name(entry).0 == RANKING
+/// Words for a gene's q-value in a screen: whoever has seen a screen picks from it.
+pub(super) fn q_note(screen: &Pick<Ranking>, gene: &str, scope: &Scope) -> Result<Option<String>> {
+    let ranking = screen.load()?;
+    let Some(position) = ranking.position(gene) else { return Ok(None) };
+    let q = ranking.q.get(position).copied().unwrap_or_else(|| q_values(&ranking.p)[position]);
+    let name = if scope.is_output(&screen.entry) { "this screen" } else { screen.title() };
+    Ok(Some(format!("Among the {} genes of {name}, q = {q}", ranking.genes.len())))
 }
 
 pub const OVERVIEW: ViewInfo =

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use ndarray::Array2;
-use serde::Serialize;
 
 use super::patients::Patients;
 use crate::{
@@ -15,27 +14,17 @@ use crate::{
         random::Random,
         vector::{Moments, add_scaled, row, row_mut, standardise_rows},
     },
-    resource,
     stats::{
         survival::{Survival, Z_95},
         tails::LnP,
     },
-    study::{Study, rounded},
+    study::{Signature, Study, rounded},
 };
 
 /// Random signatures times their genes times patients; about what can be done between two redraws.
 const DRAW_BUDGET: usize = 30_000_000;
 /// Random signatures draw from a random pool of at least this many genes, so that few need standardising.
 const LEAST_POOL: usize = 1000;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Signature {
-    /// Distinct genes with their weights, in order of name.
-    pub genes: Vec<(String, f64)>,
-    /// The [`fingerprint`] of each set of outcomes that the genes or the weights were chosen on.
-    pub fitted_on: Vec<String>,
-}
-resource!(Signature, "signature");
 
 /// Recognises a cohort's outcomes whatever the unit of time, without naming or describing any patient.
 pub fn fingerprint(survival: &Survival) -> String {

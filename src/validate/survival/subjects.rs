@@ -3,15 +3,13 @@
 use ndarray::Array2;
 
 use super::{
-    Signature,
-    covariates::is_explanatory,
     explorer::{Explorer, Subject, is_nearly_constant},
     patients::{COHORT, Patients},
     screen, signature,
 };
 use crate::{
     Result,
-    contract::{Catalogue, Exhibit, Form, Offer, Scope, ViewInfo, field, nested},
+    contract::{Catalogue, Exhibit, Form, Offer, Scope, ViewInfo, covariates::is_explanatory, field, nested},
     error, fail,
     numeric::{
         rank::ascending,
@@ -19,7 +17,8 @@ use crate::{
     },
     settings,
     stats::{survival::Estimate, tails::q_values},
-    study::{Attribute, Module, Origin, Pick, Scores, Table, fold, is_event},
+    study::{Attribute, Module, Pick, Ranking, Scores, Signature, Table, fold, is_event},
+    validate::enrichment::choose::no_module,
 };
 
 pub fn register(catalogue: &mut Catalogue) {
@@ -83,13 +82,24 @@ settings! {
     }
 }
 
-fn by_gene(ByGene { gene, explorer }: ByGene, scope: &Scope) -> Result<Vec<Exhibit>> {
+settings! {
+    struct ByExpression {
+        by_gene: ByGene = nested(),
+        /// The Cox screen whose q-value for the gene is shown. By default the latest of the same patients and endpoint.
+        q_from: Option<Pick<Ranking>> = screen::of_these_outcomes().advanced(),
+    }
+}
+
+fn by_gene(
+    ByExpression { by_gene: ByGene { gene, explorer }, q_from }: ByExpression,
+    scope: &Scope,
+) -> Result<Vec<Exhibit>> {
     let (patients, name) = (explorer.patients(&scope.study)?, &scope.study.genes[gene]);
     let subject = Subject {
         file: "kaplan-meier",
         name: format!("{name} expression"),
         scores: scope.study.expression(gene, &patients.samples),
-        notes: screen::q_note(scope, name).into_iter().collect(),
+        notes: q_from.map(|screen| screen::q_note(&screen, name, scope)).transpose()?.into_iter().flatten().collect(),
     };
     explorer.show_score(&patients, subject, scope)
 }
@@ -121,16 +131,33 @@ fn module_names(scope: &Scope) -> Vec<&String> {
 
 settings! {
     struct ByModule {
+        /// The gene whose module splits the patients, where each module belongs to one gene.
+        gene: Option<usize> = field::gene("Gene")
+            .optional()
+            .and_then(|gene, form| Ok(gene.filter(|_| follows_gene(form))))
+            .shown_if(follows_gene),
         /// The module, factor or component that splits the patients.
         module: usize = field::one_of("Module", |form| {
             module_names(form.scope).into_iter().map(|name| Offer::new(name, name)).collect()
-        }),
+        })
+        .shown_if(|form| !follows_gene(form)),
         explorer: Explorer = nested(),
     }
 }
 
-fn by_module(ByModule { module, explorer }: ByModule, scope: &Scope) -> Result<Vec<Exhibit>> {
+/// Whether the chosen gene decides the module. A module that is asked for without a gene prevails.
+fn follows_gene(form: &Form) -> bool {
+    !modules(form.scope).is_empty()
+        && form.scope.findings.has_module_for_each_gene()
+        && (form.given("module").is_none() || form.given("gene").is_some())
+}
+
+fn by_module(ByModule { gene, module, explorer }: ByModule, scope: &Scope) -> Result<Vec<Exhibit>> {
     let (study, names) = (&scope.study, module_names(scope));
+    let module = match gene.map(|gene| &study.genes[gene]) {
+        Some(gene) => names.iter().position(|name| *name == gene).ok_or_else(|| no_module(gene))?,
+        None => module,
+    };
     let (patients, own_scores) = (explorer.patients(study)?, scores_of(scope, "module"));
     let weights = |module: &Module| -> Vec<(usize, f64)> {
         let weights = module.weights.iter().copied().chain(std::iter::repeat(1.0));
@@ -170,7 +197,9 @@ fn by_module(ByModule { module, explorer }: ByModule, scope: &Scope) -> Result<V
         )
         .probabilities("p", "Wald test of the Cox model", p)
         .probabilities("q", "False discovery rate at which the module is called", q);
-    exhibits.extend((count > 1).then(|| Exhibit::Table(table.selects("module").select(&order))));
+    if count > 1 {
+        exhibits.push(Exhibit::Table(table.selects(if gene.is_some() { "gene" } else { "module" }).select(&order)));
+    }
     Ok(exhibits)
 }
 
@@ -198,8 +227,8 @@ settings! {
 
 /// The user's latest, unless a category is asked for.
 fn own_signature(form: &Form) -> Option<String> {
-    let own = form.scope.library.all::<Signature>().filter(|pick| pick.entry.origin == Origin::User);
-    own.last().filter(|_| form.given("category").is_none_or(str::is_empty)).map(|pick| pick.entry.name.clone())
+    let latest = form.scope.library.given_for::<Signature>(form.key()).last()?;
+    form.given("category").is_none_or(str::is_empty).then(|| latest.name())
 }
 
 fn default_category(form: &Form) -> Option<String> {

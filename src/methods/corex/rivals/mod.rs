@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use testing::{Tested, test_groups};
 
 use super::{
-    annotation::{ENRICHED_Q, Knowledge, add_edges, gmt, readable},
+    annotation::{ENRICHED_Q, Knowledge, add_edges, gmt},
     projection::{Application, Applied},
     report::{scores, top_genes},
     run::{MIN_SAMPLES, count_samples},
@@ -21,7 +21,7 @@ use crate::{
         nested,
     },
     fail, settings,
-    study::{Findings, Module, Modules, Table},
+    study::{Findings, Module, Modules, Table, readable},
 };
 
 const INFO: AnalysisInfo = AnalysisInfo {
@@ -31,6 +31,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a CorEx model",
     citation: super::CITATION,
     purpose: Purpose::Rival,
+    revision: 1,
 };
 const VIEW: ViewInfo = ViewInfo {
     id: "corex-rivals",

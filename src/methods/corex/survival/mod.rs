@@ -32,6 +32,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a CorEx model and survival",
     citation: super::CITATION,
     purpose: Purpose::Check,
+    revision: 1,
 };
 const VIEW: ViewInfo = ViewInfo {
     id: "corex-split",

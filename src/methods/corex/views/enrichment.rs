@@ -7,13 +7,10 @@ use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, HeatMap, Layer, Mark, Ramp, Scope, ViewInfo, field},
     fail,
-    methods::corex::{
-        annotation::{Term, readable},
-        ontology::Ontology,
-    },
+    methods::corex::annotation::Term,
     settings,
     stats::{basic::spearman, tails::LnP},
-    study::{Pick, Table, rounded},
+    study::{Pick, Table, ontology::Ontology, readable, rounded},
 };
 
 pub const OVERVIEW: ViewInfo =

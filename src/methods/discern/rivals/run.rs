@@ -11,7 +11,7 @@ use crate::{
     contract::{
         AnalysisInfo, Context, Exhibit, Field, Form, Groups, Offer, Purpose, Scope, Values, ViewInfo, field, nested,
     },
-    fail,
+    error, fail,
     methods::discern::{
         conditions::{Conditions, check_sizes},
         lambda, score,
@@ -29,6 +29,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "two groups",
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Rival,
+    revision: 2,
 };
 
 /// Heads the comparison, which also makes that the result's first tab.
@@ -115,11 +116,12 @@ impl Settings {
         if genes.len() < MIN_GENES {
             fail!("Only {} of these genes vary in both groups, and {MIN_GENES} are needed. Give more.", genes.len());
         } else if genes.len() > plsnet::MAX_GENES && self.scores.any(|measure| measure == Measure::Plsnet) {
-            fail!(
-                "PLSNet can take {} genes, and there are {}. Set \"Most variable genes\" (--genes) to a few hundred.",
+            let problem = error!(
+                "PLSNet can take {} genes, and there are {}. Set \"Most variable genes\" to a few hundred.",
                 plsnet::MAX_GENES,
                 genes.len()
             );
+            return Err(problem.remedy("genes", ""));
         }
         Ok(genes)
     }

@@ -5,7 +5,7 @@ use crate::{
     contract::Groups,
     numeric::vector::Moments,
     stats::tails::{LnP, f_upper, q_values},
-    study::{Findings, Product, Ranking, Study, Table},
+    study::{Findings, Product, Ranking, ScoreKind, Study, Table},
     validate::enrichment::Universe,
 };
 
@@ -23,8 +23,8 @@ impl<'a> Scored<'a> {
         Self { study, names: study.gene_names(&genes), genes, rankings: Vec::new(), columns: Table::new("", "") }
     }
 
-    fn add(&mut self, name: &str, scores: impl IntoIterator<Item = f64>, columns: Table) {
-        self.rankings.push(Ranking::new(name, self.names.iter().cloned().zip(scores)));
+    fn add(&mut self, name: &str, kind: ScoreKind, scores: impl IntoIterator<Item = f64>, columns: Table) {
+        self.rankings.push(Ranking::new(name, kind, self.names.iter().cloned().zip(scores)));
         self.columns.columns.extend(columns.columns);
     }
 
@@ -40,7 +40,7 @@ impl<'a> Scored<'a> {
             Measure::D0 => table.numbers(&key, "DISCERN's numerator: the errors with exchanged regulators", values),
             _ => table.numbers(&key, "Error with the other group's regulators over error with its own", values),
         };
-        self.add(method.name, scores, column);
+        self.add(method.name, ScoreKind::Strength, scores, column);
     }
 
     /// Returns the genes that ANOVA calls, as a list to set beside the rankings.
@@ -62,13 +62,12 @@ impl<'a> Scored<'a> {
             .numbers("anova_f", "F statistic of the difference in mean expression", f)
             .probabilities("anova_p", "Its p-value", p.clone())
             .probabilities("anova_q", "False discovery rate at which ANOVA calls the gene", q);
-        self.add("ANOVA", p.into_iter().map(LnP::minus_log10), columns);
+        self.add("ANOVA", ScoreKind::Significance, p.into_iter().map(LnP::minus_log10), columns);
         (!text.is_empty()).then(|| Product { file_name: "anova-called.grp".into(), text })
     }
 
     pub fn add_screen(&mut self, screen: Ranking) {
-        let p =
-            Universe::new(&self.names).scores(&screen).into_iter().map(|score| LnP(-score * std::f64::consts::LN_10));
+        let p = Universe::new(&self.names).spread(&screen.genes, &screen.p, LnP::MISSING);
         self.columns.columns.extend(Table::new("", "").probabilities("survival_p", "Cox screen, Wald test", p).columns);
         self.rankings.push(screen);
     }
@@ -80,7 +79,7 @@ impl<'a> Scored<'a> {
         let mut table = Table::new("genes", format!("Genes by {}", first.name));
         table = table.numbers("score", &format!("What {} ranks by; higher is more changed", first.name), scores);
         table.columns.extend(self.columns.columns);
-        findings.rank_genes(&first.name, self.study, &self.genes, table);
+        findings.rank_genes(&first.name, first.kind.clone(), self.study, &self.genes, table);
         findings.rankings = self.rankings;
         findings
     }

@@ -26,6 +26,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "nothing",
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Simulate,
+    revision: 1,
 };
 
 /// Curves are averaged at false-positive rates this many steps apart.

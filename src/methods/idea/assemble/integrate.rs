@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::bayes::{Binned, Examples, MAX_CATEGORIES, Model, Rates, merge_correlated};
 use crate::{
     Result, error, fail,
-    methods::idea::interactome::{EvidenceSource, Interaction, Interactome, Kind},
     numeric::random::Random,
+    study::interactome::{EvidenceSource, Interaction, Interactome, Kind},
 };
 
 /// Each class of the gold standard needs this many pairs.

@@ -9,13 +9,14 @@ use super::{
 use crate::{
     Result, fail,
     job::{Job, Shared},
-    methods::idea::{
-        interactome::{EvidenceSource, Interactome, Kind},
-        ranked::{Ranked, can_be_ranked, most_variable},
-    },
+    methods::idea::ranked::{Ranked, can_be_ranked, most_variable},
     numeric::vector::row,
     stats::information::{Kernel, Tail},
-    study::{GeneList, Study, rounded},
+    study::{
+        GeneList, Study,
+        interactome::{EvidenceSource, Interactome, Kind},
+        rounded,
+    },
 };
 
 const MIN_SAMPLES: usize = 40;

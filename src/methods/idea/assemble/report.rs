@@ -4,8 +4,10 @@ use super::{integrate::Integration, mindy::Triple};
 use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, Layer, Mark, Scope, ViewInfo},
-    methods::idea::interactome::{Interactome, Kind},
-    study::{Findings, Product, Table, inert},
+    study::{
+        Findings, Product, Table, inert,
+        interactome::{Interactome, Kind},
+    },
 };
 
 pub const INFO: ViewInfo = ViewInfo {
@@ -145,8 +147,8 @@ fn modulators(triples: &[Triple]) -> Table {
 pub fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let (findings, curves) = (&scope.findings, scope.findings.detail::<Curves>()?);
     let mut exhibits = vec![Exhibit::Note(
-        "The network is the file network.tsv among this result's downloads. In the page, IDEA and EGO now offer it \
-         under \"Network\"; on the command line, give it with --network."
+        "The network is the file network.tsv among this result's downloads. IDEA and EGO can take it as their \
+         network."
             .into(),
     )];
     exhibits.push(Exhibit::Note(findings.methods.clone()));

@@ -10,12 +10,12 @@ use crate::{
     Result,
     contract::{AnalysisInfo, Context, Form, Purpose, field},
     fail,
-    methods::idea::{
-        CITATION,
+    methods::idea::CITATION,
+    settings,
+    study::{
+        Findings, GeneList, Pick,
         interactome::{Evidence, EvidenceSource, Interaction, Interactome, Kind},
     },
-    settings,
-    study::{Findings, GeneList, Origin, Pick, Resource, fold},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -25,6 +25,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "40 samples, or evidence and a gold standard",
     citation: CITATION,
     purpose: Purpose::Check,
+    revision: 1,
 };
 
 settings! {
@@ -32,18 +33,13 @@ settings! {
         /// Tables of pairs with a column for each source of evidence, to be weighed by naive Bayes.
         evidence: Vec<Pick<Evidence>> = field::resources("Evidence").default_from(own_evidence),
         /// Interactions known to be real. Evidence is weighed against them, and they stay in the network.
-        gold: Option<Pick<Interactome>> = field::resource("Gold standard", "")
-            .default_from(|form| own::<Interactome>(form, |name| name.contains("gold") && !name.contains("negative")))
-            .optional()
+        gold: Option<Pick<Interactome>> = field::named_resource("Gold standard")
             .and_then(|gold, form| match gold {
                 None if !form.value("evidence").is_empty() => fail!("Evidence needs known interactions. Add a file of them."),
                 gold => Ok(gold),
             }),
         /// Pairs known not to interact. Otherwise all other pairs of the gold standard's genes serve.
-        negatives: Option<Pick<Interactome>> = field::resource("Gold negatives", "")
-            .default_from(|form| own::<Interactome>(form, |name| name.contains("negative")))
-            .optional()
-            .advanced(),
+        negatives: Option<Pick<Interactome>> = field::named_resource("Gold negatives").advanced(),
         /// A network whose interactions are all kept, and whose protein-DNA edges MINDy tests too.
         base: Option<Pick<Interactome>> = field::resource("Start from", "").default("").optional(),
         /// Learn protein-DNA edges from the study. A gold standard with such edges weighs them like other evidence.
@@ -53,13 +49,9 @@ settings! {
         /// ARACNE and MINDy use this many of the most variable genes.
         genes: usize = field::count("Genes", 10..=30_000).default(3000).advanced(),
         /// The genes whose targets ARACNE looks for.
-        factors: Pick<GeneList> = field::resource("Factors", "")
-            .default_from(|form| own_list(form, |name| name.contains("factor")).or(Some("transcription-factors".into())))
-            .advanced(),
+        factors: Pick<GeneList> = field::resource_or_role("Factors", "regulators", "transcription-factors").advanced(),
         /// The genes that MINDy tries as modulators.
-        modulators: Pick<GeneList> = field::resource("Modulators", "")
-            .default_from(|form| own_list(form, |name| name.contains("modulator")).or(Some("signalling".into())))
-            .advanced(),
+        modulators: Pick<GeneList> = field::resource_or_role("Modulators", "regulators", "signalling").advanced(),
         /// The weakest edge of a triangle goes if it falls short of the next by more than this share.
         tolerance: f64 = field::number("Pruning tolerance", 0.0..=1.0).default(0.1).advanced(),
         /// Before any evidence, the odds against two proteins interacting are this many to one.
@@ -72,17 +64,7 @@ settings! {
 }
 
 fn own_evidence(form: &Form) -> Option<String> {
-    Some(form.scope.library.all::<Evidence>().map(|pick| pick.entry.name.clone()).collect::<Vec<_>>().join(","))
-}
-
-/// The user's latest file of a kind whose name fits.
-fn own<T: Resource>(form: &Form, fits: fn(&str) -> bool) -> Option<String> {
-    let own = form.scope.library.all::<T>().filter(|pick| pick.entry.origin == Origin::User);
-    own.filter(|pick| fits(&fold(pick.title()))).last().map(|pick| pick.entry.name.clone())
-}
-
-fn own_list(form: &Form, fits: fn(&str) -> bool) -> Option<String> {
-    own::<GeneList>(form, fits).or_else(|| own::<GeneList>(form, |name| name.contains("regulator")))
+    Some(form.scope.library.given_for::<Evidence>(form.key()).map(|pick| pick.name()).collect::<Vec<_>>().join(","))
 }
 
 /// Someone who brings evidence may well want a network that is independent of the study.

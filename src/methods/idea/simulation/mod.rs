@@ -9,7 +9,7 @@ use super::{
     changes::Trial,
     outcome::Outcome,
     run::contrast,
-    score::{Level, ranks_of},
+    score::Level,
     tested::Tested,
 };
 use crate::{
@@ -28,6 +28,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "no study",
     citation: super::CITATION,
     purpose: Purpose::Simulate,
+    revision: 2,
 };
 
 const VIEW: ViewInfo = ViewInfo {
@@ -75,7 +76,7 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
 
     let (phenotype, planted) =
         (&outcome.phenotypes[0], LESIONS.map(|lesion| study.gene(lesion.0).expect("it was planted")));
-    let ranks = Level::ALL.map(|level| ranks_of(&outcome.scores(phenotype, level).ranked(), study.genes.len()));
+    let ranks = Level::ALL.map(|level| outcome.scores(phenotype, level).ranks(study.genes.len()));
     let [strict, sensitive] = ranks.each_ref().map(|ranks| planted.iter().filter(|&&gene| ranks[gene] <= 10.0).count());
     let found = triples.iter().filter(|triple| study.genes[triple.modulator] == MODULATOR).count();
     let summary = format!(

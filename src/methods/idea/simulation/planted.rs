@@ -4,9 +4,11 @@ use ndarray::Array2;
 
 use crate::{
     contract::Group,
-    methods::idea::interactome::{Interaction, Interactome, Kind},
     numeric::random::Random,
-    study::{GeneList, Study},
+    study::{
+        GeneList, Study,
+        interactome::{Interaction, Interactome, Kind},
+    },
 };
 
 const GENES: usize = 2_000;
@@ -55,9 +57,11 @@ pub fn plant(samples: usize, size: usize, shift: f64, seed: u64) -> Planted {
     let Builder { mut genes, interactions, .. } = builder;
     genes.sort_by(|a, b| a.0.cmp(&b.0));
     let study = Study {
-        values: Array2::from_shape_fn((genes.len(), samples), |(gene, sample)| 8.0 + genes[gene].1[sample] as f32),
+        values: Array2::from_shape_fn((genes.len(), samples), |(gene, sample)| 8.0 + genes[gene].1[sample] as f32)
+            .into(),
         genes: genes.into_iter().map(|gene| gene.0).collect(),
         samples: (1..=samples).map(|number| format!("SAMPLE-{number:04}")).collect(),
+        keys: (0..samples as u32).collect(),
         patients: (0..samples).collect(),
         is_normal: vec![false; samples],
         ..Study::default()

@@ -4,13 +4,10 @@ use super::{Focus, is_idea};
 use crate::{
     Result,
     contract::{Exhibit, Scope, ViewInfo, field, nested},
-    methods::idea::{
-        outcome::{MODULE_SIZE, Outcome},
-        score::ranks_of,
-    },
+    methods::idea::outcome::{MODULE_SIZE, Outcome},
     settings,
     stats::{enrichment::Overlap, tails::LnP},
-    study::{GeneList, Pick, Ranking, Table},
+    study::{GeneList, Pick, Ranking, ScoreKind, Table},
     validate::enrichment::RunningSum,
 };
 
@@ -40,8 +37,12 @@ pub fn show(Settings { known, focus }: Settings, scope: &Scope) -> Result<Vec<Ex
     let baseline: Vec<usize> = differential.order().into_iter().filter(is_tested).take(own.len()).collect();
     let named = |gene: usize, weight: f64| (study.genes[gene].clone(), weight);
     let rankings = [
-        Ranking::new(METHODS[0], own.iter().map(|&gene| named(gene, scores.of(gene).total()))),
-        Ranking::new(METHODS[1], baseline.iter().map(|&gene| named(gene, differential.t[gene].abs()))),
+        Ranking::new(METHODS[0], ScoreKind::Strength, own.iter().map(|&gene| named(gene, scores.of(gene).total()))),
+        Ranking::new(
+            METHODS[1],
+            ScoreKind::Strength,
+            baseline.iter().map(|&gene| named(gene, differential.t[gene].abs())),
+        ),
     ];
     let sums = rankings.each_ref().map(|ranking| RunningSum::test(ranking, &list.genes, DRAWS, scope.seed));
     let members = |genes: &[usize]| genes.iter().filter(|&&gene| list.contains(&study.genes[gene])).count();
@@ -67,7 +68,7 @@ pub fn show(Settings { known, focus }: Settings, scope: &Scope) -> Result<Vec<Ex
             None => Exhibit::Note(format!("{title} needs both known and other genes among them.")),
         });
     }
-    let (ranks, baseline_ranks) = (ranks_of(&own, study.genes.len()), differential.ranks());
+    let (ranks, baseline_ranks) = (scores.ranks(study.genes.len()), differential.ranks());
     let mut genes = study.genes_among(&list.genes);
     genes.sort_by_key(|&gene| (ranks[gene].is_nan(), ranks[gene] as usize));
     let table = Table::new("known-ranks", "Ranks of the known genes")

@@ -5,6 +5,7 @@ mod gene;
 mod module;
 mod phenotypes;
 mod ranking;
+mod roc;
 
 use super::{outcome::Outcome, score::Level, tables::best_phenotype};
 use crate::{
@@ -22,6 +23,7 @@ pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_view(phenotypes::SCORES, phenotypes::show_scores);
     catalogue.add_view(phenotypes::CLUSTERS, phenotypes::show_clusters);
     catalogue.add_view(baseline::INFO, baseline::show);
+    catalogue.add_view(roc::INFO, roc::show);
 }
 
 fn is_idea(scope: &Scope) -> bool {
@@ -55,7 +57,7 @@ fn phenotype() -> Field<usize> {
     let best = |form: &Form| {
         let Scope { study, findings, .. } = form.scope;
         let outcome = findings.detail::<Outcome>().ok()?;
-        let gene = study.gene(form.value("gene")).or_else(|| study.gene(findings.rankings[0].genes.first()?))?;
+        let gene = form.scope.gene(form.value("gene")).or_else(|| study.gene(findings.rankings[0].genes.first()?))?;
         let best_at = |level| best_phenotype(&outcome.all_scores(level), gene);
         let best = best_at(outcome.level).or_else(|| best_at(Level::Sensitive)).unwrap_or(0);
         Some(outcome.phenotypes[best].group.name.clone())

@@ -7,14 +7,13 @@ use crate::{
     Result,
     contract::{Arrow, Colour, Edge, Exhibit, Graph, Key, Node, Scope, Shape, ViewInfo, field, nested},
     methods::idea::{
-        interactome::Kind,
         outcome::{MODULE_SIZE, Outcome, Phenotype},
         score::{Call, Level},
         tables::edges_among,
     },
     settings,
     stats::tails::LnP,
-    study::rounded,
+    study::{interactome::Kind, rounded},
 };
 
 pub const INFO: ViewInfo =

@@ -17,7 +17,7 @@ use crate::{
     numeric::{rank::sorted, vector::Moments},
     settings,
     stats::tails::{LnP, gamma_upper},
-    study::{Findings, Module, Modules, Study, Table},
+    study::{Findings, Module, Modules, ScoreKind, Study, Table},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -27,6 +27,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "two groups and a network",
     citation: "Chuang et al., Mol Syst Biol 3:140, 2007",
     purpose: Purpose::Rival,
+    revision: 2,
 };
 
 const LEVEL: f64 = 0.05;
@@ -165,7 +166,7 @@ fn findings(passed: &[Passed], survivors: [usize; 4], settings: &Settings, setup
     let columns = Table::new("genes", "Genes by their best subnetwork")
         .numbers("score", "Mutual information with the class of the best passing subnetwork that has the gene", best)
         .counts("modules", "How many passing subnetworks have it", counts);
-    findings.rank_genes(INFO.name, study, &setup.genes, columns);
+    findings.rank_genes(INFO.name, ScoreKind::Strength, study, &setup.genes, columns);
     add_modules(&mut findings, passed, setup, study);
     if lists.len() > 1 {
         let names: Vec<String> = setup.cohorts.iter().map(|cohort| cohort.name.clone()).collect();

@@ -29,6 +29,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "nothing",
     citation: CITATION,
     purpose: Purpose::Simulate,
+    revision: 1,
 };
 
 pub const PLANTED: [usize; 5] = [10, 20, 30, 40, 50];

@@ -8,7 +8,11 @@ use super::{applies, by_group, column_label, group_label};
 use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, HeatMap, Layer, Mark, Ramp, Scope, Strip, ViewInfo, field},
-    methods::influence::{consistency::Tally, design::Model, outcome::Outcome},
+    methods::influence::{
+        consistency::Tally,
+        design::Model,
+        outcome::{Outcome, RankedNodes},
+    },
     numeric::rank::median,
     settings,
     study::Table,
@@ -86,7 +90,7 @@ pub fn show_consistency((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let outcome = scope.findings.detail::<Outcome>()?;
     let consistent: BTreeSet<usize> = outcome.consistent().into_iter().flatten().collect();
     let mut seen = BTreeSet::new();
-    let mut nodes = outcome.ranked().0;
+    let mut nodes = outcome.ranked().nodes;
     nodes.retain(|node| consistent.contains(node) && seen.insert(outcome.groups[*node]));
     let genes = nodes.iter().map(|&node| outcome.genes[node]);
     let mut table =
@@ -120,7 +124,7 @@ pub fn show_consistency((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
 
 pub fn show_orders((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let outcome = scope.findings.detail::<Outcome>()?;
-    let (count, (mut nodes, shares)) = (outcome.genes.len(), outcome.ranked());
+    let (count, RankedNodes { mut nodes, shares, .. }) = (outcome.genes.len(), outcome.ranked());
     nodes.truncate(shares.partition_point(|&share| share > 0.0));
     nodes.retain(|&node| outcome.groups[node] == node);
     let tally = Tally::new(&outcome.fits, count);

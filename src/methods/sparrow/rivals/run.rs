@@ -16,7 +16,7 @@ use crate::{
     numeric::{rank::descending, vector::row},
     settings,
     stats::regression::Line,
-    study::{Findings, Ranking, Study, Table, rounded},
+    study::{Findings, Ranking, ScoreKind, Study, Table, rounded},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -26,6 +26,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "one cohort",
     citation: sparrow::INFO.citation,
     purpose: Purpose::Rival,
+    revision: 2,
 };
 
 /// Value, label and time relative to SPARROW's.
@@ -173,10 +174,20 @@ impl Board {
         for (at, (name, _)) in orders.iter().enumerate().skip(1) {
             columns = columns.numbers(&name.to_lowercase(), &format!("Its score by {name}"), column(at));
         }
-        findings.rank_genes(first, study, &listed.iter().map(|&at| regulators[at]).collect::<Vec<_>>(), columns);
+        findings.rank_genes(
+            first,
+            ScoreKind::Strength,
+            study,
+            &listed.iter().map(|&at| regulators[at]).collect::<Vec<_>>(),
+            columns,
+        );
         findings.tables.rotate_right(1);
         for ((name, _), scores) in orders.iter().zip(scores).skip(1) {
-            findings.rankings.push(Ranking::new(name, study.gene_names(&regulators).into_iter().zip(scores)));
+            findings.rankings.push(Ranking::new(
+                name,
+                ScoreKind::Strength,
+                study.gene_names(&regulators).into_iter().zip(scores),
+            ));
         }
         let names: Vec<&str> = orders.iter().map(|order| order.0.as_str()).collect();
         findings.summary =

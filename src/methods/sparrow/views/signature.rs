@@ -11,8 +11,8 @@ use crate::{
     },
     settings,
     stats::{basic::correlation_p, enrichment::Overlap, survival::pick},
-    study::{Pick, Table},
-    validate::{enrichment::choose::top_count, survival::Signature},
+    study::{Pick, Signature, Table},
+    validate::enrichment::choose::top_count,
 };
 
 pub const INFO: ViewInfo = ViewInfo {

@@ -7,14 +7,13 @@ mod run;
 mod views;
 
 use super::{
-    Signature,
     enrichment::blind_ranking,
     patients::{Model, cohort_column},
 };
 use crate::{
     contract::{AnalysisInfo, Catalogue, Field, Form, Group, Offer, Purpose, field, nested},
     fail, settings,
-    study::{Attribute, GeneList, Origin, Pick, Ranking, fold},
+    study::{Attribute, GeneList, Pick, Ranking, Signature, fold},
 };
 
 const INFO: AnalysisInfo = AnalysisInfo {
@@ -24,6 +23,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "survival times, best in two cohorts",
     citation: "Simon et al., J Stat Softw 39:5, 2011; Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Check,
+    revision: 1,
 };
 
 pub fn register(catalogue: &mut Catalogue) {
@@ -67,10 +67,6 @@ settings! {
         /// The known signature. Without one, the hallmark genes of proliferation (G2M checkpoint) stand in.
         signature: Option<Pick<Signature>> = field::resource("Known signature", "")
             .optional()
-            .default_from(|form| {
-                let own = form.scope.library.all::<Signature>().filter(|pick| pick.entry.origin == Origin::User);
-                own.last().map(|pick| pick.entry.name.clone())
-            })
             .shown_if(|form| fold(form.value("compare-known")) == "true"),
         /// The lasso's share of the penalty. Lower values keep more genes.
         alpha: f64 = field::number("Alpha", 0.01..=1.0).default(0.5).advanced(),

@@ -16,9 +16,8 @@ use crate::{
     fail,
     numeric::{rank::descending, vector::standardise_rows},
     stats::survival::{RiskModel, pick},
-    study::{Findings, GeneSets, Library, Study, Table, rounded},
+    study::{Findings, GeneSets, Library, Study, Table, covariates::names, rounded},
     validate::survival::{
-        covariates::names,
         enrichment::{check_blind, ranked_among},
         screen,
     },

@@ -1,0 +1,78 @@
+//! A result, with everything that it came from.
+
+use std::rc::Rc;
+
+use super::{Reading, Recipe};
+use crate::{
+    Result,
+    contract::{AnalysisInfo, Input},
+    formats::{gene_names::GeneNames, source::Source},
+    intake::readers,
+    study::{Endpoint, Entry, Findings, Maker, Origin, Resource, SampleScores, Study},
+};
+
+/// Whatever a result shows or exports follows from these fields alone, so nothing that is done later changes it.
+#[derive(Clone)]
+pub struct Run {
+    pub info: AnalysisInfo,
+    pub recipe: Recipe,
+    pub reading: Rc<Reading>,
+    /// The samples of the reading that the analysis was given.
+    pub study: Rc<Study>,
+    pub endpoint: Option<Endpoint>,
+    /// The resources that the analysis used, each with its role.
+    pub inputs: Vec<Input>,
+    /// The user's files and earlier results that its views take by default, such as the known genes.
+    pub at_hand: Vec<Rc<Entry>>,
+    pub findings: Rc<Findings>,
+    pub seed: u64,
+    /// False for early findings of a job that goes on, or was cancelled.
+    pub is_complete: bool,
+}
+
+impl Run {
+    /// What a reader must know: the study's caveat, any input from other data, and the method's own cautions.
+    pub fn cautions(&self) -> Vec<String> {
+        let foreign = self.inputs.iter().filter_map(Input::foreign_note);
+        self.reading.caveat.iter().cloned().chain(foreign).chain(self.findings.cautions.iter().cloned()).collect()
+    }
+
+    /// Its rankings, scores, modules and products, as entries of the library.
+    pub(super) fn outputs(&self, index: usize) -> Result<Vec<Rc<Entry>>> {
+        let mut entries = Vec::new();
+        for (at, ranking) in self.findings.rankings.iter().enumerate() {
+            entries.push(self.output(index, &ranking.name, move |findings, _| findings.rankings[at].clone()));
+        }
+        for (at, scores) in self.findings.scores.iter().enumerate() {
+            let name = format!("{} {}", self.info.name, scores.name);
+            entries
+                .push(self.output(index, &name, move |findings, study| SampleScores::new(&findings.scores[at], study)));
+        }
+        for (at, modules) in self.findings.modules.iter().enumerate() {
+            entries.push(self.output(index, &modules.name, move |findings, _| findings.modules[at].clone()));
+        }
+        for product in &self.findings.products {
+            let source =
+                Source::from_bytes(format!("result-{}-{}", index + 1, product.file_name), product.text.as_str());
+            // A product spells its genes as the study does, so none is an alias.
+            entries.extend(readers::entries(&source, &GeneNames::default(), &self.origin(index, &product.file_name))?);
+        }
+        let recipe: Rc<str> = self.recipe.to_json().into();
+        Ok(entries.into_iter().map(|entry| Rc::new(entry.made_by(recipe.clone()))).collect())
+    }
+
+    fn output<T: Resource>(
+        &self,
+        index: usize,
+        output: &str,
+        take: impl Fn(&Findings, &Study) -> T + 'static,
+    ) -> Entry {
+        let (name, findings, study) =
+            (format!("{output} (result {})", index + 1), self.findings.clone(), self.study.clone());
+        Entry::new(&name, &name, self.origin(index, output), move || Ok(take(&findings, &study)))
+    }
+
+    fn origin(&self, index: usize, output: &str) -> Origin {
+        Origin::Result(Maker { result: Some(index), analysis: self.info.id.into(), output: output.into() })
+    }
+}

@@ -1,0 +1,113 @@
+//! Studies to try. They are files like any other, and go through the same reader.
+
+pub mod doses;
+mod epigenome;
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::Bundle;
+use crate::{
+    Result, error,
+    formats::{export::tsv, source::Source},
+    study::{Doses, GeneList, Network, Resource, Table, simulated::simulate},
+};
+
+#[derive(Clone, Copy, Serialize, Tsify)]
+pub struct Example {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub description: &'static str,
+    pub credit: &'static str,
+    pub caveat: &'static str,
+    /// The analysis that one click runs, and its settings.
+    pub analysis: &'static str,
+    pub settings: &'static [(&'static str, &'static str)],
+    #[serde(skip)]
+    sources: fn(&Bundle) -> Vec<Source>,
+}
+
+impl Example {
+    pub fn files(&self, bundle: &Bundle) -> Vec<Source> {
+        let mut files = (self.sources)(bundle);
+        files.iter_mut().for_each(|file| file.example = Some(self.id));
+        files
+    }
+}
+
+pub const EXAMPLES: &[Example] = &[
+    Example {
+        id: "simulated",
+        title: "Simulated study",
+        description: "240 tumours and 80 normals, with survival, a network and 40 of 1,000 genes rewired on purpose.",
+        credit: "Generated on demand.",
+        caveat: "Simulated: these genes and patients do not exist.",
+        analysis: "discern",
+        settings: &[],
+        sources: |_| simulated_files(),
+    },
+    Example {
+        id: "leukaemia",
+        title: "Acute lymphoblastic leukaemia",
+        description: "128 adults in five phenotypes, three with a known fusion, and time to relapse.",
+        credit: "Chiaretti et al., Blood 103:2771, 2004. Data package by Xiaochun Li, Artistic-2.0.",
+        caveat: "There are no normal samples and no overall survival, and genes with retired probe ids are absent.",
+        analysis: "discern",
+        settings: &[("group", "phenotype"), ("case", "B-BCR-ABL"), ("control", "B-no-fusion")],
+        sources: |bundle| bundled_files(bundle, "all-chiaretti"),
+    },
+    Example {
+        id: "bladder",
+        title: "Bladder carcinoma",
+        description: "40 tumours and 17 samples of non-tumour urothelium, without survival.",
+        credit: "Dyrskjot et al., Cancer Res 64:4040, 2004 (GSE3167). Data package by Jeffrey T. Leek, Artistic-2.0.",
+        caveat: "Processing batch is confounded with phenotype, and normals are few: a demonstration, not findings.",
+        analysis: "discern",
+        settings: &[],
+        sources: |bundle| bundled_files(bundle, "bladder-gse3167"),
+    },
+];
+
+pub fn example(id: &str) -> Result<&'static Example> {
+    EXAMPLES.iter().find(|example| example.id == id).ok_or_else(|| {
+        let ids: Vec<&str> = EXAMPLES.iter().map(|example| example.id).collect();
+        error!("There is no example \"{id}\". Choose from: {}.", ids.join(", "))
+    })
+}
+
+fn bundled_files(bundle: &Bundle, folder: &str) -> Vec<Source> {
+    let file = |name: &str, kind: &str| bundle.source(&format!("examples/{folder}/{name}")).with_kind(kind);
+    vec![file("expression.tsv.gz", "expression"), file("clinical.tsv", "clinical")]
+}
+
+fn simulated_files() -> Vec<Source> {
+    let simulated = simulate(1);
+    let (study, network) = (&simulated.study, &simulated.network);
+    let mut expression = Table::new("expression", "").text("gene", "", &study.genes);
+    for (sample, values) in study.samples.iter().zip(study.values.columns()) {
+        expression = expression.numbers(sample, "", values.iter().map(|&value| (f64::from(value) * 1e3).round() / 1e3));
+    }
+    let mut clinical = Table::new("clinical", "").text("sample", "", &study.samples);
+    for attribute in &study.clinical.attributes {
+        clinical =
+            clinical.text(&attribute.name, "", attribute.values.iter().map(|value| value.as_deref().unwrap_or("NA")));
+    }
+    let ends = |end: fn(&(u32, u32)) -> u32| network.edges.iter().map(move |edge| &network.genes[end(edge) as usize]);
+    let edges = Table::new("simulated-network", "").text("gene_a", "", ends(|edge| edge.0)).text(
+        "gene_b",
+        "",
+        ends(|edge| edge.1),
+    );
+    let list = |name: &str, list: &GeneList| Table::new(name, "").text("gene", "", &list.genes);
+    let tables = [
+        (expression, "expression"),
+        (clinical, "clinical"),
+        (edges, Network::kind()),
+        (list("simulated-regulators", &simulated.regulators), GeneList::kind()),
+        (list("planted-rewired-genes", &simulated.rewired), GeneList::kind()),
+        (doses::doses(study), Doses::kind()),
+    ];
+    let own = tables
+        .map(|(table, kind)| Source::from_bytes(format!("{}.tsv", table.name), tsv(&table, study)).with_kind(kind));
+    own.into_iter().chain(epigenome::simulated_files(&simulated)).collect()
+}

@@ -1,0 +1,255 @@
+//! A file's values, as they stand in it.
+
+use std::{cell::RefCell, collections::BTreeMap, ops::ControlFlow, rc::Rc};
+
+use super::{
+    form::{Marks, two_readings},
+    layout::Layout,
+    peek::{Peek, is_aside},
+    sheet::Sheet,
+};
+use crate::{
+    Result, fail,
+    formats::{
+        cells::{Mark, Notation, Verdict, is_missing, is_summary_row, quoted},
+        gene_names::GeneNames,
+        rows::{self, Row},
+        source::Source,
+    },
+    study::prepare::Evidence,
+};
+
+pub const MAX_VALUES: u64 = 200_000_000;
+const MAX_ROWS: usize = 2_000_000;
+/// Values are kept in blocks, since one list that doubles as it grows would take three times their size.
+const BLOCK_VALUES: usize = 1 << 18;
+
+/// The id of each row, and what its other columns say of the gene, as `SYMBOL|entrez`.
+#[derive(Default, PartialEq)]
+pub struct Labels {
+    pub ids: Vec<String>,
+    pub hints: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Matrix {
+    pub name: String,
+    pub layout: Layout,
+    /// Files of one sample each share theirs.
+    pub labels: Rc<Labels>,
+    /// What the file says of its samples.
+    pub sheet: Option<Sheet>,
+    /// The text of [`Layout::clinical`] in each row.
+    pub beside: Vec<Vec<String>>,
+    pub evidence: Evidence,
+    pub infinite: u64,
+    /// Summary rows and notes.
+    pub skipped_rows: Vec<String>,
+    /// What the numbers leave open about their decimal mark, and the question to ask if that is too much to assume.
+    pub doubt: Option<usize>,
+    pub question: Option<String>,
+    blocks: Vec<Vec<f32>>,
+}
+
+/// The matrices of the last import, so that a changed decision does not parse them again.
+#[derive(Default)]
+pub struct Parsed(RefCell<BTreeMap<String, Rc<Matrix>>>);
+
+impl Parsed {
+    pub(super) fn matrices(
+        &self,
+        sources: &[&Source],
+        marks: Marks,
+        measure: Option<&str>,
+        names: &GeneNames,
+    ) -> Result<Vec<Rc<Matrix>>> {
+        let key = |source: &Source| Some(format!("{:?}", (&source.name, source.stamp.as_ref()?, marks, measure)));
+        let mut earlier = self.0.take();
+        let kept: Vec<_> = sources.iter().map(|source| earlier.remove(&key(source)?)).collect();
+        drop(earlier);
+        let (mut matrices, mut room) = (Vec::<Rc<Matrix>>::new(), MAX_VALUES);
+        for (source, kept) in sources.iter().zip(kept) {
+            let read = || {
+                let mut matrix = Matrix::read(source, marks, measure, names, room)?;
+                if let Some(last) = matrices.last().filter(|last| last.labels == matrix.labels) {
+                    matrix.labels = last.labels.clone();
+                }
+                Result::<_>::Ok(Rc::new(matrix))
+            };
+            let matrix = kept.map_or_else(read, Ok)?;
+            room = room.saturating_sub(matrix.height() as u64 * matrix.width() as u64);
+            self.0.borrow_mut().extend(key(source).map(|key| (key, matrix.clone())));
+            matrices.push(matrix);
+        }
+        Ok(matrices)
+    }
+}
+
+impl Matrix {
+    pub fn height(&self) -> usize {
+        self.labels.ids.len()
+    }
+
+    pub fn width(&self) -> usize {
+        self.layout.values.len()
+    }
+
+    fn rows_in_block(&self) -> usize {
+        BLOCK_VALUES.div_ceil(self.width())
+    }
+
+    pub fn row(&self, index: usize) -> &[f32] {
+        &self.blocks[index / self.rows_in_block()][index % self.rows_in_block() * self.width()..][..self.width()]
+    }
+
+    fn read(source: &Source, marks: Marks, measure: Option<&str>, names: &GeneNames, room: u64) -> Result<Self> {
+        let peek = Peek::new(source)?;
+        let layout = Layout::new(source, &peek, measure, names)?;
+        if layout.stated_rows.is_some_and(|rows| (rows as u64).saturating_mul(layout.values.len() as u64) > room) {
+            fail!("{}", too_many_values(source));
+        }
+        let sheet = Sheet::inside_matrix(source, &peek, &layout);
+        let mut reading = Reading::new(source, layout.clone(), None, room).finish()?;
+        let (doubt, verdict) = (reading.notation.doubt(), reading.notation.verdict());
+        let question = reading.matrix.question.take().filter(|_| verdict == Verdict::Ambiguous);
+        let given = doubt.and_then(|doubt| marks[doubt].filter(|&mark| mark as usize != doubt));
+        if let Some(mark) = verdict.mark().or(given) {
+            drop(reading);
+            reading = Reading::new(source, layout, Some(mark), room).finish()?;
+        }
+        Ok(Self { sheet, doubt, question, labels: Rc::new(reading.labels), ..reading.matrix })
+    }
+}
+
+fn too_many_values(source: &Source) -> String {
+    format!(
+        "With {} the study is past the limit of 200 million values or 2 million rows. Give a part of it.",
+        source.name
+    )
+}
+
+struct Reading<'a> {
+    source: &'a Source,
+    matrix: Matrix,
+    labels: Labels,
+    notation: Notation,
+    room: u64,
+    /// The line of a row of one cell. It is a note if no values follow.
+    note: Option<u64>,
+    is_closed: bool,
+}
+
+impl<'a> Reading<'a> {
+    fn new(source: &'a Source, layout: Layout, decimal: Option<Mark>, room: u64) -> Self {
+        let matrix = Matrix { name: source.name.clone(), layout, ..Matrix::default() };
+        let (labels, notation) = (Labels::default(), Notation::with(decimal));
+        Self { source, matrix, labels, notation, room, note: None, is_closed: false }
+    }
+
+    fn finish(mut self) -> Result<Self> {
+        let (source, mut last_line) = (self.source, 0);
+        rows::scan(source, |row| {
+            last_line = row.line;
+            self.is_closed |= row.cells[0].eq_ignore_ascii_case("!series_matrix_table_end");
+            if row.line > self.matrix.layout.last_header_line && !is_aside(row) {
+                self.add(row)?;
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        let (layout, found) = (&self.matrix.layout, self.labels.ids.len());
+        if let Some(stated) = layout.stated_rows.filter(|&stated| stated != found) {
+            let problem = format!(
+                "the file ends after {found} rows, and its start says {stated}. Get the whole file, or mend that number."
+            );
+            return Err(source.fault(last_line, 1, problem));
+        } else if layout.format.starts_with("GEO") && !self.is_closed {
+            return Err(source.fault(
+                last_line,
+                1,
+                "the file ends before !series_matrix_table_end. Get the whole file.",
+            ));
+        } else if found == 0 && !self.is_closed {
+            return Err(source.fault(last_line, 1, "no rows of values follow the header. Get the whole file."));
+        }
+        self.matrix.blocks.last_mut().map(Vec::shrink_to_fit);
+        self.matrix.blocks.iter().for_each(|block| self.matrix.evidence.add(block));
+        Ok(self)
+    }
+
+    fn add(&mut self, row: &Row) -> Result<()> {
+        let (source, layout, cells) = (self.source, &self.matrix.layout, row.cells);
+        let id = cells.get(layout.id).copied().unwrap_or_default();
+        let is_note = row.extent() == 1 && cells[0].contains(' ') && !self.labels.ids.is_empty();
+        if is_note || is_summary_row(id) {
+            self.note = self.note.or(is_note.then_some(row.line));
+            self.matrix.skipped_rows.extend((self.matrix.skipped_rows.len() < 100).then(|| cells[0].into()));
+            return Ok(());
+        }
+        let expected = layout.header.extent;
+        // A cell of text takes the memory of about ten values.
+        let size = (layout.values.len() + 10 * layout.clinical.len()) as u64;
+        if let Some(line) = self.note {
+            return Err(source.fault(line, 2, "the row has no values. Mend it, or remove it."));
+        } else if cells.len() < expected {
+            let problem = format!(
+                "the row has {} cells and the header {expected}. Mend the row, or get the whole file.",
+                cells.len()
+            );
+            return Err(source.fault(row.line, cells.len() + 1, problem));
+        } else if row.extent() > expected {
+            let problem =
+                format!("the row has {} cells and the header {expected}. Mend the row or the header.", row.extent());
+            return Err(source.fault(row.line, expected + 1, problem));
+        } else if self.room < size || self.labels.ids.len() == MAX_ROWS {
+            fail!("{}", too_many_values(source));
+        }
+        self.room -= size;
+        self.labels.ids.push(id.into());
+        if layout.symbol.or(layout.entrez).is_some() {
+            let hint = [layout.symbol, layout.entrez].map(|at| at.map(|at| cells[at]).filter(|cell| !is_missing(cell)));
+            self.labels.hints.push(format!("{}|{}", hint[0].unwrap_or_default(), hint[1].unwrap_or_default()));
+        }
+        if !layout.clinical.is_empty() {
+            self.matrix.beside.push(layout.clinical.iter().map(|&at| cells[at].into()).collect());
+        }
+        self.add_values(row)
+    }
+
+    // A browser optimises a function only between calls, so the loop over cells stands alone.
+    #[inline(never)]
+    fn add_values(&mut self, row: &Row) -> Result<()> {
+        let size = self.matrix.rows_in_block() * self.matrix.width();
+        let Matrix { blocks, layout, infinite, question, .. } = &mut self.matrix;
+        if blocks.last().is_none_or(|block| block.len() == size) {
+            blocks.push(Vec::with_capacity(size));
+        }
+        let block = blocks.last_mut().expect("a block was just added");
+        let (start, mut notation) = (block.len(), self.notation);
+        block.resize(start + layout.values.len(), 0.0);
+        for (value, &(at, _)) in block[start..].iter_mut().zip(&layout.values) {
+            let cell = row.cells[at];
+            *value = match notation.read(cell).map(|number| number as f32) {
+                Some(value) if value.is_finite() => value + 0.0,
+                Some(_) if cell.to_lowercase().contains("inf") => {
+                    *infinite += 1;
+                    f32::NAN
+                }
+                None if is_missing(cell) || cell.eq_ignore_ascii_case("none") => f32::NAN,
+                _ => {
+                    let problem = format!("{} is not a number that can be used. Mend it, or write NA.", quoted(cell));
+                    return Err(self.source.fault(row.line, at + 1, problem));
+                }
+            };
+        }
+        self.notation = notation;
+        if question.is_none() && self.notation.has_doubt() {
+            let (at, _) = layout
+                .values
+                .iter()
+                .find(|value| Notation::is_doubtful(row.cells[value.0]))
+                .unwrap_or(&layout.values[0]);
+            *question = Some(self.source.fault(row.line, at + 1, two_readings(row.cells[*at])).message);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,102 @@
+//! The decisions about values and about the quality of samples.
+
+use crate::{
+    contract::{Control, Widget},
+    intake::decisions::{Choice, Flag},
+    study::prepare::{Repeats, Scale, Transform},
+};
+
+pub const SCALE: Choice<Scale> =
+    Flag::new("scale", "Scale of the file", "What the values are as given. For one cohort: COHORT=SCALE.")
+        .always_recorded()
+        .of(&[
+            ("log", "Log values", Scale::Log),
+            ("linear", "Linear (TPM, FPKM, intensities)", Scale::Linear),
+            ("counts", "Read counts", Scale::Counts),
+        ]);
+pub const TRANSFORM: Choice<Transform> = Flag::new(
+    "transform",
+    "Transform",
+    "By default counts of 50 genes or more become log-CPM, other linear values log2(x + 1), and log values stay.",
+)
+.always_recorded()
+.of(&[
+    ("none", "None", Transform::None),
+    ("log2", "log2(x + 1)", Transform::Log2),
+    ("log-cpm", "Log-CPM (voom)", Transform::LogCpm),
+    ("percentiles", "Percentiles within each sample", Transform::Percentiles),
+]);
+pub const REPEATS: Choice<Repeats> =
+    Flag::new("repeats", "Repeated genes", "How several rows or probes of one gene become one.").always_recorded().of(
+        &[
+            ("highest-mean", "Keep the highest mean", Repeats::HighestMean),
+            ("correlated", "Average those correlated above 0.7", Repeats::Correlated),
+            ("mean", "Average all", Repeats::Mean),
+            ("sum", "Add up", Repeats::Sum),
+        ],
+    );
+pub const MISSING: Choice<Missing> =
+    Flag::new("missing", "Missing values", "If kept, an analysis leaves out genes that lack over a fifth of a group.")
+        .always_recorded()
+        .of(&[
+            ("keep", "Keep as missing", Missing::Keep),
+            ("mean", "Fill with the gene's mean", Missing::Mean),
+            ("zero", "Read as zero", Missing::Zero),
+            ("drop", "Leave out those genes", Missing::Drop),
+        ]);
+pub const MIN_VALUE: Flag = Flag::new(
+    "min-value",
+    "Least value",
+    "Keep genes that reach this value, in the file's units. By default 1 for counts.",
+);
+pub const MIN_SHARE: Flag = Flag::new(
+    "min-share",
+    "In a share of samples",
+    "The share of samples, from 0 to 1, that must reach the least value.",
+);
+pub const MIN_MEAN: Flag =
+    Flag::new("min-mean", "Least mean", "Keep genes with this mean on the linear scale. The IDEA paper used 50.");
+pub const MIN_CV: Flag = Flag::new(
+    "min-cv",
+    "Least variation",
+    "Keep genes with this SD over mean on the linear scale. The IDEA paper used 0.3.",
+);
+pub const FILTER_RULE: Choice<bool> =
+    Flag::new("filter-rule", "Mean and variation", "Whether a gene must pass both of those filters.")
+        .of(&[("both", "Must pass both", false), ("either", "One is enough", true)]);
+pub const MOST_VARIABLE: Flag = Flag::new(
+    "most-variable",
+    "Most variable genes",
+    "Keep this many genes, those with the largest SD after the other steps.",
+);
+pub const BATCH: Flag =
+    Flag::new("batch", "Remove batch (ComBat)", "The clinical column that names each sample's batch.");
+pub const BATCH_KEEP: Flag = Flag::new(
+    "batch-keep",
+    "Groups to preserve",
+    "The clinical column whose differences ComBat must keep, or \"none\".",
+);
+pub const COLOUR_BY: Flag =
+    Flag::new("colour-by", "Colour by", "The clinical column that colours the principal components.");
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Missing {
+    Keep,
+    Mean,
+    Zero,
+    Drop,
+}
+
+pub fn all() -> Vec<Control> {
+    let text = |flag: Flag| flag.control("", Widget::Text, "");
+    let mut controls = vec![
+        SCALE.control("", None),
+        TRANSFORM.control("", None),
+        REPEATS.control("", None),
+        MISSING.control("", None),
+    ];
+    controls.extend([MIN_VALUE, MIN_SHARE, MIN_MEAN, MIN_CV].map(text));
+    controls.push(FILTER_RULE.control("", None));
+    controls.extend([MOST_VARIABLE, BATCH, BATCH_KEEP, COLOUR_BY].map(text));
+    controls
+}

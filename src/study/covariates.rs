@@ -1,0 +1,61 @@
+//! Clinical columns as the terms of a regression.
+
+use std::collections::BTreeMap;
+
+use super::Attribute;
+use crate::stats::survival::pick;
+
+pub fn names(columns: &[Attribute], separator: &str) -> String {
+    columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(separator)
+}
+
+pub struct Covariate<'a> {
+    pub column: &'a Attribute,
+    /// By sample, unless the column holds categories.
+    pub numbers: Option<Vec<f64>>,
+}
+
+impl<'a> Covariate<'a> {
+    pub fn new(column: &'a Attribute) -> Self {
+        Self { column, numbers: column.numbers() }
+    }
+}
+
+/// One coefficient of a model.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub struct Term {
+    pub label: String,
+    /// The column or score that it comes from.
+    pub source: String,
+}
+
+/// Each term with its values in these samples, which must have every covariate. A category gives an indicator for
+/// each level but its commonest.
+pub fn terms(covariates: &[Covariate], samples: &[usize]) -> Vec<(Term, Vec<f64>)> {
+    let mut terms = Vec::new();
+    for Covariate { column, numbers } in covariates {
+        let term = |label: String| Term { label, source: column.name.clone() };
+        if let Some(numbers) = numbers {
+            terms.push((term(format!("{}, per unit", column.name)), pick(numbers, samples)));
+        } else if let Some(((reference, _), others)) = levels(column, samples).split_first_mut() {
+            others.sort();
+            for (level, positions) in others {
+                let mut indicator = vec![0.0; samples.len()];
+                positions.iter().for_each(|&at| indicator[at] = 1.0);
+                terms.push((term(format!("{}: {level} against {reference}", column.name)), indicator));
+            }
+        }
+    }
+    terms
+}
+
+/// The column's levels with their positions in `samples`, the commonest first.
+pub fn levels<'a>(column: &'a Attribute, samples: &[usize]) -> Vec<(&'a str, Vec<usize>)> {
+    let mut levels = BTreeMap::<&str, Vec<usize>>::new();
+    for (at, &sample) in samples.iter().enumerate() {
+        column.values[sample].iter().for_each(|level| levels.entry(level).or_default().push(at));
+    }
+    let mut levels: Vec<_> = levels.into_iter().collect();
+    levels.sort_by_key(|level| std::cmp::Reverse(level.1.len()));
+    levels
+}

@@ -1,0 +1,138 @@
+//! Prior knowledge about genes, each kind in a canonical form.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Result, error, fail, resource, study::Study};
+
+/// Methods hold a few square matrices of this side in every worker.
+const MAX_REGULATORS: usize = 8_000;
+
+/// Distinct genes in order of name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GeneList {
+    pub genes: Vec<String>,
+}
+resource!(GeneList, "gene list");
+
+impl GeneList {
+    pub fn new(genes: impl IntoIterator<Item = String>) -> Self {
+        Self { genes: genes.into_iter().collect::<BTreeSet<_>>().into_iter().collect() }
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.genes.binary_search_by(|gene| gene.as_str().cmp(name)).is_ok()
+    }
+
+    /// The positions in `genes`, some of the study's, of those that are in this list of regulators.
+    pub fn as_regulators(&self, study: &Study, genes: &[usize]) -> Result<Vec<usize>> {
+        let found: Vec<usize> = (0..genes.len()).filter(|&at| self.contains(&study.genes[genes[at]])).collect();
+        if found.is_empty() {
+            let examples = |genes: &[String]| genes[..genes.len().min(3)].join(", ");
+            let problem = error!(
+                "None of the {} regulators (such as {}) is among the {} genes that vary in the matrix (such as {}). \
+                 Give a list of regulators that uses the matrix's own ids.",
+                self.genes.len(),
+                examples(&self.genes),
+                genes.len(),
+                examples(&study.genes),
+            );
+            return Err(problem.in_setting("regulators", "Regulators"));
+        } else if found.len() > MAX_REGULATORS {
+            fail!(
+                "{} regulators are in the matrix, and the limit is {MAX_REGULATORS}. Give a shorter list.",
+                found.len()
+            );
+        }
+        Ok(found)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GeneSet {
+    pub name: String,
+    /// The source's own id, such as `GO:0009256`.
+    pub id: String,
+    /// Rising indices into [`GeneSets::genes`].
+    pub members: Vec<u32>,
+}
+
+/// Gene sets in order of name, over one list of genes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GeneSets {
+    pub genes: Vec<String>,
+    pub sets: Vec<GeneSet>,
+}
+resource!(GeneSets, "gene set collection");
+
+impl GeneSets {
+    /// From (name, id, genes).
+    pub fn new(sets: Vec<(String, String, Vec<String>)>) -> Self {
+        let genes = distinct(sets.iter().flat_map(|set| &set.2));
+        let index = |(name, id, members): (String, String, Vec<String>)| {
+            let members: BTreeSet<u32> = members.iter().map(|gene| position(&genes, gene)).collect();
+            GeneSet { name, id, members: members.into_iter().collect() }
+        };
+        let mut sets: Vec<GeneSet> = sets.into_iter().map(index).collect();
+        sets.sort_by(|a, b| (&a.name, &a.members).cmp(&(&b.name, &b.members)));
+        Self { genes, sets }
+    }
+}
+
+/// MSigDB writes "mitotic cell cycle" as GOBP_MITOTIC_CELL_CYCLE. Other names are left alone.
+pub fn readable(name: &str) -> String {
+    let sources = ["GOBP_", "GOCC_", "GOMF_", "HALLMARK_", "KEGG_", "REACTOME_", "WP_"];
+    let words = sources.iter().find_map(|source| name.strip_prefix(source));
+    let spell = |word: &str| {
+        let is_acronym = word.len() == 1 || ["DNA", "RNA", "MHC", "ATP", "II"].contains(&word);
+        if is_acronym { word.to_string() } else { word.to_lowercase() }
+    };
+    words.map_or(name.into(), |words| words.split('_').map(spell).collect::<Vec<String>>().join(" "))
+}
+
+/// An undirected network without loops or repeated edges.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Network {
+    pub genes: Vec<String>,
+    /// Indices into `genes`, the smaller first, in rising order.
+    pub edges: Vec<(u32, u32)>,
+    /// Each edge's confidence from 0 to 1, or nothing if the source gives none.
+    pub confidences: Vec<f32>,
+}
+resource!(Network, "network");
+
+impl Network {
+    /// From (gene, gene, confidence). A repeated edge keeps its highest confidence.
+    pub fn new(mut listed: Vec<(String, String, Option<f32>)>) -> Self {
+        listed.retain(|edge| edge.0 != edge.1);
+        let genes = distinct(listed.iter().flat_map(|edge| [&edge.0, &edge.1]));
+        let index = |(a, b, confidence): &(String, String, Option<f32>)| {
+            let (a, b) = (position(&genes, a), position(&genes, b));
+            ((a.min(b), a.max(b)), confidence.unwrap_or(1.0))
+        };
+        let mut edges: Vec<_> = listed.iter().map(index).collect();
+        edges.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+        edges.dedup_by_key(|edge| edge.0);
+        let (edges, confidences) = edges.into_iter().unzip();
+        let is_scored = listed.iter().any(|edge| edge.2.is_some());
+        Self { genes, edges, confidences: if is_scored { confidences } else { Vec::new() } }
+    }
+
+    /// The edges of at least this confidence whose genes were both measured, as pairs of the study's genes.
+    pub fn edges_in(&self, study: &Study, confidence: f32) -> Vec<(usize, usize)> {
+        let measured: Vec<Option<usize>> = self.genes.iter().map(|gene| study.gene(gene)).collect();
+        let is_trusted = |edge: usize| self.confidences.get(edge).is_none_or(|&own| own >= confidence);
+        let trusted = self.edges.iter().enumerate().filter(|(edge, _)| is_trusted(*edge));
+        trusted.filter_map(|(_, &(a, b))| measured[a as usize].zip(measured[b as usize])).collect()
+    }
+}
+
+fn distinct<'a>(genes: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let distinct: std::collections::HashSet<&String> = genes.collect();
+    GeneList::new(distinct.into_iter().cloned()).genes
+}
+
+fn position(genes: &[String], gene: &String) -> u32 {
+    genes.binary_search(gene).expect("every gene was listed") as u32
+}

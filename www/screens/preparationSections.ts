@@ -1,0 +1,14 @@
+// The parts of the review that are about values and samples.
+
+/** The engine's flags and panels that a part of the screen holds, by their names. */
+export type Section = { title: string; flags: string; panels: string; folded?: { title: string; flags: string } };
+
+export const PREPARATION: Section[] = [
+  {
+    title: "Values",
+    flags: "scale transform repeats missing batch batch-keep",
+    panels: "distribution sample-spread",
+    folded: { title: "Filter genes", flags: "min-value min-share min-mean min-cv filter-rule most-variable" },
+  },
+  { title: "Samples", flags: "colour-by normal-column normal-values exclude", panels: "pca clinical" },
+];
