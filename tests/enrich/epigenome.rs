@@ -159,8 +159,8 @@ fn files_that_do_not_belong_together_are_refused() {
         ("chr1\t900000\t900100\n", "past the end of chromosome 1"),
         ("scaffold_9\t5\t9\n", "match none"),
     ] {
-        let name = add::<Peaks>(&mut session, Source::from_bytes("odd.bed", text)).unwrap();
-        refuse(&session, &[("case-open", &name), ("build", "GRCh38")], words);
+        let added = add::<Peaks>(&mut session, Source::from_bytes("odd.bed", text)).unwrap();
+        refuse(&session, &[("case-open", &added.name()), ("build", "GRCh38")], words);
     }
 }
 
