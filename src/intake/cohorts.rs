@@ -35,6 +35,9 @@ pub struct Cohort {
     pub evidence: Evidence,
     /// Clinical columns may then stand beside the genes, and pass for them.
     pub had_samples_in_rows: bool,
+    /// The column that was read where a file has several for each sample, such as `numreads` or `tpm`; else empty.
+    #[allow(dead_code, reason = "it is there for the preparation of estimated counts")]
+    pub measure: String,
 }
 
 /// A gene, the id that tells its rows apart if it has several, and the rank among rows with the same id.
@@ -84,7 +87,8 @@ pub fn gather(matrices: &[&Oriented], naming: &mut Naming, work: &mut Work) -> R
     columns.sort_by(order);
     let genes = rows.into_iter().map(|key| key.0.clone()).collect();
     let (evidence, had_samples_in_rows) = (evidence(matrices)?, matrices.iter().any(|own| own.is_transposed));
-    let mut cohort = Cohort { name: String::new(), genes, samples, values, evidence, had_samples_in_rows };
+    let measure = matrices[0].matrix.layout.measure.clone();
+    let mut cohort = Cohort { name: String::new(), genes, samples, values, evidence, had_samples_in_rows, measure };
     cohort.keep_samples(&columns);
     Ok(cohort)
 }

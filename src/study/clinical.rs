@@ -1,6 +1,6 @@
 //! The clinical table: text per sample, which callers read as levels or numbers.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::{Error, Result, error};
 
@@ -80,9 +80,21 @@ impl Attribute {
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Clinical {
     pub attributes: Vec<Attribute>,
+    /// The level that a category's others are compared with, by the column's name, where one was chosen.
+    #[serde(default)]
+    pub references: BTreeMap<String, String>,
 }
 
 impl Clinical {
+    pub fn new(attributes: Vec<Attribute>) -> Self {
+        Self { attributes, references: BTreeMap::new() }
+    }
+
+    /// The chosen reference level of a column.
+    pub fn reference(&self, column: &Attribute) -> Option<&str> {
+        self.references.get(&column.name).map(String::as_str)
+    }
+
     pub fn attribute(&self, name: &str) -> Result<&Attribute> {
         self.attributes.iter().find(|attribute| fold(&attribute.name) == fold(name)).ok_or_else(|| {
             let names: Vec<&str> = self.attributes.iter().take(30).map(|attribute| attribute.name.as_str()).collect();
@@ -99,6 +111,6 @@ impl Clinical {
             name: attribute.name.clone(),
             values: samples.iter().map(|&sample| attribute.values[sample].clone()).collect(),
         };
-        Self { attributes: self.attributes.iter().map(select).collect() }
+        Self { attributes: self.attributes.iter().map(select).collect(), references: self.references.clone() }
     }
 }

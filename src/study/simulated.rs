@@ -113,5 +113,5 @@ fn draw_clinical(risks: &[f32], random: &mut Random) -> Clinical {
         }
     }
     let named = ["group", "age", "stage", "os_months", "os_event"].into_iter().zip(columns);
-    Clinical { attributes: named.map(|(name, values)| Attribute { name: name.into(), values }).collect() }
+    Clinical::new(named.map(|(name, values)| Attribute { name: name.into(), values }).collect())
 }

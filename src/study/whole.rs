@@ -56,7 +56,7 @@ impl Study {
     /// ```
     pub fn new(genes: Vec<String>, samples: Vec<String>, values: Array2<f32>, columns: Vec<Attribute>) -> Result<Self> {
         let count = samples.len();
-        let (clinical, values) = (Clinical { attributes: columns }, Arc::new(values));
+        let (clinical, values) = (Clinical::new(columns), Arc::new(values));
         let (patients, is_normal) = ((0..count).collect(), vec![false; count]);
         Self { genes, samples, values, clinical, patients, is_normal, ..Self::default() }.checked()
     }

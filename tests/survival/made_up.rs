@@ -43,9 +43,7 @@ pub fn study(seed: u64, genes: usize, patients: usize, effect: f64) -> Study {
         genes: (0..genes).map(|gene| format!("G{gene:03}")).collect(),
         samples: (0..patients).map(|at| format!("S{at}")).collect(),
         values: values.into(),
-        clinical: Clinical {
-            attributes: named.map(|(name, values)| Attribute { name: name.into(), values }).collect(),
-        },
+        clinical: Clinical::new(named.map(|(name, values)| Attribute { name: name.into(), values }).collect()),
         keys: (0..patients as u32).collect(),
         patients: (0..patients).collect(),
         is_normal: vec![false; patients],
