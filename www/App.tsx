@@ -23,7 +23,7 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
     if (!hasFollowed.current) follow();
     hasFollowed.current = true;
   });
-  const { job, paused, waiting, error, notice, isReading, isUnsaved } = workspace.state;
+  const { job, paused, waiting, error, notice, prompt, isReading, isUnsaved } = workspace.state;
   const hasWork = isUnsaved || job !== undefined;
   const nameOf = (id: string): string | undefined => contents.analyses.find((info) => info.id === id)?.name;
   useEffect(() => {
@@ -70,6 +70,13 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
         <div class="notice" role="status">
           <p>{notice}</p>
           <button onClick={() => workspace.update({ notice: undefined })}>Dismiss</button>
+        </div>
+      )}
+      {prompt && (
+        <div class={prompt.isError ? "error" : "notice"} role={prompt.isError ? "alert" : "status"}>
+          <p>{prompt.text}</p>
+          <button onClick={() => void prompt.act()}>{prompt.label}</button>
+          <button onClick={() => workspace.update({ prompt: undefined })}>Dismiss</button>
         </div>
       )}
       {error && (

@@ -47,3 +47,42 @@ export async function sortFiles(all: File[]): Promise<{ records: File[]; files: 
   const isRecord = await Promise.all(rest.map(async (file) => engine("isRecord", await handOver(file))));
   return { records: rest.filter((_, at) => isRecord[at]), files: rest.filter((_, at) => !isRecord[at]) };
 }
+
+/** The open files with some more. `namesakes` gives, by each name that had to change, the name that was taken. */
+export type Joined = { files: File[]; namesakes: Map<string, string>; repeated: string[]; renewed: string[] };
+
+/**
+ * A file never takes the place of another of its name, unless that one can no longer be read: it was then changed on
+ * disk, and this is its new content. The same file a second time is not added.
+ */
+export async function joinFiles(open: File[], added: File[]): Promise<Joined> {
+  const byName = new Map(open.map((file) => [file.name, file]));
+  const joined: Omit<Joined, "files"> = { namesakes: new Map(), repeated: [], renewed: [] };
+  for (const file of added) {
+    for (let number = 1; ; number++) {
+      const name = number === 1 ? file.name : file.name.replace(/(\.[^/]*)?$/, ` (${number})$1`);
+      const earlier = byName.get(name);
+      const likeness = earlier && (await compare(earlier, file));
+      if (likeness === "different") continue;
+      if (likeness === "same") joined.repeated.push(name);
+      else byName.set(name, named(file, name));
+      if (likeness === "unreadable") joined.renewed.push(name);
+      if (!earlier && number > 1) joined.namesakes.set(name, file.name);
+      break;
+    }
+  }
+  return { ...joined, files: [...byName.values()] };
+}
+
+async function compare(earlier: File, later: File): Promise<"same" | "different" | "unreadable"> {
+  const SLICE = 1 << 22;
+  const bytesOf = async (file: File, start: number): Promise<Uint8Array> =>
+    new Uint8Array(await file.slice(start, start + SLICE).arrayBuffer());
+  for (let start = 0; start === 0 || start < earlier.size; start += SLICE) {
+    const known = await bytesOf(earlier, start).catch(() => undefined);
+    if (!known) return "unreadable";
+    if (earlier.size !== later.size) return "different";
+    if ((await bytesOf(later, start)).some((byte, at) => byte !== known[at])) return "different";
+  }
+  return "same";
+}

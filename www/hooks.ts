@@ -54,3 +54,9 @@ export function useOfferedValues(
     onChange(Object.fromEntries(Object.entries(values).filter(([key]) => !withdrawn.includes(key))));
   });
 }
+
+/** Whether a list separated by commas has an item. The engine takes any letter case, and spaces around the commas. */
+export function isListed(item: string, list: string): boolean {
+  const plain = (text: string): string => `,${text.toLowerCase().replace(/\s*,\s*/g, ",")},`;
+  return plain(list).includes(plain(item));
+}

@@ -25,7 +25,17 @@ export async function openProject(file: File): Promise<Omit<State, "revision">> 
     files: files.map(([name, bytes]) => new File([bytes as BlobPart], name)),
   };
   const paused = await engine("pausedPlans");
-  return { ...EMPTY, waiting: undefined, ...kept, inputs, review, results: await outlines(results), hidesIds, paused };
+  return {
+    ...EMPTY,
+    waiting: undefined,
+    prompt: undefined,
+    ...kept,
+    inputs,
+    review,
+    results: await outlines(results),
+    hidesIds,
+    paused,
+  };
 }
 
 export async function outlines(indices: number[]): Promise<State["results"]> {

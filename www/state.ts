@@ -10,6 +10,10 @@ export type ViewState = { tab?: string; values: Values; layouts?: Record<string,
 export type Position = { x: number; y: number };
 /** Recipes and stored results that did not fit yet, with the files that came along. */
 export type Waiting = { records: File[]; files: File[] };
+/** What Undo goes back to. */
+export type Step = Pick<Kept, "settings" | "views"> & { inputs: Inputs; isOtherStudy: boolean };
+/** A message with a way to do the other thing. */
+export type Prompt = { text: string; label: string; act: () => unknown; isError?: boolean };
 export type ActiveJob = {
   analysis: string;
   progress?: Progress;
@@ -29,6 +33,9 @@ export type Kept = {
 
 export type State = Kept & {
   inputs: Inputs;
+  /** The decisions that were made and are still being read. */
+  pending: Values;
+  history: Step[];
   review?: Review;
   results: Record<number, Outline>;
   /** Rises whenever the engine's session changes, so that forms and views ask again. */
@@ -43,6 +50,7 @@ export type State = Kept & {
   waiting?: Waiting;
   notice?: string;
   error?: string;
+  prompt?: Prompt;
 };
 
 export type Update = (change: Partial<State> | ((state: State) => Partial<State>)) => void;
@@ -53,6 +61,8 @@ export const EMPTY: State = {
   views: {},
   paused: [],
   inputs: { files: [], decisions: {} },
+  pending: {},
+  history: [],
   results: {},
   revision: 0,
   isReading: false,

@@ -1,112 +1,31 @@
 // What the user can do.
 
-import { useState } from "preact/hooks";
-import { sortFiles } from "./drop";
-import { engine, handOver } from "./engine/engine";
-import type { Contents, Example, StudyFrom, Values } from "./generated/oncowire";
+import { useRef, useState } from "preact/hooks";
+import { engine } from "./engine/engine";
+import type { Contents, Example, Values } from "./generated/oncowire";
 import { messageOf } from "./hooks";
 import { type LeftOut, performPlan } from "./jobs";
 import * as project from "./project";
-import { EMPTY, type Inputs, type State, type Update, type Waiting } from "./state";
-
-const BUSY = "Wait for the analysis that is running, or cancel it.";
+import { BUSY, createReader } from "./reading";
+import { EMPTY, type State, type Update } from "./state";
 
 export type Workspace = ReturnType<typeof useWorkspace>;
 
 export function useWorkspace({ examples, analyses }: Contents) {
   const [state, setState] = useState(EMPTY);
-  const update: Update = (change) =>
-    setState((old) => ({ ...old, ...(typeof change === "function" ? change(old) : change) }));
+  const latest = useRef(EMPTY);
+  const update: Update = (change) => {
+    latest.current = { ...latest.current, ...(typeof change === "function" ? change(latest.current) : change) };
+    setState(latest.current);
+  };
   const report = (error: unknown): void => update({ error: messageOf(error) });
 
-  /** Whatever cannot be read leaves what is open as it was. */
-  async function read(load: () => Promise<Partial<State>>): Promise<boolean> {
-    update({ isReading: true, error: undefined, notice: undefined });
-    try {
-      const loaded = await load();
-      const standings = new Map(await engine("resultStandings"));
-      update((old) => {
-        const outlines = Object.values({ ...old.results, ...loaded.results }).filter(({ index }) =>
-          standings.has(index),
-        );
-        const results = outlines.map(
-          (outline) => [outline.index, { ...outline, ...standings.get(outline.index) }] as const,
-        );
-        return { ...loaded, results: Object.fromEntries(results), revision: old.revision + 1, isReading: false };
-      });
-      return true;
-    } catch (error) {
-      update({ isReading: false, error: messageOf(error) });
-      return false;
-    }
-  }
+  const perform = (planning: Promise<LeftOut[] | void>): Promise<void> =>
+    performPlan(planning, latest.current.workers, update);
 
-  /** Reads a new study or, with other files or decisions, the open one again. */
-  function open(inputs: Inputs, isNew = false, change: Partial<State> = {}): Promise<boolean> {
-    return read(async () => {
-      const files = await Promise.all(inputs.files.map(handOver));
-      const review = await engine("openStudy", files, inputs.example?.id, inputs.decisions, isNew);
-      return { inputs, review, screen: "review", ...(isNew && afresh()), ...change };
-    });
-  }
-
-  /** Choices that were made for one study mean nothing in the next. */
-  const afresh = (): Partial<State> => ({ settings: {}, views: { ...state.views, explore: undefined } });
-
-  const withOpenFiles = (files: File[]): File[] => [
-    ...state.inputs.files.filter((old) => !files.some((file) => file.name === old.name)),
-    ...files,
-  ];
-
-  /** On the start screen files begin a new study; elsewhere they join the open one. */
-  async function addFiles(dropped: File[]): Promise<void> {
-    const saved = dropped.find((file) => file.name.endsWith(project.PROJECT_ENDING));
-    update({ isReading: true });
-    const { records, files } = await sortFiles(saved ? [] : dropped).finally(() => update({ isReading: false }));
-    if ((saved || records.length > 0) && state.job) return report(BUSY);
-    if (saved) {
-      if (!state.isUnsaved || confirm("Opening a project closes your unsaved results. Open it?"))
-        await read(() => project.openProject(saved));
-      return;
-    }
-    if (records.length > 0) return void (await takeUp({ records, files }));
-    const { waiting } = state;
-    const others = waiting?.files.filter((old) => !files.some((file) => file.name === old.name)) ?? [];
-    if (waiting && !state.job && (await takeUp({ ...waiting, files: [...others, ...files] }))) return;
-    if (state.screen === "start") await open({ files, decisions: {} }, true);
-    else await open({ ...state.inputs, files: withOpenFiles(files) });
-  }
-
-  /** Opens stored results and verifies recipes, on the first study that fits them. If none does, they wait. */
-  async function takeUp(waiting: Waiting): Promise<boolean> {
-    const hasFiles = waiting.files.length > 0;
-    const tries: StudyFrom[] = hasFiles ? ["files", "moreFiles"] : ["open", "files"];
-    let hasPlan = false;
-    const isTaken = await read(async () => {
-      const refusals: string[] = [];
-      for (const from of tries) {
-        const files = from === "files" ? waiting.files : withOpenFiles(waiting.files);
-        const [records = [], chosen = []] = await Promise.all(
-          [waiting.records, files].map((some) => Promise.all(some.map(handOver))),
-        );
-        const taken = await engine("takeUp", records, from, chosen, state.inputs.example?.id).catch(
-          (error) => void refusals.push(messageOf(error)),
-        );
-        if (!taken) continue;
-        hasPlan = taken.hasPlan;
-        const inputs = { files, decisions: taken.decisions, example: examples.find(({ id }) => id === taken.example) };
-        const results = await project.outlines(taken.results);
-        const screen = taken.results.at(-1) ?? (from === "files" ? "review" : state.screen);
-        return { inputs, review: taken.review, results, screen, ...(from === "files" && afresh()) };
-      }
-      throw new Error(refusals[0] ?? "This needs the study that it was computed on. Add the study's files.");
-    });
-    update({ waiting: isTaken ? undefined : waiting });
-    if (hasPlan) await perform(Promise.resolve());
-    return isTaken;
-  }
-
-  const perform = (planning: Promise<LeftOut[] | void>): Promise<void> => performPlan(planning, state.workers, update);
+  const [reader] = useState(() =>
+    createReader({ latest: () => latest.current, update, examples, performPlanned: () => perform(Promise.resolve()) }),
+  );
 
   const run = (analysis: string, values: Values): Promise<void> => perform(engine("planAnalysis", analysis, values));
 
@@ -122,7 +41,7 @@ export function useWorkspace({ examples, analyses }: Contents) {
   async function runExample(example: Example, analysis = example.analysis): Promise<void> {
     const values = analysis === example.analysis ? Object.fromEntries(example.settings) : {};
     const change: Partial<State> = { screen: "ask", analysis, settings: { [analysis]: values } };
-    if (!(await open({ files: [], example, decisions: {} }, true, change))) return;
+    if (!(await reader.open({ files: [], example, decisions: {} }, true, change))) return;
     await (analysis === "all" ? runAll({}) : run(analysis, values));
   }
 
@@ -166,10 +85,8 @@ export function useWorkspace({ examples, analyses }: Contents) {
     state,
     update,
     report,
-    open,
-    addFiles: (files: File[]) => addFiles(files).catch(report),
+    ...reader,
     run,
-    takeUp,
     resume,
     discard,
     runAll: () => runAll(state.settings),

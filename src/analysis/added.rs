@@ -7,9 +7,9 @@ use crate::{
     Result,
     contract::Offer,
     fail,
-    formats::source::Source,
-    intake::{readers, roles},
-    study::{Entry, Origin},
+    formats::{ranking::ranking_columns, source::Source},
+    intake::{self, readers, roles},
+    study::{Entry, Origin, Ranking, Resource},
 };
 
 #[derive(Clone)]
@@ -29,7 +29,11 @@ impl Session {
 
     /// Adds a file for the setting whose key is `role`. `made_by` is the recipe of the result that wrote the file.
     pub fn add_for(&mut self, role: Option<&str>, source: &Source, made_by: Option<&Recipe>) -> Result<String> {
-        let read = self.read_added(role, source, made_by)?;
+        let mut source = source.clone();
+        if source.kind.as_deref() == Some(Ranking::kind()) && source.ranked_by.is_none() {
+            source.ranked_by = intake::ranked_by(&source, &self.decisions)?;
+        }
+        let read = self.read_added(role, &source, made_by)?;
         let (first, digest) = (&read[0], read[0].digest()?);
         let is_repeat = |added: &Added| {
             let earlier = &added.entries[0];
@@ -49,7 +53,6 @@ impl Session {
         let taken: Vec<&Rc<Entry>> = library.listed().iter().map(|listed| &listed.entry).chain(held).collect();
         let is_taken =
             |name: &str| taken.iter().any(|entry| entry.name == name && read.iter().any(|new| new.kind == entry.kind));
-        let mut source = source.clone();
         let given_name = source.name.clone();
         for number in 2.. {
             if !is_taken(&source.name) {
@@ -90,10 +93,17 @@ impl Session {
                 let (Some(kind), Some(digests)) = (control.resource_kind(), step.inputs.get(&control.key)) else {
                     continue;
                 };
-                let source = source.clone().with_kind(kind);
-                let digest = self.read_added(Some(&control.key), &source, None).and_then(|read| read[0].digest());
-                if digest.is_ok_and(|digest| digests.contains(&digest)) {
-                    self.add_for(Some(&control.key), &source, None)?;
+                // A table of results may have been ranked by any of its columns.
+                let columns =
+                    if kind == Ranking::kind() { ranking_columns(source).unwrap_or_default().0 } else { Vec::new() };
+                for ranked_by in [None].into_iter().chain(columns.into_iter().take(30).map(Some)) {
+                    let mut source = source.clone().with_kind(kind);
+                    source.ranked_by = ranked_by;
+                    let digest = self.read_added(Some(&control.key), &source, None).and_then(|read| read[0].digest());
+                    if digest.is_ok_and(|digest| digests.contains(&digest)) {
+                        self.add_for(Some(&control.key), &source, None)?;
+                        break;
+                    }
                 }
             }
         }

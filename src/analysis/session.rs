@@ -4,10 +4,10 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use super::{Plan, Reading, Run, added::Added, neutral::with_neutral_ids};
 use crate::{
-    Result,
+    Error, Result,
     contract::{Catalogue, Exhibit, Values},
     formats::{gene_names::GeneNames, source::Source},
-    intake::{Bundle, Imported, examples::example, import},
+    intake::{Bundle, Imported, attempt, examples::example, import},
     methods,
     study::{Entry, Study},
     validate,
@@ -98,6 +98,31 @@ impl Session {
         Ok(())
     }
 
+    /// Reads a new study, or the open one again, for someone who can put things right: files that cannot be read give
+    /// a review with a fault. An earlier decision that no longer fits is dropped, and returned with the reason.
+    pub fn attempt(&mut self, sources: &[Source], decisions: &Values, is_new: bool) -> Result<Vec<Error>> {
+        let (mut decisions, mut dropped) = (decisions.clone(), Vec::new());
+        loop {
+            let error = match attempt(sources, &decisions, &self.bundle) {
+                Ok(imported) => {
+                    let number = Some(self.reading.number).filter(|&number| number > 0 && !is_new);
+                    self.take_in(imported, sources, &decisions, number);
+                    return Ok(dropped);
+                }
+                Err(error) => error,
+            };
+            // A decision that was just made is refused, and so is one that a changed value contradicts.
+            let is_about_files = |key: &String| key.contains('/') && self.decisions.get(key) != decisions.get(key);
+            let names = |sources: &[Source]| sources.iter().map(|source| source.name.clone()).collect::<Vec<_>>();
+            let has_other_files = names(sources) != names(&self.sources) || decisions.keys().any(is_about_files);
+            let stale = error.setting().filter(|&key| has_other_files && self.decisions.get(key) == decisions.get(key));
+            if is_new || stale.and_then(|key| decisions.remove(key)).is_none() {
+                return Err(error);
+            }
+            dropped.push(error);
+        }
+    }
+
     /// Opens a new study that is in memory. See [`Study::new`].
     pub fn open_study(&mut self, study: Study) -> Result<()> {
         let imported = Imported { study: Rc::new(study.checked()?), ..Imported::default() };
@@ -124,6 +149,7 @@ impl Session {
 
         let example = sources.iter().find_map(|source| example(source.example?).ok());
         let name = example.map(|example| example.title).or(imported.matrix_name.as_deref());
+        let name = name.or(sources.first().map(Source::file_name));
         let counts = imported.review.iter().filter_map(|exhibit| match exhibit {
             Exhibit::Facts(facts) => Some(facts.clone()),
             _ => None,

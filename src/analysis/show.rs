@@ -1,12 +1,13 @@
 //! Views of the study and of results.
 
-use std::rc::Rc;
+use std::{any::Any, rc::Rc};
 
 use super::{Panel, Session, Shown};
 use crate::{
     Result,
     contract::{Control, Exhibit, Form, Input, Scope, Values, View, ViewInfo},
     fail,
+    study::{Resource, Signature},
 };
 
 impl Session {
@@ -73,11 +74,26 @@ fn draw(view: &View, scope: &Scope, values: &Values) -> Shown {
     let mut form = Form::new(scope, values);
     let exhibits = (view.prepare)(&mut form).and_then(|show| show(scope));
     let error = exhibits.as_ref().err().cloned();
-    let foreign: Vec<Exhibit> = form.inputs.iter().filter_map(Input::foreign_note).map(Exhibit::Caution).collect();
+    let foreign = form.inputs.iter().filter_map(Input::foreign_note);
+    let absent = form.inputs.iter().filter_map(|input| absent_genes(input, scope));
+    let cautions: Vec<Exhibit> = foreign.chain(absent).map(Exhibit::Caution).collect();
     Shown {
-        panels: Panel::render(foreign.iter().chain(&exhibits.unwrap_or_default()), &scope.study),
+        panels: Panel::render(cautions.iter().chain(&exhibits.unwrap_or_default()), &scope.study),
         problem: error.as_ref().map(ToString::to_string),
         objection: error.or(form.check_nothing_is_ignored().err()),
         controls: form.controls,
     }
+}
+
+/// Names the genes of a signature that the study lacks.
+fn absent_genes(input: &Input, scope: &Scope) -> Option<String> {
+    const MOST_NAMED: usize = 30;
+    let content: Rc<dyn Any> = (input.entry.kind == Signature::kind()).then(|| input.entry.content())?.ok()?;
+    let genes = content.downcast_ref::<Signature>()?.genes.iter().map(|(gene, _)| gene.as_str());
+    let absent: Vec<&str> = genes.filter(|gene| scope.study.gene(gene).is_none()).collect();
+    let more =
+        if absent.len() > MOST_NAMED { format!(" and {} more", absent.len() - MOST_NAMED) } else { String::new() };
+    let named = absent[..absent.len().min(MOST_NAMED)].join(", ");
+    (!absent.is_empty())
+        .then(|| format!("Not found in the study, and left out of {}: {named}{more}.", input.entry.title))
 }

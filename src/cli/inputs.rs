@@ -4,13 +4,13 @@ use std::{fs, path::Path};
 
 use clap::{Arg, ArgAction, ArgMatches};
 
-use super::flags;
+use super::{flags, print};
 use crate::{
     Result,
-    analysis::{Recipe, Session},
-    contract::{Control, Values, Widget, field::split_list},
-    fail,
-    formats::source::Source,
+    analysis::{CONTENTS_FILE, RESULT_FILE, Recipe, Session},
+    contract::{Control, Exhibit, Values, Widget, field::split_list},
+    error, fail,
+    formats::{packing::is_hidden_path, source::Source},
     intake::{self, examples::example},
     job::wire,
 };
@@ -18,7 +18,7 @@ use crate::{
 const FILE_FLAGS: [(&str, &str); 3] = [
     ("expression", "Expression matrices, or files of one sample each"),
     ("clinical", "Clinical tables, a CLS file or a sample sheet"),
-    ("file", "Any other input; its content says what it is"),
+    ("file", "Any other input, or a folder; its content says what it is"),
 ];
 
 pub fn flags() -> Vec<Arg> {
@@ -26,7 +26,11 @@ pub fn flags() -> Vec<Arg> {
         Arg::new(name).long(name).value_name("FILE").num_args(1..).action(ArgAction::Append).help(help)
     });
     let example = Arg::new("example").long("example").value_name("NAME").help("A bundled study in place of files");
-    let all = files.into_iter().chain([example]).chain(intake::flags().iter().map(flags::flag).collect::<Vec<_>>());
+    let decision = |control: &Control| match intake::separator(&control.key) {
+        Some(_) => flags::flag(control).action(ArgAction::Append),
+        None => flags::flag(control),
+    };
+    let all = files.into_iter().chain([example]).chain(intake::flags().iter().map(decision).collect::<Vec<_>>());
     all.map(|flag| flag.help_heading("Study")).collect()
 }
 
@@ -43,27 +47,87 @@ pub fn sources(session: &Session, matches: &ArgMatches) -> Result<Vec<Source>> {
         None => Vec::new(),
     };
     for (flag, _) in FILE_FLAGS {
-        let given = matches.get_many::<String>(flag).into_iter().flatten().map(|path| source(path));
-        sources.extend(given.map(|source| if flag == "file" { source } else { source.with_kind(flag) }));
+        for path in matches.get_many::<String>(flag).into_iter().flatten() {
+            if Path::new(path).is_dir() {
+                sources.extend(files_in(path.trim_end_matches('/'))?);
+            } else {
+                sources.push(if flag == "file" { source(path) } else { source(path).with_kind(flag) });
+            }
+        }
     }
     Ok(sources)
 }
 
-/// Opens the study. `decisions` hold unless a flag says otherwise.
-pub fn open(session: &mut Session, matches: &ArgMatches, mut decisions: Values) -> Result<()> {
-    decisions.extend(flags::values(&intake::flags(), matches));
-    session.open(&sources(session, matches)?, &decisions)?;
-    if let Some(Control { key, problem: Some(problem), widget, .. }) =
-        session.imported.controls.iter().find(|control| control.problem.is_some())
-    {
-        let offers = if let Widget::Select { offers } = widget { &offers[..] } else { &[] };
-        let values: Vec<&str> = offers.iter().take(12).map(|offer| offer.value.as_str()).collect();
-        match key.split_once('/') {
-            Some((flag, subject)) => fail!("{problem} Settle it with --{flag} \"{subject}={}\".", values.join("|")),
-            None => fail!("{problem} Settle it with --{key} {}.", values.join("|")),
+/// The files in a folder and its folders, in order of name. Results of earlier commands are passed over.
+fn files_in(folder: &str) -> Result<Vec<Source>> {
+    let (mut folders, mut paths) = (vec![folder.to_string()], Vec::new());
+    while let Some(folder) = folders.pop() {
+        let unreadable = |cause: std::io::Error| error!("{folder} cannot be read ({}). Check the path.", cause.kind());
+        for entry in fs::read_dir(&folder).map_err(unreadable)? {
+            let entry = entry.map_err(unreadable)?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let is_output = [RESULT_FILE, CONTENTS_FILE].iter().any(|file| entry.path().join(file).exists());
+            // A link to a folder is not followed, since it may lead in a circle.
+            if is_hidden_path(&name) || is_output {
+                continue;
+            } else if entry.file_type().map_err(unreadable)?.is_dir() {
+                folders.push(format!("{folder}/{name}"));
+            } else if entry.path().is_file() {
+                paths.push(format!("{folder}/{name}"));
+            }
         }
     }
+    if paths.is_empty() {
+        fail!("The folder {folder} holds no files. Check the path.");
+    }
+    paths.sort();
+    Ok(paths.iter().map(|path| source(path)).collect())
+}
+
+/// Opens the study. The `recorded` decisions of a recipe hold unless a flag says otherwise.
+pub fn open(session: &mut Session, matches: &ArgMatches, recorded: Values) -> Result<()> {
+    let mut decisions = intake::replaying(&recorded);
+    for Control { key, .. } in intake::flags() {
+        let Some(given) = matches.get_many::<String>(&key) else { continue };
+        // In a list, the last word on a subject counts.
+        let separator = intake::separator(&key);
+        let earlier = recorded.get(&key).filter(|_| separator.is_some());
+        let items: Vec<&str> = earlier.into_iter().chain(given).map(String::as_str).collect();
+        decisions.insert(key, items.join(separator.unwrap_or_default()));
+    }
+    if let Ok(Some(event)) = matches.try_get_one::<String>("event") {
+        decisions.insert(intake::EVENT_COLUMN.into(), event.clone());
+    }
+    session.open(&sources(session, matches)?, &decisions)?;
+    let imported = &session.imported;
+    if let Some(question) = imported.controls.iter().find(|control| control.problem.is_some()) {
+        fail!("{}", with_its_flag(question));
+    }
+    // Only `inspect` prints the review, and it has no results whose ids could be neutral.
+    if !matches!(matches.try_get_one::<bool>("neutral-ids"), Ok(Some(_))) {
+        imported.doubts.iter().for_each(|doubt| print::line(&format!("Question: {}", with_its_flag(doubt))));
+        return Ok(());
+    }
+    for exhibit in &imported.review {
+        if let Exhibit::Caution(caution) = exhibit {
+            print::aside(&format!("Caution: {caution}"));
+        }
+    }
+    imported.doubts.iter().for_each(|doubt| print::aside(&format!("Question: {}", with_its_flag(doubt))));
     Ok(())
+}
+
+fn with_its_flag(Control { key, problem, widget, .. }: &Control) -> String {
+    let offers = if let Widget::Select { offers } = widget { &offers[..] } else { &[] };
+    let values = offers.iter().take(12).map(|offer| offer.value.as_str()).collect::<Vec<_>>().join("|");
+    let (flag, answer) = match key.split_once('/') {
+        // These serve for all files at once.
+        Some((flag @ ("orientation" | "encoding" | "rank-by"), _)) => (flag, values),
+        Some((flag, subject)) => (flag, format!("{subject}={values}")),
+        None => (key.as_str(), values),
+    };
+    let quote = if answer.contains([' ', '=']) { "\"" } else { "" };
+    format!("{} Settle it with --{flag} {quote}{answer}{quote}.", problem.as_deref().unwrap_or_default())
 }
 
 /// The values given for these controls. Those that are paths are read into the library.

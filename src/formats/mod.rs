@@ -1,6 +1,7 @@
 //! A reader or a writer for each file format. None of them knows a method.
 
 pub mod cells;
+pub mod dates;
 pub mod doses;
 pub mod epigenome;
 pub mod export;
@@ -11,7 +12,10 @@ pub mod ontology;
 pub mod packing;
 pub mod priors;
 pub mod ranking;
+pub mod rcc;
 pub mod reader;
 pub mod rows;
 pub mod signature;
 pub mod source;
+mod workbook;
+mod xls;

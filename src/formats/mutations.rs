@@ -1,10 +1,18 @@
-//! Mutation tables (MAF).
+//! Mutation tables (MAF), as GDC and cBioPortal describe them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    ops::{ControlFlow, Range},
+};
 
 use crate::{
     Result, error, fail,
-    formats::{cells::is_named, gene_names::GeneNames, source::Source},
+    formats::{
+        cells::{is_missing, is_named, slug},
+        gene_names::GeneNames,
+        rows::{self, Row},
+        source::Source,
+    },
     study::{
         GeneList,
         ids::{loose, patient_of},
@@ -12,59 +20,205 @@ use crate::{
 };
 
 pub const DEFAULT_PATIENTS: usize = 3;
-/// The classes that leave the protein as it is.
-const SILENT: [&str; 10] =
-    ["silent", "intron", "3_utr", "5_utr", "3_flank", "5_flank", "igr", "rna", "lincrna", "splice_region"];
+/// The classes that leave the protein as it is, in the words of the MAF format and of the Sequence Ontology.
+const SILENT: &str = "silent intron 3_utr 5_utr 3_flank 5_flank igr rna lincrna splice_region synonymous \
+    synonymous_snv synonymous_variant intron_variant 3_prime_utr_variant 5_prime_utr_variant upstream_gene_variant \
+    downstream_gene_variant intergenic_variant splice_region_variant non_coding_transcript_exon_variant";
+/// How cBioPortal lists the sequenced samples: above the header, or in `cases_sequenced.txt`.
+const SEQUENCED: [&str; 2] = ["#sequenced_samples:", "case_list_ids:"];
+
+fn maf_header(head: &str) -> Option<String> {
+    let mut lines = head.lines().map(str::to_lowercase);
+    lines.find(|line| line.contains("tumor_sample_barcode") && line.contains("hugo_symbol"))
+}
+
+/// cBioPortal's table of fusions has the MAF's first columns, but no class of variant.
+pub fn is_fusion_table(head: &str) -> bool {
+    maf_header(head).is_some_and(|header| header.contains("fusion") && !header.contains("variant_classification"))
+}
 
 pub fn is_maf(head: &str) -> bool {
-    let header = head.lines().find(|line| line.to_lowercase().contains("tumor_sample_barcode"));
-    header.is_some_and(|header| header.to_lowercase().contains("hugo_symbol"))
+    let head = head.to_lowercase();
+    let is_case_list =
+        head.lines().take(8).any(|line| line.starts_with("stable_id:") && line.trim().ends_with("_sequenced"));
+    // The list of samples can be longer than the head.
+    (maf_header(&head).is_some() || head.contains(SEQUENCED[0]) || is_case_list) && !is_fusion_table(&head)
 }
 
+/// Distinct names, each known by its place.
+#[derive(Default)]
+pub struct Names {
+    pub names: Vec<String>,
+    places: HashMap<String, u32>,
+}
+
+impl Names {
+    fn place(&mut self, name: &str) -> u32 {
+        self.places.get(name).copied().unwrap_or_else(|| {
+            self.places.insert(name.into(), self.names.len() as u32);
+            self.names.push(name.into());
+            self.names.len() as u32 - 1
+        })
+    }
+
+    pub fn find(&self, name: &str) -> Option<u32> {
+        self.places.get(name).copied()
+    }
+}
+
+/// One row. Its sample, gene and class are places among those of its table.
+pub struct Mutation {
+    pub sample: u32,
+    pub gene: u32,
+    pub class: u32,
+    protein_change: Range<u32>,
+}
+
+/// Every mutation that was not withdrawn, silent ones too.
 #[derive(Default)]
 pub struct Mutations {
-    /// Every patient with a row, of whatever class.
-    pub sequenced: BTreeSet<String>,
-    pub by_gene: BTreeMap<String, BTreeSet<String>>,
+    /// Every sample that was sequenced, as the file names it.
+    pub samples: Names,
+    /// Today's symbols.
+    pub genes: Names,
+    pub classes: Names,
+    pub mutations: Vec<Mutation>,
+    /// The rows that the table itself marks as no mutation, or as not confirmed.
+    pub withdrawn: usize,
+    /// All protein changes, one after another.
+    protein_changes: String,
 }
+
+struct Columns {
+    gene: usize,
+    sample: usize,
+    entrez: Option<usize>,
+    class: Option<usize>,
+    protein_change: Option<usize>,
+    status: Option<usize>,
+    validation: Option<usize>,
+}
+
+impl Columns {
+    fn of(header: &[&str]) -> Option<Self> {
+        let column = |name: &str| header.iter().position(|cell| is_named(cell, &[name]));
+        Some(Self {
+            gene: column("hugo_symbol")?,
+            sample: column("tumor_sample_barcode")?,
+            entrez: column("entrez_gene_id"),
+            class: column("variant_classification"),
+            protein_change: ["hgvsp_short", "protein_change", "amino_acid_change", "aachange", "hgvsp"]
+                .into_iter()
+                .find_map(column),
+            status: column("mutation_status"),
+            validation: column("validation_status"),
+        })
+    }
+}
+
+/// The samples that a row lists as sequenced, if it is such a list.
+fn sequenced_in<'a>(row: &'a Row) -> Option<impl Iterator<Item = &'a str>> {
+    let first = row.cells[0];
+    let starts = |mark: &&str| first.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark));
+    let cells = [&first[SEQUENCED.into_iter().find(starts)?.len()..]].into_iter().chain(row.cells[1..].iter().copied());
+    Some(cells.flat_map(str::split_whitespace))
+}
+
+impl Mutations {
+    pub fn read(source: &Source, names: &GeneNames) -> Result<Self> {
+        let (mut table, mut columns) = (Self::default(), None);
+        // The gene of each pair of symbol and Entrez id, which a table repeats many times.
+        let (mut genes, mut pair) = (HashMap::<String, u32>::new(), String::new());
+        rows::scan(source, |row| {
+            if let Some(samples) = sequenced_in(row) {
+                samples.for_each(|sample| _ = table.samples.place(sample));
+                return Ok(ControlFlow::Continue(()));
+            }
+            let Some(columns) = columns.as_ref().filter(|_| !row.is_comment()) else {
+                columns = columns.take().or_else(|| Columns::of(row.cells));
+                return Ok(ControlFlow::Continue(()));
+            };
+            if row.cells.len() <= columns.gene.max(columns.sample).max(columns.class.unwrap_or(0)) {
+                let problem = "the row ends early. Mend it, or get the whole file.";
+                return Err(source.fault(row.line, row.cells.len() + 1, problem));
+            }
+            let cell = |column: Option<usize>| column.and_then(|at| row.cells.get(at)).copied().unwrap_or_default();
+            let is_any = |column, words: &[&str]| words.iter().any(|word| cell(column).eq_ignore_ascii_case(word));
+            let (symbol, sample) = (row.cells[columns.gene], row.cells[columns.sample]);
+            // Tables that were joined end to end repeat their header. A fusion says nothing of who was sequenced.
+            if is_missing(sample) || symbol.eq_ignore_ascii_case("hugo_symbol") || is_any(columns.class, &["fusion"]) {
+                return Ok(ControlFlow::Continue(()));
+            }
+            let sample = table.samples.place(sample);
+            if is_any(columns.status, &["none", "loh", "wildtype"])
+                || is_any(columns.validation, &["invalid", "redacted"])
+            {
+                table.withdrawn += 1;
+                return Ok(ControlFlow::Continue(()));
+            }
+            pair.clear();
+            pair.extend([symbol, "|", cell(columns.entrez)]);
+            if !genes.contains_key(&pair) {
+                // The Entrez id outranks the symbol, which may have moved to another gene.
+                let gene = match names.find(cell(columns.entrez)) {
+                    Some((gene, _)) => gene.into(),
+                    None if is_missing(symbol) => return Ok(ControlFlow::Continue(())),
+                    None => names.resolve(symbol),
+                };
+                genes.insert(pair.clone(), table.genes.place(&gene));
+            }
+            let start = table.protein_changes.len() as u32;
+            table.protein_changes += Some(cell(columns.protein_change)).filter(|cell| !is_missing(cell)).unwrap_or("");
+            let (class, protein_change) =
+                (table.classes.place(cell(columns.class)), start..table.protein_changes.len() as u32);
+            table.mutations.push(Mutation { sample, gene: genes[&pair], class, protein_change });
+            Ok(ControlFlow::Continue(()))
+        })?;
+        if table.samples.names.is_empty() {
+            fail!("{} lists no mutations. Give the columns Hugo_Symbol and Tumor_Sample_Barcode.", source.name);
+        }
+        table.mutations.shrink_to_fit();
+        table.protein_changes.shrink_to_fit();
+        Ok(table)
+    }
+
+    /// Such as `p.R175H`; empty if the table does not say.
+    pub fn protein_change(&self, mutation: &Mutation) -> &str {
+        &self.protein_changes[mutation.protein_change.start as usize..mutation.protein_change.end as usize]
+    }
+
+    /// The mutations that change a protein.
+    pub fn coding(&self) -> impl Iterator<Item = &Mutation> {
+        let is_silent = |class: &String| SILENT.split_whitespace().any(|silent| silent == slug(class));
+        let are_silent: Vec<bool> = self.classes.names.iter().map(is_silent).collect();
+        self.mutations.iter().filter(move |mutation| !are_silent[mutation.class as usize])
+    }
+}
+
+/// In how many patients each gene has a mutation that changes its protein.
+pub struct Recurrence(BTreeMap<String, usize>);
 
 pub fn patient_key(id: &str) -> String {
     loose(&patient_of(id).unwrap_or(id.into()))
 }
 
-impl Mutations {
-    pub fn read(source: &Source, names: &GeneNames) -> Result<Self> {
-        let (mut mutations, mut columns) = (Self::default(), None);
-        source.for_each_row(|line, cells| {
-            let Some((gene, sample, class)) = columns else {
-                let column = |name: &str| cells.iter().position(|cell| is_named(cell, &[name]));
-                let named = column("hugo_symbol").zip(column("tumor_sample_barcode"));
-                columns = named.map(|(gene, sample)| (gene, sample, column("variant_classification")));
-                return Ok(());
-            };
-            if cells.len() <= gene.max(sample).max(class.unwrap_or(0)) {
-                return Err(source.fault(line, cells.len() + 1, "the row ends early. Mend it, or get the whole file."));
+impl Recurrence {
+    /// `patient` gives the patient of a sample that a table names.
+    pub fn of(tables: &[&Mutations], patient: impl Fn(&str) -> String) -> Self {
+        let (mut patients, mut by_gene) = (Names::default(), BTreeMap::<&String, Vec<u32>>::new());
+        for table in tables {
+            let owners: Vec<u32> = table.samples.names.iter().map(|sample| patients.place(&patient(sample))).collect();
+            let mut mutated = vec![Vec::new(); table.genes.names.len()];
+            table.coding().for_each(|mutation| mutated[mutation.gene as usize].push(owners[mutation.sample as usize]));
+            for (gene, patients) in table.genes.names.iter().zip(mutated).filter(|(_, patients)| !patients.is_empty()) {
+                by_gene.entry(gene).or_default().extend(patients);
             }
-            let patient = patient_key(cells[sample]);
-            if !class.is_some_and(|class| is_named(cells[class], &SILENT)) && !is_named(cells[gene], &["", "unknown"]) {
-                mutations.by_gene.entry(names.resolve(cells[gene])).or_default().insert(patient.clone());
-            }
-            mutations.sequenced.insert(patient);
-            Ok(())
-        })?;
-        if mutations.sequenced.is_empty() {
-            fail!("{} lists no mutations. Give the columns Hugo_Symbol and Tumor_Sample_Barcode.", source.name);
         }
-        Ok(mutations)
+        Self(by_gene.into_iter().map(|(gene, patients)| (gene.clone(), BTreeSet::from_iter(patients).len())).collect())
     }
 
-    pub fn join(&mut self, other: Self) {
-        self.sequenced.extend(other.sequenced);
-        other.by_gene.into_iter().for_each(|(gene, patients)| self.by_gene.entry(gene).or_default().extend(patients));
-    }
-
-    pub fn recurrent(&self, patients: usize) -> Result<GeneList> {
-        let list = GeneList::new(self.by_gene.iter().filter(|own| own.1.len() >= patients).map(|own| own.0.clone()));
+    pub fn in_at_least(&self, patients: usize) -> Result<GeneList> {
+        let list = GeneList::new(self.0.iter().filter(|(_, count)| **count >= patients).map(|(gene, _)| gene.clone()));
         if list.genes.is_empty() {
             let problem = error!(
                 "No gene is mutated in {patients} patients or more. Give the table with the study, and lower that number."
@@ -75,8 +229,8 @@ impl Mutations {
     }
 
     pub fn commonest(&self, count: usize) -> Vec<String> {
-        let mut genes: Vec<_> = self.by_gene.iter().collect();
-        genes.sort_by_key(|gene| std::cmp::Reverse(gene.1.len()));
-        genes.into_iter().take(count).map(|gene| gene.0.clone()).collect()
+        let mut genes: Vec<_> = self.0.iter().collect();
+        genes.sort_by_key(|(_, patients)| std::cmp::Reverse(**patients));
+        genes.into_iter().take(count).map(|(gene, _)| gene.clone()).collect()
     }
 }

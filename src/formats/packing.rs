@@ -1,20 +1,28 @@
-//! Gzip, zip and xlsx, with a limit on what they unpack to.
+//! Gzip, zip and tar, with a limit on what they unpack to.
 
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
-use calamine::{Data, Reader, Xlsx};
 use flate2::{
-    CrcReader,
+    Compression, CrcReader,
     bufread::{DeflateDecoder, MultiGzDecoder},
+    write::GzEncoder,
 };
 use zip::{CompressionMethod, ZipArchive};
 
-use super::source::{Bytes, Source};
-use crate::{Result, fail};
+use super::{
+    rcc,
+    source::{Bytes, Source, Visibility},
+    workbook, xls,
+};
+use crate::{ErrorKind, Result, error, fail};
 
 const MAX_TEXT_BYTES: u64 = 4 << 30;
-/// A sheet is held in memory as text.
-const MAX_SHEET_BYTES: usize = 400 << 20;
+/// A tar archive can only be read from its start, so its members are held in memory, packed again.
+const MAX_HELD_BYTES: usize = 1 << 30;
+/// An archive may hold archives, as GEO's and GDC's do, and those may hold workbooks.
+const MAX_DEPTH: usize = 2;
+const ZIP: &[u8] = b"PK\x03\x04";
+const GZIP: &[u8] = &[0x1f, 0x8b];
 const MAX_MEMBERS: usize = 20_000;
 
 /// Real tables shrink less than a hundredfold, so a small file that unpacks to far more is refused early.
@@ -22,7 +30,7 @@ fn unpacked_limit(packed: u64) -> u64 {
     packed.saturating_mul(200).clamp(32 << 20, MAX_TEXT_BYTES)
 }
 
-fn too_large() -> io::Error {
+pub(super) fn too_large() -> io::Error {
     io::Error::other(
         "it unpacks to more than the limit of 4 GB or 200 times its size. Unpack it yourself, or give a part of it.",
     )
@@ -84,56 +92,160 @@ pub fn saved(mut file: Box<dyn Bytes>, member: Option<Member>) -> io::Result<Box
 pub fn unpacked(mut file: Box<dyn Bytes>, member: Option<Member>) -> io::Result<impl Read> {
     let left = unpacked_limit(packed_size(&mut *file, member)?);
     let mut saved = BufReader::with_capacity(1 << 16, saved(file, member)?);
-    let is_gzipped = saved.fill_buf()?.starts_with(&[0x1f, 0x8b]);
+    let is_gzipped = saved.fill_buf()?.starts_with(GZIP);
     Ok(Limited { inner: if is_gzipped { Box::new(MultiGzDecoder::new(saved)) } else { Box::new(saved) }, left })
 }
 
 /// The files of an archive, the sheets of a workbook, or else the file itself.
 pub fn parts(source: &Source) -> Result<Vec<Source>> {
-    let unreadable = |cause: io::Error| source.unreadable(cause);
-    let mut magic = Vec::new();
-    match source.member {
-        Some(_) if !source.name.to_lowercase().ends_with(".xlsx") => return Ok(vec![source.clone()]),
-        _ => source.bytes()?.take(4).read_to_end(&mut magic).map_err(unreadable)?,
-    };
-    if magic != b"PK\x03\x04" {
+    if source.is_part {
         return Ok(vec![source.clone()]);
     }
-    let mut archive = ZipArchive::new(BufReader::new(source.bytes()?)).map_err(|cause| unreadable(cause.into()))?;
-    if archive.len() > MAX_MEMBERS {
-        fail!("{} holds more than the limit of {MAX_MEMBERS} files. Give fewer.", source.name);
-    }
-    let parts = if archive.index_for_name("xl/workbook.xml").is_some() {
-        sheets(source, archive).map_err(unreadable)?
-    } else if source.member.is_none() {
-        let members = members(source, &mut archive).map_err(unreadable)?;
-        members.iter().map(parts).collect::<Result<Vec<_>>>()?.concat()
-    } else {
-        Vec::new()
-    };
+    let mut room = MAX_HELD_BYTES;
+    let mut parts = parts_within(source, 0, &mut room)?;
     if parts.is_empty() {
-        fail!("{} holds no table. Check that it is the right file.", source.name);
+        let problem = error!("{} holds no table. Check that it is the right file.", source.name);
+        return Err(problem.of_kind(ErrorKind::NotText));
+    } else if parts.len() > MAX_MEMBERS {
+        return Err(source.unreadable(too_many()));
+    }
+    parts.iter_mut().for_each(|part| part.is_part = true);
+    Ok(parts)
+}
+
+/// `room` is how many more bytes may be held in memory.
+fn parts_within(source: &Source, depth: usize, room: &mut usize) -> Result<Vec<Source>> {
+    let unreadable = |cause: io::Error| source.unreadable(cause);
+    let content = || unpacked(source.container()?, source.member).map_err(unreadable);
+    let mut start = Vec::new();
+    content()?.take(512).read_to_end(&mut start).map_err(unreadable)?;
+    let members = if start.starts_with(ZIP) || start.starts_with(xls::SIGNATURE) {
+        let whole = seekable(source, room)?;
+        if start.starts_with(xls::SIGNATURE) {
+            return hold(xls::sheets(&whole)?, room).map_err(unreadable);
+        }
+        let mut archive = ZipArchive::new(BufReader::new(whole.bytes()?)).map_err(|cause| unreadable(cause.into()))?;
+        if archive.len() > MAX_MEMBERS {
+            return Err(unreadable(too_many()));
+        } else if archive.index_for_name("xl/workbook.xml").is_some() {
+            let limit = unpacked_limit(packed_size(&mut *source.container()?, source.member).map_err(unreadable)?);
+            return workbook::xlsx_sheets(source, archive, limit).and_then(|all| hold(all, room)).map_err(unreadable);
+        } else if ["[Content_Types].xml", "mimetype"].iter().any(|name| archive.index_for_name(name).is_some()) {
+            // A letter or slides, and no archive of tables.
+            return Ok(Vec::new());
+        }
+        zip_members(&whole, &mut archive).map_err(unreadable)?
+    } else if start.get(257..262) == Some(b"ustar") {
+        tar_members(source, content()?, room).map_err(unreadable)?
+    } else if rcc::is_rcc(&start) {
+        return Ok(vec![rcc::as_table(source)?]);
+    } else {
+        return Ok(vec![source.clone()]);
+    };
+    let mut parts = Vec::new();
+    for member in members {
+        let name = member.name.to_lowercase();
+        let endings = [".xlsx", ".xlsm", ".xls", ".zip", ".tar", ".tgz", ".rcc"];
+        if depth < MAX_DEPTH && endings.iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending)) {
+            parts.extend(parts_within(&member, depth + 1, room)?);
+        } else {
+            parts.push(member);
+        }
+        if parts.len() > MAX_MEMBERS {
+            return Err(unreadable(too_many()));
+        }
     }
     Ok(parts)
 }
 
-/// The one table that a setting names.
-pub fn only_part(source: &Source) -> Result<Source> {
-    let mut parts = parts(source)?;
-    if parts.len() > 1 && parts.iter().any(|part| part.member.is_some()) {
-        fail!("{} holds {} files, and one is needed here. Unpack it and give that one.", source.name, parts.len());
-    }
-    Ok(parts.swap_remove(0))
+fn too_many() -> io::Error {
+    io::Error::other(format!("it holds more than the limit of {MAX_MEMBERS} files. Give fewer."))
 }
 
-fn members(source: &Source, archive: &mut ZipArchive<impl Read + Seek>) -> io::Result<Vec<Source>> {
+fn take_room(room: &mut usize, bytes: usize) -> io::Result<()> {
+    let refusal =
+        || io::Error::other("it is past the limit of 1 GB for such an archive. Unpack it, and give the folder.");
+    *room = room.checked_sub(bytes).ok_or_else(refusal)?;
+    Ok(())
+}
+
+fn hold(sheets: Vec<Source>, room: &mut usize) -> io::Result<Vec<Source>> {
+    for sheet in &sheets {
+        take_room(room, packed_size(&mut *sheet.container().map_err(io::Error::other)?, None)? as usize)?;
+    }
+    Ok(sheets)
+}
+
+/// A workbook or a zip archive is read by seeking, so one that lies in another packing is taken out first.
+fn seekable(source: &Source, room: &mut usize) -> Result<Source> {
+    let unreadable = |cause: io::Error| source.unreadable(cause);
+    let mut bytes = Vec::new();
+    source.container()?.take(2).read_to_end(&mut bytes).map_err(unreadable)?;
+    if source.member.is_none() && bytes != GZIP {
+        return Ok(source.clone());
+    }
+    bytes.clear();
+    let content = unpacked(source.container()?, source.member).map_err(unreadable)?;
+    content.take(*room as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    take_room(room, bytes.len()).map_err(unreadable)?;
+    Ok(source.inner(source.name.clone(), bytes))
+}
+
+/// The one table that a setting names. Of a workbook, that is the first sheet.
+pub fn only_part(source: &Source) -> Result<Source> {
+    let mut parts = parts(source)?;
+    if parts.len() > 1 && parts.iter().any(|part| part.sheet.is_none()) {
+        fail!("{} holds {} files, and one is needed here. Unpack it and give that one.", source.name, parts.len());
+    }
+    let shown = parts.iter().position(|part| part.sheet != Some(Visibility::Hidden)).unwrap_or(0);
+    Ok(parts.swap_remove(shown))
+}
+
+/// What operating systems leave in archives and folders.
+pub fn is_hidden_path(path: &str) -> bool {
+    path.split('/').any(|part| part == "__MACOSX" || part.starts_with("~$") || part.len() > 2 && part.starts_with('.'))
+}
+
+fn tar_members(source: &Source, content: impl Read, room: &mut usize) -> io::Result<Vec<Source>> {
+    let (mut archive, mut members) = (tar::Archive::new(content), Vec::new());
+    for entry in archive.entries()? {
+        let entry = entry?;
+        let path = String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches("./").to_string();
+        if !entry.header().entry_type().is_file() || is_hidden_path(&path) {
+            continue;
+        } else if members.len() == MAX_MEMBERS {
+            return Err(too_many());
+        }
+        let size = entry.size();
+        let (mut entry, mut held) = (BufReader::with_capacity(1 << 16, entry), Vec::new());
+        let is_packed = entry.fill_buf().map(|start| start.starts_with(GZIP) || start.starts_with(ZIP))?;
+        let read = if is_packed || size < 1 << 20 {
+            entry.take(*room as u64 + 1).read_to_end(&mut held)? as u64
+        } else {
+            let mut packer = GzEncoder::new(&mut held, Compression::fast());
+            let read = io::copy(&mut entry, &mut packer)?;
+            packer.finish()?;
+            read
+        };
+        take_room(room, held.len())?;
+        if read < size {
+            return Err(io::Error::other(format!("it ends inside {path}")));
+        }
+        members.push(source.inner(format!("{}/{path}", source.name), held));
+    }
+    // A whole archive ends with two blocks of zeros, and the gzip checksum comes after those.
+    if io::copy(&mut archive.into_inner(), &mut io::sink())? == 0 {
+        return Err(io::Error::other("its end is missing"));
+    }
+    Ok(members)
+}
+
+fn zip_members(source: &Source, archive: &mut ZipArchive<impl Read + Seek>) -> io::Result<Vec<Source>> {
     let (mut members, mut end) = (Vec::new(), 0);
     let mut places = Vec::new();
     for index in 0..archive.len() {
         let file = archive.by_index_raw(index)?;
-        let is_hidden =
-            file.name().split('/').any(|part| part == "__MACOSX" || (part.len() > 2 && part.starts_with('.')));
-        if file.is_dir() || is_hidden {
+        if file.is_dir() || is_hidden_path(file.name()) {
             continue;
         }
         let is_deflated = file.compression() == CompressionMethod::Deflated;
@@ -155,67 +267,4 @@ fn members(source: &Source, archive: &mut ZipArchive<impl Read + Seek>) -> io::R
         }
     }
     Ok(members)
-}
-
-fn sheets(source: &Source, mut archive: ZipArchive<impl Read + Seek>) -> io::Result<Vec<Source>> {
-    // An archive can understate its sizes, and the workbook reader does not check sums, so each part is tried first.
-    let mut left = unpacked_limit(packed_size(&mut *source.container().map_err(io::Error::other)?, source.member)?);
-    for index in 0..archive.len() {
-        let size = io::copy(&mut archive.by_index(index)?.take(left + 1), &mut io::sink())?;
-        left = left.checked_sub(size).ok_or_else(too_large)?;
-    }
-    let mut workbook = Xlsx::new(archive.into_inner()).map_err(io::Error::other)?;
-    let is_shown = |sheet: &&calamine::Sheet| {
-        sheet.typ == calamine::SheetType::WorkSheet && sheet.visible == calamine::SheetVisible::Visible
-    };
-    let names: Vec<String> = workbook.sheets_metadata().iter().filter(is_shown).map(|own| own.name.clone()).collect();
-    let (mut texts, mut room) = (Vec::new(), MAX_SHEET_BYTES);
-    for name in names {
-        let text = sheet_text(&mut workbook, &name, room)?;
-        room = room.saturating_sub(text.len());
-        texts.extend((!text.trim().is_empty()).then_some((name, text)));
-    }
-    let is_alone = texts.len() == 1;
-    let sheet = |(name, text): (String, String)| {
-        let mut sheet =
-            Source::from_bytes(if is_alone { source.name.clone() } else { format!("{}/{name}", source.name) }, text);
-        (sheet.kind, sheet.stamp) = (source.kind.clone(), source.stamp.clone());
-        sheet
-    };
-    Ok(texts.into_iter().map(sheet).collect())
-}
-
-/// A sheet with tabs between its cells, and each row padded to the width of those above.
-fn sheet_text(workbook: &mut Xlsx<impl Read + Seek>, name: &str, room: usize) -> io::Result<String> {
-    let mut cells = workbook.worksheet_cells_reader(name).map_err(io::Error::other)?;
-    let (mut text, mut at, mut last_column) = (String::new(), (0, 0), 0);
-    let repeat = |text: &mut String, letter, count: u32| text.extend(std::iter::repeat_n(letter, count as usize));
-    while let Some(cell) = cells.next_cell().map_err(io::Error::other)? {
-        let (row, column) = cell.get_position();
-        let value = match Data::from(cell.get_value().clone()) {
-            Data::Empty => continue,
-            Data::DateTime(date) if (0.0..3e6).contains(&date.as_f64()) => {
-                let (year, month, day, ..) = date.to_ymd_hms_milli();
-                format!("{year}-{month:02}-{day:02}")
-            }
-            Data::String(text) if text.contains(['"', '\t', '\n', '\r']) => {
-                format!("\"{}\"", text.replace('"', "\"\""))
-            }
-            value => value.to_string(),
-        };
-        if (row, column) < at || row >= 1 << 20 || column >= 1 << 14 {
-            return Err(io::Error::other("its cells are out of order"));
-        } else if text.len() > room {
-            return Err(io::Error::other("it holds more than the limit of 400 MB of cells. Save it as text."));
-        } else if row > at.0 {
-            repeat(&mut text, '\t', last_column - at.1);
-            repeat(&mut text, '\n', row - at.0);
-            at.1 = 0;
-        }
-        repeat(&mut text, '\t', column - at.1);
-        text += &value;
-        (at, last_column) = ((row, column), last_column.max(column));
-    }
-    repeat(&mut text, '\t', last_column - at.1);
-    Ok(text + "\n")
 }

@@ -16,7 +16,11 @@ use crate::{
 /// Names of a column of genes, the most telling first.
 const GENE_COLUMNS: &str = "symbol gene_symbol hugo_symbol hgnc_symbol gene_name gene genes symbols regulator regulators \
     tfs gene_id geneid entrez entrez_id entrez_gene_id ensembl ensembl_id ensembl_gene_id probe id name x";
-const EDGE_COLUMNS: [[&str; 2]; 11] = [
+const EDGE_COLUMNS: [[&str; 2]; 15] = [
+    ["preferredname_a", "preferredname_b"],
+    ["source_genesymbol", "target_genesymbol"],
+    ["symbol_a", "symbol_b"],
+    ["symbol1", "symbol2"],
     ["gene_a", "gene_b"],
     ["genea", "geneb"],
     ["gene1", "gene2"],
@@ -40,7 +44,8 @@ fn gene_column(header: &[impl AsRef<str>]) -> Option<usize> {
 pub fn read_gene_list(source: &Source, names: &GeneNames) -> Result<GeneList> {
     let mut rows = Vec::<Vec<String>>::new();
     if mutations::is_maf(&source.head()?) {
-        return mutations::Mutations::read(source, names)?.recurrent(mutations::DEFAULT_PATIENTS);
+        let table = mutations::Mutations::read(source, names)?;
+        return mutations::Recurrence::of(&[&table], mutations::patient_key).in_at_least(mutations::DEFAULT_PATIENTS);
     }
     rows::scan(source, |row| {
         let cells = row.cells[..row.extent()].iter().map(|cell| cell.to_string());
@@ -157,8 +162,36 @@ fn unnamed_edge_layout(source: &Source, cells: &[&str], names: &GeneNames) -> (E
     }
 }
 
+/// Two columns that mostly name different genes in these rows.
+pub fn gene_pair(rows: &[&[String]], names: &GeneNames) -> Option<[usize; 2]> {
+    let cell = |row: &'_ [String], at: usize| {
+        row.get(at).filter(|cell| names.is_surely_gene(cell)).map(|id| names.resolve(id))
+    };
+    let is_most = |count: usize| 2 * count > rows.len();
+    let width = rows.iter().map(|row| row.len()).max()?.min(40);
+    let of_genes = |&at: &usize| {
+        is_most(rows.iter().filter(|row| cell(row, at).is_some_and(|gene| names.is_symbol(&gene))).count())
+    };
+    let columns: Vec<usize> = (0..width).filter(of_genes).collect();
+    let first = *columns.first()?;
+    let differs = |&other: &usize| is_most(rows.iter().filter(|row| cell(row, first) != cell(row, other)).count());
+    Some([first, columns.into_iter().find(differs)?])
+}
+
+/// The columns of an edge's ends, where the first rows show that other ids stand before them.
+fn gene_pair_in(source: &Source, names: &GeneNames) -> Result<Option<[usize; 2]>> {
+    let mut first_rows = Vec::<Vec<String>>::new();
+    rows::scan(source, |row| {
+        first_rows.push(row.cells.iter().take(40).map(|cell| cell.to_string()).collect());
+        Ok(if first_rows.len() < 40 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+    })?;
+    let first_rows: Vec<&[String]> = first_rows.iter().map(Vec::as_slice).collect();
+    Ok(gene_pair(&first_rows, names).filter(|&[first, _]| first > 0))
+}
+
 pub fn read_network(source: &Source, names: &GeneNames) -> Result<Network> {
     let (mut layout, mut edges) = (None, Vec::new());
+    let evident_ends = if is_sif(source) { None } else { gene_pair_in(source, names)? };
     rows::scan(source, |row| {
         let fault = |column: usize, problem: String| source.fault(row.line, column + 1, problem);
         // Many lone nodes can hide that a SIF file is separated by spaces.
@@ -172,7 +205,14 @@ pub fn read_network(source: &Source, names: &GeneNames) -> Result<Network> {
             is_header = layout.is_some();
         }
         if layout.is_none() && !row.is_comment() && extent > 1 {
-            let found = unnamed_edge_layout(source, cells, names);
+            let found = match evident_ends {
+                Some(ends) => {
+                    let score = cells.iter().position(|cell| is_named(cell, &SCORE_COLUMNS));
+                    let has_genes = ends.iter().any(|&at| cells.get(at).is_some_and(|cell| names.find(cell).is_some()));
+                    (EdgeLayout::Pairs { ends, score }, !has_genes)
+                }
+                None => unnamed_edge_layout(source, cells, names),
+            };
             (layout, is_header) = (Some(found.0), found.1);
         }
         match layout.filter(|_| !is_header && !row.is_comment()) {

@@ -242,8 +242,8 @@ impl Lines<'_> {
             None => self.unended = Some(number),
             Some(0) => {
                 let problem = error!(
-                    "{}, line {number}: this is not text. The file is damaged or of another kind, such as xls, tar or \
-                 RData. Save the table as xlsx or as UTF-8 text.",
+                    "{}, line {number}: this is not text. The file is damaged or of another kind, such as RData, \
+                     HDF5 or a picture. Save the table as xlsx or as text.",
                     self.source.name
                 );
                 return Err(problem.of_kind(ErrorKind::NotText));

@@ -6,6 +6,9 @@ use std::{
     rc::Rc,
 };
 
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 use super::{
     cells::{Notation, Verdict, quoted},
     packing, rows,
@@ -26,6 +29,12 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or_default()
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Visibility {
+    Shown,
+    Hidden,
+}
+
 #[derive(Clone)]
 pub struct Source {
     /// The name or path that the user knows it by.
@@ -38,17 +47,45 @@ pub struct Source {
     pub stamp: Option<String>,
     /// Where the content lies, if `open` gives a zip archive that holds it.
     pub member: Option<packing::Member>,
+    /// Whether it is known to be one table, and no archive or workbook.
+    pub is_part: bool,
+    /// Set if it is a sheet of a workbook.
+    pub sheet: Option<Visibility>,
+    /// What could not be taken out of its workbook, as whole sentences.
+    pub cautions: Vec<String>,
+    /// Of text without a byte-order mark, if the user chose one. Otherwise UTF-8.
+    pub encoding: Option<&'static Encoding>,
+    /// The column that the user chose to rank by, should it be read as a ranking.
+    pub ranked_by: Option<String>,
     open: Rc<dyn Fn() -> io::Result<Box<dyn Bytes>>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, open: impl Fn() -> io::Result<Box<dyn Bytes>> + 'static) -> Self {
-        Self { name: name.into(), kind: None, example: None, stamp: None, member: None, open: Rc::new(open) }
+        Self {
+            name: name.into(),
+            kind: None,
+            example: None,
+            stamp: None,
+            member: None,
+            is_part: false,
+            sheet: None,
+            cautions: Vec::new(),
+            encoding: None,
+            ranked_by: None,
+            open: Rc::new(open),
+        }
     }
 
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         let bytes: Rc<[u8]> = bytes.into().into();
         Self::new(name, move || Ok(Box::new(Cursor::new(bytes.clone()))))
+    }
+
+    /// Something that was taken out of this file, under a name of its own.
+    pub(super) fn inner(&self, name: String, bytes: impl Into<Vec<u8>>) -> Self {
+        let (kind, stamp, ranked_by) = (self.kind.clone(), self.stamp.clone(), self.ranked_by.clone());
+        Self { kind, stamp, ranked_by, ..Self::from_bytes(name, bytes) }
     }
 
     pub fn with_kind(self, kind: &str) -> Self {
@@ -81,7 +118,8 @@ impl Source {
     pub fn text(&self) -> Result<Box<dyn BufRead>> {
         let source = packing::only_part(self)?;
         let unpacked = packing::unpacked(source.container()?, source.member).map_err(|cause| self.unreadable(cause))?;
-        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(unpacked);
+        let decoded =
+            DecodeReaderBytesBuilder::new().encoding(self.encoding).bom_override(true).strip_bom(true).build(unpacked);
         Ok(Box::new(BufReader::with_capacity(1 << 16, decoded)))
     }
 

@@ -7,7 +7,7 @@ use std::{
     rc::Rc,
 };
 
-use super::matrix::Parsed;
+use super::{matrix::Parsed, memo::Memo};
 use crate::{
     Result,
     formats::{
@@ -28,6 +28,7 @@ pub struct Bundle {
     fetch: Rc<Fetch>,
     gene_names: Rc<OnceCell<Result<GeneNames>>>,
     pub(super) parsed: Rc<Parsed>,
+    pub(super) memo: Rc<Memo>,
 }
 
 type Fetch = dyn Fn(&str) -> Vec<u8>;
@@ -45,7 +46,7 @@ const GENE_SETS: [(&str, &str, &str); 5] = [
 
 impl Bundle {
     pub fn new(fetch: impl Fn(&str) -> Vec<u8> + 'static) -> Self {
-        Self { fetch: Rc::new(fetch), gene_names: Rc::default(), parsed: Rc::default() }
+        Self { fetch: Rc::new(fetch), gene_names: Rc::default(), parsed: Rc::default(), memo: Rc::default() }
     }
 
     pub fn gene_names(&self) -> Result<GeneNames> {

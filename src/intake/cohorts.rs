@@ -9,8 +9,12 @@ use std::{
 use ndarray::Array2;
 
 use super::{
-    Work, flags::EXCLUDE, grouping::file_tissue, matrix::MAX_VALUES, naming::Naming, orientation::Oriented,
-    samples::Sample, tissue::Tissue,
+    Work,
+    flags::{CONTROL_SAMPLES, EXCLUDE},
+    matrix::MAX_VALUES,
+    naming::Naming,
+    orientation::Oriented,
+    samples::Sample,
 };
 use crate::{
     Result,
@@ -19,7 +23,7 @@ use crate::{
     numeric::{rank::sorted, vector::row_mut},
     study::{
         fold,
-        ids::{barcode, is_normal_barcode, patient_of},
+        ids::{barcode, is_control_barcode, is_normal_barcode},
         prepare::{Evidence, Scale, keep_columns},
     },
 };
@@ -77,7 +81,8 @@ pub fn gather(matrices: &[&Oriented], naming: &mut Naming, work: &mut Work) -> R
             targets = keys[at].iter().map(|key| key.as_ref().map(|key| places[key])).collect();
         }
         copy(own, &targets, &mut values, samples.len());
-        samples.extend(samples_of(own, matrices.len() > 1)?);
+        samples
+            .extend(samples_of(own, matrices.len() > 1).inspect_err(|_| work.review.files[own.part].is_faulty = true)?);
     }
     let order = |&a: &usize, &b: &usize| {
         let by_value = values.rows().into_iter().map(|row| row[a].total_cmp(&row[b])).find(|order| order.is_ne());
@@ -148,7 +153,7 @@ fn row_keys(matrix: &Oriented, genes: &[Option<String>]) -> Vec<Option<RowKey>> 
 }
 
 fn samples_of(matrix: &Oriented, has_company: bool) -> Result<Vec<Sample>> {
-    let is_normal_file = has_company && file_tissue(matrix) == Some(Tissue::Normal);
+    let is_normal_file = has_company && matrix.is_normal;
     let mut seen = HashMap::new();
     let sample = |(at, key): (usize, &String)| {
         let side = if matrix.is_transposed { "row" } else { "column" };
@@ -157,12 +162,11 @@ fn samples_of(matrix: &Oriented, has_company: bool) -> Result<Vec<Sample>> {
         } else if let Some(first) = seen.insert(fold(key), at + 1) {
             let name = &matrix.matrix.name;
             fail!(
-                "In {name}, {side}s {first} and {} of the values are both called \"{key}\". Rename or remove one.",
+                "In {name}, {side}s {first} and {} of the values are both called \"{key}\". Rename one, or mark it as ignored.",
                 at + 1
             );
         }
-        let (patient, is_normal) = (patient_of(key).unwrap_or(key.clone()), is_normal_file || is_normal_barcode(key));
-        Ok(Sample { id: key.clone(), key: key.clone(), patient, place: 0, cohort: 0, is_normal })
+        Ok(Sample { is_normal: is_normal_file || is_normal_barcode(key), ..Sample::new(key) })
     };
     matrix.samples.iter().enumerate().map(sample).collect()
 }
@@ -224,7 +228,7 @@ pub fn exclude(cohorts: &mut [Cohort], work: &mut Work) -> Result<()> {
         places.get(&fold(name)).copied().or_else(numbered).ok_or_else(refusal)
     };
     let named = split_list(work.decisions.given(EXCLUDE).unwrap_or_default(), |id| places.contains_key(&fold(id)));
-    let excluded = named.iter().map(place).collect::<Result<BTreeSet<usize>>>()?;
+    let mut excluded = named.iter().map(place).collect::<Result<BTreeSet<usize>>>()?;
     if !excluded.is_empty() {
         work.decisions.record(EXCLUDE, &excluded.iter().map(|at| format!("#{}", at + 1)).collect::<Vec<_>>().join(","));
     }
@@ -234,6 +238,12 @@ pub fn exclude(cohorts: &mut [Cohort], work: &mut Work) -> Result<()> {
     control.is_optional = true;
     work.decisions.offer(control);
     work.review.list("Samples", "Left out by you", names);
+
+    let controls: Vec<usize> = (0..ids.len()).filter(|&at| is_control_barcode(&ids[at])).collect();
+    if !controls.is_empty() && !work.decisions.settle_or(&CONTROL_SAMPLES, "", work.decisions.is_replay())? {
+        work.review.list("Samples", "Left out: control analytes", controls.iter().map(|&at| ids[at].clone()));
+        excluded.extend(controls);
+    }
 
     let (mut start, mut empty) = (0, Vec::new());
     for cohort in cohorts {

@@ -3,14 +3,38 @@
 //! A decision can have subjects, such as a cohort or an event code. The page gives each its own key, `flag/subject`;
 //! a flag and a recipe say `subject=value,subject=value`.
 
-use std::ops::RangeInclusive;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use crate::{
     Error, Result,
     contract::{Control, Offer, Values, Widget, field::parse_number},
     error,
+    formats::cells::slug,
     study::{Attribute, Clinical, fold},
 };
+
+/// Marks decisions that come from a recipe.
+const REPLAYED: &str = "replayed";
+
+/// A recipe's decisions, ready to read its files again.
+///
+/// A recipe records each guess that version 0.1.0 did not make. Where it says nothing, that version's reading holds.
+pub fn replaying(import: &Values) -> Values {
+    let mut decisions = import.clone();
+    if !import.is_empty() {
+        decisions.insert(REPLAYED.into(), "true".into());
+    }
+    decisions
+}
+
+/// One `subject=value` that the user gave.
+#[derive(Clone)]
+pub struct Given {
+    pub subject: String,
+    pub value: String,
+    /// Whether it stood in a list, as in a flag. The page gives each its own key, and spells the subject exactly.
+    pub is_listed: bool,
+}
 
 #[derive(Clone, Copy)]
 pub struct Flag {
@@ -43,7 +67,7 @@ impl Flag {
     pub fn control(&self, subject: &str, widget: Widget, value: &str) -> Control {
         let (key, label) = match subject {
             "" => (self.key.into(), self.label.into()),
-            _ => (format!("{}/{subject}", self.key), format!("{}: {subject}", self.label)),
+            _ => (self.key_of(subject), format!("{}: {subject}", self.label)),
         };
         let (help, value) = (self.help.into(), value.into());
         Control {
@@ -59,6 +83,16 @@ impl Flag {
         }
     }
 
+    /// The page's key for a subject.
+    pub fn key_of(&self, subject: &str) -> String {
+        format!("{}/{subject}", self.key)
+    }
+
+    fn position(&self, value: &str, values: &[&str]) -> Result<usize> {
+        let refusal = || self.refusal(format!("There is no \"{}\". Choose from: {}.", value.trim(), values.join(", ")));
+        values.iter().position(|known| slug(known) == slug(value)).ok_or_else(refusal)
+    }
+
     pub fn refusal(&self, problem: impl std::fmt::Display) -> Error {
         error!("{problem}").in_setting(self.key, self.label)
     }
@@ -66,8 +100,19 @@ impl Flag {
 
 impl<T: Copy + PartialEq> Choice<T> {
     pub fn control(&self, subject: &str, meaning: Option<T>) -> Control {
-        let offers = self.options.iter().map(|option| Offer::new(option.0, option.1)).collect();
+        let offers = self.options.iter().filter(|(_, label, _)| !label.is_empty());
+        let offers = offers.map(|(value, label, _)| Offer::new(*value, *label)).collect();
         self.flag.control(subject, Widget::Select { offers }, meaning.map_or("", |meaning| self.spelling(meaning).0))
+    }
+
+    /// An option without a label is only for recipes.
+    pub fn values(&self) -> Vec<&'static str> {
+        self.options.iter().map(|(value, ..)| *value).collect()
+    }
+
+    pub fn meaning(&self, value: &str) -> Result<T> {
+        let position = self.flag.position(value, &self.values())?;
+        Ok(self.options[position].2)
     }
 
     /// The value and the label of a meaning.
@@ -83,12 +128,24 @@ pub fn select<'a>(values: impl IntoIterator<Item = &'a str>) -> Widget {
 pub struct Decisions<'a> {
     given: &'a Values,
     pub controls: Vec<Control>,
+    /// Questions that withhold a part of the study, such as one outcome, and not all of it.
+    pub doubts: Vec<Control>,
     pub recorded: Values,
+    /// Defaults that the files' format gives for another step's decisions.
+    suggested: Values,
+    /// The flag and subject of each listed decision that found what it names.
+    used: BTreeSet<(&'static str, String)>,
 }
 
 impl<'a> Decisions<'a> {
     pub fn new(given: &'a Values) -> Self {
-        Self { given, controls: Vec::new(), recorded: Values::new() }
+        let (controls, doubts, recorded, suggested, used) = Default::default();
+        Self { given, controls, doubts, recorded, suggested, used }
+    }
+
+    /// Whether they come from a recipe. See [`replaying`].
+    pub fn is_replay(&self) -> bool {
+        self.given.contains_key(REPLAYED)
     }
 
     pub fn is_open(&self) -> bool {
@@ -97,38 +154,91 @@ impl<'a> Decisions<'a> {
 
     /// What the user gave for a flag, even if that is nothing.
     pub fn raw(&self, flag: Flag, subject: &str) -> Option<&'a str> {
-        let own = self.given.get(&format!("{}/{subject}", flag.key));
-        own.or(self.given.get(flag.key)).map(|value| value.trim())
+        self.given.get(&flag.key_of(subject)).or(self.given.get(flag.key)).map(|value| value.trim())
     }
 
     pub fn given(&self, flag: Flag) -> Option<&'a str> {
         self.raw(flag, "").filter(|value| !value.is_empty())
     }
 
-    /// What the user chose for one subject. `COLUMN:VALUE` also answers to `VALUE`.
-    pub fn chosen<T: Copy + PartialEq>(&self, choice: &Choice<T>, subject: &str) -> Result<Option<T>> {
-        let Some(text) = self.raw(choice.flag, subject).filter(|text| !text.is_empty()) else { return Ok(None) };
-        let meaning = |value: &str| {
-            let option = choice.options.iter().find(|option| option.0 == fold(value));
-            let values: Vec<&str> = choice.options.iter().map(|option| option.0).collect();
-            let refusal =
-                || choice.flag.refusal(format!("There is no \"{value}\". Choose from: {}.", values.join(", ")));
-            option.map(|option| option.2).ok_or_else(refusal)
-        };
-        if !text.contains('=') {
-            return meaning(text).map(Some);
-        }
+    /// What the page gave for a flag's subjects.
+    pub fn keyed(&self, flag: Flag) -> impl Iterator<Item = Given> + use<'a> {
+        let start = flag.key_of("");
+        let entries =
+            self.given.range(start.clone()..).map_while(move |(key, value)| Some((key.strip_prefix(&start)?, value)));
+        let entries = entries.filter(|(_, value)| !value.trim().is_empty());
+        entries.map(|(subject, value)| Given { subject: subject.into(), value: value.trim().into(), is_listed: false })
+    }
+
+    /// All that was given for a flag with these values, the page's last. A value alone has an empty subject.
+    pub fn choices(&self, flag: Flag, values: &[&str]) -> Result<Vec<Given>> {
+        let (text, mut all, mut start) = (self.given(flag).unwrap_or_default(), Vec::new(), 0);
         // A subject may hold commas and equals signs, and a value never does.
-        let (mut pairs, mut start) = (Vec::new(), 0);
-        for end in text.match_indices(',').map(|comma| comma.0).chain([text.len()]) {
-            match text[start..end].rsplit_once('=').map(|(named, value)| (fold(named), meaning(value))) {
-                Some((named, value)) if value.is_ok() || end == text.len() => pairs.push((named, value?)),
-                _ => continue,
+        for end in text.match_indices(',').map(|(at, _)| at).chain((!text.is_empty()).then_some(text.len())) {
+            let (subject, value) = text[start..end].rsplit_once('=').unwrap_or(("", &text[start..end]));
+            match flag.position(value, values) {
+                Ok(at) => all.push(Given { subject: subject.trim().into(), value: values[at].into(), is_listed: true }),
+                Err(error) if end == text.len() => return Err(error),
+                Err(_) => continue,
             }
             start = end + 1;
         }
-        let find = |subject: &str| pairs.iter().find(|pair| pair.0 == fold(subject)).map(|pair| pair.1);
-        Ok(find(subject).or_else(|| find(subject.split_once(':')?.1)))
+        for given in self.keyed(flag) {
+            all.push(Given { value: values[flag.position(&given.value, values)?].into(), ..given });
+        }
+        Ok(all)
+    }
+
+    /// All that was given for a flag whose values are free text, the page's last. Semicolons part its list, and double
+    /// quotes protect a name that has marks in it.
+    pub fn texts(&self, flag: Flag) -> Result<Vec<Given>> {
+        let mut all = Vec::new();
+        for item in split_outside_quotes(self.given(flag).unwrap_or_default(), ';') {
+            match split_outside_quotes(item, '=')[..] {
+                [blank] if blank.trim().is_empty() => {}
+                [subject, _, ..] => {
+                    let (subject, value) = (unquoted(subject), unquoted(&item[subject.len() + 1..]));
+                    all.push(Given { subject, value, is_listed: true });
+                }
+                _ => return Err(flag.refusal(format!("\"{}\" has no equals sign. {}", item.trim(), flag.help))),
+            }
+        }
+        all.extend(self.keyed(flag));
+        Ok(all)
+    }
+
+    /// Whether the page has emptied a decision, which a recipe may have made.
+    pub fn is_cleared(&self, flag: Flag, subject: &str) -> bool {
+        self.given.get(&flag.key_of(subject)).is_some_and(|value| value.trim().is_empty())
+    }
+
+    pub fn mark_used(&mut self, flag: Flag, given: &Given) {
+        self.used.insert((flag.key, given.subject.clone()));
+    }
+
+    /// Fails if a flag names something that is not there. The page and recipes may name files that have gone since.
+    pub fn refuse_unused(&self, flag: Flag, all: &[Given], what: &str) -> Result<()> {
+        let is_unused = |given: &&Given| {
+            let is_named = !given.subject.is_empty() && !given.subject.starts_with('@');
+            given.is_listed && is_named && !self.used.contains(&(flag.key, given.subject.clone()))
+        };
+        match all.iter().find(is_unused).filter(|_| !self.is_replay()) {
+            Some(given) => Err(flag.refusal(format!("There is no {what} \"{}\". Check its spelling.", given.subject))),
+            None => Ok(()),
+        }
+    }
+
+    /// What the user chose for one subject. `COLUMN:VALUE` also answers to `VALUE`.
+    pub fn chosen<T: Copy + PartialEq>(&self, choice: &Choice<T>, subject: &str) -> Result<Option<T>> {
+        let all = self.choices(choice.flag, &choice.values())?;
+        let find = |subject: &str| all.iter().rfind(|given| fold(&given.subject) == fold(subject));
+        let given = find(subject).or_else(|| find(subject.split_once(':')?.1)).or_else(|| find(""));
+        given.map(|given| choice.meaning(&given.value)).transpose()
+    }
+
+    /// Replaces the default of a decision that is settled later.
+    pub fn suggest<T: Copy + PartialEq>(&mut self, choice: &Choice<T>, meaning: T) {
+        self.suggested.insert(choice.flag.key.into(), choice.spelling(meaning).0.into());
     }
 
     /// The user's choice or else the one `found`, which is offered for change and recorded.
@@ -139,6 +249,7 @@ impl<'a> Decisions<'a> {
         found: Option<T>,
     ) -> Result<Option<T>> {
         let chosen = self.chosen(choice, subject)?;
+        let found = self.suggested.get(choice.flag.key).map(|value| choice.meaning(value)).transpose()?.or(found);
         let control = choice.control(subject, chosen.or(found));
         if chosen.is_some() || choice.flag.is_always_recorded {
             let value = &control.value;
@@ -157,6 +268,14 @@ impl<'a> Decisions<'a> {
         self.controls.last_mut().expect("a question follows its control").problem = Some(question);
     }
 
+    /// Asks a question that leaves the rest of the study usable.
+    pub fn doubt(&mut self, control: Control, question: String) {
+        self.controls.retain(|other| other.key != control.key);
+        if self.doubts.iter().all(|other| other.key != control.key) {
+            self.doubts.push(Control { problem: Some(question), value: String::new(), ..control });
+        }
+    }
+
     /// Adds a control, or moves it to the end if it is there already. An open question stays open.
     pub fn offer(&mut self, control: Control) {
         let earlier = self.controls.iter().position(|own| own.key == control.key).map(|at| self.controls.remove(at));
@@ -167,6 +286,19 @@ impl<'a> Decisions<'a> {
         let recorded = self.recorded.entry(flag.key.into()).or_default();
         if !format!(",{recorded},").contains(&format!(",{value},")) {
             *recorded += &format!("{}{value}", if recorded.is_empty() { "" } else { "," });
+        }
+    }
+
+    /// Records one of the list that [`Self::texts`] reads.
+    pub fn record_text(&mut self, flag: Flag, subject: &str, value: &str) {
+        let protected = |text: &str, marks: &[char]| {
+            if text.contains(marks) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text.into() }
+        };
+        let item =
+            format!("{}={}", protected(subject, &['"', ';', '(', ')', '=']), protected(value, &['"', ';', '(', ')']));
+        let recorded = self.recorded.entry(flag.key.into()).or_default();
+        if !format!(";{recorded};").contains(&format!(";{item};")) {
+            *recorded += &format!("{}{item}", if recorded.is_empty() { "" } else { ";" });
         }
     }
 
@@ -199,5 +331,29 @@ impl<'a> Decisions<'a> {
             self.offer(flag.control("", select(["none"].into_iter().chain(suitable)), value));
         }
         Ok(column)
+    }
+}
+
+/// Splits at a mark that stands outside double quotes and brackets.
+fn split_outside_quotes(text: &str, mark: char) -> Vec<&str> {
+    let (mut is_quoted, mut depth) = (false, 0u32);
+    let is_split = |letter: char| {
+        match letter {
+            '"' => is_quoted = !is_quoted,
+            '(' if !is_quoted => depth += 1,
+            ')' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        letter == mark && !is_quoted && depth == 0
+    };
+    text.split(is_split).collect()
+}
+
+/// Without the quotes around the whole of it, if it has those.
+fn unquoted(text: &str) -> String {
+    let inside = text.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    match inside.filter(|inside| !inside.replace("\"\"", "").contains('"')) {
+        Some(inside) => inside.replace("\"\"", "\""),
+        None => text.trim().into(),
     }
 }

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use super::{
     decisions::Decisions,
     flags::{DECIMAL, ORIENTATION},
+    parts::Part,
 };
 use crate::{
     Result,
@@ -59,6 +60,7 @@ impl Decimals {
 
 /// Whether samples are rows, as given or else as `found`. A recipe names the genes' side by a digest of its ids.
 pub fn orientation(
+    part: &Part,
     rows: &[&str],
     columns: &[&str],
     found: Option<bool>,
@@ -69,11 +71,18 @@ pub fn orientation(
         let ids: BTreeSet<String> = if is_transposed { columns } else { rows }.iter().map(|id| fold(id)).collect();
         format!("{GENES}{}", &wire::digest(&ids)[..12])
     };
-    let given = match decisions.given(ORIENTATION.flag).filter(|given| given.starts_with(GENES)) {
-        Some(recorded) => [false, true].into_iter().find(|&is_transposed| recorded.contains(&genes(is_transposed))),
-        None => decisions.chosen(&ORIENTATION, "")?,
+    let recorded = decisions.given(ORIENTATION.flag).filter(|given| given.starts_with(GENES));
+    let all = match recorded {
+        Some(_) => decisions.keyed(ORIENTATION.flag).collect(),
+        None => decisions.choices(ORIENTATION.flag, &ORIENTATION.values())?,
     };
+    let given =
+        match part.among(ORIENTATION.flag, &all, decisions).or(all.iter().find(|given| given.subject.is_empty())) {
+            Some(given) => Some(ORIENTATION.meaning(&given.value)?),
+            None => {
+                [false, true].into_iter().find(|&side| recorded.is_some_and(|recorded| recorded.contains(&genes(side))))
+            }
+        };
     given.inspect(|&is_transposed| decisions.record(ORIENTATION.flag, &genes(is_transposed)));
-    decisions.offer(ORIENTATION.control("", given.or(found)));
     Ok(given.or(found))
 }

@@ -5,8 +5,9 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use super::{
     Work,
     cohorts::Cohort,
-    flags::{COHORT_NAMES, MATRICES},
+    flags::{COHORT_NAMES, FILE_TISSUE, MATRICES},
     orientation::{Oriented, folder, stem},
+    parts::Part,
     tissue::{Tissue, tissue_in},
 };
 use crate::{
@@ -15,13 +16,30 @@ use crate::{
     formats::cells::slug,
     study::{
         fold,
-        ids::{barcode, is_normal_barcode},
+        ids::{is_normal_barcode, sample_type},
     },
 };
 
-pub fn file_tissue(matrix: &Oriented) -> Option<Tissue> {
-    tissue_in(stem(&matrix.matrix.name))
-        .filter(|_| matrix.samples.iter().any(|id| barcode(id).is_none_or(|code| code.len() < 15)))
+/// Settles which of several matrices hold normal tissue only.
+pub fn mark_normal_files(matrices: &mut [Oriented], parts: &[Part], work: &mut Work) -> Result<()> {
+    let (all, is_alone) = (work.decisions.choices(FILE_TISSUE.flag, &FILE_TISSUE.values())?, matrices.len() == 1);
+    for matrix in matrices.iter_mut().filter(|_| !is_alone) {
+        let (part, name) = (&parts[matrix.part], slug(stem(&matrix.matrix.name)));
+        // In "zscores_ref_normal_samples" the normals are what the tumours were compared with.
+        let is_relative = name.split('_').any(|word| ["ref", "vs", "zscore", "zscores", "relative"].contains(&word));
+        let lacks_types = matrix.samples.iter().any(|id| sample_type(id).is_none());
+        let mut tissue = tissue_in(&name).filter(|_| lacks_types && !is_relative).unwrap_or(Tissue::Tumour);
+        if let Some(given) = part.among(FILE_TISSUE.flag, &all, &mut work.decisions) {
+            tissue = FILE_TISSUE.meaning(&given.value)?;
+            part.record(FILE_TISSUE.flag, &given.value, &mut work.decisions);
+        }
+        matrix.is_normal = tissue == Tissue::Normal;
+        if lacks_types {
+            let general = FILE_TISSUE.control("", Some(tissue));
+            work.review.files[part.index].controls.push(part.control(FILE_TISSUE.flag, general.widget, &general.value));
+        }
+    }
+    work.decisions.refuse_unused(FILE_TISSUE.flag, &all, "such file among several matrices as")
 }
 
 /// The matrices of each cohort.
@@ -32,8 +50,7 @@ pub fn group<'a>(matrices: &'a [Oriented], work: &mut Work) -> Result<Vec<Vec<&'
         let words: Vec<&str> = name.split('_').filter(|word| tissue_in(word).is_none() && *word != "non").collect();
         (matrix.samples.len() > 1).then(|| (words.join("_"), folder(&matrix.matrix.name).to_string()))
     };
-    let is_normal =
-        |own: &Oriented| file_tissue(own) == Some(Tissue::Normal) || own.samples.iter().all(|id| is_normal_barcode(id));
+    let is_normal = |matrix: &Oriented| matrix.is_normal || matrix.samples.iter().all(|id| is_normal_barcode(id));
     let (normals, others): (Vec<&Oriented>, Vec<&Oriented>) =
         matrices.iter().partition(|own| own.samples.len() > 1 && is_normal(own));
     let mut groups = Vec::<Vec<&Oriented>>::new();
@@ -54,8 +71,8 @@ pub fn group<'a>(matrices: &'a [Oriented], work: &mut Work) -> Result<Vec<Vec<&'
     let lone = groups.iter().find(|group| group.len() == 1 && group[0].samples.len() == 1);
     match (work.decisions.settle(&MATRICES, "", lone.is_none().then_some(groups.len() == 1))?, lone) {
         (None, Some(lone)) => work.decisions.ask(format!(
-            "{} has one column of numbers. If it is a ranking, head its columns gene and score. If it is a sample, \
-             does it belong with the others?",
+            "{} has one column of numbers. If it is a ranking, have it read as one. If it is a sample, does it \
+             belong with the others?",
             lone[0].matrix.name
         )),
         (Some(true), _) => groups = vec![matrices.iter().collect()],
@@ -90,7 +107,7 @@ pub fn name(cohorts: Vec<Cohort>, groups: &[Vec<&Oriented>], work: &mut Work) ->
             work.decisions.record(COHORT_NAMES, &format!("{numbered}={}", cohort.name));
         }
         cohort.samples.iter_mut().for_each(|sample| sample.cohort = place);
-        work.review.file(&groups[*group][0].matrix.name, "cohort", cohort.name.clone());
+        work.review.files[groups[*group][0].part].content += &format!("; {}", cohort.name);
         names[*group].clone_from(&cohort.name);
     }
     let distinct: BTreeSet<String> = names.iter().map(|name| fold(name)).filter(|name| !name.is_empty()).collect();

@@ -1,24 +1,28 @@
 //! Clinical tables, joined to the samples by id.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::{
     Work,
-    decisions::select,
-    flags::{ID_COLUMN, PREFERRED_IDS},
+    flags::{ID_COLUMN, PREFERRED_IDS, REPEATED_ROWS},
     form::two_readings,
+    grid::{GridRole, RoleGrid},
+    link::{self, Alias, Link, Way},
+    parts::Part,
+    review::counted,
     samples::Sample,
-    sheet::Sheet,
+    sheet::{BESIDE, Sheet},
+    visits::Visits,
 };
 use crate::{
-    Result, fail,
+    Result, error,
     formats::{
-        cells::{Notation, Verdict, is_id_name, is_missing, is_named, number, quoted, slug},
+        cells::{Notation, Verdict, is_missing, is_named, number, quoted, slug},
         gene_names::is_number,
     },
     study::{
         Attribute, counts_from_one, fold,
-        ids::{Index, barcode, loose, patient_of},
+        ids::{Index, loose, patient_of, starts},
     },
 };
 
@@ -38,96 +42,134 @@ const PATIENT_COLUMNS: [&str; 12] = [
 ];
 
 /// One table's columns, with a value for each sample of the study.
+#[derive(Default)]
 pub struct Joined {
     pub attributes: Vec<Attribute>,
-    /// The columns whose codes are 1 and 2 in the whole table, though the samples may have only one of them.
-    pub counted_from_one: Vec<String>,
+    /// Whether it has a row for each sample.
+    pub is_listed: Vec<bool>,
+    /// The roles that the user gave to columns, by their folded names.
+    pub stated: BTreeMap<String, GridRole>,
+    /// The folded names of the columns whose codes are 1 and 2 in the whole table, though the samples may have only one.
+    pub counted_from_one: BTreeSet<String>,
     pub has_barcodes: bool,
-    /// The columns whose event codes have been settled.
-    pub decoded: BTreeSet<usize>,
+    pub is_cdisc: bool,
+    /// The folded names of the columns whose event codes have been settled.
+    pub decoded: BTreeSet<String>,
 }
 
-/// A column of ids, and the rows in which it has each sample.
-struct Link {
-    column: usize,
-    rows: Vec<Vec<usize>>,
-}
-
-impl Link {
-    fn matched(&self) -> usize {
-        self.rows.iter().filter(|rows| !rows.is_empty()).count()
-    }
-}
-
-/// Joins each table, and learns the samples' patients. A table of patients waits for one that says whose each sample is.
-pub fn join(mut sheets: Vec<Sheet>, samples: &mut [Sample], work: &mut Work) -> Result<Vec<Joined>> {
+/// Tables of samples first, then by their columns, so that the order in which files are given does not matter.
+pub fn sort(sheets: &mut [Sheet]) {
     let is_of_samples = |sheet: &Sheet| {
         sheet.header.iter().any(|name| slug(name).starts_with("sample") || is_named(name, &["geo_accession"]))
     };
-    // By their columns too, so that the order in which files are given does not matter.
     sheets.sort_by_cached_key(|sheet| {
-        (!is_of_samples(sheet), sheet.header.iter().map(|name| slug(name)).collect::<BTreeSet<_>>())
+        let listed = sheet.header.iter().enumerate().filter(|(at, _)| !sheet.unlisted.contains(at));
+        (!is_of_samples(sheet), listed.map(|(_, name)| slug(name)).collect::<BTreeSet<_>>())
     });
-    let is_absent = |name: &&str| !sheets.iter().any(|sheet| sheet.header.iter().any(|own| fold(own) == fold(name)));
+}
+
+/// Joins each table, and learns the samples' patients and their other ids.
+pub fn join(
+    mut sheets: Vec<Sheet>,
+    parts: &[Part],
+    samples: &mut [Sample],
+    work: &mut Work,
+) -> Result<(Vec<Joined>, Vec<Alias>)> {
+    sort(&mut sheets);
+    let is_absent =
+        |name: &&str| !sheets.iter().flat_map(|sheet| &sheet.header).any(|heading| fold(heading) == fold(name));
     if let Some(name) = work.decisions.given(ID_COLUMN).filter(is_absent) {
         return Err(ID_COLUMN.refusal(format!("No clinical table has a column \"{name}\". Check its spelling.")));
     }
     let wanted = work.decisions.given(ID_COLUMN).or(work.decisions.given(PREFERRED_IDS));
     wanted.inspect(|name| work.decisions.record(PREFERRED_IDS, name));
-    let (mut tables, mut is_listed, is_alone) = (Vec::new(), vec![false; samples.len()], sheets.len() == 1);
-    for mut sheet in sheets {
-        let in_header = Index::new(sheet.header.iter());
-        let mut link = best_link(&sheet, samples, work);
-        if samples.iter().filter(|own| !in_header.rows(&own.key).is_empty()).count() > link.matched().max(1) {
+    let (mut tables, mut aliases) = (Vec::new(), Vec::new());
+    // A table that does not join waits, since another may say what the samples are called in it.
+    let (mut waiting, mut tried) = (VecDeque::from(sheets), 0);
+    while tried < waiting.len()
+        && let Some(mut sheet) = waiting.pop_front()
+    {
+        let (in_header, mut link) = (Index::new(sheet.header.iter()), link::best(&sheet, samples, &aliases, work));
+        if samples.iter().filter(|sample| !in_header.rows(&sample.key).is_empty()).count() > link.matched().max(1) {
             sheet = sheet.transposed();
-            link = best_link(&sheet, samples, work);
+            sheet.stated = parts[sheet.part].column_roles(&sheet.header, &mut work.decisions)?;
+            link = link::best(&sheet, samples, &aliases, work);
         }
-        let ids: Vec<&String> = sheet.column(link.column).collect();
         if link.matched() == 0 {
-            let (own, theirs) = (quoted(&samples[0].key), ids.first().map(|id| quoted(id)).unwrap_or_default());
-            let problem = format!(
-                "No column of {} names the matrix's samples: it has ids such as {theirs}, and the matrix such as \
-                 {own}. Give both the same ids.",
-                sheet.name
-            );
-            if sheet.is_stated {
-                fail!("{problem}");
-            }
-            work.review.caution(problem);
+            waiting.push_back(sheet);
+            tried += 1;
             continue;
         }
-        if is_alone {
-            let named = sheet.header.iter().map(String::as_str).filter(|name| !name.is_empty());
-            work.decisions.offer(ID_COLUMN.control("", select(named), &sheet.header[link.column]));
-        }
-        let used: BTreeSet<usize> = link.rows.iter().flatten().copied().collect();
-        let file = work.review.name(&sheet.name);
-        work.review.matched(
-            &format!("Samples in {file}"),
-            link.matched(),
-            samples.len(),
-            &format!("by {}", quoted(&sheet.header[link.column])),
-        );
-        let unused = (0..ids.len()).filter(|row| !used.contains(row)).map(|row| ids[row].clone());
-        work.review.list("Clinical rows", &format!("In {file} but not in the matrix"), unused);
-        is_listed.iter_mut().zip(&link.rows).for_each(|(is_listed, rows)| *is_listed |= !rows.is_empty());
-        let table = attributes(&sheet, &link, work);
+        report(&sheet, &link, &parts[sheet.part], work);
+        let mut table = attributes(&sheet, &link, work)?;
         learn_patients(&table, samples);
+        if link.way == Way::Starts {
+            share_patients(&sheet, &link, samples, &mut table, work);
+        }
+        if aliases.len() < 100 {
+            aliases.extend(link.aliases(&sheet));
+        }
         tables.push(table);
+        tried = 0;
     }
-    let unlisted: Vec<String> =
-        samples.iter().zip(is_listed).filter(|own| !own.1).map(|own| own.0.id.clone()).collect();
+    for sheet in waiting {
+        leave_unjoined(&sheet, &parts[sheet.part], &samples[0], work)?;
+    }
+    let is_unlisted = |&at: &usize| !tables.iter().any(|table| table.is_listed[at]);
+    let unlisted: Vec<String> = (0..samples.len()).filter(is_unlisted).map(|at| samples[at].id.clone()).collect();
     if !tables.is_empty() && !unlisted.is_empty() {
         work.review.caution(format!("{} of {} samples are in no clinical table.", unlisted.len(), samples.len()));
         work.review.list("Samples", "In no clinical table; kept", unlisted);
     }
-    Ok(tables)
+    Ok((tables, aliases))
+}
+
+fn show(sheet: &Sheet, id: Option<usize>, part: &Part, work: &mut Work) {
+    if sheet.format != BESIDE {
+        let grids = &mut work.review.files[part.index].grids;
+        grids.truncate(usize::from(sheet.is_inside && !part.peek.body().is_empty()));
+        grids.push(RoleGrid::of_sheet(part, sheet, id));
+    }
+}
+
+fn report(sheet: &Sheet, link: &Link, part: &Part, work: &mut Work) {
+    show(sheet, Some(link.column), part, work);
+    if sheet.format == BESIDE {
+        return;
+    }
+    let file = work.review.name(&sheet.name);
+    work.review.matched(&format!("Samples in {file}"), link.matched(), link.rows.len(), &link.describe(sheet));
+    if !sheet.is_inside {
+        work.review.files[part.index].content +=
+            &format!("; has {} of {}", link.matched(), counted(link.rows.len(), "sample"));
+    }
+    let used: BTreeSet<usize> = link.rows.iter().flatten().copied().collect();
+    let unused = sheet.column(link.column).enumerate().filter(|(row, _)| !used.contains(row)).map(|(_, id)| id.clone());
+    work.review.list("Clinical rows", &format!("In {file} but not in the matrix"), unused);
+}
+
+/// A table that the user gave as clinical data must match some samples. Any other is set aside.
+fn leave_unjoined(sheet: &Sheet, part: &Part, sample: &Sample, work: &mut Work) -> Result<()> {
+    let marked = sheet.stated.iter().find(|(_, role)| **role == GridRole::Id).map(|(at, _)| *at);
+    let id = marked.or(part.peek.columns.id.filter(|_| !sheet.lines.is_empty())).unwrap_or(0);
+    show(sheet, marked, part, work);
+    let theirs = sheet.rows.first().and_then(|row| row.get(id)).map(|id| quoted(id)).unwrap_or_default();
+    let cause =
+        format!("it has ids such as {theirs}, and the study such as {}. Give both the same ids.", quoted(&sample.key));
+    if part.is_stated && !sheet.is_inside {
+        return Err(work.review.blame(part, error!("No column of {} names the matrix's samples: {cause}", sheet.name)));
+    } else if sheet.is_inside {
+        work.review.caution(format!("The samples that {} describes are not the study's: {cause}", sheet.name));
+    } else {
+        work.review.set_aside(part.index, &format!("None of its columns names the samples: {cause}"));
+    }
+    Ok(())
 }
 
 fn learn_patients(table: &Joined, samples: &mut [Sample]) {
-    let column =
-        PATIENT_COLUMNS.iter().find_map(|name| table.attributes.iter().find(|own| is_named(&own.name, &[name])));
-    for (sample, patient) in samples.iter_mut().zip(column.into_iter().flat_map(|column| &column.values)) {
+    let slugs: Vec<String> = table.attributes.iter().map(|column| slug(&column.name)).collect();
+    let column = PATIENT_COLUMNS.iter().find_map(|name| slugs.iter().position(|slug| slug == name));
+    for (sample, patient) in samples.iter_mut().zip(column.into_iter().flat_map(|at| &table.attributes[at].values)) {
         if let Some(patient) =
             patient.as_ref().filter(|_| sample.patient == sample.key && patient_of(&sample.key).is_none())
         {
@@ -136,75 +178,53 @@ fn learn_patients(table: &Joined, samples: &mut [Sample]) {
     }
 }
 
-fn best_link(sheet: &Sheet, samples: &[Sample], work: &Work) -> Link {
-    let named = |flag| {
-        let name = fold(work.decisions.given(flag)?);
-        sheet.header.iter().position(|own| fold(own) == name)
-    };
-    let is_id_name = |at: usize| is_id_name(&sheet.header[at]);
-    // Ages and row numbers match numeric ids by chance, so a column of numbers must stand first or be named as ids.
-    let has_text = |at: usize| sheet.column(at).any(|cell| !is_missing(cell) && cell.parse::<f64>().is_err());
-    let has_named_ids = (0..sheet.header.len()).any(is_id_name);
-    let could_be_ids = |at: &usize| {
-        is_id_name(*at) || has_text(*at) || *at == 0 && !(has_named_ids && sheet.column(0).all(|id| is_number(id)))
-    };
-    let link = |column: usize| {
-        let index = Index::new(sheet.column(column));
-        let is_of_patients = !slug(&sheet.header[column]).starts_with("sample");
-        let rows = |own: &Sample| {
-            Some(index.rows(&own.key))
-                .filter(|rows| !rows.is_empty() || !is_of_patients)
-                .unwrap_or_else(|| index.rows(&own.patient))
-        };
-        // A group's name can equal a sample's id, but no id stands in so many rows.
-        Link {
-            column,
-            rows: samples
-                .iter()
-                .map(rows)
-                .map(|rows| if rows.len() > 50 { Vec::new() } else { rows.to_vec() })
-                .collect(),
-        }
-    };
-    let preferred = || named(PREFERRED_IDS).map(link).filter(|link| link.matched() > 0);
-    if let Some(link) = named(ID_COLUMN).map(link).or_else(preferred) {
-        return link;
+/// `P1_T` and `P1_N`, which start with one row's id, are one patient's. What follows that id becomes a column.
+fn share_patients(sheet: &Sheet, link: &Link, samples: &mut [Sample], table: &mut Joined, work: &mut Work) {
+    let first_rows: Vec<usize> = link.rows.iter().filter_map(|rows| rows.first().copied()).collect();
+    if BTreeSet::from_iter(&first_rows).len() == first_rows.len() {
+        return;
     }
-    let merit = |link: &Link| {
-        let distinct: BTreeSet<&Vec<usize>> = link.rows.iter().filter(|rows| !rows.is_empty()).collect();
-        (
-            distinct.len(),
-            link.rows.iter().filter(|rows| rows.len() == 1).count(),
-            is_id_name(link.column),
-            std::cmp::Reverse(link.column),
-        )
-    };
-    let links: Vec<Link> = (0..sheet.header.len()).filter(could_be_ids).take(300).map(link).collect();
-    // A table that names samples must not give a metastasis the values of the same patient's primary tumour.
-    let most = links.iter().map(Link::matched).max().unwrap_or(0);
-    let names_samples = |link: &Link| {
-        let is_own = |(rows, own): &(&Vec<usize>, &Sample)| {
-            let id = rows.first().map(|&row| &sheet.rows[row][link.column]);
-            id.is_some_and(|id| barcode(id).map_or_else(|| loose(id) == loose(&own.key), |code| code.len() > 12))
-        };
-        2 * link.rows.iter().zip(samples).filter(is_own).count() > most
-    };
-    let best = links.into_iter().max_by_key(|link| (names_samples(link), merit(link)));
-    best.unwrap_or(Link { column: 0, rows: Vec::new() })
+    let mut suffixes = Vec::new();
+    for (sample, rows) in samples.iter_mut().zip(&link.rows) {
+        let id = rows.first().map(|&row| &sheet.rows[row][link.column]);
+        let start = id.and_then(|id| starts(&sample.key).find(|start| loose(start) == loose(id)));
+        let suffix = start
+            .and_then(|start| sample.key.split_once(start))
+            .map(|(_, rest)| rest.trim_start_matches(|letter: char| !letter.is_alphanumeric()));
+        suffixes.push(suffix.filter(|suffix| !suffix.is_empty()).map(String::from));
+        if let Some(id) = id.filter(|_| sample.patient == sample.key) {
+            sample.patient.clone_from(id);
+        }
+    }
+    table.attributes.push(Attribute { name: "sample_suffix".into(), values: suffixes });
+    work.review.caution(format!(
+        "Several samples start with the same id of {}, and count as one patient's. The column \"sample_suffix\" has the \
+         rest of their ids.",
+        work.review.name(&sheet.name)
+    ));
 }
 
-fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Joined {
+fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Result<Joined> {
     let used = |at: usize| link.rows.iter().flatten().map(move |&row| sheet.rows[row][at].as_str());
     let notations: Vec<Option<Notation>> = (0..sheet.header.len()).map(|at| notation_of(used(at))).collect();
     let mut proven = Notation::default();
-    notations.iter().flatten().for_each(|own| proven.learn(own));
-    let (mut attributes, mut conflicts) = (Vec::new(), Vec::new());
-    for (at, name) in sheet.header.iter().enumerate().filter(|(at, name)| *at != link.column && !name.is_empty()) {
-        let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    notations.iter().flatten().for_each(|notation| proven.learn(notation));
+    let visits = link.rows.iter().any(|rows| rows.len() > 1).then(|| Visits::new(sheet, link));
+    let is_by_visit = work.decisions.chosen(&REPEATED_ROWS, "")?.unwrap_or(!work.decisions.is_replay());
+    let mut table = Joined {
+        is_listed: link.rows.iter().map(|rows| !rows.is_empty()).collect(),
+        has_barcodes: sheet.column(link.column).any(|id| patient_of(id).is_some()),
+        is_cdisc: sheet.is_cdisc(),
+        ..Joined::default()
+    };
+    let (mut conflicts, mut settled) = (Vec::new(), BTreeSet::new());
+    for at in (0..sheet.header.len()).filter(|&at| at != link.column && sheet.role(at) != GridRole::Ignored) {
+        let name = sheet.header[at].split_whitespace().collect::<Vec<_>>().join(" ");
+        let name = if name.is_empty() { format!("column {}", at + 1) } else { name };
         let mut notation = notations[at];
-        if let Some(own) = &mut notation {
-            own.learn(&proven);
-            own.decimal = match (own.verdict(), own.doubt()) {
+        if let Some(notation) = &mut notation {
+            notation.learn(&proven);
+            notation.decimal = match (notation.verdict(), notation.doubt()) {
                 (Verdict::Ambiguous, Some(doubt)) => {
                     let cell = used(at).find(|cell| Notation::is_doubtful(cell)).unwrap_or_default();
                     let question = format!("{}, column \"{name}\": {}", sheet.name, two_readings(cell));
@@ -214,33 +234,52 @@ fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Joined {
             };
         }
         let spellings = spellings(used(at), notation);
+        let value_in = |row: usize| spellings.get(sheet.rows[row][at].as_str());
+        // An error stands for rows that disagree.
+        let agreed = |rows: &[usize]| {
+            let mut values = rows.iter().filter_map(|&row| value_in(row));
+            let first = values.next();
+            if values.all(|other| Some(other) == first) { Ok(first) } else { Err(()) }
+        };
         let value = |rows: &Vec<usize>| {
-            let mut values = rows.iter().filter_map(|&row| spellings.get(sheet.rows[row][at].as_str()));
-            let first = values.next()?;
-            let agree = values.all(|other| other == first);
-            conflicts.extend((!agree).then(|| format!("{} ({name})", sheet.rows[rows[0]][link.column])));
-            agree.then(|| first.clone())
+            let mut value = agreed(rows);
+            if let Some(visits) = visits.as_ref().filter(|_| rows.len() > 1) {
+                let prevailing = agreed(&visits.prevailing(sheet, at, rows, |row| value_in(row).is_some()));
+                if prevailing != value {
+                    settled.insert(sheet.rows[rows[0]][link.column].clone());
+                    value = if is_by_visit { prevailing } else { value };
+                }
+            }
+            value
+                .inspect_err(|()| conflicts.push(format!("{} ({name})", sheet.rows[rows[0]][link.column])))
+                .ok()?
+                .cloned()
         };
         let values: Vec<Option<String>> = link.rows.iter().map(value).collect();
-        attributes.extend(values.iter().any(Option::is_some).then_some(Attribute { name, values }));
+        if counts_from_one(sheet.column(at).filter_map(|code| number(code))) {
+            table.counted_from_one.insert(fold(&name));
+        }
+        table.stated.extend(sheet.stated.get(&at).map(|&role| (fold(&name), role)));
+        if values.iter().any(Option::is_some) {
+            table.attributes.push(Attribute { name, values });
+        }
     }
-    if !conflicts.is_empty() {
-        let (file, example) = (work.review.name(&sheet.name), &conflicts[0]);
+    let file = work.review.name(&sheet.name);
+    if !settled.is_empty() && work.decisions.settle_or(&REPEATED_ROWS, "", is_by_visit)? {
+        work.review.list(
+            "Patients",
+            &format!("Several rows in {file}: the primary diagnosis or latest visit counts"),
+            settled,
+        );
+    }
+    if let Some(example) = conflicts.first() {
         work.review.caution(format!(
             "{file} has several rows for some samples, and they disagree, as for {example}. Those values count as \
              missing."
         ));
         work.review.list("Clinical values", "Left out: repeated rows disagree", conflicts);
     }
-    let from_one =
-        (0..sheet.header.len()).filter(|&at| counts_from_one(sheet.column(at).filter_map(|code| number(code))));
-    let has_barcodes = sheet.column(link.column).any(|id| patient_of(id).is_some());
-    Joined {
-        attributes,
-        counted_from_one: from_one.map(|at| fold(&sheet.header[at])).collect(),
-        has_barcodes,
-        decoded: BTreeSet::new(),
-    }
+    Ok(table)
 }
 
 fn is_blank_number(cell: &str) -> bool {

@@ -1,19 +1,21 @@
 //! A file's values, as they stand in it.
 
-use std::{cell::RefCell, collections::BTreeMap, ops::ControlFlow, rc::Rc};
+use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 
 use super::{
     form::{Marks, two_readings},
+    grid::GridRole,
     layout::Layout,
-    peek::{Peek, is_aside},
-    sheet::Sheet,
+    parts::Part,
+    peek::Line,
+    summaries::is_summary_label,
 };
 use crate::{
     Result, fail,
     formats::{
         cells::{Mark, Notation, Verdict, is_missing, is_summary_row, quoted},
         gene_names::GeneNames,
-        rows::{self, Row},
+        rows::Row,
         source::Source,
     },
     study::prepare::Evidence,
@@ -37,14 +39,16 @@ pub struct Matrix {
     pub layout: Layout,
     /// Files of one sample each share theirs.
     pub labels: Rc<Labels>,
-    /// What the file says of its samples.
-    pub sheet: Option<Sheet>,
+    /// The rows that are about the samples, and not of a gene.
+    pub clinical_rows: Vec<Line>,
     /// The text of [`Layout::clinical`] in each row.
     pub beside: Vec<Vec<String>>,
     pub evidence: Evidence,
     pub infinite: u64,
-    /// Summary rows and notes.
-    pub skipped_rows: Vec<String>,
+    /// The first of the summaries, notes and other rows that were not read.
+    pub skipped_rows: Vec<Line>,
+    /// The ids of the rows that [`Layout::filter`] left out.
+    pub filtered: Vec<String>,
     /// What the numbers leave open about their decimal mark, and the question to ask if that is too much to assume.
     pub doubt: Option<usize>,
     pub question: Option<String>,
@@ -55,33 +59,45 @@ pub struct Matrix {
 #[derive(Default)]
 pub struct Parsed(RefCell<BTreeMap<String, Rc<Matrix>>>);
 
+/// A table to read as a matrix, with the roles that the user gave to its columns.
+pub struct Wanted<'a> {
+    pub part: &'a Part,
+    pub stated: BTreeMap<usize, GridRole>,
+}
+
 impl Parsed {
+    /// A matrix or a failure for each table.
     pub(super) fn matrices(
         &self,
-        sources: &[&Source],
+        tables: &[Wanted],
         marks: Marks,
         measure: Option<&str>,
         names: &GeneNames,
-    ) -> Result<Vec<Rc<Matrix>>> {
-        let key = |source: &Source| Some(format!("{:?}", (&source.name, source.stamp.as_ref()?, marks, measure)));
+    ) -> Vec<Result<Rc<Matrix>>> {
+        let key = |Wanted { part, stated }: &Wanted| {
+            let Source { name, stamp, encoding, .. } = &part.source;
+            Some(format!("{:?}", (name, stamp.as_ref()?, encoding, &part.rows, stated, marks, measure)))
+        };
         let mut earlier = self.0.take();
-        let kept: Vec<_> = sources.iter().map(|source| earlier.remove(&key(source)?)).collect();
+        let kept: Vec<_> = tables.iter().map(|table| earlier.remove(&key(table)?)).collect();
         drop(earlier);
-        let (mut matrices, mut room) = (Vec::<Rc<Matrix>>::new(), MAX_VALUES);
-        for (source, kept) in sources.iter().zip(kept) {
+        let (mut matrices, mut room) = (Vec::<Result<Rc<Matrix>>>::new(), MAX_VALUES);
+        for (table, kept) in tables.iter().zip(kept) {
             let read = || {
-                let mut matrix = Matrix::read(source, marks, measure, names, room)?;
-                if let Some(last) = matrices.last().filter(|last| last.labels == matrix.labels) {
+                let mut matrix = Matrix::read(table, marks, measure, names, room)?;
+                if let Some(last) = matrices.iter().flatten().next_back().filter(|last| last.labels == matrix.labels) {
                     matrix.labels = last.labels.clone();
                 }
-                Result::<_>::Ok(Rc::new(matrix))
+                Ok(Rc::new(matrix))
             };
-            let matrix = kept.map_or_else(read, Ok)?;
-            room = room.saturating_sub(matrix.height() as u64 * matrix.width() as u64);
-            self.0.borrow_mut().extend(key(source).map(|key| (key, matrix.clone())));
+            let matrix = kept.map_or_else(read, Ok);
+            if let Ok(matrix) = &matrix {
+                room = room.saturating_sub(matrix.height() as u64 * matrix.width() as u64);
+                self.0.borrow_mut().extend(key(table).map(|key| (key, matrix.clone())));
+            }
             matrices.push(matrix);
         }
-        Ok(matrices)
+        matrices
     }
 }
 
@@ -102,22 +118,21 @@ impl Matrix {
         &self.blocks[index / self.rows_in_block()][index % self.rows_in_block() * self.width()..][..self.width()]
     }
 
-    fn read(source: &Source, marks: Marks, measure: Option<&str>, names: &GeneNames, room: u64) -> Result<Self> {
-        let peek = Peek::new(source)?;
-        let layout = Layout::new(source, &peek, measure, names)?;
+    fn read(table: &Wanted, marks: Marks, measure: Option<&str>, names: &GeneNames, room: u64) -> Result<Self> {
+        let (part, source) = (table.part, &table.part.source);
+        let layout = Layout::new(part, &table.stated, measure, names)?;
         if layout.stated_rows.is_some_and(|rows| (rows as u64).saturating_mul(layout.values.len() as u64) > room) {
             fail!("{}", too_many_values(source));
         }
-        let sheet = Sheet::inside_matrix(source, &peek, &layout);
-        let mut reading = Reading::new(source, layout.clone(), None, room).finish()?;
+        let mut reading = Reading::new(part, layout.clone(), None, room).finish()?;
         let (doubt, verdict) = (reading.notation.doubt(), reading.notation.verdict());
         let question = reading.matrix.question.take().filter(|_| verdict == Verdict::Ambiguous);
         let given = doubt.and_then(|doubt| marks[doubt].filter(|&mark| mark as usize != doubt));
         if let Some(mark) = verdict.mark().or(given) {
             drop(reading);
-            reading = Reading::new(source, layout, Some(mark), room).finish()?;
+            reading = Reading::new(part, layout, Some(mark), room).finish()?;
         }
-        Ok(Self { sheet, doubt, question, labels: Rc::new(reading.labels), ..reading.matrix })
+        Ok(Self { doubt, question, labels: Rc::new(reading.labels), ..reading.matrix })
     }
 }
 
@@ -129,46 +144,50 @@ fn too_many_values(source: &Source) -> String {
 }
 
 struct Reading<'a> {
-    source: &'a Source,
+    part: &'a Part,
     matrix: Matrix,
     labels: Labels,
     notation: Notation,
     room: u64,
-    /// The line of a row of one cell. It is a note if no values follow.
-    note: Option<u64>,
-    is_closed: bool,
+    /// A row of one cell. It is a note if no values follow.
+    note: Option<Line>,
 }
 
 impl<'a> Reading<'a> {
-    fn new(source: &'a Source, layout: Layout, decimal: Option<Mark>, room: u64) -> Self {
-        let matrix = Matrix { name: source.name.clone(), layout, ..Matrix::default() };
+    fn new(part: &'a Part, layout: Layout, decimal: Option<Mark>, room: u64) -> Self {
+        let is_clinical = |line: &&Line| layout.odd_rows.get(&line.number) == Some(&GridRole::Clinical);
+        let clinical_rows = part.peek.above().iter().filter(is_clinical).cloned().collect();
+        let matrix = Matrix { name: part.source.name.clone(), layout, clinical_rows, ..Matrix::default() };
         let (labels, notation) = (Labels::default(), Notation::with(decimal));
-        Self { source, matrix, labels, notation, room, note: None, is_closed: false }
+        Self { part, matrix, labels, notation, room, note: None }
     }
 
     fn finish(mut self) -> Result<Self> {
-        let (source, mut last_line) = (self.source, 0);
-        rows::scan(source, |row| {
+        let (part, source, mut skipped) = (self.part, &self.part.source, Vec::new());
+        let mut last_line = self.matrix.layout.last_header_line;
+        part.scan_below(last_line, &mut skipped, |row| {
             last_line = row.line;
-            self.is_closed |= row.cells[0].eq_ignore_ascii_case("!series_matrix_table_end");
-            if row.line > self.matrix.layout.last_header_line && !is_aside(row) {
-                self.add(row)?;
-            }
-            Ok(ControlFlow::Continue(()))
+            self.add(row)
         })?;
+        let end = skipped.iter().position(|line| line.cell(0).eq_ignore_ascii_case("!series_matrix_table_end"));
+        let is_closed = end.map(|end| skipped.remove(end)).is_some();
+        let ruled_out = skipped.iter().filter(|line| part.rows.contains_key(&line.number)).count();
+        self.matrix.skipped_rows = skipped;
         let (layout, found) = (&self.matrix.layout, self.labels.ids.len());
-        if let Some(stated) = layout.stated_rows.filter(|&stated| stated != found) {
+        if let Some(stated) =
+            layout.stated_rows.filter(|&stated| stated != found + ruled_out + self.matrix.clinical_rows.len())
+        {
             let problem = format!(
                 "the file ends after {found} rows, and its start says {stated}. Get the whole file, or mend that number."
             );
             return Err(source.fault(last_line, 1, problem));
-        } else if layout.format.starts_with("GEO") && !self.is_closed {
+        } else if layout.format.starts_with("GEO") && !is_closed {
             return Err(source.fault(
                 last_line,
                 1,
                 "the file ends before !series_matrix_table_end. Get the whole file.",
             ));
-        } else if found == 0 && !self.is_closed {
+        } else if found == 0 && !is_closed {
             return Err(source.fault(last_line, 1, "no rows of values follow the header. Get the whole file."));
         }
         self.matrix.blocks.last_mut().map(Vec::shrink_to_fit);
@@ -176,20 +195,40 @@ impl<'a> Reading<'a> {
         Ok(self)
     }
 
-    fn add(&mut self, row: &Row) -> Result<()> {
-        let (source, layout, cells) = (self.source, &self.matrix.layout, row.cells);
-        let id = cells.get(layout.id).copied().unwrap_or_default();
+    /// Returns whether the row was read.
+    fn add(&mut self, row: &Row) -> Result<bool> {
+        let (source, layout, cells) = (&self.part.source, &self.matrix.layout, row.cells);
+        let id = layout.id.map(|id| cells.get(id).copied().unwrap_or_default());
         let is_note = row.extent() == 1 && cells[0].contains(' ') && !self.labels.ids.is_empty();
-        if is_note || is_summary_row(id) {
-            self.note = self.note.or(is_note.then_some(row.line));
-            self.matrix.skipped_rows.extend((self.matrix.skipped_rows.len() < 100).then(|| cells[0].into()));
-            return Ok(());
+        // MAX is a gene.
+        let is_summary = |id: &str| {
+            is_summary_row(id) || is_summary_label(id) && (layout.is_mixed || !id.eq_ignore_ascii_case("max"))
+        };
+        let is_filtered =
+            layout.filter.filter(|filter| cells.get(filter.column).is_some_and(|cell| (filter.is_left_out)(cell)));
+        match layout.odd_rows.get(&row.line) {
+            Some(GridRole::Clinical) => {
+                self.matrix.clinical_rows.push(Line::of(row));
+                return Ok(true);
+            }
+            Some(_) => return Ok(false),
+            None if self.part.rows.contains_key(&row.line) => {}
+            None if is_filtered.is_some() => {
+                self.matrix.filtered.push(id.unwrap_or_default().into());
+                return Ok(false);
+            }
+            None if is_note || is_summary(id.filter(|id| !id.is_empty()).unwrap_or(cells[0])) => {
+                self.note = self.note.take().or(is_note.then(|| Line::of(row)));
+                return Ok(false);
+            }
+            None => {}
         }
         let expected = layout.header.extent;
         // A cell of text takes the memory of about ten values.
         let size = (layout.values.len() + 10 * layout.clinical.len()) as u64;
-        if let Some(line) = self.note {
-            return Err(source.fault(line, 2, "the row has no values. Mend it, or remove it."));
+        if let Some(note) = &self.note {
+            self.part.faulty_row.replace(Some(note.clone()));
+            return Err(source.fault(note.number, 2, "the row has no values. Mend it, or mark it as ignored."));
         } else if cells.len() < expected {
             let problem = format!(
                 "the row has {} cells and the header {expected}. Mend the row, or get the whole file.",
@@ -204,7 +243,7 @@ impl<'a> Reading<'a> {
             fail!("{}", too_many_values(source));
         }
         self.room -= size;
-        self.labels.ids.push(id.into());
+        self.labels.ids.push(id.map_or_else(|| format!("row {}", row.line), String::from));
         if layout.symbol.or(layout.entrez).is_some() {
             let hint = [layout.symbol, layout.entrez].map(|at| at.map(|at| cells[at]).filter(|cell| !is_missing(cell)));
             self.labels.hints.push(format!("{}|{}", hint[0].unwrap_or_default(), hint[1].unwrap_or_default()));
@@ -212,7 +251,7 @@ impl<'a> Reading<'a> {
         if !layout.clinical.is_empty() {
             self.matrix.beside.push(layout.clinical.iter().map(|&at| cells[at].into()).collect());
         }
-        self.add_values(row)
+        self.add_values(row).map(|()| true)
     }
 
     // A browser optimises a function only between calls, so the loop over cells stands alone.
@@ -237,7 +276,7 @@ impl<'a> Reading<'a> {
                 None if is_missing(cell) || cell.eq_ignore_ascii_case("none") => f32::NAN,
                 _ => {
                     let problem = format!("{} is not a number that can be used. Mend it, or write NA.", quoted(cell));
-                    return Err(self.source.fault(row.line, at + 1, problem));
+                    return Err(self.part.source.fault(row.line, at + 1, problem));
                 }
             };
         }
@@ -248,7 +287,7 @@ impl<'a> Reading<'a> {
                 .iter()
                 .find(|value| Notation::is_doubtful(row.cells[value.0]))
                 .unwrap_or(&layout.values[0]);
-            *question = Some(self.source.fault(row.line, at + 1, two_readings(row.cells[*at])).message);
+            *question = Some(self.part.source.fault(row.line, at + 1, two_readings(row.cells[*at])).message);
         }
         Ok(())
     }

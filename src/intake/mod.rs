@@ -1,25 +1,37 @@
 //! From the user's files to a study.
 //!
-//! Files are sorted into kinds and parsed. Matrices are turned the right way, named, gathered into cohorts and prepared.
-//! Clinical tables are joined and searched for normal tissue and outcomes. Each step takes its decisions from
-//! `decisions`, and tells the `review` what it did.
+//! Files are taken apart, sorted into kinds and parsed. Matrices are turned the right way, named, gathered into cohorts
+//! and prepared. Clinical tables are joined, edited and searched for normal tissue and outcomes. Each step takes its
+//! decisions from `decisions`, and tells the `review` what it did.
 
+mod assembly;
 mod bundle;
+mod cls;
+mod codes;
 mod cohorts;
+mod columns;
+mod dates;
 mod decisions;
+mod editing;
 pub mod examples;
 mod flags;
 mod form;
+mod geo;
+mod grid;
 mod grouping;
 mod join;
 mod kinds;
 mod layout;
+mod link;
 mod matrix;
+mod memo;
 mod mixed;
 mod mutations;
 mod naming;
 mod orientation;
 mod outcome_names;
+mod pairing;
+mod parts;
 mod peek;
 mod platform;
 mod preparation;
@@ -29,55 +41,89 @@ mod review;
 pub mod roles;
 mod samples;
 mod sheet;
+mod summaries;
 mod survival;
+mod tables;
 mod tissue;
+mod twins;
+mod visits;
 
 use std::{collections::BTreeMap, rc::Rc};
 
 pub use self::{
     bundle::Bundle,
-    flags::{flags, is_about_a_file, is_decision},
+    decisions::replaying,
+    editing::{ColumnEditor, ColumnKind},
+    flags::{flags, is_about_a_file, is_decision, separator},
+    grid::{FileView, GridRole},
 };
 use self::{
     cohorts::Cohort,
-    decisions::{Decisions, select},
-    flags::MEASURE,
+    decisions::Decisions,
+    editing::{ColumnControls, levels::Renamed},
+    flags::{COLUMNS, RANK_BY},
     form::Decimals,
-    kinds::{CLINICAL, EXPRESSION, FEW_FILES, PLATFORM, Part},
-    layout::Layout,
+    kinds::{EXPRESSION, PLATFORM},
+    memo::Memo,
     naming::Naming,
     orientation::Oriented,
-    review::{Review, counted},
-    samples::Sample,
-    sheet::Sheet,
+    preparation::flags::{REPEATS, SCALE},
+    review::Review,
 };
 use crate::{
-    Result,
+    Error, Result,
     contract::{Control, Exhibit, Values},
-    fail,
     formats::{
         gene_names::GeneNames,
         source::{Source, file_name},
     },
-    study::{Attribute, Entry, Study, fold, ids::patient_of},
+    study::{
+        Entry, Study,
+        prepare::{Repeats, Scale},
+    },
 };
+
+/// The key of the decision that names the column which event codes without a column are about.
+pub const EVENT_COLUMN: &str = flags::EVENT_COLUMN.key;
 
 /// What was made of the files.
 #[derive(Default)]
 pub struct Imported {
-    /// Empty until there is a matrix and no question is open.
+    /// Empty while a question is open. It has no genes if there is no matrix.
     pub study: Rc<Study>,
     pub entries: Vec<Rc<Entry>>,
     /// How this study's other files must spell its genes; nothing if no file was read.
     pub names: Option<GeneNames>,
     /// The name of the first matrix's file.
     pub matrix_name: Option<String>,
-    /// The decisions that the user can change. One with a problem is an open question.
+    /// Each file, with the decisions that are about it.
+    pub files: Vec<FileView>,
+    /// The other decisions that the user can change. One with a problem is an open question.
     pub controls: Vec<Control>,
+    /// The questions that withhold only a part of the study, such as one outcome.
+    pub doubts: Vec<Control>,
     /// The decisions for the recipe, without ids or paths.
     pub decisions: Values,
     /// What was understood, for the review screen and `oncowire inspect`.
     pub review: Vec<Exhibit>,
+    /// What stopped the reading. Only [`attempt`] gives one.
+    pub fault: Option<Error>,
+    /// What [`Self::editor`] is made from.
+    pub renamed: Renamed,
+    pub column_controls: ColumnControls,
+}
+
+impl Imported {
+    /// The name and kind of each clinical column.
+    pub fn columns(&self) -> Vec<(String, ColumnKind)> {
+        self.study.clinical.attributes.iter().map(|column| (column.name.clone(), editing::kind_of(column))).collect()
+    }
+
+    /// The decisions about one clinical column. They are made on request, since a table can have thousands.
+    pub fn editor(&self, column: &str) -> Result<ColumnEditor> {
+        let clinical = &self.study.clinical;
+        Ok(ColumnEditor::new(clinical.attribute(column)?, clinical, &self.renamed, &self.column_controls))
+    }
 }
 
 /// What every step shares.
@@ -86,135 +132,111 @@ struct Work<'a> {
     decimals: Decimals,
     review: Review,
     names: GeneNames,
+    renamed: Renamed,
+    column_controls: ColumnControls,
+    /// The unit of each column of times that a formula made, by its folded name.
+    units: BTreeMap<String, &'static str>,
+}
+
+impl<'a> Work<'a> {
+    fn new(decisions: &'a Values, bundle: &Bundle) -> Result<Self> {
+        let decisions = Decisions::new(decisions);
+        let (decimals, names) = (Decimals::new(&decisions)?, bundle.gene_names()?);
+        let (review, renamed, column_controls, units) = Default::default();
+        Ok(Self { decisions, decimals, review, names, renamed, column_controls, units })
+    }
 }
 
 pub fn import(sources: &[Source], decisions: &Values, bundle: &Bundle) -> Result<Imported> {
-    if sources.is_empty() {
-        return Ok(Imported::default());
-    }
-    let decisions = Decisions::new(decisions);
-    let decimals = Decimals::new(&decisions)?;
-    let mut work = Work { decisions, decimals, review: Review::default(), names: bundle.gene_names()? };
-    let parts = kinds::sort(sources, &mut work)?;
-    work.review = Review::of_files(parts.iter().map(|part| part.source.name.as_str()));
-    let (matrices, sheets) = read_tables(&parts, bundle, &mut work)?;
-    let mut naming = Naming::default();
-    for Part { source, .. } in parts.iter().filter(|part| part.kind == PLATFORM) {
-        let probes = platform::read(source, &work.names, &mut naming.platform)?;
-        work.review.file(&source.name, PLATFORM, format!("{probes} probes"));
-    }
-    let cohorts = if work.decisions.is_open() { Vec::new() } else { read_cohorts(matrices, &mut naming, &mut work)? };
-    work.names.adopt(naming.adopted);
+    let mut imported = attempt(sources, decisions, bundle)?;
+    imported.fault.take().map_or(Ok(imported), Err)
+}
 
-    let (mut study, mut entries) = (Study::default(), Vec::new());
-    if cohorts.is_empty() || work.decisions.is_open() {
-        entries.extend(resources::mutations(&parts, &mut study, &[], &mut work)?);
-    } else {
-        let (samples, tissue);
-        (study, samples, tissue) = assemble(cohorts, sheets, &mut work)?;
-        entries.extend(resources::mutations(&parts, &mut study, &samples, &mut work)?);
-        preparation::finish(&mut study, tissue.as_deref(), &mut work)?;
-        study = study.into_canonical();
-        preparation::inspect(&mut study, tissue.as_deref(), &mut work)?;
+/// Like [`import`], but where the files cannot be read it still shows them, so that the user can put that right.
+/// It fails only over a decision.
+pub fn attempt(sources: &[Source], decisions: &Values, bundle: &Bundle) -> Result<Imported> {
+    // A ranking that a setting names is read later, with this decision.
+    let rank_by = decisions.get(RANK_BY.key).map(|column| (RANK_BY.key.to_string(), column.clone()));
+    if sources.is_empty() {
+        return Ok(Imported { decisions: Values::from_iter(rank_by), ..Imported::default() });
     }
-    entries.extend(resources::entries(&parts, &study, bundle, &mut work)?);
-    let Work { decisions, mut review, names, .. } = work;
-    if study.genes.is_empty() && !decisions.is_open() {
-        review.caution("None of the files is an expression matrix. Add one.");
+    bundle.memo.begin_import();
+    let mut work = Work::new(decisions, bundle)?;
+    let (study, entries, fault) = match read(sources, bundle, &mut work) {
+        Ok((study, entries)) => (study, entries, None),
+        Err(error) if error.setting().is_some() => return Err(error),
+        Err(fault) => (Study::default(), Vec::new(), Some(fault)),
+    };
+    let Work { decisions, mut review, names, renamed, column_controls, .. } = work;
+    let matrix = review.files.iter().find(|file| file.kind == EXPRESSION);
+    let matrix_name = matrix.map(|file| file_name(&file.name).to_string());
+    if matrix.is_none() && fault.is_none() {
+        review.caution(
+            "None of the files is an expression matrix, which most analyses need. Add one, or mark the genes.",
+        );
     }
-    let review = review.into_exhibits(&study);
-    let study = if decisions.is_open() { Rc::default() } else { Rc::new(study) };
-    let matrix_name = parts.iter().find(|part| part.kind == EXPRESSION).map(|part| part.source.file_name().into());
-    let (entries, names) = (entries.into_iter().map(Rc::new).collect(), Some(names));
     Ok(Imported {
-        study,
-        entries,
-        names,
+        review: review.exhibits(&study),
+        study: if decisions.is_open() { Rc::default() } else { Rc::new(study) },
+        entries: entries.into_iter().map(Rc::new).collect(),
+        names: Some(names),
         matrix_name,
+        files: review.files,
         controls: decisions.controls,
-        decisions: decisions.recorded,
-        review,
+        doubts: decisions.doubts,
+        decisions: rank_by.into_iter().chain(decisions.recorded).collect(),
+        fault,
+        renamed,
+        column_controls,
     })
 }
 
-fn read_tables(parts: &[Part], bundle: &Bundle, work: &mut Work) -> Result<(Vec<Oriented>, Vec<Sheet>)> {
-    let sources: Vec<&Source> = parts.iter().filter(|part| part.kind == EXPRESSION).map(|part| &part.source).collect();
-    let measure = work.decisions.given(MEASURE);
-    let mut matrices = bundle.parsed.matrices(&sources, work.decimals.given, measure, &work.names)?;
-    let mut sheets: Vec<Sheet> = matrices.iter().filter_map(|matrix| matrix.sheet.clone()).collect();
-    if let Some(empty) = matrices.first().filter(|_| matrices.iter().all(|matrix| matrix.height() == 0)) {
-        fail!(
-            "{} describes {} samples but holds no values, as is usual for RNA-seq in GEO. Add the matrix from the \
-             series' supplementary files; this file then serves as its clinical table.",
-            empty.name,
-            empty.width()
-        );
-    }
-    for empty in matrices.extract_if(.., |matrix| matrix.height() == 0) {
-        work.review.file(&empty.name, "GEO characteristics", format!("{} samples, no values", empty.width()));
-    }
-    for matrix in &matrices {
-        matrix.doubt.and_then(|doubt| work.decimals.settle(doubt, matrix.question.clone(), &mut work.decisions));
-    }
-    if let Some(layout) = matrices.iter().map(|matrix| &matrix.layout).find(|layout| layout.measures.len() > 1) {
-        work.decisions.offer(MEASURE.control("", select(layout.measures.iter().map(String::as_str)), &layout.measure));
-        measure.inspect(|_| work.decisions.record(MEASURE, &layout.measure));
-    }
-    let inside = sheets.len();
-    for Part { source, is_stated, .. } in parts.iter().filter(|part| part.kind == CLINICAL) {
-        sheets.push(Sheet { is_stated: *is_stated, ..Sheet::read(source)? });
-    }
-    let matrices = orientation::orient(matrices, &sheets, work)?;
-    describe(&matrices, work);
-    for sheet in &mut sheets[inside..] {
-        work.review.file(
-            &sheet.name,
-            sheet.format,
-            format!("{}, {}", counted(sheet.rows.len(), "row"), counted(sheet.header.len(), "column")),
-        );
-        if !matrices.is_empty() && !work.decisions.is_open() {
-            orientation::label_by_position(sheet, &matrices)?;
-        }
-    }
-    sheets.extend(matrices.iter().filter_map(Oriented::sheet_beside));
-    Ok((matrices, sheets))
+/// The column that these decisions rank a table by. A recipe lists those of all its tables.
+pub fn ranked_by(source: &Source, decisions: &Values) -> Result<Option<String>> {
+    resources::ranked_by(source, &Decisions::new(decisions))
 }
 
-fn describe(matrices: &[Oriented], work: &mut Work) {
-    matrices.first().inspect(|first| work.review.preview(first));
-    let infinite: u64 = matrices.iter().map(|own| own.matrix.infinite).sum();
-    for run in matrices.chunk_by(|a, b| matrices.len() > FEW_FILES && a.matrix.layout.format == b.matrix.layout.format)
-    {
-        let (first, layout) = (&run[0], &run[0].matrix.layout);
-        let name = if run.len() > 1 {
-            format!("{} and {} more", first.matrix.name, run.len() - 1)
-        } else {
-            first.matrix.name.clone()
-        };
-        let measure = if layout.measures.len() > 1 { format!(", column {}", layout.measure) } else { String::new() };
-        let side = if first.is_transposed { "columns" } else { "rows" };
-        let samples = counted(run.iter().map(|own| own.samples.len()).sum(), "sample");
-        let content = format!("{} {side} of genes, {samples}{measure}", first.gene_ids().len());
-        work.review.file(&name, &format!("expression ({})", layout.format), content);
-    }
-    for own in matrices {
-        work.review.list("Rows", "Left out: summaries and notes", own.matrix.skipped_rows.clone());
-        let Layout { skipped, clinical, header, .. } = &own.matrix.layout;
-        let is_clinical = |name: &String| own.is_transposed && clinical.iter().any(|&at| header.cell(at) == name);
-        let (clinical, unread): (Vec<String>, Vec<String>) = skipped.iter().cloned().partition(is_clinical);
-        work.review.list("Columns", "Read as clinical data, not as genes", clinical);
-        work.review.list("Columns", "Not read as values", unread);
-        if own.samples.iter().any(|id| id.contains(char::REPLACEMENT_CHARACTER)) {
-            work.review.caution(not_utf8(&own.matrix.name));
-        }
-    }
-    if infinite > 0 {
-        work.review.caution(format!("{infinite} values are infinite, as the log of 0 is. They count as missing."));
-    }
+/// Whether these files could only be meant for a study that is open already, since they hold no matrix of their own.
+/// One with genes among its clinical columns is a study, unless the open one `lacks_clinical` data.
+pub fn are_additions(sources: &[Source], lacks_clinical: bool, bundle: &Bundle) -> Result<bool> {
+    let (decisions, memo) = (Values::new(), Memo::default());
+    let mut work = Work::new(&decisions, bundle)?;
+    let mut parts = parts::open(sources, &memo, &mut work)?;
+    // A damaged file is no study either.
+    drop(kinds::settle(&mut parts, sources, &memo, &mut work));
+    let is_sheet =
+        |part: &parts::Part| mixed::gene_columns(&part.peek, &part.peek.columns.kinds, &work.names).is_some();
+    Ok(parts
+        .iter()
+        .all(|part| part.kind != EXPRESSION || lacks_clinical && part.peek.header.extent <= 50 && is_sheet(part)))
 }
 
-fn not_utf8(name: &str) -> String {
-    format!("{} is not UTF-8, so some letters show as �. Save it as UTF-8 to keep them.", file_name(name))
+fn read(sources: &[Source], bundle: &Bundle, work: &mut Work) -> Result<(Study, Vec<Entry>)> {
+    let mut parts = parts::open(sources, &bundle.memo, work)?;
+    let guesses = kinds::settle(&mut parts, sources, &bundle.memo, work)?;
+    let (matrices, sheets) = tables::read(&parts, &guesses, bundle, work)?;
+    let mut naming = Naming::default();
+    for part in parts.iter().filter(|part| part.kind == PLATFORM) {
+        let probes =
+            platform::read(part, &work.names, &mut naming.platform).map_err(|fault| work.review.blame(part, fault))?;
+        work.review.file(part.index, "", format!("{probes} ids"));
+    }
+    let cohorts = if work.decisions.is_open() { Vec::new() } else { read_cohorts(matrices, &mut naming, work)? };
+    work.names.adopt(naming.adopted);
+    let (study, mutated) = if work.decisions.is_open() {
+        assembly::without_samples(&parts, bundle, work)?
+    } else {
+        assembly::assemble(cohorts, sheets, &parts, bundle, work)?
+    };
+    if !work.decisions.is_open() {
+        work.decisions.refuse_unused(
+            COLUMNS.flag,
+            &work.decisions.choices(COLUMNS.flag, &COLUMNS.values())?,
+            "column",
+        )?;
+    }
+    let entries = resources::entries(&parts, &guesses, &study, bundle, work)?;
+    Ok((study, mutated.into_iter().chain(entries).collect()))
 }
 
 fn read_cohorts(matrices: Vec<Oriented>, naming: &mut Naming, work: &mut Work) -> Result<Vec<Cohort>> {
@@ -224,43 +246,26 @@ fn read_cohorts(matrices: Vec<Oriented>, naming: &mut Naming, work: &mut Work) -
     let groups = grouping::group(&matrices, work)?;
     let gathered = groups.iter().map(|members| cohorts::gather(members, naming, work)).collect::<Result<_>>()?;
     let mut cohorts = grouping::name(gathered, &groups, work)?;
+    let has_transcripts = groups.iter().any(|members| members[0].has_transcripts());
     drop(matrices);
     naming.report(work);
     cohorts::make_ids_distinct(&mut cohorts, work)?;
     cohorts::exclude(&mut cohorts, work)?;
+    if has_transcripts {
+        add_up_transcripts(&cohorts, work)?;
+    }
     cohorts.iter_mut().try_for_each(|cohort| preparation::prepare(cohort, work))?;
     Ok(cohorts)
 }
 
-/// The study before the steps that span its cohorts, its samples, and the column that tells normal tissue.
-fn assemble(cohorts: Vec<Cohort>, sheets: Vec<Sheet>, work: &mut Work) -> Result<(Study, Vec<Sample>, Option<String>)> {
-    let mut samples: Vec<Sample> = cohorts.iter().flat_map(|cohort| cohort.samples.clone()).collect();
-    let cohort_names = samples.iter().map(|sample| Some(cohorts[sample.cohort].name.clone())).collect();
-    let cohort = (cohorts.len() > 1).then(|| Attribute { name: "cohort".into(), values: cohort_names });
-    for sheet in &sheets {
-        if sheet.rows.iter().flatten().chain(&sheet.header).any(|cell| cell.contains(char::REPLACEMENT_CHARACTER)) {
-            work.review.caution(not_utf8(&sheet.name));
+/// A gene's expression is the sum of its transcripts', though not on a log scale.
+fn add_up_transcripts(cohorts: &[Cohort], work: &mut Work) -> Result<()> {
+    for cohort in cohorts {
+        if work.decisions.chosen(&SCALE, &cohort.name)?.or(cohort.evidence.scale()) == Some(Scale::Log) {
+            work.review.caution("The rows are transcripts on a log scale, which cannot be added up to genes.");
+            return Ok(());
         }
     }
-    let mut tables = join::join(sheets, &mut samples, work)?;
-    let mut study = Study { endpoints: survival::endpoints(&mut tables, work)?, ..Study::default() };
-    // The cohorts' column must keep its name, but is not the first choice of groups.
-    study.clinical.attributes =
-        join::merge(cohort.into_iter().chain(tables.into_iter().flat_map(|own| own.attributes)), work);
-    study.clinical.attributes.rotate_left(usize::from(cohorts.len() > 1));
-    let tissue = tissue::mark_normals(&mut study.clinical, &mut samples, work)?;
-
-    // Two cohorts may each have a "patient 1", but a barcode is one person anywhere.
-    let mut first_samples = BTreeMap::new();
-    for (at, sample) in samples.iter().enumerate() {
-        let patient =
-            patient_of(&sample.patient).map_or_else(|| (sample.cohort, fold(&sample.patient)), |code| (0, code));
-        study.patients.push(*first_samples.entry(patient).or_insert(at));
-        study.samples.push(sample.id.clone());
-        study.keys.push(sample.place);
-        study.is_normal.push(sample.is_normal);
-    }
-    let (genes, values) = preparation::merge(cohorts)?;
-    (study.genes, study.values) = (genes, values.into());
-    Ok((study, samples, tissue))
+    work.decisions.suggest(&REPEATS, Repeats::Sum);
+    Ok(())
 }

@@ -1,12 +1,16 @@
 //! The first rows of a table: enough to tell its kind and find its header.
 
-use std::ops::ControlFlow;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::ControlFlow,
+};
 
-use super::mixed::NARROW;
+use super::{columns::Columns, grid::GridRole, mixed::NARROW};
 use crate::{
     Result,
     formats::{
         cells::{is_missing, is_named, number, slug},
+        gene_names::GeneNames,
         rows::{self, Row},
         source::Source,
     },
@@ -33,6 +37,16 @@ pub struct Line {
 }
 
 impl Line {
+    pub fn of(row: &Row) -> Self {
+        Self { number: row.line, cells: row.cells.iter().map(|cell| cell.to_string()).collect(), extent: row.extent() }
+    }
+
+    /// Whether two cells after the first say the same, as in a row of groups.
+    fn has_repeats(&self) -> bool {
+        let mut seen = BTreeSet::new();
+        self.cells.iter().skip(1).any(|cell| !cell.is_empty() && !seen.insert(cell))
+    }
+
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
     }
@@ -55,10 +69,18 @@ pub struct Peek {
     pub lines: Vec<Line>,
     /// The columns' names. It has no cells if the file has one column.
     pub header: Line,
+    /// What each column seems to hold.
+    pub columns: Columns,
+    /// Whether `lines` runs to the end of the file.
+    pub is_whole: bool,
+    /// The rows that the user ruled out.
+    pub ignored: Vec<Line>,
 }
 
 pub fn is_aside(row: &Row) -> bool {
-    row.is_comment() || ["!", "^"].iter().any(|mark| row.cells[0].starts_with(mark))
+    // The head of a series matrix is often pasted with a row for each sample.
+    let is_turned = || row.cells.get(1).is_some_and(|cell| cell.starts_with('!'));
+    row.is_comment() || row.cells[0].starts_with(['!', '^']) && !is_turned()
 }
 
 pub fn is_corner(name: &str) -> bool {
@@ -67,9 +89,9 @@ pub fn is_corner(name: &str) -> bool {
 
 /// Whether the cell above the ids says that they are genes.
 pub fn heads_genes(name: &str) -> bool {
-    let starts_with = |words: [&str; 2]| words.iter().any(|word| slug(name).starts_with(word));
-    starts_with(["gene", "probe"])
-        || is_corner(name) && !is_named(name, &["id", "name"]) && !starts_with(["sample", "patient"])
+    let starts_with = |words: &[&str]| words.iter().any(|word| slug(name).starts_with(word));
+    starts_with(&["gene", "probe", "entrez", "ensembl", "transcript"]) && !starts_with(&["genetic", "genera"])
+        || is_corner(name) && !is_named(name, &["id", "name"]) && !starts_with(&["sample", "patient"])
 }
 
 /// A name such as `age` or `os_time`, but not `group_1`.
@@ -81,29 +103,39 @@ pub fn is_clinical_name(name: &str) -> bool {
 }
 
 impl Peek {
-    pub fn new(source: &Source) -> Result<Self> {
+    /// `stated` has the roles that the user gave to rows.
+    pub fn new(source: &Source, stated: &BTreeMap<u64, GridRole>, names: &GeneNames) -> Result<Self> {
         let (mut peek, mut cells, mut wanted) = (Self::default(), 0, ROWS);
+        let header_line = stated.iter().find(|(_, role)| **role == GridRole::Header).map(|(line, _)| *line);
+        peek.is_whole = true;
         rows::scan(source, |row| {
-            let own = row.cells.iter().map(|cell| cell.to_string()).collect();
-            let line = Line { number: row.line, cells: own, extent: row.extent() };
-            if !is_aside(row) {
+            let (line, role) = (Line::of(row), stated.get(&row.line));
+            if role == Some(&GridRole::Ignored) {
+                peek.ignored.push(line);
+            } else if role.is_some() || !is_aside(row) {
                 if peek.lines.is_empty() && peek.is_gct() {
                     wanted += line.cell(3).parse::<usize>().unwrap_or(0).min(10_000);
-                } else if peek.lines.len() < 5
+                } else if (peek.lines.len() < 5 || header_line == Some(row.line))
                     && line.extent <= NARROW
                     && row.cells.iter().any(|cell| is_clinical_name(cell))
                 {
                     wanted = wanted.max(PATIENT_ROWS);
                 }
+                wanted += usize::from(header_line.is_some_and(|header| row.line < header));
                 peek.lines.push(line);
             } else if peek.lines.len() < 5 {
                 peek.preamble.push(line);
             }
             cells += row.cells.len();
             let is_enough = peek.lines.len() >= wanted || cells > MAX_CELLS;
+            peek.is_whole = !is_enough;
             Ok(if is_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
-        peek.header = peek.find_header().unwrap_or_default();
+        peek.header = match peek.lines.iter().position(|line| Some(line.number) == header_line) {
+            Some(at) => with_corner(peek.lines[at].clone(), &peek.lines[at + 1..]),
+            None => peek.find_header().unwrap_or_default(),
+        };
+        peek.columns = Columns::of(&peek, names, None);
         Ok(peek)
     }
 
@@ -122,6 +154,20 @@ impl Peek {
     /// The rows below the header.
     pub fn body(&self) -> &[Line] {
         &self.lines[self.lines.partition_point(|line| line.number <= self.header.number)..]
+    }
+
+    /// The rows above the header, such as titles.
+    pub fn above(&self) -> &[Line] {
+        &self.lines[..self.lines.partition_point(|line| line.number < self.header.number)]
+    }
+
+    pub fn headings(&self) -> &[String] {
+        &self.header.cells[..self.header.extent]
+    }
+
+    /// One column's cells below the header.
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        self.body().iter().map(move |line| line.cell(column))
     }
 
     pub fn column(&self, names: &[&str]) -> Option<usize> {
@@ -154,6 +200,19 @@ impl Peek {
         {
             return Some(next.clone());
         }
+        if let [next, third, ..] = below
+            && first.has_repeats()
+            && !is_named(first.cell(0), &["hybridization_ref"])
+            && !first.has_numbers()
+            && !next.has_numbers()
+            && third.has_numbers()
+            && next.filled() + 1 >= width
+            && (is_corner(next.cell(0))
+                || next.cell(0) == first.cell(0)
+                || first.cell(0).is_empty() && !next.has_repeats())
+        {
+            return Some(under_groups(first, next));
+        }
         let above = self.preamble.iter().rfind(|line| line.number < first.number);
         if let Some(above) = above.filter(|above| above.extent == width && above.cell(0).starts_with('#'))
             && (first.has_numbers() && !above.has_numbers() || is_corner(above.cell(0)))
@@ -178,6 +237,17 @@ fn with_corner(mut header: Line, below: &[Line]) -> Line {
     if is_short && !header.cell(0).is_empty() {
         header.cells.insert(0, String::new());
         header.extent += 1;
+    }
+    header
+}
+
+/// The lower row of a header whose upper row groups the columns. Names that are repeated take their group's too.
+fn under_groups(groups: &Line, names: &Line) -> Line {
+    let mut header = names.clone();
+    if names.has_repeats() {
+        for (name, group) in header.cells.iter_mut().zip(&groups.cells).filter(|(name, group)| name != group) {
+            *name = format!("{group} {name}").trim().into();
+        }
     }
     header
 }

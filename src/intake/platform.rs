@@ -1,18 +1,22 @@
-//! Tables from probes to genes: GEO platforms, GSEA chip files and Xena probe maps.
+//! Tables from probes to genes: GEO platforms, GSEA chip files and Xena probe maps, and any annotation of a matrix.
 
-use std::{collections::HashMap, ops::ControlFlow};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::ControlFlow,
+};
 
 use super::{
-    layout::{Column, ENTREZ_COLUMNS, SYMBOL_COLUMNS, columns_of},
+    columns::{Column, ENTREZ_COLUMNS, GENE_SHARE, SYMBOL_COLUMNS},
+    naming::share_of_genes,
+    parts::Part,
     peek::{Peek, is_aside},
 };
 use crate::{
     Result, fail,
     formats::{
         cells::{is_missing, is_named},
-        gene_names::{GeneNames, is_number},
+        gene_names::{GeneNames, is_ensembl, is_number, plain},
         rows,
-        source::Source,
     },
 };
 
@@ -31,16 +35,47 @@ pub fn is_platform(peek: &Peek) -> bool {
     if !is_named(peek.header.cell(0), &PROBE_COLUMNS) || gene_columns(peek).is_empty() {
         return false;
     }
-    let columns = columns_of(peek);
-    let is_value =
-        |at: usize| columns[at] == Column::Value && !is_named(peek.header.cell(at), &["chromstart", "chromend"]);
-    let values = (0..columns.len()).filter(|&at| is_value(at)).count();
+    let (columns, values) = (&peek.columns.kinds, peek.columns.places(Column::Value).count());
     peek.has_preamble("!platform_table_begin") || peek.has_preamble("#id =") || 4 * values < columns.len()
 }
 
-pub fn read(source: &Source, names: &GeneNames, platform: &mut Platform) -> Result<usize> {
-    let (peek, mut count) = (Peek::new(source)?, 0);
-    let (columns, mut is_closed) = (gene_columns(&peek), !peek.has_preamble("!platform_table_begin"));
+/// The columns that give each row's gene, the most telling first.
+fn usable_columns(peek: &Peek, names: &GeneNames) -> Vec<usize> {
+    let evident = (1..peek.header.extent.min(40)).filter(|&at| share_of_genes(peek.cells(at), names) >= GENE_SHARE);
+    let mut columns = gene_columns(peek);
+    if columns.is_empty() {
+        columns.extend(evident);
+    }
+    // An id that is itself stable outranks the symbol beside it.
+    if !columns.is_empty() && is_named(peek.header.cell(0), &[&ENTREZ_COLUMNS[..], &["geneid", "gene_id"]].concat()) {
+        columns.insert(0, 0);
+    }
+    columns
+}
+
+/// Whether a table gives the genes of most of these ids of a matrix, which are no symbols themselves.
+pub fn annotates(part: &Part, ids: &[String], names: &GeneNames) -> Result<bool> {
+    let mut absent: BTreeSet<String> = ids.iter().filter(|id| !names.is_symbol(id)).map(|id| key(id)).collect();
+    let wanted = absent.len();
+    if 2 * wanted <= ids.len() || usable_columns(&part.peek, names).is_empty() {
+        return Ok(false);
+    }
+    rows::scan(&part.source, |row| {
+        absent.remove(&key(row.cells[0]));
+        Ok(if absent.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    })?;
+    Ok(2 * absent.len() < wanted)
+}
+
+/// Tables often differ from their matrix in the versions of Ensembl's ids.
+pub fn key(id: &str) -> String {
+    if is_ensembl(id) { plain(id) } else { id }.to_ascii_uppercase()
+}
+
+pub fn read(part: &Part, names: &GeneNames, platform: &mut Platform) -> Result<usize> {
+    let (source, peek, mut count) = (&part.source, &part.peek, 0);
+    let (columns, mut is_closed) = (usable_columns(peek, names), !peek.has_preamble("!platform_table_begin"));
+    let has_header = !columns.iter().any(|&at| names.is_surely_gene(peek.header.cell(at)));
     if columns.is_empty() {
         fail!("{} has no column of genes. Give probe ids first, then a column \"Gene Symbol\".", source.name);
     }
@@ -48,10 +83,10 @@ pub fn read(source: &Source, names: &GeneNames, platform: &mut Platform) -> Resu
         if row.cells[0].eq_ignore_ascii_case("!platform_table_end") {
             is_closed = true;
             return Ok(ControlFlow::Break(()));
-        } else if row.line > peek.header.number && !is_aside(row) {
+        } else if row.line >= peek.header.number + u64::from(has_header) && !is_aside(row) {
             let cells = columns.iter().filter_map(|&at| row.cells.get(at));
             platform.insert(
-                row.cells[0].to_ascii_uppercase(),
+                key(row.cells[0]),
                 cells.map(|cell| genes_of(cell, names)).find(|genes| !genes.is_empty()).and_then(sole),
             );
             count += 1;
@@ -68,10 +103,10 @@ fn sole(genes: Vec<String>) -> Option<String> {
     genes.iter().all(|gene| *gene == genes[0]).then(|| genes[0].clone())
 }
 
-/// From `A /// B`, or Affymetrix's `NM_1 // A // title /// NM_2 // B // title`.
+/// From `A /// B`, Xena's `A,B`, or Affymetrix's `NM_1 // A // title /// NM_2 // B // title`.
 fn genes_of(cell: &str, names: &GeneNames) -> Vec<String> {
-    let ids =
-        cell.split("///").map(|entry| entry.split("//").nth(1).unwrap_or(entry).trim()).filter(|id| !is_missing(id));
+    let entries = cell.split("///").map(|entry| entry.split("//").nth(1).unwrap_or(entry));
+    let ids = entries.flat_map(|entry| entry.split([',', ';'])).map(str::trim).filter(|id| !is_missing(id));
     let gene = |id: &str| names.find(id).map(|found| found.0.to_string()).or((!is_number(id)).then(|| id.into()));
     ids.filter_map(gene).collect()
 }

@@ -52,6 +52,12 @@ pub fn kinds() -> BTreeSet<&'static str> {
     readers().iter().map(|reader| reader.kind).collect()
 }
 
+/// The kind of resource that a file clearly is, by its name and its first lines.
+pub fn recognise(source: &Source, head: &str) -> Option<&'static str> {
+    let name = source.file_name().to_lowercase();
+    readers().iter().find(|reader| (reader.recognises)(&name, head)).map(|reader| reader.kind)
+}
+
 /// The entries that a file gives, or none if it is not clearly a resource. They are read when first used.
 pub fn entries(source: &Source, names: &GeneNames, origin: &Origin) -> Result<Vec<Entry>> {
     let readers = readers();

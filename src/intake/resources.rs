@@ -1,100 +1,84 @@
-//! The files beside the study: mutation tables, lists, sets and networks.
+//! The files beside the study: lists, sets, networks and rankings.
 
 use std::{any::Any, rc::Rc};
 
 use super::{
     Work,
     bundle::Bundle,
-    flags::{MUTATED_IN, MUTATION_GENES, ROLE},
-    kinds::{CLINICAL, EXPRESSION, MUTATIONS, PLATFORM, Part, UNUSED},
+    decisions::{Decisions, select},
+    flags::{RANK_BY, ROLE},
+    kinds::{CLINICAL, EXPRESSION, Guess, MUTATIONS, PLATFORM, UNUSED},
+    parts::Part,
     readers, roles,
-    samples::Sample,
 };
 use crate::{
     Result,
     contract::{Offer, Widget},
-    formats::mutations::{DEFAULT_PATIENTS, Mutations},
-    study::{Entry, GeneList, GeneSets, Network, Origin, Resource, Study},
+    formats::{ranking::ranking_columns, source::Source},
+    study::{Entry, GeneList, GeneSets, Network, Origin, Ranking, Resource, Study, fold},
 };
 
-/// The list of recurrently mutated genes. Adds the chosen genes' status to the clinical table.
-pub fn mutations(parts: &[Part], study: &mut Study, samples: &[Sample], work: &mut Work) -> Result<Option<Entry>> {
-    let mut all = Mutations::default();
-    for Part { source, .. } in parts.iter().filter(|part| part.kind == MUTATIONS) {
-        let own = Mutations::read(source, &work.names)?;
-        work.review.file(&source.name, "mutation table (MAF)", format!("{} patients", own.sequenced.len()));
-        all.join(own);
-    }
-    if all.sequenced.is_empty() {
-        return Ok(None);
-    }
-    all.by_patient(samples);
-    let patients =
-        work.decisions.number(MUTATED_IN, 1.0..=1e6, Some(DEFAULT_PATIENTS as f64))?.unwrap_or(1.0).ceil() as usize;
-    let named =
-        |given: &str| given.split([',', ' ']).filter(|id| !id.is_empty()).map(|id| work.names.resolve(id)).collect();
-    let genes: Vec<String> = work.decisions.given(MUTATION_GENES).map_or_else(|| all.commonest(5), named);
-    work.decisions.offer(MUTATION_GENES.control("", Widget::Text, &genes.join(",")));
-    work.decisions.record(MUTATION_GENES, &genes.join(","));
-    let covered = samples.iter().filter(|sample| all.covers(sample)).count();
-    work.review.matched(
-        "Tumours with mutation data",
-        covered,
-        samples.iter().filter(|own| !own.is_normal).count(),
-        "by patient",
-    );
-    for gene in &genes {
-        let status = all.status(gene, samples);
-        if covered > 0 && status.samples_with("mutated").is_empty() {
-            work.review.caution(format!("No tumour of the study has a mutation in \"{gene}\"."));
-        }
-        study.clinical.attributes.extend((covered > 0).then_some(status));
-    }
-    let (list, title) = (all.recurrent(patients).ok(), format!("Mutated in at least {patients} patients"));
-    work.review.matched(
-        &title,
-        list.as_ref().map_or(0, |own| study.genes_among(&own.genes).len()),
-        list.as_ref().map_or(0, |own| own.genes.len()),
-        "genes in the matrix; a list named \"mutated\"",
-    );
-    Ok(list.map(|list| Entry::new("mutated", title, Origin::User, || Ok(list)).for_role(roles::KNOWN)))
-}
-
-/// The library's entries. Those that the user did not describe are read now, to show what they hold.
-pub fn entries(parts: &[Part], study: &Study, bundle: &Bundle, work: &mut Work) -> Result<Vec<Entry>> {
+/// The library's entries. Those of the user's are read now, to show what they hold.
+pub fn entries(
+    parts: &[Part],
+    guesses: &[Guess],
+    study: &Study,
+    bundle: &Bundle,
+    work: &mut Work,
+) -> Result<Vec<Entry>> {
     let mut all = Vec::new();
-    for Part { source, kind, is_stated, .. } in parts {
-        if [EXPRESSION, CLINICAL, PLATFORM, MUTATIONS].contains(&kind.as_str()) {
+    let has_tables = parts.iter().any(|part| [EXPRESSION, CLINICAL].contains(&part.kind.as_str()));
+    for part in
+        parts.iter().filter(|part| ![EXPRESSION, CLINICAL, PLATFORM, MUTATIONS, UNUSED].contains(&part.kind.as_str()))
+    {
+        let mut source = part.source.clone();
+        if part.kind == Ranking::kind() && !settle_ranking(part, &mut source, work)? {
             continue;
         }
-        // Without a role, the reader that recognised the file reads it.
-        let mut entries = if *is_stated || kind == UNUSED {
-            Vec::new()
-        } else {
-            readers::entries(source, &work.names, &Origin::User)?
-        };
-        if entries.first().is_none_or(|entry| entry.kind != kind) {
-            entries = readers::entries(&source.clone().with_kind(kind), &work.names, &Origin::User)?;
+        // Without a kind, the reader that recognised the file reads it.
+        let guess = &guesses[part.index];
+        let is_recognised = guess.kind == part.kind && guess.is_evident;
+        let mut entries =
+            if is_recognised { readers::entries(&source, &work.names, &Origin::User)? } else { Vec::new() };
+        if entries.first().is_none_or(|entry| entry.kind != part.kind) {
+            entries = readers::entries(&source.with_kind(&part.kind), &work.names, &Origin::User)?;
         }
-        let content = entries.first().filter(|_| !is_stated).map(|entry| entry.content()).transpose()?;
-        let described = content.map(|content| describe(source.file_name(), content, study, work));
-        let role = entries.first().map(|entry| settle_role(entry, bundle, work)).transpose()?.flatten();
-        let purpose = role.as_ref().map(|role| format!("used as: {}", role.label));
-        work.review.file(
-            &source.name,
-            kind,
-            described.into_iter().chain(purpose).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; "),
-        );
+        let Some(first) = entries.first() else { continue };
+        let could_be_stray = has_tables && !part.is_stated && !guess.is_evident;
+        let is_unread = part.source.example.is_some();
+        let mut content = match (!is_unread).then(|| first.content()).transpose() {
+            Err(fault) if could_be_stray => {
+                work.review.set_aside(part.index, &fault.message);
+                continue;
+            }
+            Err(fault) => return Err(work.review.blame(part, fault)),
+            Ok(Some(content)) if could_be_stray && names_no_genes(&*content, study, work) => {
+                work.review.set_aside(part.index, "It is no table of the samples, and it names hardly any known gene.");
+                continue;
+            }
+            Ok(content) => {
+                content.map(|content| describe(part.source.file_name(), content, study, work)).unwrap_or_default()
+            }
+        };
+        let role = settle_role(part, first, bundle, work)?;
+        if let Some(role) = &role {
+            content += &format!("{}used as: {}", if content.is_empty() { "" } else { "; " }, role.label);
+        }
+        work.review.file(part.index, "", content);
         all.extend(entries.into_iter().map(|entry| match &role {
             Some(role) => entry.for_role(&role.value),
             None => entry,
         }));
     }
+    work.decisions.refuse_unused(ROLE, &work.decisions.choices(ROLE, &roles::all())?, "list, network or peak file")?;
     if !study.genes.is_empty() {
         let regulators = bundle.regulators()?.genes;
         let measured = study.genes_among(&regulators).len();
         work.review.matched("Bundled regulators", measured, regulators.len(), "genes in the matrix");
-        if measured < study.genes.len() / 100 && all.iter().all(|entry| entry.kind != GeneList::kind()) {
+        if 100 * measured < study.genes.len()
+            && study.genes.len() >= 100
+            && all.iter().all(|entry| entry.kind != GeneList::kind())
+        {
             work.review.caution(
                 "The gene ids are not human symbols, Entrez or Ensembl ids, so the bundled regulators, network and gene \
                  sets do not match. Add a platform table if they are probes, or your own lists with the same ids.",
@@ -104,17 +88,70 @@ pub fn entries(parts: &[Part], study: &Study, bundle: &Bundle, work: &mut Work) 
     Ok(all)
 }
 
+pub fn ranked_by(source: &Source, decisions: &Decisions) -> Result<Option<String>> {
+    let Some(given) = decisions.raw(RANK_BY, &source.name).filter(|given| !given.is_empty()) else { return Ok(None) };
+    let (columns, _) = ranking_columns(source)?;
+    let is_column = |name: &&str| columns.iter().any(|column| fold(column) == fold(name));
+    // The reader refuses a name that is no column, and says which there are.
+    let unknown = Some(given).filter(|_| !decisions.is_replay() && columns.len() > 1);
+    Ok([given].into_iter().chain(given.split(',')).find(is_column).or(unknown).map(String::from))
+}
+
+/// Chooses the column that a table of results is ranked by. Returns false while that is a question.
+fn settle_ranking(part: &Part, source: &mut Source, work: &mut Work) -> Result<bool> {
+    let (columns, usual) = ranking_columns(source).map_err(|fault| work.review.blame(part, fault))?;
+    source.ranked_by = ranked_by(source, &work.decisions)?;
+    let chosen = source.ranked_by.as_ref().and_then(|name| columns.iter().find(|column| fold(column) == fold(name)));
+    chosen.inspect(|column| work.decisions.record(RANK_BY, column));
+    let value = chosen.or(usual.as_ref());
+    let control = part.control(RANK_BY, select(columns.iter().map(String::as_str)), value.map_or("", |value| value));
+    match (columns.len(), value) {
+        (..2, _) => {}
+        (_, Some(_)) => work.review.files[part.index].controls.push(control),
+        (_, None) => {
+            let name = work.review.name(&source.name);
+            work.decisions.doubt(control, format!("Which column of {name} ranks the genes?"));
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// What the file is for, if its kind has several uses.
-fn settle_role(entry: &Entry, bundle: &Bundle, work: &mut Work) -> Result<Option<Offer>> {
+fn settle_role(part: &Part, entry: &Entry, bundle: &Bundle, work: &mut Work) -> Result<Option<Offer>> {
     let Some(guessed) = roles::guess(entry, bundle)? else { return Ok(None) };
     let roles = roles::of_kind(entry.kind).iter().map(|role| Offer::new(role.key, role.label));
     let offers: Vec<Offer> = roles.chain([Offer::new(roles::NO_ROLE, "Only where I choose it")]).collect();
-    let chosen = work.decisions.raw(ROLE, &entry.name).unwrap_or(guessed);
     let find = |key: &str| offers.iter().find(|offer| offer.value == key).cloned();
-    // A file that is now read as another kind has other roles.
-    let role = find(chosen).or_else(|| find(guessed)).expect("a guess is on offer");
-    work.decisions.offer(ROLE.control(&entry.name, Widget::Select { offers }, &role.value));
+    let all = work.decisions.choices(ROLE, &roles::all())?;
+    let given = part.among(ROLE, &all, &mut work.decisions);
+    let chosen = given.and_then(|given| find(&given.value));
+    match (given, &chosen) {
+        (_, Some(role)) => part.record(ROLE, &role.value, &mut work.decisions),
+        (Some(given), None) if given.is_listed && !work.decisions.is_replay() => {
+            let keys: Vec<&str> = offers.iter().map(|offer| offer.value.as_str()).collect();
+            return Err(ROLE.refusal(format!(
+                "{} is a {}. Choose from: {}.",
+                given.subject,
+                entry.kind,
+                keys.join(", ")
+            )));
+        }
+        // A file that is now read as another kind has other roles.
+        _ => {}
+    }
+    let role = chosen.or_else(|| find(guessed)).expect("a guess is on offer");
+    work.review.files[part.index].controls.push(part.control(ROLE, Widget::Select { offers }, &role.value));
     Ok(Some(role))
+}
+
+/// Any text can be read as a list or a network.
+fn names_no_genes(content: &dyn Any, study: &Study, work: &Work) -> bool {
+    let listed = content.downcast_ref::<GeneList>().map(|list| &list.genes);
+    let Some(genes) = listed.or(content.downcast_ref::<Network>().map(|network| &network.genes)) else { return false };
+    let is_known = |gene: &&String| study.gene(gene).is_some() || work.names.is_surely_gene(gene);
+    // Without the matrix, its own ids cannot be looked for.
+    !study.genes.is_empty() && 5 * genes.iter().filter(is_known).count() < genes.len()
 }
 
 fn describe(name: &str, content: Rc<dyn Any>, study: &Study, work: &mut Work) -> String {
@@ -124,6 +161,8 @@ fn describe(name: &str, content: Rc<dyn Any>, study: &Study, work: &mut Work) ->
         (&network.genes, format!("{} edges among ", network.edges.len()))
     } else if let Some(sets) = content.downcast_ref::<GeneSets>() {
         (&sets.genes, format!("{} sets of ", sets.sets.len()))
+    } else if let Some(ranking) = content.downcast_ref::<Ranking>() {
+        (&ranking.genes, String::new())
     } else {
         return String::new();
     };
@@ -135,7 +174,7 @@ fn describe(name: &str, content: Rc<dyn Any>, study: &Study, work: &mut Work) ->
             genes.len(),
             "genes in the matrix",
         );
-        if absent.len() == genes.len() {
+        if absent.len() == genes.len() && !genes.is_empty() {
             work.review.caution(format!(
                 "No gene of {name} (such as {}) is in the matrix (such as {}). Give both the same kind of id.",
                 genes[0], study.genes[0]

@@ -2,10 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::orientation::{Oriented, folder};
+use super::{
+    flags::{COLUMNS, EVENT_CODES},
+    grid::{FileView, GridRole},
+    kinds::UNUSED,
+    orientation::{Oriented, folder},
+    parts::Part,
+};
 use crate::{
+    Error,
     contract::{Exhibit, Fact},
-    formats::{cells::is_id_name, export::tsv, source::file_name},
+    formats::{
+        cells::is_id_name,
+        export::tsv,
+        source::{Source, file_name},
+    },
     study::{Attribute, Product, Study, Table, prepare::count_missing, rounded},
 };
 
@@ -13,8 +24,10 @@ const EXAMPLES: usize = 5;
 
 #[derive(Default)]
 pub struct Review {
-    /// Each file's name, kind and content.
-    files: Vec<[String; 3]>,
+    /// One for each part.
+    pub files: Vec<FileView>,
+    /// The clinical columns that outcomes are made from, by their folded names.
+    pub outcome_roles: BTreeMap<String, GridRole>,
     cautions: Vec<String>,
     matches: Vec<(String, usize, usize, String)>,
     /// What they are, what happened to them, and their names.
@@ -34,10 +47,16 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 impl Review {
-    pub fn of_files<'a>(paths: impl Iterator<Item = &'a str>) -> Self {
-        let mut seen = BTreeSet::new();
-        let shared_names = paths.map(file_name).filter(|name| !seen.insert(*name)).map(String::from).collect();
-        Self { shared_names, ..Self::default() }
+    pub fn list_files(&mut self, parts: &[Part], sources: &[Source]) {
+        let (names, mut seen) = (parts.iter().map(|part| part.source.file_name()), BTreeSet::new());
+        self.shared_names = names.filter(|name| !seen.insert(*name)).map(String::from).collect();
+        let view = |part: &Part| {
+            let (path, file) = (&part.source.name, sources[part.file].name.clone());
+            let is_named_sheet = part.source.sheet.is_some() && *path != file;
+            let name = if is_named_sheet { format!("{}/{}", folder(path), file_name(path)) } else { self.name(path) };
+            FileView { name, file, ..FileView::default() }
+        };
+        self.files = parts.iter().map(view).collect();
     }
 
     /// A file's name, after its folder's if another file has it too.
@@ -46,8 +65,24 @@ impl Review {
         if is_shared { format!("{}/{}", folder(path), file_name(path)) } else { file_name(path).into() }
     }
 
-    pub fn file(&mut self, name: &str, kind: &str, content: String) {
-        self.files.push([self.name(name), kind.into(), content]);
+    /// Says what a part holds.
+    pub fn file(&mut self, part: usize, format: &str, content: String) {
+        (self.files[part].format, self.files[part].content) = (format.into(), content);
+    }
+
+    /// `reason` is a sentence.
+    pub fn set_aside(&mut self, part: usize, reason: &str) {
+        let file = &mut self.files[part];
+        (file.kind, file.reason, file.is_folded) = (UNUSED.into(), reason.into(), false);
+        (file.format, file.content) = Default::default();
+        file.controls.truncate(1);
+        file.controls.iter_mut().for_each(|kind| kind.value = UNUSED.into());
+    }
+
+    /// Notes that reading stopped at a part, and gives the failure back.
+    pub fn blame(&mut self, part: &Part, fault: Error) -> Error {
+        self.files[part.index].is_faulty = true;
+        fault
     }
 
     pub fn caution(&mut self, text: impl Into<String>) {
@@ -80,17 +115,17 @@ impl Review {
         self.preview = Some(table);
     }
 
-    pub fn into_exhibits(mut self, study: &Study) -> Vec<Exhibit> {
-        let mut exhibits = Vec::from_iter((!study.genes.is_empty()).then(|| Exhibit::Facts(self.facts(study))));
+    pub fn exhibits(&mut self, study: &Study) -> Vec<Exhibit> {
+        let mut exhibits = Vec::from_iter((!study.samples.is_empty()).then(|| Exhibit::Facts(self.facts(study))));
         let outcomes = self.outcomes(study);
         let measured = study.clinical.attributes.iter().filter(|column| !is_id_name(&column.name));
         measured.filter_map(Attribute::stray_text).for_each(|fault| self.caution(fault.message));
         self.lists.retain(|list| !list.2.is_empty());
-        let file_column = |at: usize| self.files.iter().map(move |file| &file[at]);
-        let files = Table::new("files", "Files")
-            .text("file", "", file_column(0))
-            .text("read as", "", file_column(1))
-            .text("content", "", file_column(2));
+        self.caution_set_aside();
+        for grid in self.files.iter_mut().flat_map(|file| &mut file.grids) {
+            grid.mark_outcomes(&self.outcome_roles);
+        }
+        let (files, roles) = (self.files_table(), self.roles_table());
         let matches = Table::new("matches", "What matched")
             .text("what", "", self.matches.iter().map(|own| &own.0))
             .counts("matched", "", self.matches.iter().map(|own| own.1))
@@ -102,15 +137,52 @@ impl Review {
             .text("meaning", "", self.codes.keys().map(|own| own.2))
             .counts("samples", "", self.codes.values().copied());
         let (lists, names) = self.unmatched();
-        exhibits.extend(self.cautions.into_iter().map(Exhibit::Caution));
-        let tables =
-            [files, self.preview.unwrap_or(Table::new("", "")), matches, lists, outcomes, codes, clinical(study)];
+        exhibits.extend(self.cautions.drain(..).map(Exhibit::Caution));
+        let preview = self.preview.take().unwrap_or(Table::new("", ""));
+        let tables = [files, roles, preview, matches, lists, outcomes, codes, clinical(study)];
         exhibits.extend(tables.into_iter().filter(|table| table.row_count() > 0).map(Exhibit::Table));
         let download =
             || Exhibit::Download(Product { file_name: "unmatched-names.tsv".into(), text: tsv(&names, study) });
         exhibits.extend((names.row_count() > 0).then(download));
-        exhibits.extend(self.figures);
+        exhibits.append(&mut self.figures);
         exhibits
+    }
+
+    fn caution_set_aside(&mut self) {
+        let aside: Vec<&FileView> = self.files.iter().filter(|file| !file.reason.is_empty()).collect();
+        let cautions: Vec<String> = match aside.len() {
+            ..=3 => aside.iter().map(|file| format!("{} is set aside. {}", file.name, file.reason)).collect(),
+            count => {
+                vec![format!("{count} files are set aside: {}.", examples(aside.iter().map(|file| file.name.as_str())))]
+            }
+        };
+        self.cautions.splice(0..0, cautions);
+    }
+
+    fn files_table(&self) -> Table {
+        let files = || self.files.iter().filter(|file| !file.is_folded);
+        let kind = |file: &FileView| {
+            if file.format.is_empty() { file.kind.clone() } else { format!("{} ({})", file.kind, file.format) }
+        };
+        Table::new("files", "Files")
+            .text("file", "", files().map(|file| &file.name))
+            .text("read as", "", files().map(kind))
+            .text("content", "", files().map(|file| if file.reason.is_empty() { &file.content } else { &file.reason }))
+    }
+
+    /// What the page shows on the grids.
+    fn roles_table(&self) -> Table {
+        let used = self.files.iter().filter(|file| file.kind != UNUSED);
+        let grids = used.flat_map(|file| file.grids.iter().map(move |grid| (file, grid)));
+        let rows: Vec<_> = grids
+            .flat_map(|(file, grid)| grid.by_role().into_iter().map(move |(role, names)| (file, role, names)))
+            .collect();
+        Table::new("roles", "Roles of the columns")
+            .of_patients()
+            .text("file", "", rows.iter().map(|(file, ..)| &file.name))
+            .text("role", "", rows.iter().map(|(_, role, _)| COLUMNS.spelling(*role).0))
+            .counts("columns", "", rows.iter().map(|(.., names)| names.len()))
+            .text("names", "", rows.iter().map(|(.., names)| examples(names.iter().copied())))
     }
 
     fn facts(&self, study: &Study) -> Vec<Fact> {
@@ -141,21 +213,27 @@ impl Review {
         for endpoint in &study.endpoints {
             match study.outcomes(&endpoint.time, &endpoint.event) {
                 Ok(outcomes) => rows.push((endpoint, outcomes.survival.events)),
+                // An unknown code is a question of its own.
+                Err(error) if error.remedies.iter().any(|remedy| remedy.key == EVENT_CODES.flag.key) => {}
                 Err(error) => self.caution(error.message),
             }
             let [times, codes] = [&endpoint.time, &endpoint.event].map(|name| study.clinical.attribute(name).ok());
             let Some((times, codes)) = times.zip(codes) else { continue };
             let Ok(events) = codes.events() else { continue };
-            let happened = |sample: &usize| events[*sample] == Some(true);
-            let untimed =
-                study.tumours().into_iter().filter(happened).filter(|&sample| times.values[sample].is_none()).count();
-            if untimed > 0 {
-                let events = counted(untimed, "event");
-                self.caution(format!(
-                    "{} lacks the time of {events} in {}. Survival leaves those samples out.",
-                    times.name, codes.name
-                ));
-            }
+            let untimed = |happened: bool| {
+                let is_untimed = |&sample: &usize| events[sample] == Some(happened) && times.values[sample].is_none();
+                study.tumours().into_iter().filter(is_untimed).count()
+            };
+            let (with_event, censored) = (untimed(true), untimed(false));
+            let who = match (with_event, censored) {
+                (0, 0) => continue,
+                (_, 0) => format!("{}, all with the event", counted(with_event, "sample")),
+                (0, _) => format!("{}, all censored", counted(censored, "sample")),
+                _ => format!("{}, {with_event} of them with the event", counted(with_event + censored, "sample")),
+            };
+            let is_one_sided = with_event.min(censored) == 0 && with_event + censored >= 5;
+            let bias = if is_one_sided { ", which biases the curves" } else { "" };
+            self.caution(format!("\"{}\" is empty for {who}. Survival leaves them out{bias}.", times.name));
         }
         Table::new("outcomes", "Survival")
             .text("time", "", rows.iter().map(|row| &row.0.time))
@@ -167,16 +245,12 @@ impl Review {
 
     /// A line for each list, and a table of all their names.
     fn unmatched(&self) -> (Table, Table) {
-        let examples = |names: &BTreeSet<String>| {
-            let first: Vec<&str> = names.iter().take(EXAMPLES).map(String::as_str).collect();
-            first.join(", ") + if names.len() > EXAMPLES { ", …" } else { "" }
-        };
         let summary = Table::new("unmatched", "Unmatched, changed or left out")
             .of_patients()
             .counts("count", "", self.lists.iter().map(|list| list.2.len()))
             .text("what", "", self.lists.iter().map(|list| list.0))
             .text("why", "", self.lists.iter().map(|list| &list.1))
-            .text("names", "", self.lists.iter().map(|list| examples(&list.2)));
+            .text("names", "", self.lists.iter().map(|list| examples(list.2.iter().map(String::as_str))));
         let all = || self.lists.iter().flat_map(|list| list.2.iter().map(move |name| (list, name)));
         let names = Table::new("", "")
             .text("name", "", all().map(|own| own.1))
@@ -184,6 +258,11 @@ impl Review {
             .text("why", "", all().map(|own| &own.0.1));
         (summary, names)
     }
+}
+
+fn examples<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let first: Vec<&str> = names.by_ref().take(EXAMPLES).collect();
+    first.join(", ") + if names.next().is_some() { ", …" } else { "" }
 }
 
 fn clinical(study: &Study) -> Table {

@@ -59,6 +59,11 @@ pub fn of_kind(kind: &str) -> &'static [Role] {
     }
 }
 
+/// The key of every role.
+pub fn all() -> Vec<&'static str> {
+    [OF_LISTS, OF_NETWORKS, OF_PEAKS].into_iter().flatten().map(|role| role.key).chain([NO_ROLE]).collect()
+}
+
 /// The role that a file most likely has, if its kind has several.
 pub fn guess(entry: &Entry, bundle: &Bundle) -> Result<Option<&'static str>> {
     let roles = of_kind(entry.kind);

@@ -1,60 +1,65 @@
 //! Tables about samples, as they stand in their files.
 
-use std::{collections::BTreeMap, ops::ControlFlow};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
-    layout::Layout,
-    peek::{Line, Peek, is_aside},
-};
+use super::{cls, geo, grid::GridRole, layout::Layout, parts::Part, peek::Line};
 use crate::{
     Result, fail,
     formats::{
-        rows,
-        source::{MAX_HELD_CELLS, Source},
+        cells::{is_missing, is_named},
+        source::MAX_HELD_CELLS,
     },
-    study::fold,
 };
+
+pub const PLAIN: &str = "";
+/// The clinical data within a matrix.
+pub const BESIDE: &str = "beside the genes";
 
 #[derive(Clone, Default)]
 pub struct Sheet {
+    /// The index of its part.
+    pub part: usize,
     pub name: String,
     pub format: &'static str,
     pub header: Vec<String>,
     /// Each as long as the header.
     pub rows: Vec<Vec<String>>,
-    /// Whether the user gave it as clinical data, so that it must match some samples.
-    pub is_stated: bool,
-}
-
-pub const CLS: &str = "CLS";
-
-/// A line with the numbers of samples and classes and a 1, or `#numeric`.
-pub fn is_cls(peek: &Peek) -> bool {
-    let first = peek.lines.first().map(|line| line.cells.join(" ")).unwrap_or_default();
-    let numbers: Vec<_> = first.split_whitespace().map(|word| word.parse::<u32>().ok()).collect();
-    matches!(numbers[..], [Some(_), Some(_), Some(1)]) || peek.has_preamble("#numeric")
+    /// The line of each row, if the file has it as a row.
+    pub lines: Vec<u64>,
+    /// Notes and other rows that were not read.
+    pub skipped: Vec<Line>,
+    /// The roles that the user gave to columns.
+    pub stated: BTreeMap<usize, GridRole>,
+    /// The columns that may name the samples, but are no clinical data unless the user says so.
+    pub unlisted: BTreeSet<usize>,
+    /// Whether it is part of a matrix's file.
+    pub is_inside: bool,
 }
 
 impl Sheet {
-    pub fn read(source: &Source) -> Result<Self> {
-        let peek = Peek::new(source)?;
-        if is_cls(&peek) {
-            return Self::read_cls(source, &peek);
+    pub fn new(part: usize, name: &str, format: &'static str, header: Vec<String>, rows: Vec<Vec<String>>) -> Self {
+        Self { part, name: name.into(), format, header, rows, ..Self::default() }
+    }
+
+    pub fn read(part: &Part) -> Result<Self> {
+        let (source, peek) = (&part.source, &part.peek);
+        if cls::is_cls(peek) {
+            return cls::read(part);
         } else if peek.is_series_matrix() {
-            return Ok(Self::of_series(source, &peek));
+            return Ok(geo::characteristics(part));
         }
-        let (header, mut rows) = (&peek.header, Vec::new());
-        if header.extent < 2 {
+        let (header, width) = (&peek.header, peek.header.extent);
+        if width < 2 {
             let problem = "there is no table here. Give a column of sample ids, and others beside it.";
             return Err(source.fault(peek.lines.first().map_or(1, |line| line.number), 1, problem));
         }
-        let width = header.extent;
-        rows::scan(source, |row| {
+        let (mut rows, mut lines, mut skipped) = (Vec::<Vec<String>>::new(), Vec::new(), Vec::new());
+        part.scan_below(header.number, &mut skipped, |row| {
             let is_note = row.extent() == 1 && row.cells[0].contains(' ');
             // Editors strip tabs from the ends of lines, but nothing strips commas.
             let is_short = row.cells.len() < width && !(row.separator == b'\t' && row.is_ended);
-            if row.line <= header.number || is_aside(row) || is_note {
-                return Ok(ControlFlow::Continue(()));
+            if is_note {
+                return Ok(false);
             } else if is_short || row.extent() > width {
                 let found = if is_short { row.cells.len() } else { row.extent() };
                 let problem =
@@ -67,107 +72,116 @@ impl Sheet {
                 );
             }
             rows.push((0..width).map(|at| row.cells.get(at).copied().unwrap_or_default().into()).collect());
-            Ok(ControlFlow::Continue(()))
+            lines.push(row.line);
+            Ok(true)
         })?;
         if rows.is_empty() {
             return Err(source.fault(header.number, 1, "no rows follow the header. Get the whole file."));
         }
-        Ok(Self::new(&source.name, "clinical table", header.cells[..width].to_vec(), rows))
-    }
-
-    pub fn new(name: &str, format: &'static str, header: Vec<String>, rows: Vec<Vec<String>>) -> Self {
-        Self { name: name.into(), format, header, rows, is_stated: false }
-    }
-
-    /// Labels alone. The format gives them in the order of the matrix's columns.
-    fn read_cls(source: &Source, peek: &Peek) -> Result<Self> {
-        let words = |line: &Line| -> Vec<String> {
-            line.cells.join(" ").trim_start_matches('#').split_whitespace().map(String::from).collect()
-        };
-        let names = peek.preamble.last().map(words).unwrap_or_default();
-        let table = |name: String, labels: Vec<String>| {
-            Self::new(&source.name, CLS, vec![name], labels.into_iter().map(|label| vec![label]).collect())
-        };
-        if peek.has_preamble("#numeric") {
-            let name = peek.preamble.get(1).map(words).unwrap_or_default().join(" ");
-            return Ok(table(name, peek.lines.first().map(words).unwrap_or_default()));
-        }
-        let labels: Vec<String> = peek.lines[1..].iter().flat_map(words).collect();
-        let stated = words(&peek.lines[0]).swap_remove(0);
-        if stated != labels.len().to_string() {
-            let problem =
-                format!("this says {stated} samples, and there are {} labels. Mend one of them.", labels.len());
-            return Err(source.fault(peek.lines[0].number, 1, problem));
-        }
-        // Labels are the names themselves, their numbers from 0, or other words that take the names in order.
-        let mut seen = BTreeMap::new();
-        for label in &labels {
-            let next = seen.len();
-            seen.entry(label).or_insert(next);
-        }
-        let are_names = labels.iter().any(|label| names.iter().any(|name| fold(name) == fold(label)));
-        let are_numbers = labels.iter().all(|label| label.parse().is_ok_and(|number: usize| number < names.len()));
-        let name = |label: &String| {
-            let index = if are_numbers { label.parse().unwrap_or_default() } else { seen[label] };
-            names.get(index).filter(|_| !are_names).unwrap_or(label).clone()
-        };
-        Ok(table("class".into(), labels.iter().map(name).collect()))
+        let mut sheet =
+            Self { lines, skipped, ..Self::new(part.index, &source.name, PLAIN, peek.headings().to_vec(), rows) };
+        geo::unpack_fields(&mut sheet);
+        sheet.unpool();
+        sheet.spread_parameters();
+        Ok(sheet)
     }
 
     /// GEO's sample characteristics, or the sample annotations of GCT 1.3.
-    pub fn inside_matrix(source: &Source, peek: &Peek, layout: &Layout) -> Option<Self> {
+    pub fn inside_matrix(part: &Part, layout: &Layout) -> Option<Self> {
+        let peek = &part.peek;
         if peek.is_series_matrix() {
-            return Some(Self::of_series(source, peek));
+            return Some(Self { is_inside: true, ..geo::characteristics(part) });
         }
-        let lines: Vec<&Line> = peek.lines[1..].iter().filter(|line| line.number <= layout.last_header_line).collect();
-        let row = |(at, _): &(usize, String)| lines.iter().map(|line| line.cell(*at).replace("-666", "")).collect();
-        let header = lines.iter().map(|line| line.cell(0).into()).collect();
-        (peek.is_gct() && lines.len() > 1)
-            .then(|| Self::new(&source.name, "GCT annotations", header, layout.values.iter().map(row).collect()))
-    }
-
-    fn of_series(source: &Source, peek: &Peek) -> Self {
-        let lines =
-            |name: &'static str| peek.preamble.iter().filter(move |line| line.cell(0).to_lowercase().starts_with(name));
-        let count = lines("!sample_geo_accession").next().map_or(0, |line| line.extent - 1);
-        let mut columns = Vec::<(String, Vec<String>)>::new();
-        let mut put = |name: &str, sample: usize, value: &str| {
-            let at = columns.iter().position(|column| column.0.eq_ignore_ascii_case(name)).unwrap_or(columns.len());
-            if at == columns.len() && at * count < MAX_HELD_CELLS && at < 1_000 {
-                columns.push((name.into(), vec![String::new(); count]));
+        let lines: Vec<&Line> =
+            peek.lines.iter().skip(1).take_while(|line| line.number <= layout.last_header_line).collect();
+        if !peek.is_gct() || lines.len() < 2 {
+            return None;
+        }
+        // CMap writes -666 for a missing value.
+        let cell = |line: &Line, at: usize| {
+            if is_named(line.cell(at), &["666", "666_0"]) && line.cell(at).starts_with('-') {
+                ""
+            } else {
+                line.cell(at)
             }
-            if let Some(cell) = columns.get_mut(at).map(|column| &mut column.1[sample]) {
-                *cell += &format!("{}{}", if cell.is_empty() { "" } else { "; " }, value.trim());
-            }
+            .into()
         };
-        let fields = [
-            ("!sample_geo_accession", "geo_accession"),
-            ("!sample_characteristics", ""),
-            ("!sample_source_name_ch1", "source_name"),
-            ("!sample_title", "title"),
-        ];
-        for (start, name) in fields {
-            for line in lines(start) {
-                // Samples with fewer characteristics shift up, so each cell goes by its own label.
-                for (sample, cell) in line.cells[1..].iter().take(count).enumerate().filter(|cell| !cell.1.is_empty()) {
-                    let labelled = cell.split_once(':').unwrap_or(("characteristics", cell));
-                    let (name, value) = if name.is_empty() { labelled } else { (name, cell.as_str()) };
-                    let channel = if line.cell(0).ends_with("ch2") { " (channel 2)" } else { "" };
-                    put(&format!("{}{channel}", name.trim()), sample, value);
-                }
-            }
-        }
-        let rows = (0..count).map(|sample| columns.iter().map(|column| column.1[sample].clone()).collect()).collect();
-        Self::new(&source.name, "GEO characteristics", columns.into_iter().map(|column| column.0).collect(), rows)
+        let rows = layout.values.iter().map(|(at, _)| lines.iter().map(|line| cell(line, *at)).collect()).collect();
+        let header = lines.iter().map(|line| line.cell(0).into()).collect();
+        Some(Self { is_inside: true, ..Self::new(part.index, &part.source.name, "GCT annotations", header, rows) })
     }
 
     pub fn column(&self, at: usize) -> impl Iterator<Item = &String> + Clone {
         self.rows.iter().map(move |row| &row[at])
     }
 
+    /// The first column that has one of these names.
+    pub fn named(&self, names: &[&str]) -> Option<usize> {
+        self.header.iter().position(|name| is_named(name, names))
+    }
+
+    /// What a column is, unless it joins the table.
+    pub fn role(&self, at: usize) -> GridRole {
+        let is_unlisted = self.unlisted.contains(&at) || self.header[at].is_empty();
+        match self.stated.get(&at) {
+            Some(GridRole::Ignored) => GridRole::Ignored,
+            Some(&role @ (GridRole::Time | GridRole::Event)) => role,
+            None if is_unlisted => GridRole::Ignored,
+            _ => GridRole::Clinical,
+        }
+    }
+
+    pub fn push_column(&mut self, name: String, cells: impl IntoIterator<Item = String>) {
+        self.header.push(name);
+        self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+    }
+
     /// With a column for each row, as Firehose's clinical files need.
     pub fn transposed(&self) -> Self {
         let line = |at: usize| [&self.header[at]].into_iter().chain(self.column(at)).cloned().collect();
-        Self { header: line(0), rows: (1..self.header.len()).map(line).collect(), name: self.name.clone(), ..*self }
+        Self::new(self.part, &self.name, self.format, line(0), (1..self.header.len()).map(line).collect())
+    }
+
+    /// For a file made from several samples, GDC's sample sheet lists each value once for each. The first stands for all.
+    fn unpool(&mut self) {
+        let Some(sample) = self.named(&["file_name"]).and(self.named(&["sample_id"])) else { return };
+        for row in &mut self.rows {
+            let count = row[sample].split(',').count();
+            for cell in row.iter_mut().filter(|cell| count > 1 && cell.split(',').count() == count) {
+                cell.truncate(cell.find(',').unwrap_or(cell.len()));
+            }
+        }
+    }
+
+    pub fn is_cdisc(&self) -> bool {
+        self.named(&["aval"]).is_some() && self.named(&["cnsr"]).is_some()
+    }
+
+    /// CDISC's table of times to events has a row for each patient and endpoint. Gives each endpoint its own columns.
+    fn spread_parameters(&mut self) {
+        let columns = [["paramcd"], ["aval"], ["cnsr"]].map(|name| self.named(&name));
+        let [Some(code), Some(time), Some(censoring)] = columns else { return };
+        let codes: BTreeSet<String> = self.column(code).filter(|code| !is_missing(code)).cloned().collect();
+        if !(2..=30).contains(&codes.len()) {
+            return;
+        }
+        let of_endpoint = [
+            "paramcd", "param", "paramn", "aval", "avalu", "cnsr", "adt", "startdt", "evntdesc", "cnsdtdsc", "srcdom",
+            "srcvar", "srcseq",
+        ];
+        self.unlisted.extend((0..self.header.len()).filter(|&at| is_named(&self.header[at], &of_endpoint)));
+        let unit = self.named(&["avalu"]);
+        for wanted in codes {
+            let first = self.rows.iter().find(|row| row[code] == wanted).expect("the code is from a row");
+            let unit = unit.map(|at| first[at].to_lowercase()).filter(|unit| !unit.is_empty()).unwrap_or("time".into());
+            for (at, name) in [(time, unit), (censoring, "CNSR".into())] {
+                let cells: Vec<String> = self
+                    .rows
+                    .iter()
+                    .map(|row| if row[code] == wanted { row[at].clone() } else { String::new() })
+                    .collect();
+                self.push_column(format!("{wanted} {name}"), cells);
+            }
+        }
     }
 }

@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 
 use super::{
     Work,
-    flags::{EVENT_CODES, TIME_UNIT},
+    codes::{Context, decode},
+    dates,
+    flags::{EVENT_CODES, EVENT_COLUMN, TIME_UNIT},
+    grid::GridRole,
     join::Joined,
-    outcome_names::{FAMILIES, LAST_CONTACT, MAX_CODES, Name, lacks_censored, pairs},
+    outcome_names::{FAMILIES, MAX_CODES, Name, Pair, has_status_words, lacks_censored, pairs},
 };
 use crate::{
     Result,
     formats::cells::slug,
-    study::{Attribute, Endpoint, fold, is_event},
+    study::{Attribute, Endpoint, fold, is_event, means_death},
 };
 
 /// An outcome of one table, by the places of its columns there.
@@ -23,34 +26,38 @@ struct Found {
     unit: &'static str,
 }
 
+/// A column of times.
+#[derive(Clone)]
+struct Times {
+    name: String,
+    values: Vec<f64>,
+    unit: &'static str,
+}
+
 /// Recodes event columns where needed, adds columns that join split or differing ones, and returns the outcomes.
 ///
-/// An outcome with an unknown code or a faulty time is returned too. It is refused when it is used, so it stops no other analysis and
-/// no other outcome takes its place.
+/// An outcome with an unknown code or a faulty time is returned too. It is refused when it is used, so it stops no
+/// other analysis and no other outcome takes its place.
 pub fn endpoints(tables: &mut [Joined], work: &mut Work) -> Result<Vec<Endpoint>> {
+    // GDC keeps the visits in a table of their own, which says nothing of death.
+    let is_of_visits = |table: &&Joined| {
+        Name::of_all(table).iter().all(|name| !["death", "vital", "os"].contains(&name.stem.as_str()))
+    };
+    let visits: Vec<Times> =
+        tables.iter().filter(|_| tables.len() > 1).filter(is_of_visits).flat_map(contacts).collect();
     let mut found = Vec::new();
     for (index, table) in tables.iter_mut().enumerate() {
-        let mut pairs = pairs(&table.attributes);
-        if !pairs.iter().any(|pair| pair.0 == "os" && Name::of(&table.attributes[pair.1]).looseness() == Some(0))
-            && let Some((time, event)) = join_split_times(table, work)?
-        {
-            pairs.retain(|pair| pair.0 != "os");
-            pairs.insert(0, ("os".into(), time, event));
+        let mut pairs = pairs_of(table, &visits, work)?;
+        if pairs.is_empty() {
+            let count = table.attributes.len();
+            dates::add_times(table, work)?;
+            if table.attributes.len() > count {
+                pairs = pairs_of(table, &visits, work)?;
+            }
         }
-        for (family, time, event) in pairs {
-            decode(table, event, work)?;
-            let time = with_last_contact(table, &family, time, event, work);
-            found.push(Found { family, table: index, time, event, unit: unit(table, time, work)? });
-        }
-        // A flag can give codes for any other column too.
-        let is_named = |own: &Attribute| {
-            work.decisions
-                .given(EVENT_CODES.flag)
-                .is_some_and(|given| fold(given).contains(&format!("{}:", fold(&own.name))))
-        };
-        let others: Vec<usize> = (0..table.attributes.len()).filter(|&at| is_named(&table.attributes[at])).collect();
-        for event in others {
-            decode(table, event, work)?;
+        for Pair { family, time, event } in pairs {
+            let (time, unit) = complete(table, &family, time, event, work)?;
+            found.push(Found { family, table: index, time, event, unit });
         }
     }
     let mut families = BTreeMap::<_, Vec<&Found>>::new();
@@ -78,18 +85,76 @@ pub fn endpoints(tables: &mut [Joined], work: &mut Work) -> Result<Vec<Endpoint>
     Ok(endpoints)
 }
 
-/// The times and the unit of each column whose name has one of these stems.
-fn times_named(table: &Joined, stems: &[&str]) -> Vec<(Vec<f64>, &'static str)> {
-    let is_named = |name: Name| name.is_time && stems.contains(&name.stem.as_str());
-    let named = table.attributes.iter().filter(|own| is_named(Name::of(own)));
-    named.filter_map(|own| Some((own.numbers()?, Endpoint::unit_in(&own.name)))).collect()
+/// The outcomes of one table, with overall survival joined from its parts where that is needed.
+fn pairs_of(table: &mut Joined, visits: &[Times], work: &mut Work) -> Result<Vec<Pair>> {
+    let names = Name::of_all(table);
+    let mut pairs = pairs(&table.attributes, &names);
+    if !pairs.iter().any(|pair| pair.family == "os" && names[pair.time].looseness() == Some(0))
+        && let Some((time, event)) = join_split_times(table, &names, visits, work)?
+    {
+        pairs.retain(|pair| pair.family != "os");
+        pairs.insert(0, Pair { family: "os".into(), time, event });
+    }
+    Ok(pairs)
+}
+
+/// Settles the codes of an outcome. Returns the column with everyone's time, and its unit.
+pub fn complete(
+    table: &mut Joined,
+    family: &str,
+    time: usize,
+    event: usize,
+    work: &mut Work,
+) -> Result<(usize, &'static str)> {
+    let is_timed = table.attributes[time].values.iter().map(Option::is_some).collect();
+    decode(table, event, &Context { family, is_timed }, work)?;
+    mark(&table.attributes[time].name, GridRole::Time, work);
+    mark(&table.attributes[event].name, GridRole::Event, work);
+    let time = with_last_contact(table, family, time, event, work);
+    Ok((time, unit(table, time, work)?))
+}
+
+fn mark(column: &str, role: GridRole, work: &mut Work) {
+    work.review.outcome_roles.insert(fold(column), role);
+}
+
+/// Settles the codes of any other column that a decision is about, by its name or by a word in it.
+pub fn decode_named(table: &mut Joined, work: &mut Work) -> Result<()> {
+    let given = work.decisions.choices(EVENT_CODES.flag, &EVENT_CODES.values())?;
+    let subjects: Vec<String> = given.iter().map(|given| fold(&given.subject)).collect();
+    let named = work.decisions.given(EVENT_COLUMN).map(fold);
+    for at in (0..table.attributes.len()).filter(|_| !subjects.is_empty()) {
+        let (column, name) = (&table.attributes[at], fold(&table.attributes[at].name));
+        let is_word = |subject: &str| subject.parse::<f64>().is_err() && is_event("", subject, false).is_none();
+        let is_about = |subject: &String| {
+            subject.strip_prefix(&name).is_some_and(|rest| rest.starts_with(':'))
+                || table.decoded.is_empty() && is_word(subject) && !column.samples_with(subject).is_empty()
+        };
+        if named.as_ref() == Some(&name) || subjects.iter().any(is_about) {
+            decode(table, at, &Context::default(), work)?;
+        }
+    }
+    Ok(())
+}
+
+fn times_named(table: &Joined, is_wanted: fn(&Name) -> bool) -> Vec<Times> {
+    let named = table.attributes.iter().zip(Name::of_all(table)).filter(|(_, name)| is_wanted(name));
+    let times = |column: &Attribute| {
+        Some(Times { name: column.name.clone(), values: column.numbers()?, unit: Endpoint::unit_in(&column.name) })
+    };
+    named.filter_map(|(column, _)| times(column)).collect()
+}
+
+fn contacts(table: &Joined) -> Vec<Times> {
+    times_named(table, Name::is_last_contact)
 }
 
 /// A sample's latest time of contact, in this unit.
-fn last_contact(contacts: &[(Vec<f64>, &str)], sample: usize, unit: &str) -> f64 {
-    let factor =
-        |own: &str| Endpoint::days_in(own).zip(Endpoint::days_in(unit)).map_or(1.0, |(own, wanted)| own / wanted);
-    contacts.iter().map(|(times, own)| times[sample] * factor(own)).fold(f64::NAN, f64::max)
+fn last_contact(contacts: &[Times], sample: usize, unit: &str) -> f64 {
+    let factor = |given: &str| {
+        Endpoint::days_in(given).zip(Endpoint::days_in(unit)).map_or(1.0, |(given, wanted)| given / wanted)
+    };
+    contacts.iter().map(|times| times.values[sample] * factor(times.unit)).fold(f64::NAN, f64::max)
 }
 
 fn add_times(table: &mut Joined, family: &str, unit: &str, times: impl Iterator<Item = Option<f64>>) -> usize {
@@ -100,11 +165,14 @@ fn add_times(table: &mut Joined, family: &str, unit: &str, times: impl Iterator<
 /// "Days to relapse" may be filled only for those who relapsed. Gives a column with the others' last contact too.
 fn with_last_contact(table: &mut Joined, family: &str, time: usize, event: usize, work: &mut Work) -> usize {
     let (times, codes) = (&table.attributes[time], &table.attributes[event]);
-    let (contacts, unit) = (times_named(table, &LAST_CONTACT), Endpoint::unit_in(&times.name));
-    let is_comparable = !contacts.is_empty() && contacts.iter().all(|own| own.1.is_empty() == unit.is_empty());
-    if !is_comparable || !lacks_censored(times, codes) {
+    if !lacks_censored(times, codes) {
         return time;
     }
+    let (contacts, unit) = (contacts(table), Endpoint::unit_in(&times.name));
+    if contacts.is_empty() || contacts.iter().any(|contact| contact.unit.is_empty() != unit.is_empty()) {
+        return time;
+    }
+    contacts.iter().for_each(|contact| mark(&contact.name, GridRole::Time, work));
     let (name, given) = (times.name.clone(), times.numbers().unwrap_or_default());
     let joined = |(sample, happened): (usize, Option<bool>)| {
         Some(if happened? { given[sample] } else { last_contact(&contacts, sample, unit) })
@@ -118,38 +186,15 @@ fn with_last_contact(table: &mut Joined, family: &str, time: usize, event: usize
     added
 }
 
-/// Settles each code. If some would be misread on their own, all that are known become words.
-fn decode(table: &mut Joined, at: usize, work: &mut Work) -> Result<()> {
-    if !table.decoded.insert(at) {
-        return Ok(());
-    }
-    let column = &mut table.attributes[at];
-    let is_from_one = table.counted_from_one.contains(&fold(&column.name));
-    let (mut meanings, mut is_plain) = (BTreeMap::new(), true);
-    for (code, count) in column.levels().into_iter().take(60) {
-        let subject = format!("{}:{code}", column.name);
-        let meaning =
-            work.decisions.settle(&EVENT_CODES, &subject, is_event(&column.name, code, is_from_one).map(Some))?;
-        let label = meaning.map_or("?", |meaning| EVENT_CODES.spelling(meaning).1);
-        *work.review.codes.entry((column.name.clone(), code.into(), label)).or_default() += count;
-        is_plain &= meaning == is_event(&column.name, code, false).map(Some);
-        meanings.extend(meaning.map(|meaning| (code.to_string(), meaning)));
-    }
-    for value in column.values.iter_mut().filter(|_| !is_plain) {
-        if let Some(meaning) = value.as_ref().and_then(|code| meanings.get(code)) {
-            *value = meaning.map(|happened| if happened { "event" } else { "censored" }.into());
-        }
-    }
-    Ok(())
-}
-
 /// The unit in a column's name, in Xena's column beside it, or of Xena's convention for TCGA. Empty if there is none.
 fn unit(table: &Joined, time: usize, work: &mut Work) -> Result<&'static str> {
-    let (column, name) = (&table.attributes[time], Name::of(&table.attributes[time]));
-    let beside = table.attributes.iter().find(|own| slug(&own.name) == format!("{}_unit", name.stem));
+    let (column, name) = (&table.attributes[time], Name::new(&table.attributes[time].name));
+    let beside = if slug(&column.name) == "aval" { "avalu".into() } else { format!("{}_unit", name.stem) };
+    let beside = table.attributes.iter().find(|other| slug(&other.name) == beside);
     let stated = beside.and_then(|own| own.levels().first().map(|level| Endpoint::unit_in(level.0)));
     let is_xena = table.has_barcodes && (column.name.ends_with(".time") || column.name.starts_with('_'));
-    let found = [Some(Endpoint::unit_in(&column.name)), stated, is_xena.then_some("days")]
+    let made = work.units.get(&fold(&column.name)).copied();
+    let found = [made, Some(Endpoint::unit_in(&column.name)), stated, is_xena.then_some("days")]
         .into_iter()
         .flatten()
         .find(|unit| !unit.is_empty());
@@ -163,21 +208,41 @@ fn add(table: &mut Joined, name: String, values: impl Iterator<Item = Option<Str
 }
 
 /// Overall survival from a time of death and a time of last contact. The time of death prevails.
-fn join_split_times(table: &mut Joined, work: &mut Work) -> Result<Option<(usize, usize)>> {
-    let names: Vec<Name> = table.attributes.iter().map(Name::of).collect();
-    let (deaths, contacts) = (times_named(table, &["death"]), times_named(table, &LAST_CONTACT));
-    let Some((deaths, unit)) = deaths.first() else { return Ok(None) };
+fn join_split_times(
+    table: &mut Joined,
+    names: &[Name],
+    visits: &[Times],
+    work: &mut Work,
+) -> Result<Option<(usize, usize)>> {
+    let deaths = times_named(table, |name| name.is_time && name.stem == "death");
+    let Some(Times { name: death_name, values: deaths, unit }) = deaths.first() else { return Ok(None) };
+    let mut contacts = contacts(table);
+    contacts.extend(visits.iter().filter(|visit| visit.unit.is_empty() == unit.is_empty()).cloned());
     let is_status = |&at: &usize| {
         !names[at].is_time
             && (names[at].is_event || !names[at].stem.is_empty())
             && !table.attributes[at].has_more_levels(MAX_CODES)
+            && !dates::has_dates(&table.attributes[at])
     };
-    let status =
-        (0..names.len()).filter(is_status).filter_map(|at| Some((names[at].looseness()?, at))).min().map(|own| own.1);
+    let by_name =
+        (0..names.len()).filter_map(|at| Some((names[at].looseness()?, at))).filter(|(_, at)| is_status(at)).min();
+    let is_vital = |&at: &usize| {
+        names[at].family().is_none()
+            && has_status_words(&table.attributes[at])
+            && table.attributes[at].levels().iter().any(|(code, _)| means_death(code))
+    };
+    let status = by_name
+        .map(|(_, at)| at)
+        .or_else(|| (0..names.len()).filter(|at| names[*at].stem != "clinical").find(is_vital));
     if status.is_none() && contacts.is_empty() {
         return Ok(None);
     }
-    status.map(|at| decode(table, at, work)).transpose()?;
+    contacts.iter().map(|contact| &contact.name).chain([death_name]).for_each(|name| mark(name, GridRole::Time, work));
+    if let Some(status) = status {
+        mark(&table.attributes[status].name, GridRole::Event, work);
+        let is_timed = (0..deaths.len()).map(|sample| !last_contact(&contacts, sample, unit).is_nan()).collect();
+        decode(table, status, &Context { family: "os", is_timed }, work)?;
+    }
     let Ok(stated) = status.map(|at| table.attributes[at].events()).transpose() else {
         return Ok(names.iter().position(|name| name.is_time && name.stem == "death").zip(status));
     };
@@ -214,7 +279,9 @@ fn join_split_times(table: &mut Joined, work: &mut Work) -> Result<Option<(usize
         .for_each(|(count, remark)| work.review.caution(format!("{count} samples {remark}.")));
     let known = || outcomes.iter().map(|outcome| outcome.filter(|outcome| outcome.0 >= 0.0));
     let time = add_times(table, "os", unit, known().map(|own| Some(own?.0)));
-    Ok(Some((time, add(table, "os_event".into(), known().map(|own| Some(u8::from(own?.1).to_string()))))))
+    let event = add(table, "os_event".into(), known().map(|own| Some(u8::from(own?.1).to_string())));
+    table.decoded.insert(fold(&table.attributes[event].name));
+    Ok(Some((time, event)))
 }
 
 /// One outcome in months from tables that name or measure it differently.

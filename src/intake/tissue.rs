@@ -1,5 +1,7 @@
 //! Which samples are normal tissue.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::{
     Work,
     flags::{NORMAL_COLUMN, NORMAL_VALUES},
@@ -9,7 +11,7 @@ use crate::{
     Result,
     contract::{Control, Offer, Widget, field::split_list},
     formats::cells::slug,
-    study::{Attribute, Clinical, fold, ids::sample_type},
+    study::{Attribute, Clinical, Endpoint, Study, fold, ids::sample_type},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +27,7 @@ const TUMOUR_WORDS: &str = "tumor tumour tumors tumours tumoral cancer carcinoma
     metastatic metastasis case cases";
 /// The words of a column's name that say it is about the kind of sample.
 const COLUMN_WORDS: &str = "group tissue type sample condition class phenotype disease state diagnosis source name \
-    status tumor tumour normal histology label category ch1";
+    status tumor tumour normal histology label category ch1 suffix";
 
 fn has_word(text: &str, words: &str) -> bool {
     text.split('_').any(|own| words.split_whitespace().any(|word| word == own))
@@ -60,8 +62,31 @@ fn normal_levels(column: &Attribute) -> Vec<String> {
     levels.iter().filter(is_normal).filter(|_| is_tissue).cloned().collect()
 }
 
+/// Beside "case", a "control" who is a patient of their own and was followed up has a tumour too.
+fn has_patients_as_controls(
+    column: &Attribute,
+    clinical: &Clinical,
+    endpoints: &[Endpoint],
+    samples: &[Sample],
+) -> bool {
+    let levels = column.levels();
+    if !levels.iter().all(|(level, _)| has_word(&slug(level), "case cases control controls")) {
+        return false;
+    }
+    let controls: BTreeSet<usize> = normal_levels(column).iter().flat_map(|level| column.samples_with(level)).collect();
+    let cases: BTreeSet<&String> =
+        (0..samples.len()).filter(|at| !controls.contains(at)).map(|at| &samples[at].patient).collect();
+    let events: Vec<&Attribute> =
+        endpoints.iter().filter_map(|endpoint| clinical.attribute(&endpoint.event).ok()).collect();
+    let is_patient = |&&at: &&usize| {
+        !cases.contains(&samples[at].patient) && events.iter().any(|events| events.values[at].is_some())
+    };
+    2 * controls.iter().filter(is_patient).count() > controls.len()
+}
+
 /// Marks the normal samples, and returns the name of the column that tells them from the tumours.
-pub fn mark_normals(clinical: &mut Clinical, samples: &mut [Sample], work: &mut Work) -> Result<Option<String>> {
+pub fn mark_normals(study: &mut Study, samples: &mut [Sample], work: &mut Work) -> Result<Option<String>> {
+    let Study { clinical, endpoints, .. } = study;
     let has_type_codes = samples.iter().all(|sample| sample_type(&sample.key).is_some());
     let is_marked = |own: &Sample| sample_type(&own.key).is_some() || own.is_normal;
     let contradicts = |column: &Attribute| {
@@ -73,7 +98,8 @@ pub fn mark_normals(clinical: &mut Clinical, samples: &mut [Sample], work: &mut 
     let found = clinical
         .attributes
         .iter()
-        .filter(|own| !own.has_more_levels(60) && !normal_levels(own).is_empty() && !contradicts(own));
+        .filter(|own| !own.has_more_levels(60) && !normal_levels(own).is_empty() && !contradicts(own))
+        .filter(|column| !has_patients_as_controls(column, clinical, endpoints, samples));
     let default = found
         .min_by_key(|own| (own.levels().len() == 1, own.levels().len(), fold(&own.name)))
         .filter(|_| !has_type_codes);
@@ -118,9 +144,7 @@ pub fn mark_normals(clinical: &mut Clinical, samples: &mut [Sample], work: &mut 
     }
     let is_split_by = |column: &&Attribute| {
         let sides = column.values.iter().zip(&*samples).map(|(value, sample)| (value, sample.is_normal));
-        !column.has_more_levels(2)
-            && column.has_more_levels(1)
-            && sides.collect::<std::collections::BTreeSet<_>>().len() == 2
+        !column.has_more_levels(2) && column.has_more_levels(1) && sides.collect::<BTreeSet<_>>().len() == 2
     };
     if let Some(column) = clinical.attributes.iter().find(is_split_by) {
         return Ok(Some(column.name.clone()));
@@ -135,14 +159,34 @@ pub fn mark_normals(clinical: &mut Clinical, samples: &mut [Sample], work: &mut 
 fn add_sample_types(clinical: &mut Clinical, samples: &[Sample]) {
     let name = |sample: &Sample| match sample_type(&sample.key)? {
         1 | 3 | 9 => Some("primary tumour"),
-        2 | 4 => Some("recurrent tumour"),
+        2 | 4 | 40..=42 => Some("recurrent tumour"),
         6 | 7 => Some("metastasis"),
         10..20 => Some("normal"),
         _ => Some("other"),
     };
-    let kinds: std::collections::BTreeSet<_> = samples.iter().filter(|own| !own.is_normal).filter_map(name).collect();
-    if kinds.len() > 1 && clinical.attribute("sample_type").is_err() {
-        let values = samples.iter().map(|sample| name(sample).map(String::from)).collect();
-        clinical.attributes.push(Attribute { name: "sample_type".into(), values });
+    let kinds: BTreeSet<_> = samples.iter().filter(|own| !own.is_normal).filter_map(name).collect();
+    if clinical.attribute("sample_type").is_ok() {
+        return;
     }
+    let values = match kinds.len() {
+        2.. => Some(samples.iter().map(|sample| name(sample).map(String::from)).collect()),
+        _ => {
+            clinical.attributes.iter().find(|column| tells_primary(column, samples)).map(|column| column.values.clone())
+        }
+    };
+    clinical.attributes.extend(values.map(|values| Attribute { name: "sample_type".into(), values }));
+}
+
+/// Whether a column says which of some patient's several tumours is the primary one.
+fn tells_primary(column: &Attribute, samples: &[Sample]) -> bool {
+    if column.has_more_levels(MAX_RECORDED_LEVELS)
+        || !column.levels().iter().any(|(level, _)| fold(level).starts_with("primary"))
+    {
+        return false;
+    }
+    let mut first_kinds = BTreeMap::new();
+    let tumours = samples.iter().zip(&column.values).filter(|(sample, _)| !sample.is_normal);
+    let mut kinds =
+        tumours.filter_map(|(sample, value)| Some((&sample.patient, fold(value.as_ref()?).starts_with("primary"))));
+    kinds.any(|(patient, is_primary)| *first_kinds.entry(patient).or_insert(is_primary) != is_primary)
 }

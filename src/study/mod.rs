@@ -20,7 +20,10 @@ pub use clinical::{Attribute, Clinical, fold};
 pub use findings::{Findings, Module, Modules, Product, SampleScores, Scores};
 pub use follow_up::Outcomes;
 pub use library::{Entry, Library, Listed, Maker, Origin, Pick, Resource, Standing};
-pub use outcome::{Endpoint, counts_from_one, is_event, untimed_censored};
+pub use outcome::{
+    Endpoint, IN_DOUBT, by_legend, counts_from_one, is_event, legend_start, means_death, means_relapse,
+    untimed_censored,
+};
 pub use ranking::{Ranking, ScoreKind, Screened};
 pub use resources::*;
 pub use table::{Cells, Column, Table, inert, rounded};

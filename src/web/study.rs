@@ -10,9 +10,9 @@ use super::{
 };
 use crate::{
     analysis::{self, Panel, Recipe, Session, Shown, StoredResult},
-    contract::{Values, ViewInfo},
+    contract::{Control, Values, ViewInfo},
     formats::source::Source,
-    intake::examples::example,
+    intake::{self, ColumnKind, FileView, examples::example},
 };
 
 /// What was understood of the files.
@@ -21,17 +21,35 @@ pub struct Review {
     name: String,
     genes: usize,
     samples: usize,
+    /// Its problem is what stopped the reading, if something did.
     shown: Shown,
     views: Vec<ViewInfo>,
+    files: Vec<FileView>,
+    /// The questions that leave the rest of the study usable.
+    doubts: Vec<Control>,
+    #[tsify(type = "[string, ColumnKind][]")]
+    columns: Vec<(String, ColumnKind)>,
+    /// Whether there is a list, ranking or other resource among the files.
+    #[serde(rename = "hasResources")]
+    has_resources: bool,
 }
 
 impl Review {
     pub fn of(session: &Session) -> Self {
         let (imported, study) = (&session.imported, session.study());
         let panels = Panel::render(imported.review.iter(), study);
-        let shown = Shown { controls: imported.controls.clone(), panels, problem: None, objection: None };
-        let (name, views) = (session.reading.name.clone(), session.views(None));
-        Self { name, genes: study.genes.len(), samples: study.samples.len(), shown, views }
+        let problem = imported.fault.as_ref().map(ToString::to_string);
+        Self {
+            name: session.reading.name.clone(),
+            genes: study.genes.len(),
+            samples: study.samples.len(),
+            shown: Shown { controls: imported.controls.clone(), panels, problem, objection: None },
+            views: session.views(None),
+            files: imported.files.clone(),
+            doubts: imported.doubts.clone(),
+            columns: imported.columns(),
+            has_resources: !imported.entries.is_empty(),
+        }
     }
 }
 
@@ -41,31 +59,57 @@ fn sources(session: &Session, files: Vec<JsValue>, example_id: Option<&str>) -> 
     Ok(sources)
 }
 
-/// Unless it `is_new`, this is the open study, with other files or decisions.
-#[wasm_bindgen(js_name = openStudy, unchecked_return_type = "Review")]
+#[derive(Serialize, Tsify)]
+pub struct Opened {
+    review: Review,
+    /// Those that were given, without the earlier ones that no longer fit.
+    #[tsify(type = "Values")]
+    decisions: Values,
+    /// Why each of those was dropped.
+    dropped: Vec<String>,
+}
+
+/// Unless it `is_new`, this is the open study, with other files or decisions. If the files cannot be read, the review
+/// says why, and takes the place of the open one only if `keeps_fault`.
+#[wasm_bindgen(js_name = openStudy, unchecked_return_type = "Opened")]
 pub fn open_study(
     #[wasm_bindgen(unchecked_param_type = "Chosen[]")] files: Vec<JsValue>,
     #[wasm_bindgen(unchecked_param_type = "string | undefined")] example_id: Option<String>,
     #[wasm_bindgen(unchecked_param_type = "Values")] decisions: JsValue,
     is_new: bool,
+    keeps_fault: bool,
 ) -> Result<JsValue, JsError> {
     let mut session = session();
-    let (sources, decisions) = (sources(&session, files, example_id.as_deref())?, from_js(decisions)?);
-    if is_new {
-        session.open(&sources, &decisions)?
-    } else {
-        session.review(&sources, &decisions)?
+    let dropped = session.attempt(&sources(&session, files, example_id.as_deref())?, &from_js(decisions)?, is_new)?;
+    let dropped = dropped.iter().map(ToString::to_string).collect();
+    let opened = to_js(&Opened { review: Review::of(&session), decisions: session.decisions().clone(), dropped });
+    if keeps_fault || session.imported.fault.is_none() {
+        store(session);
     }
-    let review = to_js(&Review::of(&session));
-    store(session);
-    review
+    opened
+}
+
+/// Whether these files can only be meant for the open study.
+#[wasm_bindgen(js_name = areAdditions)]
+pub fn are_additions(#[wasm_bindgen(unchecked_param_type = "Chosen[]")] files: Vec<JsValue>) -> Result<bool, JsError> {
+    let session = session();
+    let lacks_clinical =
+        session.imported.files.iter().all(|file| file.kind != "clinical") && session.study().endpoints.is_empty();
+    Ok(intake::are_additions(&sources(&session, files, None)?, lacks_clinical, &session.bundle)?)
+}
+
+#[wasm_bindgen(js_name = columnEditor, unchecked_return_type = "ColumnEditor")]
+pub fn column_editor(column: &str) -> Result<JsValue, JsError> {
+    to_js(&session().imported.editor(column)?)
 }
 
 /// Whether a file is a recipe or holds stored results. Such a record needs its study.
 #[wasm_bindgen(js_name = isRecord)]
 pub fn is_record(#[wasm_bindgen(unchecked_param_type = "Chosen")] file: JsValue) -> Result<bool, JsError> {
     let source = files::source(file)?;
-    Ok(is_recipe(&source) || !StoredResult::sources_in(&source).is_empty())
+    // A workbook or a tar archive would be unpacked for nothing.
+    let could_hold_results = [".msgpack", ".zip"].iter().any(|ending| source.name.to_lowercase().ends_with(ending));
+    Ok(is_recipe(&source) || could_hold_results && !StoredResult::sources_in(&source).is_empty())
 }
 
 /// The names in a result folder's list of contents.
@@ -133,7 +177,7 @@ pub fn take_up(
         StudyFrom::Open => {}
         StudyFrom::Files => {
             let example_id = stored.iter().find_map(StoredResult::example);
-            session.open(&sources(&session, files, example_id)?, &import)?;
+            session.open(&sources(&session, files, example_id)?, &intake::replaying(&import))?;
         }
         StudyFrom::MoreFiles => {
             let decisions = session.decisions().clone();
@@ -150,7 +194,10 @@ pub fn take_up(
     for first in plans.iter().filter_map(|plan| plan.front()) {
         session.begin(first.clone())?;
     }
-    let (example, decisions) = (session.reading.example.clone(), session.decisions().clone());
+    // What the user changes from here on is no replay.
+    let is_replay = *session.decisions() == intake::replaying(&import);
+    let decisions = if is_replay { &session.imported.decisions } else { session.decisions() }.clone();
+    let example = session.reading.example.clone();
     let taken_up =
         to_js(&TakenUp { review: Review::of(&session), example, decisions, results, has_plan: !plans.is_empty() });
     if !plans.is_empty() {

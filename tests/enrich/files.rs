@@ -52,7 +52,7 @@ fn a_ranking_is_the_same_however_it_is_saved() {
     ]);
     assert_eq!(ranking.genes, ["MYC", "TP53", "EGFR"]);
     assert_eq!(read::<Ranking>("gene\tp\nMYC\t1e-400\nTP53\t0.5\n").unwrap().genes, ["MYC", "TP53"]);
-    assert_refused(read::<Ranking>("gene\tlogFC\tt\nMYC\t1\t2\nTP53\t2\t1\n"), "Call one \"score\"");
+    assert_refused(read::<Ranking>("gene\ta\tb\nMYC\t1\t2\nTP53\t2\t1\n"), "several columns");
     assert_refused(read::<Ranking>("gene\tscore\nMYC\t1\nTP53\thigh\n"), "line 3, column 2");
     assert_refused(read::<Ranking>("gene\tscore\n"), "ranks no genes");
 }

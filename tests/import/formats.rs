@@ -164,7 +164,7 @@ fn tumours_and_normals_may_come_as_two_matrices() {
 #[test]
 fn cohorts_are_prepared_apart_and_share_one_outcome() {
     let (matrix, clinical) =
-        ("gene\tA\tB\nTP53\t255\t0.5\nKRAS\t1\t3\n", "id\tos_years\tos_status\nA\t2\t2\nB\t0.5\t1\n");
+        ("gene\tA\tB\nTP53\t255\t0.5\nKRAS\t1\t3\n", "id\tos_years\tos_status\nA\t2\t1\nB\t0.5\t0\n");
     let files = [("/home/x/first.tsv", MATRIX), ("/home/x/second.tsv", matrix), ("c1", CLINICAL), ("c2", clinical)];
     let imported = read(&files, &[]);
     let study = &imported.study;

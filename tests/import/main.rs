@@ -1,11 +1,18 @@
 //! From files to a study.
 
+mod cases;
 #[path = "../common/mod.rs"]
 mod common;
+mod containers;
+mod corrections;
 mod damage;
+mod editing;
+mod evidence;
 mod formats;
+mod genes;
 mod meaning;
 mod one_table;
+mod outcomes;
 mod preparation;
 mod real;
 mod recipes;
@@ -103,7 +110,49 @@ fn review(imported: &Imported) -> String {
         Exhibit::Download(product) => product.text.clone(),
         _ => String::new(),
     };
-    imported.review.iter().map(text).collect()
+    let doubts = imported.doubts.iter().filter_map(|doubt| doubt.problem.clone());
+    imported.review.iter().map(text).chain(doubts).collect()
+}
+
+/// The keys of the questions that leave the rest of the study usable.
+fn doubts(imported: &Imported) -> Vec<&str> {
+    imported.doubts.iter().map(|doubt| doubt.key.as_str()).collect()
+}
+
+/// Reads files, which may be another copy, as the recipe of this import would.
+#[track_caller]
+fn replay(imported: &Imported, files: &[(&str, &str)]) -> Imported {
+    let decisions = oncowire::intake::replaying(&imported.decisions);
+    let replayed = read(files, &decisions.iter().map(|(key, value)| (&**key, &**value)).collect::<Vec<_>>());
+    assert_eq!(digests(&replayed.study), digests(&imported.study), "{decisions:?}");
+    assert_eq!(replayed.study.endpoints, imported.study.endpoints);
+    replayed
+}
+
+const GENES: [&str; 12] =
+    ["TP53", "MYC", "EGFR", "ESR1", "KRAS", "PTEN", "BRCA1", "CDK1", "VIM", "CD4", "GATA3", "BAX"];
+
+/// Log values without a pattern.
+fn noise(row: usize, column: usize) -> f64 {
+    2.0 + ((row * 37 + 11) * (column * column * 53 + column + 29) % 997) as f64 / 100.0
+}
+
+/// A matrix of twelve genes.
+fn matrix_of_samples(ids: &[impl AsRef<str>]) -> String {
+    let row = |(row, gene): (usize, &str)| {
+        format!("{gene}{}\n", (0..ids.len()).map(|at| format!("\t{:.2}", noise(row, at))).collect::<String>())
+    };
+    let header: Vec<&str> = ids.iter().map(AsRef::as_ref).collect();
+    format!("gene\t{}\n{}", header.join("\t"), GENES.into_iter().enumerate().map(row).collect::<String>())
+}
+
+fn numbered(count: usize) -> Vec<String> {
+    (1..=count).map(|number| format!("P{number}")).collect()
+}
+
+/// A table with a row for each of the patients P1, P2 and so on.
+fn sheet(header: &str, count: usize, row: impl Fn(usize) -> String) -> String {
+    format!("{header}\n{}", (1..=count).map(|number| format!("P{number},{}\n", row(number))).collect::<String>())
 }
 
 #[track_caller]

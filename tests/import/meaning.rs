@@ -139,7 +139,6 @@ fn event_codes_are_read_by_their_whole_value() {
         ["1:DECEASED", "0:LIVING"],
         ["Dead", "alive"],
         ["TRUE", "FALSE"],
-        ["2", "1"],
         ["1.0", "0.0"],
         ["DEAD WITH TUMOR", "ALIVE OR DEAD TUMOR FREE"],
     ];
@@ -154,22 +153,16 @@ fn event_codes_are_read_by_their_whole_value() {
 }
 
 #[test]
-fn r_s_codes_hold_even_if_the_samples_have_only_one_of_them() {
-    let study = study(&[("m", &with_samples(&["A", "B"])), ("c", "sample\ttime\tstatus\nA\t1\t1\nB\t2\t1\nC\t3\t2\n")]);
-    assert_eq!(survival(&study), [("A", 1.0, false), ("B", 2.0, false)]);
-}
-
-#[test]
 fn an_unknown_code_withholds_survival_until_it_is_explained() {
     let codes = ["Dead", "Dead, other cause"];
     let refused = |column: &str, codes| {
         let imported = coded(column, codes, &[]);
         let problem = imported.study.outcomes(&imported.study.endpoints[0].time, column).err().expect("a refusal");
-        assert_has(&review(&imported), &problem.message);
+        assert!(doubts(&imported)[0].starts_with("event-codes/"));
         cli::describe(&problem)
     };
     assert_has(&refused("status", codes), "--event-codes \"status:Dead, other cause=");
-    for column in ["os_censored", "survival", "status (dead=1)"] {
+    for column in ["os_censored", "survival", "status (0, morto; 1, vivo)"] {
         assert_has(&refused(column, ["1", "0"]), "holds \"0\" and \"1\"");
     }
     let answered = coded("status", codes, &[("event-codes/status:Dead, other cause", "censored")]);
@@ -199,6 +192,13 @@ fn a_legend_in_the_column_s_name_explains_its_codes() {
         ("Status (0=dead, 1=alive)", ["0", "1"]),
         ("Death (1 = yes 2 = no)", ["1", "2"]),
         ("Status (0=dead)", ["0", "1"]),
+        ("Status (dead=1)", ["1", "0"]),
+        ("Status [dead: 2, alive: 1]", ["2", "1"]),
+        ("Status (0, dead; 1, alive)", ["0", "1"]),
+        ("Status (1-alive / 2-dead)", ["2", "1"]),
+        ("Status 0=dead 1=alive", ["0", "1"]),
+        ("Alive (1=yes, 0=no)", ["0", "1"]),
+        ("Death (5 years)", ["1", "0"]),
     ];
     for (column, codes) in legends {
         assert_eq!(survival(&coded(column, codes, &[]).study), [("A", 1.0, true), ("B", 2.0, false)], "{column}");

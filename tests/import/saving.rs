@@ -99,7 +99,7 @@ fn thousands_are_told_from_decimals_or_asked_about() {
 fn an_unclear_layout_is_asked_about_and_the_command_line_names_the_flag() {
     let text = "id\tb1\tb2\na1\t1.5\t2.5\na2\t3.5\t4.5\n";
     let asked = try_read(&[("a", text)], &[]).unwrap();
-    assert_eq!((question(&asked), asked.study.genes.len()), (Some("orientation"), 0));
+    assert_eq!((question(&asked), asked.study.genes.len()), (Some("orientation/a"), 0));
     assert_eq!(read(&[("a", text)], &[("orientation", "samples-in-rows")]).study.genes, ["b1", "b2"]);
 
     let file = tempfile::NamedTempFile::new().unwrap();

@@ -3,7 +3,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useContext, useEffect, useId, useState } from "preact/hooks";
 import type { Control, Offer, Values } from "../generated/oncowire";
-import { Refresh } from "../hooks";
+import { isListed, Refresh } from "../hooks";
 import { AddResource } from "./AddResource";
 
 type Props = {
@@ -148,7 +148,7 @@ function Select({ control, id, value, offers, onChange }: InputProps & { offers:
 }
 
 function Several({ id, value, offers, onChange }: InputProps & { offers: Offer[] }): JSX.Element {
-  const chosen = offers.filter((offer) => `,${value},`.includes(`,${offer.value},`));
+  const chosen = offers.filter((offer) => isListed(offer.value, value));
   const toggle = (toggled: Offer): void => {
     const next = offers.filter((offer) => chosen.includes(offer) !== (offer === toggled));
     onChange(next.map((offer) => offer.value).join(","));
@@ -156,7 +156,7 @@ function Several({ id, value, offers, onChange }: InputProps & { offers: Offer[]
   return (
     <details class="menu picker">
       <summary id={id} aria-labelledby={`${id}-label ${id}`}>
-        {chosen.map((offer) => offer.label).join(", ") || "None"}
+        {chosen.map((offer) => offer.label).join(", ") || value || "None"}
       </summary>
       <div role="group" aria-labelledby={`${id}-label`}>
         {offers.length === 0 && <span class="muted">Nothing to choose from yet.</span>}

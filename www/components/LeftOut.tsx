@@ -3,13 +3,14 @@
 import type { JSX } from "preact";
 import { useId, useState } from "preact/hooks";
 import type { Control } from "../generated/oncowire";
+import { isListed } from "../hooks";
 
 const SUGGESTIONS = 50;
 
 export function LeftOut({ control, onChange }: { control: Control; onChange: (ids: string) => void }): JSX.Element {
   const [id, [draft, setDraft]] = [useId(), useState("")];
   const all = control.widget.type === "several" ? control.widget.offers.map((offer) => offer.value) : [];
-  const chosen = all.filter((sample) => `,${control.value},`.includes(`,${sample},`));
+  const chosen = all.filter((sample) => isListed(sample, control.value));
   const matching = all.filter((sample) => sample.toLowerCase().includes(draft.trim().toLowerCase()));
   const add = (): void => {
     if (draft.trim()) onChange([...chosen, draft].join(","));

@@ -26,7 +26,8 @@ export function Views({ run, views, workspace }: Props): JSX.Element {
   const { tab, change } = useViewState(workspace);
   const tabs = [...new Set(views.map((view) => view.tab))];
   // Most people come to the study's own views with a gene in mind.
-  const wanted = tab ?? (run === undefined ? "Gene" : undefined);
+  const ofStudy = workspace.state.review?.genes ? "Gene" : "Survival";
+  const wanted = tab ?? (run === undefined ? ofStudy : undefined);
   const active = tabs.find((name) => name === wanted) ?? tabs[0];
   const step = (event: KeyboardEvent): void => {
     const next = stepThrough(tabs, active, event) ?? "";

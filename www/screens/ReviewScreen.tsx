@@ -3,31 +3,28 @@ import { Controls } from "../components/Controls";
 import { FileButton } from "../components/FileButton";
 import { LeftOut } from "../components/LeftOut";
 import { Panels } from "../components/Panels";
-import type { Control, Panel, Review, Values } from "../generated/oncowire";
+import type { Control, Panel, Review } from "../generated/oncowire";
 import type { Workspace } from "../workspace";
 import { PREPARATION, type Section } from "./preparationSections";
+import { ColumnEditing } from "./review/ColumnEditing";
+import { Files } from "./review/Files";
+import { decisionForm } from "./review/form";
 import "../styles/review.css";
 
-const SECTIONS: Section[] = [
-  {
-    title: "Files and ids",
-    flags: "matrices cohort-names measure decimal numeric-ids mutated-in mutation-genes role",
-    panels: "files matches unmatched download preview",
-    folded: { title: "Read a file another way", flags: "kind orientation id-column" },
-  },
-  ...PREPARATION,
-  {
-    title: "Outcomes",
-    flags: "",
-    panels: "outcomes event-codes",
-    folded: { title: "Change a code or a unit", flags: "event-codes time-unit" },
-  },
-];
-
-/** An unknown event code withholds its outcome and not the study, but is asked about all the same. */
-function isQuestion({ key, value, problem }: Control): boolean {
-  return problem !== undefined || (key.startsWith("event-codes/") && value === "");
-}
+const FILES: Section = {
+  title: "Files",
+  flags:
+    "matrix matrices cohort-names measure decimal numeric-ids cls-labels control-samples mutated-in mutation-genes",
+  panels: "",
+};
+const MATCHES: Section = { title: "Ids", flags: "", panels: "matches unmatched download" };
+const EDITING: Section = { title: "Edit clinical data", flags: "stages repeated-rows", panels: "" };
+const OUTCOMES: Section = {
+  title: "Outcomes",
+  flags: "time-from date-order",
+  panels: "outcomes event-codes",
+  folded: { title: "Change a time, a code or a unit", flags: "time-of event-codes time-unit" },
+};
 
 function nameOf(panel: Panel): string {
   return panel.type === "table" ? panel.grid.name : panel.type === "figure" ? panel.name : panel.type;
@@ -39,23 +36,34 @@ function named<T>(names: string, items: T[], name: (item: T) => string | undefin
 }
 
 export function ReviewScreen({ review, workspace }: { review: Review; workspace: Workspace }): JSX.Element {
-  const { inputs, isReading } = workspace.state;
-  const { controls, panels } = review.shown;
-  const onChange = (decisions: Values): void => void workspace.open({ ...inputs, decisions });
-  const form = { values: inputs.decisions, onChange };
-  const questions = controls.filter(isQuestion);
+  const { pending, history, isReading } = workspace.state;
+  const { controls, panels, problem } = review.shown;
+  const form = decisionForm(workspace);
+  const blocking = controls.filter((control) => control.problem);
+  const questions = [...blocking, ...review.doubts];
   const settled = (flags: string): Control[] =>
-    named(flags, controls, (control) => (isQuestion(control) ? undefined : control.key.split("/")[0]));
+    named(flags, controls, (control) => (control.problem ? undefined : control.key.split("/")[0]));
+  const isUsable = review.samples > 0 || (review.hasResources && blocking.length === 0);
 
-  const section = ({ title, flags, panels: names, folded }: Section): JSX.Element | null => {
-    const [own, shown, tucked] = [settled(flags), named(names, panels, nameOf), folded ? settled(folded.flags) : []];
-    const exclude = own.find((control) => control.key === "exclude");
-    if (own.length + shown.length + tucked.length === 0) return null;
+  const section = ({ title, flags, panels: names, folded }: Section, content?: JSX.Element): JSX.Element | null => {
+    const [inSight, shown, tucked] = [
+      settled(flags),
+      named(names, panels, nameOf),
+      folded ? settled(folded.flags) : [],
+    ];
+    const exclude = inSight.find((control) => control.key === "exclude");
+    if (inSight.length + shown.length + tucked.length === 0 && !content) return null;
     return (
       <section key={title} class="card" aria-label={title}>
         <h2>{title}</h2>
-        <Controls controls={own.filter((control) => control !== exclude)} {...form} isCompact />
-        {exclude && <LeftOut control={exclude} onChange={(ids) => onChange({ ...inputs.decisions, exclude: ids })} />}
+        {content}
+        <Controls controls={inSight.filter((control) => control !== exclude)} {...form} isCompact />
+        {exclude && (
+          <LeftOut
+            control={{ ...exclude, value: pending.exclude ?? exclude.value }}
+            onChange={(ids) => void workspace.decide({ exclude: ids })}
+          />
+        )}
         <Panels panels={shown} />
         {tucked.length > 0 && (
           <details>
@@ -71,23 +79,48 @@ export function ReviewScreen({ review, workspace }: { review: Review; workspace:
     <div class="page review">
       <div class="title-row">
         <h1>What was read</h1>
+        <button
+          disabled={history.length === 0}
+          title="Takes back the last change"
+          onClick={() => void workspace.undo()}
+        >
+          Undo
+        </button>
         <FileButton label="Add files" multiple onFiles={workspace.addFiles} />
         <button
           class="primary"
-          disabled={review.genes === 0 || isReading}
-          onClick={() => workspace.update({ screen: "ask" })}
+          disabled={!isUsable || isReading}
+          onClick={() =>
+            workspace.update({ screen: review.genes === 0 && review.views.length > 0 ? "explore" : "ask" })
+          }
         >
           Continue
         </button>
       </div>
+      {problem && (
+        <section class="card fault" role="alert">
+          <p>{problem}</p>
+          <p class="muted">You can change a row, a column or what the file is read as below, or remove the file.</p>
+        </section>
+      )}
       {questions.length > 0 && (
         <section class="card doubts" aria-label="Questions">
-          <h2>{questions.length === 1 ? "One question" : `${questions.length} questions`} before you continue</h2>
+          <h2>
+            {questions.length === 1 ? "One question" : `${questions.length} questions`}
+            {blocking.length > 0 && " before you continue"}
+          </h2>
           <Controls controls={questions} {...form} />
         </section>
       )}
       <Panels panels={named("facts caution", panels, nameOf)} />
-      {SECTIONS.map(section)}
+      {section(FILES, <Files files={review.files} workspace={workspace} />)}
+      {section(OUTCOMES)}
+      {section(
+        EDITING,
+        review.columns.length > 0 ? <ColumnEditing review={review} workspace={workspace} /> : undefined,
+      )}
+      {PREPARATION.map((part) => section(part))}
+      {section(MATCHES)}
     </div>
   );
 }

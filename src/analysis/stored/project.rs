@@ -20,7 +20,7 @@ use crate::{
     contract::{Exhibit, Fact, Values},
     fail,
     formats::source::Source,
-    intake::{Imported, examples::example},
+    intake::{Imported, examples::example, replaying},
     job::{Journal, wire},
     study::{Entry, Study},
 };
@@ -56,6 +56,8 @@ pub(super) struct StoredFile {
     kind: Option<String>,
     #[serde(with = "serde_bytes")]
     bytes: Option<Vec<u8>>,
+    #[serde(default)]
+    ranked_by: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -127,7 +129,8 @@ impl StoredFile {
             (file.seek(SeekFrom::End(0)).ok()? <= LARGEST_COPY).then_some(())?;
             file.rewind().and_then(|()| file.read_to_end(&mut bytes)).ok().map(|_| bytes)
         };
-        Self { name: source.name.clone(), kind: source.kind.clone(), bytes: is_wanted.then(copy).flatten() }
+        let (name, kind, ranked_by) = (source.name.clone(), source.kind.clone(), source.ranked_by.clone());
+        Self { name, kind, bytes: is_wanted.then(copy).flatten(), ranked_by }
     }
 
     /// The names of those that were not copied.
@@ -137,7 +140,7 @@ impl StoredFile {
 
     fn into_source(self) -> Option<Source> {
         let mut source = Source::from_bytes(self.name, self.bytes?);
-        source.kind = self.kind;
+        (source.kind, source.ranked_by) = (self.kind, self.ranked_by);
         Some(source)
     }
 }
@@ -280,8 +283,12 @@ impl Session {
         let mut sources: Vec<Source> = files.into_iter().filter_map(StoredFile::into_source).collect();
         let example = reading.example.as_ref().and_then(|id| example(id).ok());
         sources.iter_mut().for_each(|source| source.example = example.map(|example| example.id));
-        let reads_the_same =
-            is_whole && self.open(&sources, &decisions).is_ok() && is_same(self.study(), &reading.study);
+        // Version 0.1.0 made fewer guesses, as the replay of a recipe does.
+        let replayed = replaying(&reading.import).into_iter().chain(decisions.clone()).collect();
+        let mut gives_the_study = |decisions: &Values| {
+            self.attempt(&sources, decisions, true).is_ok() && is_same(self.study(), &reading.study)
+        };
+        let reads_the_same = is_whole && (gives_the_study(&decisions) || gives_the_study(&replayed));
         let reread = Rc::into_inner(std::mem::take(&mut self.imported)).filter(|_| reads_the_same);
         let mut imported = reread.unwrap_or_else(|| {
             let note = "The study is as it was saved. To read it another way, open its files again.";
