@@ -1,9 +1,14 @@
 //! What the fuzz targets share. Any outcome but a panic is fine.
 
-use oncowire::{analysis::{Panel, Recipe, Session}, cli, contract::Values, intake::{import, readers}, formats::source::Source, study::Origin};
+pub mod containers;
+
+use oncowire::{analysis::{Panel, Recipe, Session}, cli, contract::Values, intake::{attempt, import, readers}, formats::source::Source, study::Origin};
 
 const MATRIX: &[u8] = include_bytes!("../seeds/matrix/plain.tsv");
 const CLINICAL: &[u8] = include_bytes!("../seeds/clinical/plain.tsv");
+
+/// Stands between the files that one input holds.
+const FORM_FEED: u8 = 12;
 
 thread_local! {
     static SESSION: Session = Session::new(cli::bundle()).expect("the bundle is whole");
@@ -19,6 +24,24 @@ pub fn read(bytes: &[u8], kind: Option<&str>) {
     sources.extend(kind.filter(|&kind| kind != "expression").map(|_| source(MATRIX, "expression")));
     if let Ok(imported) = SESSION.with(|session| import(&sources, &Values::new(), &session.bundle)) {
         Panel::render(imported.review.iter(), &imported.study);
+    }
+}
+
+/// The first line is given, since the reader is chosen by it.
+pub fn read_rcc(bytes: &[u8]) {
+    read(&[b"<Header>\n", bytes].concat(), None);
+}
+
+/// Reads several files, called `1`, `2` and so on, as Review does. Before them come the decisions: a key, a tab and a
+/// value on each line.
+pub fn review(bytes: &[u8]) {
+    let mut parts = bytes.split(|&byte| byte == FORM_FEED);
+    let lines = String::from_utf8_lossy(parts.next().unwrap_or_default());
+    let decisions: Values =
+        lines.lines().filter_map(|line| line.split_once('\t')).map(|(key, value)| (key.into(), value.into())).collect();
+    let sources: Vec<Source> = parts.zip(1..=6).map(|(bytes, number)| Source::from_bytes(&number.to_string(), bytes)).collect();
+    if let Ok(imported) = SESSION.with(|session| attempt(&sources, &decisions, &session.bundle)) {
+        imported.columns().iter().for_each(|(name, _)| drop(imported.editor(name)));
     }
 }
 

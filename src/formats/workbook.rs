@@ -147,7 +147,7 @@ pub fn sources(workbook: &Source, sheets: Vec<SheetText>) -> Vec<Source> {
         source.sheet = Some(sheet.visibility);
         if sheet.uncomputed > 0 {
             source.cautions.push(format!(
-                "{} has {} formulas that were saved without their values, the first in {}. They count as missing. \
+                "{} has formulas that were saved without their values: {}, from {} on. They count as missing. \
                  Open the workbook in a spreadsheet program, and save it again.",
                 source.file_name(),
                 sheet.uncomputed,

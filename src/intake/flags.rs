@@ -173,7 +173,7 @@ pub const LEVELS: Flag = Flag::new(
 );
 pub const STAGES: Choice<bool> =
     Flag::new("stages", "Stages", "Whether IA and IB become I. For one column: COLUMN=merged.")
-        .of(&[("as-given", "As given", false), ("merged", "Merged into main stages", true)]);
+        .of(&[("as-given", "Keep apart (IA, IB)", false), ("merged", "Merge (IA and IB become I)", true)]);
 pub const REFERENCE: Flag = Flag::new(
     "reference",
     "Reference level",

@@ -164,7 +164,11 @@ fn guess_alone(part: &mut Part, memo: &Memo, work: &Work) -> Result<Guess> {
     let is_named_clinical = has_word(&["clinical", "pheno", "survival", "metadata", "coldata", "sample_sheet"]);
     let guess = match &*of_format {
         Some(_) if is_edge_list && !name.contains("sif") && !has_gene_pair(peek, names) => {
-            let is_clinical = peek.headings().iter().any(|name| is_clinical_name(name));
+            // The genes may go by the user's own ids, so only a column of patients speaks against a network.
+            let is_of_patients = |name: &String| is_id_name(name) && !slug(name).contains("gene");
+            let headings = peek.headings();
+            let is_clinical = headings.first().is_some_and(is_of_patients)
+                && headings.iter().skip(1).any(|name| is_clinical_name(name));
             Guess {
                 kind: if is_clinical { CLINICAL } else { Network::kind() },
                 is_evident: false,

@@ -150,14 +150,14 @@ fn describe(matrices: &[Oriented], parts: &[Part], work: &mut Work) {
     for run in matrices.chunk_by(is_one_of_many) {
         let (first, layout) = (&run[0], &run[0].matrix.layout);
         let measure = if layout.measures.len() > 1 { format!(", column {}", layout.measure) } else { String::new() };
-        let side = if first.is_transposed { "columns" } else { "rows" };
+        let side = if first.is_transposed { "column" } else { "row" };
         let samples = counted(run.iter().map(|matrix| matrix.samples.len()).sum(), "sample");
         let files = if run.len() > 1 {
             format!(", in this and {} more", counted(run.len() - 1, "file"))
         } else {
             String::new()
         };
-        let content = format!("{} {side} of genes, {samples}{measure}{files}", first.gene_ids().len());
+        let content = format!("{} of genes, {samples}{measure}{files}", counted(first.gene_ids().len(), side));
         work.review.file(first.part, if layout.format == "matrix" { "" } else { layout.format }, content);
         let grid = RoleGrid::of_matrix(&parts[first.part], layout, Some(&first.matrix), first.is_transposed);
         work.review.files[first.part].grids = vec![grid];

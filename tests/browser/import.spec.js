@@ -33,8 +33,8 @@ test("an unknown event code is asked about, and a bad file leaves the study open
   await expect(page.getByRole("region", { name: "Questions" })).toHaveCount(0);
   await expect(page.locator("[data-name=event-codes]")).toContainText("Moved awayCensored2");
 
-  await page.getByLabel("Add files").setInputFiles([textFile("a.csv", MATRIX.replace("7,5", "7,5x"))]);
-  await expect(page.getByRole("alert")).toContainText("a.csv, line 4, column 3");
+  await page.getByLabel("Add files").setInputFiles([textFile("c.csv", MATRIX.replace("7,5", "7,5x"))]);
+  await expect(page.getByRole("alert")).toContainText("c.csv, line 4, column 3");
   await expect(fact(page, "Samples")).toHaveText("3");
 });
 

@@ -143,5 +143,5 @@ cases! {
     value_and_call_columns: |case| gives(case, &[], &["Genes: 60\nSamples: 8", "id 1 Gene Accession Number", "8 8 by \"patient\""]),
     workbook_same_matrix_twice: |case| gives(case, &[], IN_DAYS),
     xena_probemap: |case| gives(case, &[], &["Genes: 3", "of several p3"]),
-    xlsx_merged: |case| gives(case, &[], &["Tumours: 4\nNormal: 4", "8 formulas that were saved without their values"]),
+    xlsx_merged: |case| gives(case, &[], &["Tumours: 4\nNormal: 4", "formulas that were saved without their values: 8"]),
 }

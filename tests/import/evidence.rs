@@ -229,3 +229,14 @@ fn thousands_of_clinical_columns_stay_clinical() {
     let study = study(&[("m", &matrix_of_samples(&numbered(6))), ("c", &clinical)]);
     assert_eq!((study.genes.len(), study.clinical.attributes.len()), (12, 2_000));
 }
+
+#[test]
+fn an_edge_list_of_unknown_genes_is_no_clinical_table() {
+    let matrix = "gene\tS1\tS2\tS3\nG001\t1.5\t2\t3\nG002\t2.5\t1\t4\nG003\t3.5\t5\t1\n";
+    for header in ["gene_a\tgene_b\ttype", "source\ttarget\ttype", "from\tto\tgroup"] {
+        let edges = format!("{header}\nG001\tG002\tpp\nG002\tG003\tpd\nG003\tG001\tpp\n");
+        assert_eq!(read(&[("m", matrix), ("e", &edges)], &[]).files[1].kind, "network");
+    }
+    let sheet = "patient\tfrom\tto\tstatus\nS1\tward\thome\tAlive\nS2\tward\thospice\tDead\n";
+    assert_eq!(read(&[("c", sheet)], &[]).files[0].kind, "clinical");
+}

@@ -1,4 +1,4 @@
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { Controls } from "../components/Controls";
 import { FileButton } from "../components/FileButton";
 import { LeftOut } from "../components/LeftOut";
@@ -26,6 +26,9 @@ const OUTCOMES: Section = {
   folded: { title: "Change a time, a code or a unit", flags: "time-of event-codes time-unit" },
 };
 
+/** What a section shows beside its controls. */
+type Content = { above?: ComponentChildren; below?: ComponentChildren };
+
 function nameOf(panel: Panel): string {
   return panel.type === "table" ? panel.grid.name : panel.type === "figure" ? panel.name : panel.type;
 }
@@ -45,19 +48,20 @@ export function ReviewScreen({ review, workspace }: { review: Review; workspace:
     named(flags, controls, (control) => (control.problem ? undefined : control.key.split("/")[0]));
   const isUsable = review.samples > 0 || (review.hasResources && blocking.length === 0);
 
-  const section = ({ title, flags, panels: names, folded }: Section, content?: JSX.Element): JSX.Element | null => {
+  const section = ({ title, flags, panels: names, folded }: Section, content: Content = {}): JSX.Element | null => {
     const [inSight, shown, tucked] = [
       settled(flags),
       named(names, panels, nameOf),
       folded ? settled(folded.flags) : [],
     ];
     const exclude = inSight.find((control) => control.key === "exclude");
-    if (inSight.length + shown.length + tucked.length === 0 && !content) return null;
+    if (inSight.length + shown.length + tucked.length === 0 && !content.above && !content.below) return null;
     return (
       <section key={title} class="card" aria-label={title}>
         <h2>{title}</h2>
-        {content}
+        {content.above}
         <Controls controls={inSight.filter((control) => control !== exclude)} {...form} isCompact />
+        {content.below}
         {exclude && (
           <LeftOut
             control={{ ...exclude, value: pending.exclude ?? exclude.value }}
@@ -113,12 +117,11 @@ export function ReviewScreen({ review, workspace }: { review: Review; workspace:
         </section>
       )}
       <Panels panels={named("facts caution", panels, nameOf)} />
-      {section(FILES, <Files files={review.files} workspace={workspace} />)}
+      {section(FILES, { above: <Files files={review.files} workspace={workspace} /> })}
       {section(OUTCOMES)}
-      {section(
-        EDITING,
-        review.columns.length > 0 ? <ColumnEditing review={review} workspace={workspace} /> : undefined,
-      )}
+      {section(EDITING, {
+        below: review.columns.length > 0 && <ColumnEditing review={review} workspace={workspace} />,
+      })}
       {PREPARATION.map((part) => section(part))}
       {section(MATCHES)}
     </div>

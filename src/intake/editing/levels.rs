@@ -197,10 +197,8 @@ fn merge_stages(
         return Ok(());
     }
     let is_merged = work.decisions.settle_or(&STAGES, column, false)?;
-    let examples: Vec<&str> =
-        stages.iter().filter(|(level, main)| level != main).map(|(level, _)| *level).take(3).collect();
     let control = work.decisions.controls.last_mut().expect("it was just settled");
-    control.label = format!("{column} ({}, …)", examples.join(", "));
+    control.label = format!("Substages in \"{column}\"");
     for (level, main) in stages.into_iter().filter(|_| is_merged) {
         names.entry(level.into()).or_insert(main);
     }
