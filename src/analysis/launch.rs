@@ -2,56 +2,51 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use super::{Order, Recipe, Run, Session, plan::Stopped, reading::Bench};
+use super::{Order, Recipe, Run, Session, halves::Halves, plan::Stopped, reading::Bench};
 use crate::{
     Result,
-    contract::{Analysis, Context, Control, Form, Offer, Purpose, Scope, Start, Values, field},
+    contract::{Analysis, Context, Control, Filter, Form, Purpose, Scope, Start, Values, field},
     error,
     job::Running,
     settings,
-    study::{Attribute, Findings},
+    study::Findings,
 };
 
 settings! {
     /// The settings that every analysis has.
     struct Common {
-        /// To analyse some of the samples only, the clinical column that picks them.
-        subset_column: Option<Attribute> = field::column("Limit samples by", Attribute::is_category).optional().advanced(),
-        /// The values of that column whose samples are kept, separated by commas.
-        subset: Vec<usize> = field::several_of("Samples kept", subset_offers)
-            .and_then(|levels, form| match (levels.is_empty(), form.value("subset-column").is_empty()) {
-                (true, false) => Err(error!("Choose at least one value.")),
-                _ => Ok(levels),
-            })
-            .shown_if(|form| !form.value("subset-column").is_empty() || form.given("subset").is_some_and(|given| !given.is_empty()))
-            .advanced(),
+        /// To analyse some of the samples only, the clinical columns that pick them, separated by commas.
+        _subset_column: () = Filter::columns("Limit samples by", "subset"),
+        /// The values to keep, separated by commas. A sample needs one in each column. Write COLUMN=VALUE where in doubt.
+        subset: Filter = Filter::values("Samples kept", "subset-column"),
         /// Fixes every random draw: the same seed gives the same bytes.
         seed: usize = field::count("Seed", 0..=u32::MAX as usize).default(1).advanced(),
     }
 }
 
-fn subset_offers(form: &Form) -> Vec<Offer> {
-    let levels = form.scope.study.clinical.attribute(form.value("subset-column")).map(Attribute::levels);
-    levels
-        .unwrap_or_default()
-        .into_iter()
-        .map(|(level, count)| Offer::new(level, format!("{level} ({count})")))
-        .collect()
+settings! {
+    /// What an analysis that ranks genes has besides.
+    struct Halving {
+        /// Splits the patients in two at random this many times, ranks each half, and shows how often the top genes recur.
+        half_splits: usize = field::count("Splits into halves", 0..=50).default(0).advanced(),
+    }
 }
 
 impl Common {
     /// The scope as the analysis sees it.
     fn narrow(&self, scope: &Scope) -> Scope {
         let mut narrowed = Scope { seed: self.seed as u64, ..scope.clone() };
-        if let Some(column) = &self.subset_column {
-            let mut samples: Vec<usize> =
-                self.subset.iter().flat_map(|&level| column.samples_with(column.levels()[level].0)).collect();
-            samples.sort_unstable();
-            samples.dedup();
+        if !self.subset.is_empty() {
+            let samples: Vec<usize> = (0..scope.study.samples.len()).filter(|&at| self.subset.passes(at)).collect();
             narrowed.study = Rc::new(scope.study.select_samples(&samples));
         }
         narrowed
     }
+}
+
+/// The number of splits into halves.
+fn read_halving(analysis: &Analysis, common: &mut Form) -> Result<usize> {
+    Ok(if analysis.ranks_genes { common.check::<Halving>()?.half_splits } else { 0 })
 }
 
 /// An analysis under way, for a host to drive.
@@ -89,11 +84,12 @@ impl Started {
 
 /// One pass over all the settings of an analysis.
 pub(super) struct Prepared {
-    controls: Vec<Control>,
+    pub controls: Vec<Control>,
     typed: Values,
     /// Whatever the settings say of the result, even if some have a problem.
     pub run: Run,
     scope: Scope,
+    half_splits: usize,
     start: Result<Start>,
 }
 
@@ -101,8 +97,10 @@ pub(super) fn prepare(analysis: &Analysis, bench: &Bench, scope: &Scope, values:
     let mut common = Form::new(scope, values);
     let checked = common.check::<Common>();
     let narrowed = checked.as_ref().map_or_else(|_| scope.clone(), |common| common.narrow(scope));
+    let halving = read_halving(analysis, &mut common);
+    let half_splits = *halving.as_ref().unwrap_or(&0);
     let mut form = Form::new(&narrowed, values);
-    let start = checked.and((analysis.prepare)(&mut form));
+    let start = checked.and(halving).and((analysis.prepare)(&mut form));
 
     let mut recipe = Recipe::new(analysis.info);
     let start = start.and_then(|start| {
@@ -126,7 +124,7 @@ pub(super) fn prepare(analysis: &Analysis, bench: &Bench, scope: &Scope, values:
     };
     let typed = [&common, &form].into_iter().flat_map(typed_settings).collect();
     let controls = form.controls.into_iter().chain(common.controls).collect();
-    Prepared { controls, typed, run, scope: narrowed, start }
+    Prepared { controls, typed, run, scope: narrowed, half_splits, start }
 }
 
 fn typed_settings(form: &Form) -> Values {
@@ -147,6 +145,7 @@ impl Session {
         let (analysis, scope) = (self.catalogue.analysis(analysis)?, self.scope(None));
         let mut common = Form::new(&scope, values);
         let narrowed = common.check::<Common>().map_or_else(|_| scope.clone(), |common| common.narrow(&scope));
+        drop(read_halving(analysis, &mut common));
         let mut form = Form::new(&narrowed, values);
         drop((analysis.prepare)(&mut form));
         let suits = |control: &Control| analysis.info.purpose != Purpose::Simulate || control.key == "seed";
@@ -176,11 +175,11 @@ impl Session {
 
     fn begin_unchecked(&self, mut order: Order) -> Result<Started> {
         let analysis = self.catalogue.analysis(&order.analysis)?;
-        if analysis.info.purpose != Purpose::Simulate && order.bench.reading.study.genes.is_empty() {
+        if analysis.needs_matrix && order.bench.reading.study.genes.is_empty() {
             return Err(error!("There is no expression matrix. Give one.").remedy("expression", "FILE"));
         }
         let scope = self.scope_for(&order)?;
-        let Prepared { controls, typed, run: mut unfinished, scope, start } =
+        let Prepared { controls, typed, run: mut unfinished, scope, half_splits, start } =
             prepare(analysis, &order.bench, &scope, &order.values);
         if let Some(key) = order.values.keys().find(|key| controls.iter().all(|control| control.key != **key)) {
             return Err(error!("{} has no setting \"{key}\". Take it out, or mend its spelling.", analysis.info.name));
@@ -189,12 +188,16 @@ impl Session {
         unfinished.recipe.add_study(&order.bench.reading);
         unfinished.recipe.add_upstream(&unfinished.inputs, &order.bench.reading, self)?;
 
-        let Scope { study, library, seed, .. } = scope;
         let (preview, mut run) = (Rc::<RefCell<_>>::default(), unfinished.clone());
+        let halves = Halves { catalogue: self.catalogue.clone(), scope: scope.clone(), splits: half_splits };
+        let Scope { study, library, seed, .. } = scope;
         let mut running = Running::start(|job| {
-            let findings = start(Context { study, library, seed, job, preview: preview.clone() });
+            let (whole, rest) = (job.portion(halves.share_of_whole()), job.portion(1.0 - halves.share_of_whole()));
+            let findings =
+                start(Context { study, library, seed, job: whole, is_ranking_only: false, preview: preview.clone() });
             async move {
-                let findings = findings.await?;
+                let mut findings = findings.await?;
+                halves.add_recurrence(&mut findings, &run.recipe, &rest).await?;
                 run.recipe.add_tables(&findings, &run.study);
                 Ok(Run { findings: Rc::new(findings), is_complete: true, ..run })
             }

@@ -2,6 +2,7 @@
 
 mod added;
 mod digests;
+mod halves;
 mod launch;
 mod neutral;
 mod outputs;
@@ -10,6 +11,7 @@ mod plan;
 mod reading;
 mod recipe;
 mod report;
+mod rerun;
 mod run;
 mod scope;
 mod session;
@@ -22,7 +24,8 @@ pub use outputs::{CONTENTS_FILE, File, archive, contents, listed_files, nest, ou
 pub use panel::{Grid, NetworkFormat, Panel, Shown, export_network};
 pub use plan::{LeftOut, Order, Plan};
 pub use reading::Reading;
-pub use recipe::Recipe;
+pub use recipe::{FORMER_KEYS, Recipe};
+pub use rerun::Rerun;
 pub use run::Run;
 pub use session::{Session, catalogue};
 pub use stored::{Keeping, RESULT_FILE, Reopened, StoredResult};

@@ -2,16 +2,33 @@
 
 use std::{collections::VecDeque, rc::Rc};
 
-use super::{Reading, Recipe, Run, Session, reading::Bench};
+use super::{Reading, Recipe, Run, Session, reading::Bench, recipe::with_current_keys};
 use crate::{
     Error, Result,
-    contract::{Input, Purpose, Scope, Values},
+    contract::{Control, Input, Purpose, Scope, Values, covariates, endpoint},
     error, fail,
     formats::{export::tsv, source::Source},
     intake::{self, readers},
     job::Journal,
     study::{Origin, Ranking, Resource, Standing},
 };
+
+/// Beside the covariates and the endpoint, the settings that mean the same to every method.
+const SHARED_KEYS: [&str; 13] = [
+    "group",
+    "case",
+    "control",
+    "paired",
+    "regulators",
+    "strata",
+    "tissue",
+    "per-patient",
+    "any-units",
+    "subset-column",
+    "subset",
+    "half-splits",
+    "seed",
+];
 
 /// An analysis to run. It holds its study and files, so it means the same whatever is opened meanwhile.
 #[derive(Clone)]
@@ -88,7 +105,7 @@ impl Session {
         }
         Ok(Order {
             analysis: analysis.into(),
-            values: values.clone(),
+            values: with_current_keys(values),
             bench,
             expected: None,
             may_fail: false,
@@ -122,6 +139,20 @@ impl Session {
         }
         plan.push_back(self.order("consensus", &Values::new())?);
         Ok((plan, left_out))
+    }
+
+    /// The settings that mean the same to every method of [`Self::plan_all`], each as the first method has it.
+    pub fn shared_form(&self, values: &Values) -> Result<Vec<Control>> {
+        let is_shared = |control: &Control| {
+            SHARED_KEYS.iter().chain(&covariates::KEYS).chain(&endpoint::KEYS).any(|key| *key == control.key)
+        };
+        let mut controls: Vec<Control> = Vec::new();
+        for control in [self.form("discern", values)?, self.form("survival", values)?].concat() {
+            if is_shared(&control) && controls.iter().all(|earlier| earlier.key != control.key) {
+                controls.push(control);
+            }
+        }
+        Ok(controls)
     }
 
     /// A recipe's analysis, after those that it depends on, on the open study's files. The session stays as it is,

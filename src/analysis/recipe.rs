@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result,
-    contract::{AnalysisInfo, Catalogue, Control, Form, Input, Values, Widget, field::split_list},
+    contract::{AnalysisInfo, Catalogue, Control, Form, Input, Values, Widget, covariates, field::split_list},
     error, fail,
     formats::export::tsv,
     intake,
@@ -44,6 +44,20 @@ pub struct Recipe {
     pub upstream: Vec<Recipe>,
 }
 
+/// Settings that version 0.1.0 called otherwise, with their names now.
+pub const FORMER_KEYS: [(&str, &str); 2] = [("adjust-for", "covariates"), ("stack", "strata")];
+
+/// The decisions that read files as version 0.1.0 did. It had no choice in these, and so did not record them.
+pub const FIRST_READING: [(&str, &str); 3] =
+    [("normalise", "total"), ("count-filter", "detected"), ("look-alikes", "separate")];
+
+/// The same settings, under the keys that they have now.
+pub(super) fn with_current_keys(values: &Values) -> Values {
+    let current =
+        |key: &str| FORMER_KEYS.iter().find(|(former, _)| *former == key).map_or(key, |(_, now)| now).to_string();
+    values.iter().map(|(key, value)| (current(key), value.clone())).collect()
+}
+
 fn first_revision() -> u32 {
     1
 }
@@ -67,11 +81,29 @@ impl Recipe {
         if let Some(key) = recipe.steps().flat_map(|step| step.import.keys()).find(|key| !intake::is_decision(key)) {
             fail!("The recipe reads its files with \"{key}\", which this version does not know. {}", recipe.advice());
         }
-        Ok(recipe)
+        Ok(recipe.migrated())
     }
 
+    /// A recipe of version 0.1.0 gains the decisions that it took for granted.
+    pub(super) fn migrated(mut self) -> Self {
+        if self.is_of_first_version() && self.needs_study() {
+            self.import.extend(FIRST_READING.map(|(key, value)| (key.into(), value.into())));
+        }
+        self.upstream = self.upstream.into_iter().map(Self::migrated).collect();
+        self
+    }
+
+    fn is_of_first_version(&self) -> bool {
+        self.oncowire == "0.1.0"
+    }
+
+    /// As its own version wrote it.
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a recipe is plain data") + "\n"
+        let mut written = self.clone();
+        if self.is_of_first_version() {
+            written.import.retain(|key, _| FIRST_READING.iter().all(|(added, _)| added != key));
+        }
+        serde_json::to_string_pretty(&written).expect("a recipe is plain data") + "\n"
     }
 
     /// The recipes that it depends on, and then itself.
@@ -232,8 +264,13 @@ impl Recipe {
 /// The values of a column that an analysis uses reach its recipe, its summary and its tables.
 fn refuse_ids(control: &Control, study: &Study) -> Result<()> {
     let column = |name: &str| study.clinical.attribute(name).ok();
-    let (Widget::Select { offers } | Widget::Several { offers }) = &control.widget else { return Ok(()) };
-    let takes_columns = offers.iter().all(|offer| column(&offer.value).is_some());
+    let offers_columns = match &control.widget {
+        Widget::Select { offers } | Widget::Several { offers } => {
+            offers.iter().all(|offer| column(&offer.value).is_some())
+        }
+        _ => false,
+    };
+    let takes_columns = offers_columns || covariates::KEYS.contains(&control.key.as_str());
     let chosen = split_list(&control.value, |name| column(name).is_some());
     match chosen.iter().filter_map(|name| column(name)).find(|column| takes_columns && names_patients(column, study)) {
         Some(column) => {

@@ -27,6 +27,7 @@ pub fn report(run: &Run, sections: &[(&str, Vec<Panel>)], checks: &[Panel], priv
     let mut html = HEAD.to_string() + &element("title", "", info.name) + "</head><body>\n";
     html += &element("h1", "", &format!("{}: {}", info.name, info.question));
     html += &element("p", "", &findings.summary);
+    html.extend(run.compared().map(|line| element("p", "", &line)));
     html += &element("p", "note", privacy);
     html.extend(run.cautions().iter().map(|caution| element("p", "caution", caution)));
     if let Some(first) = findings.tables.first() {

@@ -8,7 +8,7 @@ use crate::{
     contract::{AnalysisInfo, Input},
     formats::{gene_names::GeneNames, source::Source},
     intake::readers,
-    study::{Endpoint, Entry, Findings, Maker, Origin, Resource, SampleScores, Study},
+    study::{Endpoint, Entry, Findings, LeftOut, Maker, Origin, Resource, SampleScores, Study},
 };
 
 /// Whatever a result shows or exports follows from these fields alone, so nothing that is done later changes it.
@@ -31,10 +31,33 @@ pub struct Run {
 }
 
 impl Run {
+    /// Who was compared and who was left out, in one line.
+    pub fn compared(&self) -> Option<String> {
+        let mut design = self.findings.design.clone()?;
+        let outside = self.reading.study.samples.len() - self.study.samples.len();
+        let setting = |key: &str| self.recipe.settings.get(key).map_or("", String::as_str).replace(',', ", ");
+        let reason = format!("outside the subset {} of {}", setting("subset"), setting("subset-column"));
+        LeftOut::note(&mut design.left_out, &reason, outside);
+        Some(design.describe(&self.study))
+    }
+
+    fn failed_samples(&self) -> Option<String> {
+        let samples = self.findings.design.as_ref()?.samples();
+        let failed =
+            samples.iter().filter(|&&sample| self.study.preparation.failed.contains(&self.study.keys[sample])).count();
+        (failed > 0).then(|| {
+            format!(
+                "{failed} of these samples may have failed, and a single one can reorder a ranking. The review of the study \
+                 names them: leave them out there, and compare."
+            )
+        })
+    }
+
     /// What a reader must know: the study's caveat, any input from other data, and the method's own cautions.
     pub fn cautions(&self) -> Vec<String> {
         let foreign = self.inputs.iter().filter_map(Input::foreign_note);
-        self.reading.caveat.iter().cloned().chain(foreign).chain(self.findings.cautions.iter().cloned()).collect()
+        let of_study = self.reading.caveat.iter().cloned().chain(self.failed_samples());
+        of_study.chain(foreign).chain(self.findings.cautions.iter().cloned()).collect()
     }
 
     /// Its rankings, scores, modules and products, as entries of the library.

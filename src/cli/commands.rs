@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf};
 
 use clap::ArgMatches;
 
-use super::{Driver, describe, flags, folder::Folder, inputs, print, rerun};
+use super::{Driver, describe, folder::Folder, inputs, print, rerun};
 use crate::{
     Error, Result,
     analysis::{File, LeftOut, Panel, RESULT_FILE, Run, Session, StoredResult, nest, output_files, panel_files},
@@ -20,6 +20,7 @@ pub fn dispatch(session: Session, matches: &ArgMatches) -> Result<()> {
         "view" => view(session, inner, matches),
         "simulate" => analyse(session, &format!("{command}-{inner}"), matches),
         "all" => all(session, matches),
+        "rerun" => rerun::again(session, matches),
         "run" => rerun::run(session, matches),
         "verify" => rerun::verify(session, matches),
         "merge" => rerun::merge(&session, matches),
@@ -64,6 +65,7 @@ pub fn deliver(session: &mut Session, run: Run, folder: &Folder, matches: &ArgMa
 
 fn tell(run: &Run) {
     print::line(&run.findings.summary);
+    run.compared().iter().for_each(|line| print::line(line));
     run.findings.timing.iter().for_each(|timing| print::line(timing));
     run.cautions().iter().for_each(|caution| print::line(&format!("Caution: {caution}")));
 }
@@ -97,7 +99,7 @@ fn analyse(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
 
 /// Every method that the study allows, each in a folder of its own, then their consensus.
 fn all(mut session: Session, matches: &ArgMatches) -> Result<()> {
-    let (folder, driver, controls) = (folder(matches, "all")?, driver(matches)?, flags::shared_controls(&session)?);
+    let (folder, driver, controls) = (folder(matches, "all")?, driver(matches)?, session.shared_form(&Values::new())?);
     open(&mut session, matches, None)?;
     session.hides_ids = matches.get_flag("neutral-ids");
     let values = inputs::settings(&mut session, &controls, matches)?;

@@ -7,7 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use super::inputs;
 use crate::{
     Result,
-    analysis::Session,
+    analysis::{FORMER_KEYS, Session},
     contract::{Control, Values, Widget},
     job::Shard,
 };
@@ -48,10 +48,10 @@ pub fn command(session: &Session) -> Result<Command> {
     }
     let all = Command::new("all")
         .about("Run every method that the study allows, and their consensus")
-        .args(shared_controls(session)?.iter().map(flag))
+        .args(session.shared_form(&defaults)?.iter().map(flag))
         .args([result().hide(true), out(), threads(), neutral_ids()])
         .args(inputs::flags());
-    Ok(root.subcommands([all, simulations, views]).subcommands(recipe_commands(session)?))
+    Ok(root.subcommands([all, rerun(session)?, simulations, views]).subcommands(recipe_commands(session)?))
 }
 
 fn recipe_commands(session: &Session) -> Result<[Command; 3]> {
@@ -104,11 +104,24 @@ pub fn resource_controls(session: &Session) -> Result<Vec<Control>> {
     controls_of_all(session, |control| matches!(control.widget, Widget::Resource { .. }))
 }
 
-/// The settings that mean the same to every method.
-pub fn shared_controls(session: &Session) -> Result<Vec<Control>> {
-    controls_of_all(session, |control| {
-        ["group", "case", "control", "regulators", "seed"].contains(&control.key.as_str())
-    })
+/// The settings of all analyses.
+pub fn all_controls(session: &Session) -> Result<Vec<Control>> {
+    controls_of_all(session, |_| true)
+}
+
+fn rerun(session: &Session) -> Result<Command> {
+    let shared = session.shared_form(&Values::new())?;
+    // A setting's default is the result's own value.
+    let changed = |control: Control| {
+        let is_shared = shared.iter().any(|shared| shared.key == control.key);
+        flag(&Control { value: String::new(), ..control }).hide(!is_shared)
+    };
+    let results = result().required(true).help("The result to rerun, then any others that its new settings name");
+    Ok(Command::new("rerun")
+        .about("Run a result's analysis again with other settings; every flag of that analysis works")
+        .args(all_controls(session)?.into_iter().map(changed))
+        .args([results, out(), threads(), neutral_ids()])
+        .args(inputs::flags()))
 }
 
 fn result() -> Arg {
@@ -138,7 +151,8 @@ fn out() -> Arg {
 }
 
 pub fn flag(control: &Control) -> Arg {
-    let flag = Arg::new(&control.key).long(&control.key).allow_negative_numbers(true);
+    let former = FORMER_KEYS.iter().filter(|(_, now)| *now == control.key).map(|(former, _)| former);
+    let flag = Arg::new(&control.key).long(&control.key).aliases(former).allow_negative_numbers(true);
     let mut help = control.help.clone();
     let flag = match &control.widget {
         Widget::Switch => flag.value_name("BOOL").num_args(0..=1).default_missing_value("true"),

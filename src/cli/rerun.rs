@@ -1,4 +1,4 @@
-//! Commands that start from a recipe: `run`, `verify` and `merge`.
+//! Commands that start from a recipe or a result: `run`, `verify`, `merge` and `rerun`.
 
 use std::{
     fs,
@@ -85,5 +85,14 @@ pub fn merge(empty: &Session, matches: &ArgMatches) -> Result<()> {
         fail!("Shard {}/{} is missing. Run it, and give its folder too.", missing + 1, seen.len());
     }
     let run = driver(matches)?.carry_out(&session, whole)?;
+    deliver(&mut session, run, &folder, matches)
+}
+
+/// A result again, with the settings that are given in place of its own.
+pub fn again(mut session: Session, matches: &ArgMatches) -> Result<()> {
+    let (folder, controls) = (folder(matches, "rerun")?, flags::all_controls(&session)?);
+    let result = open(&mut session, matches, None)?[0];
+    let changes = inputs::settings(&mut session, &controls, matches)?;
+    let run = driver(matches)?.carry_out(&session, session.order_again(result, &changes)?)?;
     deliver(&mut session, run, &folder, matches)
 }

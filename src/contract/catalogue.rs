@@ -57,6 +57,8 @@ pub struct Context {
     pub library: Library,
     pub seed: u64,
     pub job: Job,
+    /// Set when only the first ranking will be read, as on halves of the study. Tests and controls can then be skipped.
+    pub is_ranking_only: bool,
     /// Findings put here are shown while the job goes on.
     pub preview: Rc<RefCell<Option<Findings>>>,
 }
@@ -71,6 +73,9 @@ type Gate<T> = Box<dyn Fn(&mut Form) -> Result<T>>;
 pub struct Analysis {
     pub info: AnalysisInfo,
     pub prepare: Gate<Start>,
+    /// Whether it ranks genes from the samples of a design, and so can be repeated on halves of them.
+    pub ranks_genes: bool,
+    pub needs_matrix: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Tsify)]
@@ -99,7 +104,7 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn add_analysis<S, F>(&mut self, info: AnalysisInfo, run: fn(S, Context) -> F)
+    pub fn add_analysis<S, F>(&mut self, info: AnalysisInfo, run: fn(S, Context) -> F) -> &mut Analysis
     where
         S: Declared + 'static,
         F: Future<Output = Result<Findings>> + 'static,
@@ -108,7 +113,9 @@ impl Catalogue {
             let settings = form.check()?;
             Ok(Box::new(move |context| Box::pin(run(settings, context))))
         };
-        self.analyses.push(Analysis { info, prepare: Box::new(prepare) });
+        let needs_matrix = info.purpose != Purpose::Simulate;
+        self.analyses.push(Analysis { info, prepare: Box::new(prepare), ranks_genes: false, needs_matrix });
+        self.analyses.last_mut().expect("it was just added")
     }
 
     pub fn add_view<S: Declared + 'static>(&mut self, info: ViewInfo, show: fn(S, &Scope) -> Result<Vec<Exhibit>>) {

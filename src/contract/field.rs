@@ -69,8 +69,7 @@ pub fn several_of(label: &'static str, offers: impl Fn(&Form) -> Vec<Offer> + Cl
         let parts = split_list(text, |part| find(part, &offers).is_ok());
         parts.iter().map(|part| find(part, &offers)).collect()
     };
-    let field = Field::new(label, move |form| Widget::Several { offers: for_widget(form) }, parse);
-    field.optional().and_then(|chosen: Option<Vec<usize>>, _| Ok(chosen.unwrap_or_default()))
+    Field::new(label, move |form| Widget::Several { offers: for_widget(form) }, parse).optional_list()
 }
 
 /// Splits at commas, except those inside a known value.
@@ -93,7 +92,7 @@ fn find(text: &str, offers: &[Offer]) -> Result<usize> {
         .ok_or_else(|| not_offered(text, offers))
 }
 
-fn not_offered(text: &str, offers: &[Offer]) -> crate::Error {
+pub(super) fn not_offered(text: &str, offers: &[Offer]) -> crate::Error {
     let values: Vec<&str> = offers.iter().take(20).map(|offer| offer.value.as_str()).collect();
     let choices = values.join(", ") + if offers.len() > values.len() { " and others" } else { "" };
     match (text, values.is_empty()) {
@@ -167,8 +166,7 @@ pub fn resources<T: Resource>(label: &'static str) -> Field<Vec<Pick<T>>> {
         let names = split_list(text, |name| form.scope.library.find::<T>(name).is_some());
         names.iter().map(|name| pick(name, form, picks)).collect()
     };
-    let field = Field::picking(label, |form| resource_widget::<T>(form, true), parse);
-    field.optional().and_then(|chosen: Option<Vec<Pick<T>>>, _| Ok(chosen.unwrap_or_default()))
+    Field::picking(label, |form| resource_widget::<T>(form, true), parse).optional_list()
 }
 
 fn resource_offers<T: Resource>(form: &Form) -> Vec<Offer> {

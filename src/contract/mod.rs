@@ -6,8 +6,10 @@
 mod catalogue;
 mod chart;
 pub mod covariates;
+pub mod endpoint;
 mod exhibit;
 pub mod field;
+mod filter;
 mod graph;
 mod heat_map;
 mod samples;
@@ -16,9 +18,11 @@ mod settings;
 
 pub use catalogue::{Analysis, AnalysisInfo, Catalogue, Context, Purpose, Start, View, ViewInfo};
 pub use chart::{Axis, AxisRow, Chart, Layer, Mark};
+pub use endpoint::EndpointChoice;
 pub use exhibit::{Colour, Exhibit, Fact, Figure, Picture};
+pub use filter::Filter;
 pub use graph::{Arrow, Edge, Graph, Key, Layout, Node, Shape};
 pub use heat_map::{HeatMap, Ramp, Strip};
-pub use samples::{Cohort, EndpointChoice, Group, Groups, tumour_level};
+pub use samples::{Cohort, Groups, Sampling, any_units, check_units, names_a_contrast, tumour_level};
 pub use scope::{Finished, Scope, Symbols};
 pub use settings::{Control, Declared, Field, Form, Input, Offer, Values, Widget, nested};

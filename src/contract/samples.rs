@@ -1,17 +1,17 @@
-//! Settings that choose samples, shared by the methods.
+//! The settings from which an analysis gets its [`Design`].
 
-use super::{Field, Form, Offer, field};
+use super::{
+    Field, Form, Offer,
+    covariates::{self, Covariates},
+    field, nested,
+};
 use crate::{
-    Result, fail, settings,
-    study::{Attribute, Endpoint, Outcomes, Screened, Study, fold},
+    Result, error, fail, settings,
+    study::{Attribute, Design, Group, Study, Tissue, fold},
 };
 
-/// The samples that have one value in a clinical column.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct Group {
-    pub name: String,
-    pub samples: Vec<usize>,
-}
+/// A column of one of these names says what the study set out to compare.
+const CONTRAST_NAMES: [&str; 6] = ["group", "condition", "class", "phenotype", "treatment", "arm"];
 
 impl Group {
     /// One value of the column that the setting `column_key` names.
@@ -26,6 +26,57 @@ impl Group {
             let name = column.levels()[index].0;
             Ok(Self { name: name.into(), samples: column.samples_with(name) })
         })
+    }
+}
+
+settings! {
+    /// What turns any groups into a design.
+    pub struct Sampling {
+        covariates: Covariates = nested(),
+        /// Samples are compared only with those that share their values in these columns. Cohorts are strata by default.
+        strata: Vec<Attribute> = covariates::strata(),
+        /// Normal tissue takes part only as a group of its own, unless you ask for it.
+        tissue: Tissue = field::choice("Tissue", &[
+            ("tumour", "Tumours, unless tissue is the contrast", Tissue::Tumour),
+            ("normal", "Normal tissue only", Tissue::Normal),
+            ("all", "All samples", Tissue::All),
+        ]).advanced(),
+        /// A patient's further samples are no independent evidence: counting them makes p-values too small.
+        per_patient: bool = field::choice("Samples of a patient", &[
+            ("one", "One in each group", true),
+            ("all", "All, as if independent", false),
+        ]).advanced(),
+    }
+}
+
+impl Sampling {
+    /// Settles tissue, patients, strata and covariates for these groups.
+    pub fn design(&self, study: &Study, groups: Vec<Group>) -> Result<Design> {
+        self.settle(study, Design::new(study, groups))
+    }
+
+    /// The same, where an analysis has left out those whom it cannot use.
+    pub fn settle(&self, study: &Study, design: Design) -> Result<Design> {
+        self.adjust(study, self.choose(study, design)?)
+    }
+
+    fn choose(&self, study: &Study, mut design: Design) -> Result<Design> {
+        design.keep_tissue(study, self.tissue);
+        let covariates = self.covariates.beside(&self.strata);
+        design.require(self.strata.iter().chain(covariates.iter().map(|covariate| covariate.column)));
+        if self.per_patient {
+            design.keep_one_per_patient(study, |_| true);
+        }
+        if design.samples().is_empty() {
+            fail!("No sample is left. {} Choose other samples or covariates.", design.describe(study));
+        }
+        design.stratify(study, &self.strata);
+        Ok(design)
+    }
+
+    fn adjust(&self, study: &Study, mut design: Design) -> Result<Design> {
+        design.adjust_for(study, &self.covariates.beside(&self.strata))?;
+        Ok(design)
     }
 }
 
@@ -45,24 +96,93 @@ settings! {
                 }
                 Ok(control)
             }),
+        /// Compares each case with the same patient's control, and leaves out the rest. On if all patients have both.
+        paired: bool = field::switch("In pairs, by patient").default_from(|form| Some(are_all_paired(form).to_string())),
+        sampling: Sampling = nested(),
+        /// Compares two cohorts even though their values seem to be in different units.
+        any_units: bool = any_units(),
     }
 }
 
-/// A column that tells tumour from normal, or else the first with two groups or more.
+pub fn any_units() -> Field<bool> {
+    field::switch("Allow unlike units").advanced()
+}
+
+impl Groups {
+    /// The cases and then the controls. Fails if their difference cannot be told from something else.
+    pub fn design(&self, study: &Study) -> Result<Design> {
+        let design = self.design_in_any_units(study)?;
+        if !self.any_units {
+            check_units(&design, study, design.case())?;
+        }
+        Ok(design)
+    }
+
+    /// For a method that standardises each gene within each group, and so compares no levels.
+    pub fn design_in_any_units(&self, study: &Study) -> Result<Design> {
+        let mut design =
+            self.sampling.choose(study, Design::new(study, vec![self.case.clone(), self.control.clone()]))?;
+        if let Some(empty) = design.groups.iter().find(|group| group.samples.is_empty()) {
+            fail!(
+                "Nobody is left in \"{}\". {} Choose other groups or covariates.",
+                empty.name,
+                design.describe(study)
+            );
+        }
+        design.keep_shared_strata()?;
+        if self.paired {
+            design.pair(study)?;
+        }
+        let design = self.sampling.adjust(study, design)?;
+        design.check_is_separable(design.case())?;
+        Ok(design)
+    }
+}
+
+/// Fails if a group is of other cohorts than everyone else, and in other units.
+pub fn check_units(design: &Design, study: &Study, group: &Group) -> Result<()> {
+    let Some(evidence) = design.unlike_units(study, group) else { return Ok(()) };
+    let problem = error!(
+        "\"{}\" is not in the same units as the samples that it would be compared with: {evidence}. Every gene would \
+         differ for that reason alone. Give both cohorts in one unit, processed alike.",
+        group.name
+    );
+    Err(problem.remedy("any-units", "true"))
+}
+
+fn are_all_paired(form: &Form) -> bool {
+    let study = &form.scope.study;
+    let Ok(column) = study.clinical.attribute(form.value("group")) else { return false };
+    let group = |key: &str| Group { name: String::new(), samples: column.samples_with(form.value(key)) };
+    let mut design = Design::new(study, vec![group("case"), group("control")]);
+    design.keep_tissue(study, Tissue::Tumour);
+    design.keep_one_per_patient(study, |_| true);
+    design.has_only_pairs(study)
+}
+
+/// Whether a column's name says that it holds the study's groups.
+pub fn names_a_contrast(column: &Attribute) -> bool {
+    CONTRAST_NAMES.contains(&fold(&column.name).as_str())
+}
+
+/// Tumour against normal, or else the two groups of a column that is named for them. No other contrast is assumed.
 fn default_column(form: &Form) -> Option<String> {
     let study = &form.scope.study;
-    let candidates =
-        || study.clinical.attributes.iter().filter(|column| column.is_category() && column.levels().len() > 1);
-    candidates()
-        .find(|column| tumour_level(study, column).is_some())
-        .or_else(|| candidates().next())
-        .map(|column| column.name.clone())
+    let of_two =
+        || study.clinical.attributes.iter().filter(|column| column.has_more_levels(1) && !column.has_more_levels(2));
+    let is_named = |column: &&Attribute| names_a_contrast(column) && covariates::is_explanatory(column, form);
+    let found = of_two().find(|column| tumour_level(study, column).is_some()).or_else(|| of_two().find(is_named));
+    found.map(|column| column.name.clone())
 }
 
 /// If a column has two values and one of them is normal tissue, the other.
 pub fn tumour_level<'a>(study: &Study, column: &'a Attribute) -> Option<&'a str> {
     let [(first, _), (second, _)] = column.levels()[..] else { return None };
-    [(first, second), (second, first)].into_iter().find(|pair| is_normal(study, column, pair.1)).map(|pair| pair.0)
+    match [first, second].map(|level| is_normal(study, column, level)) {
+        [false, true] => Some(first),
+        [true, false] => Some(second),
+        _ => None,
+    }
 }
 
 fn is_normal(study: &Study, column: &Attribute, level: &str) -> bool {
@@ -90,44 +210,31 @@ settings! {
             None if !form.value("group").is_empty() => fail!("Choose one of the column's groups."),
             case => Ok(case),
         }).shown_if(|form| !form.value("group").is_empty() || form.given("case").is_some_and(|case| !case.is_empty())),
+        sampling: Sampling = nested(),
     }
 }
 
 impl Cohort {
-    /// The chosen samples, under a name that says how they were chosen.
-    pub fn samples(&self, study: &Study) -> Group {
-        self.case.clone().unwrap_or_else(|| {
-            let name = if study.is_normal.contains(&true) { "tumour" } else { "all" };
-            Group { name: name.into(), samples: study.tumours() }
-        })
+    /// The chosen group, or else everyone under a name that says which tissue will be left of them.
+    pub fn chosen(&self, study: &Study) -> Group {
+        self.case.clone().unwrap_or_else(|| self.sampling.everyone(study))
+    }
+
+    /// A design of one group.
+    pub fn design(&self, study: &Study) -> Result<Design> {
+        self.sampling.design(study, vec![self.chosen(study)])
     }
 }
 
-settings! {
-    /// A time-to-event outcome. By default the open result's, or else the first that was recognised.
-    pub struct EndpointChoice {
-        /// The clinical column with the time to the event, or to the last contact.
-        time: Attribute = field::column("Time", |column| column.numbers().is_some() && column.has_more_levels(2))
-            .default_from(|form| Some(endpoints(form).next()?.time.clone())),
-        /// The clinical column that says whether the event happened.
-        event: Attribute = field::column("Event", |column| column.has_more_levels(0) && !column.has_more_levels(6)).default_from(|form| {
-            let is_chosen = |time: &str| fold(time) == fold(form.value("time"));
-            Some(endpoints(form).find(|endpoint| is_chosen(&endpoint.time))?.event.clone())
-        }),
-    }
-}
-
-fn endpoints<'a>(form: &Form<'a>) -> impl Iterator<Item = &'a Endpoint> {
-    form.scope.endpoint.iter().chain(&form.scope.study.endpoints)
-}
-
-impl EndpointChoice {
-    /// Identifies these outcomes, for a ranking that is made from them.
-    pub fn screened(&self, study: &Study) -> Result<Screened> {
-        Screened::new(study, &self.time.name, &self.event.name)
-    }
-
-    pub fn outcomes(&self, study: &Study) -> Result<Outcomes> {
-        study.outcomes(&self.time.name, &self.event.name)
+impl Sampling {
+    /// All samples, under a name that says which tissue will be left of them.
+    pub fn everyone(&self, study: &Study) -> Group {
+        let has_both = study.is_normal.contains(&true) && study.is_normal.contains(&false);
+        let name = match self.tissue {
+            Tissue::Tumour if has_both => "tumour",
+            Tissue::Normal => "normal",
+            Tissue::Tumour | Tissue::All => "all",
+        };
+        Group { name: name.into(), samples: (0..study.samples.len()).collect() }
     }
 }

@@ -278,9 +278,10 @@ impl<T: 'static> Field<T> {
         Field { label, widget, default, is_shown, parse: wrap(parse), is_optional, is_advanced }
     }
 
-    /// Adds the control to the form. The flag and the recipe use `name` with hyphens for underscores.
+    /// Adds the control to the form. The flag and the recipe use `name` with hyphens for underscores. A leading
+    /// underscore marks a setting that only other settings read, and is no part of its key.
     pub fn read(self, form: &mut Form, name: &str, help: &str) -> Option<T> {
-        let key = name.replace('_', "-");
+        let key = name.trim_start_matches('_').replace('_', "-");
         form.key.clone_from(&key);
         form.consulted.take();
         let is_shown = (self.is_shown)(form);
@@ -304,6 +305,13 @@ impl<T: 'static> Field<T> {
         let Self { is_optional, is_advanced, .. } = self;
         form.controls.push(Control { key, label, help, widget, value, is_optional, is_advanced, is_shown, problem });
         parsed.ok()
+    }
+}
+
+impl<T: 'static> Field<Vec<T>> {
+    /// Lets the list be empty.
+    pub fn optional_list(self) -> Self {
+        self.optional().and_then(|chosen, _| Ok(chosen.unwrap_or_default()))
     }
 }
 

@@ -95,6 +95,13 @@ impl Job {
         desk.released.push(shared.id);
     }
 
+    /// Frees all shared data, between parts of a job that have nothing in common.
+    pub fn release_all(&self) {
+        let desk = &mut *self.desk.borrow_mut();
+        desk.parcels.clear();
+        desk.released = (0..desk.shared_count).collect();
+    }
+
     /// States about how many bytes one worker will need, so that hosts can choose how many to start.
     pub fn needs_memory(&self, bytes: u64) {
         self.desk.borrow_mut().memory = bytes;

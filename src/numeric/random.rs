@@ -40,6 +40,15 @@ impl Random {
         items.shuffle(&mut self.0);
     }
 
+    /// Shuffles the items within each block of positions.
+    pub fn shuffle_within<T: Copy>(&mut self, items: &mut [T], blocks: &[Vec<usize>]) {
+        for block in blocks {
+            let mut shuffled: Vec<T> = block.iter().map(|&at| items[at]).collect();
+            self.shuffle(&mut shuffled);
+            block.iter().zip(shuffled).for_each(|(&at, item)| items[at] = item);
+        }
+    }
+
     pub fn permutation(&mut self, count: usize) -> Vec<usize> {
         let mut order: Vec<usize> = (0..count).collect();
         self.shuffle(&mut order);

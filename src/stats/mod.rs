@@ -6,6 +6,7 @@ pub mod cluster;
 pub mod enrichment;
 pub mod information;
 pub mod linear;
+pub mod nuisance;
 pub mod pca;
 pub mod pruning;
 pub mod regression;

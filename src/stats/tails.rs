@@ -29,6 +29,11 @@ impl LnP {
         0.0 - self.0 / std::f64::consts::LN_10
     }
 
+    /// The larger of two: the test that both hold. It is missing if this one is.
+    pub fn max(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
+
     pub fn is_below(self, level: f64) -> bool {
         self.0 < log(level)
     }
@@ -69,6 +74,12 @@ pub fn normal_upper(z: f64) -> LnP {
     if z > 0.0 { LnP(normal_two_sided(z).0 - LN_2) } else { LnP(log1p(-normal_cdf(z))) }
 }
 
+/// The size of z that has this two-sided p-value, to 5e-4 (Abramowitz and Stegun 26.2.23).
+pub fn normal_size(p: LnP) -> f64 {
+    let t = (2.0 * (std::f64::consts::LN_2 - p.0)).sqrt();
+    (t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1.0 + t * (1.432788 + t * (0.189269 + t * 0.001308)))).max(0.0)
+}
+
 pub fn chi_square_upper(statistic: f64, degrees: f64) -> LnP {
     gamma_upper(statistic / 2.0, degrees / 2.0)
 }
@@ -89,6 +100,11 @@ pub fn poisson_upper(count: usize, mean: f64) -> LnP {
 /// The upper tail of the gamma distribution with unit scale.
 pub fn gamma_upper(x: f64, shape: f64) -> LnP {
     LnP(gamma_tails(x, shape).1)
+}
+
+/// Its lower tail.
+pub fn gamma_lower(x: f64, shape: f64) -> LnP {
+    LnP(gamma_tails(x, shape).0)
 }
 
 /// The logarithms of the lower and the upper tail.

@@ -22,7 +22,7 @@ impl<'a> Covariate<'a> {
 }
 
 /// One coefficient of a model.
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Term {
     pub label: String,
     /// The column or score that it comes from.

@@ -6,8 +6,13 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tsify::Tsify;
 
-use super::{Cells, Ranking, Resource, ScoreKind, Study, Table};
-use crate::{Result, error, job::wire, numeric::rank::ranks_in_order, resource};
+use super::{Cells, Design, Kept, Ranking, Resource, ScoreKind, Study, Table};
+use crate::{
+    Result, error,
+    job::wire,
+    numeric::{rank::ranks_in_order, vector::submatrix},
+    resource,
+};
 
 /// Named scores for each of some samples, such as factors or a gene's influence in each patient.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -99,6 +104,9 @@ pub struct Findings {
     pub cautions: Vec<String>,
     /// What was done, with the values really used, as a paper's methods section would say it.
     pub methods: String,
+    /// Who was compared, unless the analysis takes no samples.
+    #[serde(default)]
+    pub design: Option<Design>,
     /// Run times, where they are the subject. They differ between runs, so they are shown and never stored.
     #[serde(skip)]
     pub timing: Option<String>,
@@ -154,6 +162,14 @@ impl Findings {
     /// Whether each module belongs to one gene, so that choosing the gene chooses it.
     pub fn has_module_for_each_gene(&self) -> bool {
         self.modules.iter().flat_map(|found| &found.modules).all(|module| module.genes.contains(&module.name))
+    }
+
+    /// Genes by samples that took part, adjusted as the analysis had them.
+    pub fn expression(&self, study: &Study, genes: &[usize], samples: &[usize]) -> Array2<f32> {
+        match &self.design {
+            Some(design) => design.values(study, genes, samples, Kept::Groups),
+            None => submatrix(&study.values, genes, samples),
+        }
     }
 
     pub fn table(&self, name: &str) -> Option<&Table> {

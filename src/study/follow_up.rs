@@ -1,8 +1,6 @@
 //! The patients whose follow-up is known, with their times and events.
 
-use std::collections::BTreeSet;
-
-use super::{Attribute, Endpoint, Study, fold, untimed_censored};
+use super::{Design, Endpoint, LeftOut, Study, fold, untimed_censored};
 use crate::{Result, error, fail, stats::survival::Survival};
 
 /// One tumour sample for each patient whose outcome is known, with that outcome.
@@ -10,18 +8,24 @@ pub struct Outcomes {
     pub samples: Vec<usize>,
     pub survival: Survival,
     pub unit: String,
+    pub left_out: Vec<LeftOut>,
 }
 
 /// This many censored patients, none of whom has a time, are no accident.
 const MANY_UNTIMED: usize = 5;
 
 impl Study {
-    /// A patient with several tumour samples counts once, by the primary tumour if a column `sample_type` names it.
+    /// The outcomes of the whole study.
     pub fn outcomes(&self, time: &str, event: &str) -> Result<Outcomes> {
+        self.outcomes_among(Design::of_everyone(self), time, event)
+    }
+
+    /// The outcomes of those who take part in a design.
+    pub fn outcomes_among(&self, mut design: Design, time: &str, event: &str) -> Result<Outcomes> {
         let (time, event) = (self.clinical.attribute(time)?, self.clinical.attribute(event)?);
         let no_times = || error!("The column \"{}\" is not all numbers. Choose a column of times.", time.name);
         let times = time.numbers().ok_or_else(|| time.stray_text().unwrap_or_else(no_times))?;
-        let (mut tumours, events) = (self.tumours(), event.events()?);
+        let events = event.events()?;
         if untimed_censored(&times, &events) >= MANY_UNTIMED {
             fail!(
                 "The column \"{}\" has times only for patients with the event, so all others would be left out. Give \
@@ -29,22 +33,32 @@ impl Study {
                 time.name
             );
         }
-        if let Ok(Attribute { values: kinds, .. }) = self.clinical.attribute("sample_type") {
-            tumours
-                .sort_by_key(|&sample| !kinds[sample].as_ref().is_some_and(|kind| fold(kind).starts_with("primary")));
+        let is_outcome = |column: &&String| [time, event].iter().any(|outcome| fold(&outcome.name) == fold(column));
+        if let Some(preserved) = self.preparation.preserved.as_ref().filter(is_outcome) {
+            let problem = error!(
+                "ComBat has preserved \"{preserved}\", which wrote this outcome into every gene. Preserve another column, \
+                 or none, where the study is reviewed."
+            );
+            return Err(problem.remedy("batch-keep", "none"));
         }
-        let (mut counted, mut known) = (BTreeSet::new(), Vec::new());
-        for sample in tumours {
-            let (Some(happened), false) = (events[sample], times[sample].is_nan()) else { continue };
-            if times[sample] < 0.0 {
-                fail!("The column \"{}\" holds a negative time. Correct it, or leave it empty.", time.name);
-            }
-            known.extend(counted.insert(self.patients[sample]).then_some((sample, happened)));
-        }
-        known.sort_unstable();
-        let (samples, events): (Vec<usize>, _) = known.into_iter().unzip();
-        let survival = Survival { times: samples.iter().map(|&sample| times[sample]).collect(), events };
-        Ok(Outcomes { samples, survival, unit: self.endpoint(&time.name, &event.name)?.unit })
+
+        design.leave_out("normal tissue", |sample| self.is_normal[sample]);
+        design.keep_one_per_patient(self, |sample| events[sample].is_some() && times[sample] >= 0.0);
+        let (mut samples, mut left_out) = (design.samples(), design.left_out);
+        let mut leave_out = |reason: &str, is_left_out: &dyn Fn(usize) -> bool| {
+            let lost: Vec<Option<bool>> = samples.extract_if(.., |at| is_left_out(*at)).map(|at| events[at]).collect();
+            LeftOut::note_patients(&mut left_out, reason, &lost);
+        };
+        leave_out("no follow-up", &|sample| events[sample].is_none() && times[sample].is_nan());
+        leave_out("no event code", &|sample| events[sample].is_none());
+        leave_out("no time", &|sample| times[sample].is_nan());
+        leave_out("negative time", &|sample| times[sample] < 0.0);
+
+        let survival = Survival {
+            times: samples.iter().map(|&sample| times[sample]).collect(),
+            events: samples.iter().map(|&sample| events[sample] == Some(true)).collect(),
+        };
+        Ok(Outcomes { samples, survival, unit: self.endpoint(&time.name, &event.name)?.unit, left_out })
     }
 
     /// Two columns as an endpoint, whether or not they were recognised as one.

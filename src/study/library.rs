@@ -119,6 +119,12 @@ impl Entry {
         }
     }
 
+    /// The value that a setting had in the result that made it.
+    pub fn setting(&self, key: &str) -> Option<String> {
+        let recipe: serde_json::Value = serde_json::from_str(self.recipe.as_ref()?).ok()?;
+        Some(recipe["settings"][key].as_str()?.into())
+    }
+
     /// Whether a setting could not tell the two apart.
     pub fn is_namesake_of(&self, other: &Self) -> bool {
         self.kind == other.kind && self.name == other.name

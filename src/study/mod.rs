@@ -3,12 +3,14 @@
 mod assays;
 mod clinical;
 pub mod covariates;
+mod design;
 mod findings;
 mod follow_up;
 pub mod ids;
 mod library;
 mod outcome;
 pub mod prepare;
+pub mod quality;
 mod ranking;
 mod resources;
 pub mod simulated;
@@ -17,6 +19,7 @@ mod whole;
 
 pub use assays::{Assay, AssayKind};
 pub use clinical::{Attribute, Clinical, fold};
+pub use design::{Design, Group, Kept, LeftOut, MeanDifference, Strata, Tissue};
 pub use findings::{Findings, Module, Modules, Product, SampleScores, Scores};
 pub use follow_up::Outcomes;
 pub use library::{Entry, Library, Listed, Maker, Origin, Pick, Resource, Standing};
@@ -27,4 +30,4 @@ pub use outcome::{
 pub use ranking::{Ranking, ScoreKind, Screened};
 pub use resources::*;
 pub use table::{Cells, Column, Table, inert, rounded};
-pub use whole::Study;
+pub use whole::{COHORT, Study};

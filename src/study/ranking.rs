@@ -3,7 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Endpoint, Study};
-use crate::{Result, fail, job::wire, numeric::rank::ranks_in_order, resource, stats::tails::LnP};
+use crate::{
+    Result, fail,
+    job::wire,
+    numeric::rank::ranks_in_order,
+    resource,
+    stats::{survival::Survival, tails::LnP},
+};
 
 /// What a ranking's scores are.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,9 +39,11 @@ pub struct Screened {
 
 impl Screened {
     pub fn new(study: &Study, time: &str, event: &str) -> Result<Self> {
-        let outcomes = study.outcomes(time, event)?;
-        let digest = wire::digest(&(&outcomes.survival.times, &outcomes.survival.events));
-        Ok(Self { endpoint: study.endpoint(time, event)?, outcomes: digest })
+        Ok(Self::of(study.endpoint(time, event)?, &study.outcomes(time, event)?.survival))
+    }
+
+    pub fn of(endpoint: Endpoint, survival: &Survival) -> Self {
+        Self { endpoint, outcomes: wire::digest(&(&survival.times, &survival.events)) }
     }
 }
 
@@ -76,6 +84,13 @@ impl Ranking {
 
     pub fn position(&self, gene: &str) -> Option<usize> {
         self.genes.iter().position(|ranked| ranked == gene)
+    }
+
+    /// Whether its scores have a direction, so that both ends are notable.
+    pub fn is_signed(&self) -> bool {
+        let has_many =
+            |sign: f64| 20 * self.scores.iter().filter(|&&score| score * sign > 0.0).count() >= self.scores.len();
+        self.kind == ScoreKind::Signed || self.kind == ScoreKind::Unstated && has_many(1.0) && has_many(-1.0)
     }
 
     pub fn is_by_survival(&self) -> bool {

@@ -162,6 +162,22 @@ impl Table {
         Self { name: self.name.clone(), title: self.title.clone(), columns, selects: self.selects.clone(), ..*self }
     }
 
+    /// With the rows of another table that has the same columns.
+    pub fn followed_by(mut self, other: Self) -> Self {
+        for (column, more) in self.columns.iter_mut().zip(other.columns) {
+            match (&mut column.cells, more.cells) {
+                (Cells::Text(cells), Cells::Text(more)) => cells.extend(more),
+                (Cells::Number(cells), Cells::Number(more)) => cells.extend(more),
+                (Cells::Probability(cells), Cells::Probability(more)) => cells.extend(more),
+                (Cells::Gene(cells), Cells::Gene(more)) | (Cells::Sample(cells), Cells::Sample(more)) => {
+                    cells.extend(more)
+                }
+                _ => panic!("column {} has another type", column.name),
+            }
+        }
+        self
+    }
+
     pub fn of_patients(self) -> Self {
         Self { shows_patients: true, ..self }
     }

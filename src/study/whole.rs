@@ -7,12 +7,18 @@ use std::{
     sync::Arc,
 };
 
-use super::{Assay, AssayKind, Attribute, Clinical, Endpoint, prepare::keep_columns};
+use super::{
+    Assay, AssayKind, Attribute, Clinical, Endpoint,
+    prepare::{Preparation, counts::Depth, keep_columns},
+};
 use crate::{
     Result, fail,
     job::wire,
     numeric::vector::{Moments, row, standardise_rows, submatrix},
 };
+
+/// The clinical column that tells the cohorts of a merged study apart.
+pub const COHORT: &str = "cohort";
 
 /// Genes with more than this share of missing values in a group are left out of its analyses.
 const MAX_MISSING_SHARE: f64 = 0.2;
@@ -39,6 +45,11 @@ pub struct Study {
     /// Whether each sample was recognised as normal tissue.
     pub is_normal: Vec<bool>,
     pub endpoints: Vec<Endpoint>,
+    /// For each sample whose values are log-CPM, how its counts became those. Empty if none are.
+    #[serde(default)]
+    pub depths: Vec<Option<Depth>>,
+    #[serde(default)]
+    pub preparation: Preparation,
 }
 
 impl Study {
@@ -172,6 +183,8 @@ impl Study {
             patients: samples.iter().enumerate().map(first_of_patient).collect(),
             is_normal: samples.iter().map(|&sample| self.is_normal[sample]).collect(),
             endpoints: self.endpoints.clone(),
+            depths: samples.iter().filter_map(|&sample| self.depths.get(sample).copied()).collect(),
+            preparation: self.preparation.clone(),
         }
     }
 
@@ -199,6 +212,17 @@ impl Study {
     /// Every sample that is not known to be normal tissue.
     pub fn tumours(&self) -> Vec<usize> {
         (0..self.samples.len()).filter(|&sample| !self.is_normal[sample]).collect()
+    }
+
+    /// How deeply a sample was sequenced, if its values are log-CPM.
+    pub fn depth(&self, sample: usize) -> Option<Depth> {
+        self.depths.get(sample).copied().flatten()
+    }
+
+    /// A gene's read counts in these samples, if all were given as counts. After ComBat they are the counts that the
+    /// corrected values stand for.
+    pub fn counts(&self, gene: usize, samples: &[usize]) -> Option<Vec<f64>> {
+        samples.iter().map(|&sample| Some(self.depth(sample)?.count(self.values[[gene, sample]]))).collect()
     }
 
     pub fn expression(&self, gene: usize, samples: &[usize]) -> Vec<f32> {

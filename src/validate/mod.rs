@@ -4,11 +4,13 @@ pub mod consensus;
 pub mod drug;
 pub mod enrichment;
 pub mod epigenome;
+pub mod recurrence;
 pub mod survival;
 
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {
+    recurrence::register(catalogue);
     consensus::register(catalogue);
     drug::register(catalogue);
     survival::register(catalogue);

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 
 use super::{files, from_js, to_js};
 use crate::{
-    analysis::{self, Grid, Session},
+    analysis::{self, Grid, Rerun, Session},
     contract::{AnalysisInfo, ViewInfo},
     formats::export::tsv,
     intake::{
@@ -115,6 +115,21 @@ pub fn form(
     to_js(&session().form(analysis, &from_js(values)?)?)
 }
 
+/// The settings that all methods share.
+#[wasm_bindgen(js_name = sharedForm, unchecked_return_type = "Control[]")]
+pub fn shared_form(#[wasm_bindgen(unchecked_param_type = "Values")] values: JsValue) -> Result<JsValue, JsError> {
+    to_js(&session().shared_form(&from_js(values)?)?)
+}
+
+/// The analyses that can run without an expression matrix.
+#[wasm_bindgen(js_name = analysesWithoutMatrix, unchecked_return_type = "string[]")]
+pub fn analyses_without_matrix() -> Result<JsValue, JsError> {
+    let catalogue = session().catalogue;
+    to_js(&Vec::from_iter(
+        catalogue.analyses.iter().filter(|analysis| !analysis.needs_matrix).map(|analysis| analysis.info.id),
+    ))
+}
+
 #[wasm_bindgen(unchecked_return_type = "Shown")]
 pub fn show(
     #[wasm_bindgen(unchecked_param_type = "number | undefined")] run: Option<usize>,
@@ -150,6 +165,9 @@ pub struct Outline {
     index: usize,
     info: AnalysisInfo,
     summary: String,
+    /// Who was compared and who was left out.
+    compared: Option<String>,
+    reruns: Vec<Rerun>,
     timing: Option<String>,
     methods: String,
     cautions: Vec<String>,
@@ -175,6 +193,8 @@ pub fn outline(index: usize) -> Result<JsValue, JsError> {
         index,
         info: run.info,
         summary: findings.summary.clone(),
+        compared: run.compared(),
+        reruns: session.reruns(index),
         timing: findings.timing.clone(),
         methods: findings.methods.clone(),
         cautions: run.cautions(),

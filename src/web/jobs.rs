@@ -73,13 +73,25 @@ pub fn plan_analysis(
     Ok(())
 }
 
+/// Plans a result's analysis again, with these settings changed.
+#[wasm_bindgen(js_name = planAgain)]
+pub fn plan_again(
+    index: usize,
+    #[wasm_bindgen(unchecked_param_type = "Values")] changes: JsValue,
+) -> Result<(), JsError> {
+    plan([session().order_again(index, &from_js(changes)?)?].into());
+    Ok(())
+}
+
 /// Plans every method with its values, and returns what the study does not allow.
 #[wasm_bindgen(js_name = planAll, unchecked_return_type = "[analysis: string, reason: string][]")]
 pub fn plan_all(
     #[wasm_bindgen(unchecked_param_type = "Record<string, Values>")] values: JsValue,
 ) -> Result<JsValue, JsError> {
     let values: BTreeMap<String, Values> = from_js(values)?;
-    let (all, left_out) = session().plan_all(|analysis| values.get(analysis).cloned().unwrap_or_default())?;
+    // What is set under "all" holds for every method, over its own settings.
+    let of = |analysis: &str| values.get(analysis).cloned().unwrap_or_default();
+    let (all, left_out) = session().plan_all(|analysis| of(analysis).into_iter().chain(of("all")).collect())?;
     plan(all);
     to_js(&Vec::from_iter(left_out.iter().map(|left_out| (left_out.analysis, left_out.reason.to_string()))))
 }

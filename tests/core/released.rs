@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use oncowire::{
-    analysis::{Recipe, Session, StoredResult},
+    analysis::{Recipe, Run, Session, StoredResult},
     cli::{self, Driver},
     contract::Values,
     formats::{packing, source::Source},
@@ -67,13 +67,14 @@ fn result_folders_open_whole_and_serve_new_analyses() {
 
     let rankings = "DISCERN (result 1),SPARROW (result 2),CorEx (result 4)";
     let again = run(&session, "consensus", &[("rankings", rankings), ("survival-ranking", "Survival (result 3)")]);
-    let by_gene = |table: &oncowire::study::Table| {
-        let genes = table.cells("gene").unwrap();
-        let names = (0..table.row_count()).map(|row| genes.display(row, &session.run(0).study));
+    let by_gene = |run: &Run| {
+        let table = &run.findings.tables[0];
+        let names = (0..table.row_count()).map(|row| table.cells("gene").unwrap().display(row, &run.study));
         names.zip(numbers(table, "survival_p")).collect::<std::collections::BTreeMap<_, _>>()
     };
-    let earlier = by_gene(&session.run(4).findings.tables[0]);
-    for (gene, p) in by_gene(&again.findings.tables[0]) {
+    let (earlier, now) = (by_gene(session.run(4)), by_gene(&again));
+    assert!(now.len() > 250);
+    for (gene, p) in now {
         assert_close(p, earlier[&gene], 1e-9);
     }
 }
@@ -125,4 +126,21 @@ fn a_corex_model_scores_its_own_study_as_it_did() {
     fs::write(scratch.path().join("states.tsv"), &exports(&session, index)["states.tsv"]).unwrap();
     fs::write(scratch.path().join("earlier.tsv"), bytes(&member("corex/states.tsv"))).unwrap();
     assert_eq!(read_columns(&scratch.path().join("states.tsv")), read_columns(&scratch.path().join("earlier.tsv")));
+}
+
+#[test]
+fn counts_are_read_again_as_they_were_though_the_defaults_have_changed() {
+    let recipe = Recipe::from_json(&bytes(&stored("recipe.json"))).unwrap();
+    assert!(!recipe.to_json().contains("normalise"), "version 0.1.0 must still be able to verify it");
+    assert_ne!(open(&study_files()).study().expression_digest(), recipe.inputs["expression"]);
+
+    let reopened = Session::new(cli::bundle()).unwrap().reopen(&bytes(&stored("project.oncowire"))).unwrap();
+    let mut session = reopened.session;
+    let page: serde_json::Value = serde_json::from_str(&reopened.state).unwrap();
+    let of_page: Values = serde_json::from_value(page["inputs"]["decisions"].clone()).unwrap();
+    for decisions in [session.decisions().clone(), of_page, recipe.import.clone()] {
+        session.review(&study_files(), &decisions).unwrap();
+        assert_eq!(session.study().expression_digest(), recipe.inputs["expression"]);
+        assert!(session.run_indices().into_iter().all(|index| !session.has_review_changed(index)));
+    }
 }

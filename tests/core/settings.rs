@@ -11,7 +11,7 @@ use crate::common::*;
 fn defaults_compare_tumour_with_normal() {
     let controls = open_example("bladder").form("discern", &Values::new()).unwrap();
     let chosen: Vec<&str> = controls.iter().take(4).map(|control| control.value.as_str()).collect();
-    assert_eq!(chosen, ["group", "tumour", "normal", "regulators"]);
+    assert_eq!(chosen, ["group", "tumour", "normal", "false"]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use oncowire::{
         tails::q_values,
     },
     study::{GeneSets, Network, Ranking, ScoreKind},
-    validate::enrichment::{EdgeIndex, RunningSum, SetIndex, Universe, choose::top_count},
+    validate::enrichment::{Allowance, EdgeIndex, RunningSum, SetIndex, Universe, choose::top_count},
 };
 use proptest::{collection::vec, prelude::*};
 
@@ -74,7 +74,8 @@ fn gsea_matches_gseapy() {
     add::<GeneSets>(&mut session, file(&stored("sets.gmt"))).unwrap();
     let expected = read_columns(&stored("gsea.tsv"));
     for weighting in ["score", "none"] {
-        let result = run(&session, "gsea", &[("weighting", weighting), ("permutations", "20000")]);
+        let result =
+            run(&session, "gsea", &[("weighting", weighting), ("permutations", "20000"), ("correlation", "0")]);
         let table = &result.findings.tables[0];
         assert_eq!(table.row_count(), 24);
         for row in (0..expected["set"].len()).filter(|&row| expected["weighting"][row] == weighting) {
@@ -101,7 +102,7 @@ fn gsea_is_calibrated_when_most_scores_are_tied() {
     );
     let is_called = |seed: u64| {
         let set: Vec<String> = random.subset(200, 20).into_iter().map(|at| genes[at].clone()).collect();
-        RunningSum::test(&ranking, &set, 400, seed).unwrap().tally.p().is_below(0.05)
+        RunningSum::test(&ranking, &set, &independent(&ranking), 400, seed).unwrap().tally.p().is_below(0.05)
     };
     let called = (0..1000).map(is_called).filter(|&is_called| is_called).count();
     assert!((30..=70).contains(&called), "{called} of 1,000");
@@ -111,7 +112,7 @@ fn gsea_is_calibrated_when_most_scores_are_tied() {
 fn the_alphabet_never_decides_what_is_enriched() {
     let genes = names(300);
     let flat = Ranking::new("", ScoreKind::Strength, genes.iter().map(|gene| (gene.clone(), 0.0)));
-    assert_close(RunningSum::test(&flat, &genes[..20], 100, 1).unwrap().score, 0.0, 1e-12);
+    assert_close(RunningSum::test(&flat, &genes[..20], &independent(&flat), 100, 1).unwrap().score, 0.0, 1e-12);
     assert_eq!(top_count(&flat.scores, 50), 0);
     let scores = [5.0, 4.0, 4.0, 4.0, 3.0, 0.0, 0.0, 0.0, 0.0];
     assert_eq!([1, 2, 3, 5, 9].map(|wanted| top_count(&scores, wanted)), [1, 1, 4, 5, 5]);
@@ -166,4 +167,8 @@ proptest! {
         assert_eq!(linked.observed, pairs().filter(|pair| kept.contains(pair)).count());
         assert_close(linked.expected, pairs().map(|(a, b)| (degree(a) * degree(b) / (2 * kept.len()) as f64).min(1.0)).sum(), 1e-9);
     }
+}
+
+fn independent(ranking: &Ranking) -> Allowance<'static> {
+    Allowance::new(ranking, Box::leak(Box::default()), None, Some(0.0))
 }

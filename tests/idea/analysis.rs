@@ -105,7 +105,7 @@ fn what_cannot_be_tested_is_refused_with_its_cause() {
     let problem =
         |session: &Session, settings: &[(&str, &str)]| try_run(session, "idea", settings).err().unwrap().to_string();
     let few = [("subset-column", "phenotype"), ("subset", "lesion,other"), ("case", "lesion")];
-    assert!(problem(&session, &few).contains("\"lesion\" has 10 of the 20 samples"));
+    assert!(problem(&session, &few).contains("\"lesion\" has 10 of the 20 samples"), "{}", problem(&session, &few));
     assert!(problem(&session, &[("case", "lesion"), ("control", "lesion")]).contains("other than the phenotype"));
     add(&mut session, "foreign.sif", "YAL001C pp YBR002W\n");
     assert!(problem(&session, &[]).contains("None of the network's genes (such as YAL001C"));

@@ -21,7 +21,7 @@ fn assert_agrees(inputs: &[&str], decisions: &[(&str, &str)], reference: &str) {
 
 #[test]
 fn log_cpm_agrees_with_limma() {
-    assert_agrees(&["counts.tsv"], &[], "counts-voom.tsv");
+    assert_agrees(&["counts.tsv"], &[("normalise", "total"), ("count-filter", "detected")], "counts-voom.tsv");
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn pairing_removes_what_a_patient_was_born_with() {
     let paired = found("true");
     assert!(!column(&paired, "influence", "gene").contains(&name(100)));
     assert_eq!(column(&paired, "genes", "gene")[0], name(DRIVER));
-    assert!(paired.findings.cautions.concat().contains("2 cases were left out"));
+    assert!(paired.compared().unwrap().ends_with("in pairs. Left out: not one of a pair (2)."));
 }
 
 #[test]

@@ -35,8 +35,10 @@ fn the_planted_hubs_come_first_with_any_number_of_threads() {
     let alone = Driver::quiet(1).unwrap().run(&session, "sparrow", &values(&[])).unwrap();
     assert_eq!(table_text(&alone, "edges"), table_text(&result, "edges"));
 
-    let some = table_text(&run(&session, "sparrow", &[("targets", "40")]), "edges");
-    assert!(some.lines().count() > 10 && some.lines().all(|line| table_text(&result, "edges").contains(line)));
+    // The last column, q, depends on the other edges.
+    let (some, all) =
+        (table_text(&run(&session, "sparrow", &[("targets", "40")]), "edges"), table_text(&result, "edges"));
+    assert!(some.lines().count() > 10 && some.lines().all(|line| all.contains(line.rsplit_once('\t').unwrap().0)));
 }
 
 #[test]
@@ -48,11 +50,11 @@ fn stacking_removes_a_difference_between_cohorts() {
     let clinical: String = (0..120).map(|sample| format!("S{sample}\t{}\n", ["a", "b"][sample / 60])).collect();
     let mut session = study(&shifted, 30, Some(format!("sample\tcohort\n{clinical}")));
     let (stacked, pooled) = (run(&session, "sparrow", &[]), run(&session, "sparrow", &[("stack", "")]));
-    assert_says(&stacked.findings.methods, "within each of 2 cohorts");
+    assert_says(&stacked.compared().unwrap(), "within each cohort");
     assert_eq!(stacked.findings.table("edges").unwrap().row_count(), 0);
     assert!(pooled.findings.table("edges").unwrap().row_count() >= 3);
 
-    assert_says(&stacked.findings.cautions.concat(), "No significant edge: no regulator");
+    assert_says(&stacked.findings.cautions.concat(), "No significant edge: none");
     let index = session.keep(None, stacked).unwrap();
     assert_says(&view(&session, index, "targets", &[]), "has no significant target");
 }
@@ -65,7 +67,9 @@ fn too_few_samples_are_refused() {
 
 #[test]
 fn edges_in_noise_are_matched_by_shuffled_genes_and_disowned() {
-    let result = run(&study(&noise(500, 40), 140, None), "sparrow", &[]);
+    let session = study(&noise(500, 40), 140, None);
+    assert_eq!(run(&session, "sparrow", &[]).findings.table("edges").unwrap().row_count(), 0);
+    let result = run(&session, "sparrow", &[("edge-rule", "vbsr")]);
     assert!(result.findings.table("edges").unwrap().row_count() > 0);
     assert_says(&result.findings.cautions.concat(), "No significant edge can be trusted");
 }
@@ -75,7 +79,7 @@ fn edges_by_chance_are_counted_among_genes_of_all_names() {
     // 40 regulators and the 100 targets named TARGET200 and up are each high in one sample alone.
     let mut values = noise(449, 50).mapv(|value| 0.05 * value);
     (0..40).chain(349..449).for_each(|gene| values[[gene, gene % 50]] += 9.0);
-    let summary = run(&study(&values, 40, None), "sparrow", &[]).findings.summary.clone();
+    let summary = run(&study(&values, 40, None), "sparrow", &[("edge-rule", "vbsr")]).findings.summary.clone();
     let by_chance = summary.rsplit(' ').nth(1).unwrap().parse().unwrap();
     // Once shuffled, each of them meets a regulator's sample four times in five.
     assert_close(by_chance, 140.0 * 0.8, 20.0);

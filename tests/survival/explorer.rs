@@ -100,13 +100,11 @@ fn covariates_lose_only_the_patients_that_they_must() {
     assert_eq!(terms(&[]).0, 2);
     let (count, words) = terms(&[("categorical", "subtype")]);
     assert_eq!(count, 3);
-    assert_says(&words, "1 patient is left out: subtype is missing");
-    assert_says(&words, "nobody with subtype 9 had the event");
-    assert_refused(
-        try_run(&session, "survival", &[("covariates", "arm"), ("strata", "arm")]),
-        "follows from the strata",
-    );
-    assert_refused(try_run(&session, "survival", &[("covariates", "os_event")]), "Choose from");
+    assert_says(&words, "Left out: no subtype (1)");
+    assert_says(&words, "subtype 9, where nobody had the event");
+    let within_arms = run(&session, "survival", &[("covariates", "arm"), ("strata", "arm")]);
+    assert_eq!(within_arms.recipe.tables, run(&session, "survival", &[("strata", "arm")]).recipe.tables);
+    assert_refused(try_run(&session, "survival", &[("covariates", "os_event")]), "is an outcome");
 }
 
 #[test]
@@ -162,7 +160,7 @@ fn scores_and_modules_of_any_method_split_patients() {
     for (view, key) in [("score-survival", "gene"), ("module-survival", "module")] {
         let seen = look(&session, &scope, view, &[(key, "G000")]).unwrap();
         assert!(seen.p(view) < 0.01);
-        assert_says(&seen.words(), "10 patients are left out");
+        assert_says(&seen.words(), "Left out: no value to split by (10");
         let sparse = look(&session, &scope, view, &[(key, "G031")]).unwrap();
         assert!(sparse.p(view).is_nan() && sparse.table(&format!("{view}-cox")).is_none());
     }

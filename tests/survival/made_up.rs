@@ -122,7 +122,11 @@ impl Seen {
     /// Notes and cautions.
     pub fn words(&self) -> String {
         let words = self.0.iter().filter_map(|exhibit| match exhibit {
-            Exhibit::Note(text) | Exhibit::Caution(text) => Some(text.as_str()),
+            Exhibit::Note(text) | Exhibit::Caution(text) => Some(text.clone()),
+            Exhibit::Figure(figure) => match &figure.picture {
+                Picture::Chart(chart) => Some(chart.notes.join("\n")),
+                _ => None,
+            },
             _ => None,
         });
         words.collect::<Vec<_>>().join("\n")

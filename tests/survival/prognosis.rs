@@ -120,9 +120,9 @@ fn a_fitted_signature_is_shown_only_in_other_patients() {
     add(&mut session, "signature", &text(&found, "signature")).unwrap();
     let seen = explore(&session, "survival", &[]);
     assert_eq!(numbers(seen.table("signature-survival-medians").unwrap(), "patients"), [45.0, 45.0]);
-    assert_says(&seen.words(), "270 patients are left out: the signature was fitted on them");
+    assert_says(&seen.words(), "a part in fitting the signature (270)");
     let limited = [("patients-by", "grade"), ("patients", "high")];
-    assert_says(&explore(&session, "survival", &limited).words(), "the signature was fitted on them");
+    assert_says(&explore(&session, "survival", &limited).words(), "a part in fitting the signature");
 }
 
 #[test]

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { Controls } from "../components/Controls";
 import { engine } from "../engine/engine";
 import type { AnalysisInfo, Control, Purpose, Values } from "../generated/oncowire";
@@ -12,12 +13,15 @@ const SECTIONS: [Purpose, string][] = [
   ["simulate", "The papers' simulations"],
 ];
 
+const SHARED_KEYS = ["group", "case", "control", "covariates", "covariate-genes"];
+
 export function AskScreen({ analyses, workspace }: { analyses: AnalysisInfo[]; workspace: Workspace }): JSX.Element {
   const { analysis, revision, review, job } = workspace.state;
   const chosen = analyses.find((info) => info.id === analysis) ?? analyses[0];
   const defaults = useLatest(String(revision), () => Promise.all(analyses.map((info) => engine("form", info.id, {}))));
   const hasSurvival = review?.views.some((view) => view.id === "kaplan-meier");
-  const lacksStudy = (info: AnalysisInfo): boolean => !review?.genes && info.purpose !== "simulate";
+  const withoutMatrix = useLatest("", () => engine("analysesWithoutMatrix"));
+  const lacksStudy = (info: AnalysisInfo): boolean => !review?.genes && !withoutMatrix.value?.includes(info.id);
   const isUnready = (info: AnalysisInfo): boolean =>
     lacksStudy(info) || !!defaults.value?.[analyses.indexOf(info)]?.some((control) => control.problem);
   const question = (info: AnalysisInfo): JSX.Element => (
@@ -65,12 +69,33 @@ export function AskScreen({ analyses, workspace }: { analyses: AnalysisInfo[]; w
                 Run every method, and compare them
               </button>
             )}
+            {purpose === "discover" && !!review?.genes && <SharedSettings workspace={workspace} />}
           </section>
         ))}
       </div>
       {chosen && <SettingsForm key={chosen.id} info={chosen} lacksStudy={lacksStudy(chosen)} workspace={workspace} />}
     </div>
   );
+}
+
+/** What "Run every method" gives to all of them, over their own settings. */
+function SharedSettings({ workspace }: { workspace: Workspace }): JSX.Element {
+  const values = workspace.state.settings.all ?? {};
+  const [isOpen, setOpen] = useState(Object.keys(values).length > 0);
+  return (
+    <details class="shared-settings" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>Groups and covariates for every method</summary>
+      {isOpen && <SharedForm values={values} workspace={workspace} />}
+    </details>
+  );
+}
+
+function SharedForm({ values, workspace }: { values: Values; workspace: Workspace }): JSX.Element {
+  const setValues = (all: Values): void => workspace.update((old) => ({ settings: { ...old.settings, all } }));
+  const form = useLatest(JSON.stringify([workspace.state.revision, values]), () => engine("sharedForm", values));
+  const controls = (form.value ?? []).filter((control) => SHARED_KEYS.includes(control.key));
+  useOfferedValues(controls, form.isStale, values, setValues);
+  return <Controls controls={controls} values={values} onChange={setValues} isCompact />;
 }
 
 type FormProps = { info: AnalysisInfo; lacksStudy: boolean; workspace: Workspace };

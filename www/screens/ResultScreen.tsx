@@ -2,7 +2,8 @@ import type { JSX } from "preact";
 import { DataTable } from "../components/DataTable";
 import { useViewState, Views } from "../components/Views";
 import { engine } from "../engine/engine";
-import type { Outline } from "../generated/oncowire";
+import type { Outline, Values } from "../generated/oncowire";
+import { performPlan } from "../jobs";
 import { save } from "../save";
 import type { Workspace } from "../workspace";
 
@@ -21,6 +22,8 @@ export function ResultScreen({ result, workspace }: { result: Outline; workspace
     ...(result.hasReviewChanged ? [REVIEW_CHANGED] : []),
     ...result.cautions,
   ];
+  const rerun = (changes: Values): void =>
+    void performPlan(engine("planAgain", index, changes), workspace.state.workers, workspace.update);
   const download = (name: string): void =>
     void engine("resultFile", index, name, values).then((bytes) => save(name, bytes), workspace.report);
   return (
@@ -31,9 +34,15 @@ export function ResultScreen({ result, workspace }: { result: Outline; workspace
             {info.name} <span class="muted">{info.question}</span>
           </h1>
           <p class="summary">{result.summary}</p>
+          {result.compared && <p class="muted compared">{result.compared}</p>}
           {result.timing && <p class="muted">{result.timing}</p>}
           {cautions.length > 0 && <p class="caution">{cautions.join(" ")}</p>}
         </div>
+        {result.reruns.map(({ label, help, changes }) => (
+          <button key={label} disabled={isRunning} title={help} onClick={() => rerun(changes)}>
+            {label}
+          </button>
+        ))}
         <details class="menu">
           <summary>Methods</summary>
           <p>

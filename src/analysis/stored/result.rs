@@ -65,7 +65,7 @@ impl StoredResult {
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         if bytes.first() == Some(&PAIR) {
             let (recipe, findings) = wire::decode(bytes).map_err(|_| damaged(RESULT_FILE))?;
-            return Ok(Self(Version::First(recipe, findings)));
+            return Ok(Self(Version::First(Recipe::migrated(recipe), findings)));
         }
         match rmp_serde::from_slice(bytes) {
             Ok(Envelope { format, .. }) if format > FORMAT => Err(too_new("result", format, FORMAT)),

@@ -10,13 +10,19 @@ use super::{
 };
 use crate::{
     Result,
-    analysis::{Order, Reading, Recipe, Run, Session, launch::prepare, plan::Stopped, reading::Bench},
+    analysis::{
+        Order, Reading, Recipe, Run, Session,
+        launch::prepare,
+        plan::Stopped,
+        reading::Bench,
+        recipe::{FIRST_READING, with_current_keys},
+    },
     contract::{Fact, Values},
     intake::examples::EXAMPLES,
     job::Journal,
     numeric::rank::ranks_in_order,
     stats::tails::LnP,
-    study::{Cells, Entry, Findings, ScoreKind, Screened, Study},
+    study::{Cells, Design, Entry, Findings, Group, ScoreKind, Screened, Study},
     validate::enrichment::Universe,
 };
 
@@ -81,7 +87,16 @@ struct Placed {
 
 /// Fills an empty session, and returns the host's state.
 pub fn project(session: &mut Session, project: Project) -> Result<String> {
-    let Project { files, added, decisions, understood: (counts, import), studies, runs, paused, state } = project;
+    let Project { files, added, mut decisions, understood: (counts, mut import), studies, mut runs, paused, state } =
+        project;
+    import.extend(FIRST_READING.map(|(key, value)| (key.into(), value.into())));
+    // Today's guess at the scale may be another.
+    let has_changed = |key: &str| key == "scale" || FIRST_READING.iter().any(|(added, _)| *added == key);
+    for (key, value) in import.iter().filter(|(key, _)| has_changed(key)) {
+        decisions.entry(key.clone()).or_insert(value.clone());
+    }
+    runs.iter_mut().for_each(|run| run.recipe = run.recipe.clone().migrated());
+    let state = with_decisions(state, &decisions);
     let page: PageState = serde_json::from_str(&state).unwrap_or_default();
     let mut placed: Vec<Placed> = Vec::new();
     for (place, study) in studies.into_iter().enumerate() {
@@ -129,18 +144,20 @@ pub fn project(session: &mut Session, project: Project) -> Result<String> {
     }
     if let Some(StoredJob { recipe, study, journal, run }) = paused {
         let bench = Bench { reading: placed_at(study)?.reading.clone(), ..session.bench() };
+        let values = with_current_keys(&recipe.settings);
         let stopped = Some(Stopped { version: recipe.oncowire, journal, inputs: Vec::new(), result: run });
-        let order = Order {
-            analysis: recipe.analysis,
-            values: recipe.settings,
-            bench,
-            expected: None,
-            may_fail: false,
-            stopped,
-        };
+        let order = Order { analysis: recipe.analysis, values, bench, expected: None, may_fail: false, stopped };
         session.paused.push(Rc::new([order].into()));
     }
     Ok(state)
+}
+
+/// The page reads the files again with the decisions in its own state.
+fn with_decisions(state: String, decisions: &Values) -> String {
+    let Ok(mut page) = serde_json::from_str::<serde_json::Value>(&state) else { return state };
+    let Some(kept) = page.pointer_mut("/inputs/decisions") else { return state };
+    *kept = serde_json::json!(decisions);
+    page.to_string()
 }
 
 /// Gives a study its keys. If it is a subset of an earlier one, they are that one's.
@@ -218,7 +235,7 @@ fn fits(findings: &Findings, study: &Study) -> bool {
 fn with_settings_of(session: &Session, reading: Rc<Reading>, recipe: Recipe) -> Result<Run> {
     let bench = Bench { reading, ..session.bench() };
     let analysis = session.catalogue.analysis(&recipe.analysis)?;
-    let run = prepare(analysis, &bench, &session.scope_of(&bench), &recipe.settings).run;
+    let run = prepare(analysis, &bench, &session.scope_of(&bench), &with_current_keys(&recipe.settings)).run;
     Ok(Run { recipe, ..run })
 }
 
@@ -248,7 +265,19 @@ fn with_findings(run: Run, mut findings: Findings) -> Run {
     if let (Some(first), Some(Cells::Number(ranks))) = (findings.rankings.first_mut(), ranks) {
         (first.ranks, first.p, first.q) = (ranks, tests(p), tests(q));
     }
+    if run.info.id == "discern" {
+        findings.design = whole_groups(&run);
+    }
     Run { findings: Rc::new(findings), ..run }
+}
+
+/// DISCERN's view needs its groups, which had every sample with their value.
+fn whole_groups(run: &Run) -> Option<Design> {
+    let settings = &run.recipe.settings;
+    let column = run.study.clinical.attribute(settings.get("group")?).ok()?;
+    let group =
+        |key: &str| settings.get(key).map(|name| Group { name: name.clone(), samples: column.samples_with(name) });
+    Some(Design::new(&run.study, vec![group("case")?, group("control")?]))
 }
 
 /// A column of the table of genes, in the order of the first ranking.

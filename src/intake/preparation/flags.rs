@@ -13,6 +13,7 @@ pub const SCALE: Choice<Scale> =
             ("log", "Log values", Scale::Log),
             ("linear", "Linear (TPM, FPKM, intensities)", Scale::Linear),
             ("counts", "Read counts", Scale::Counts),
+            ("log-counts", "Logged counts, log2(count + 1)", Scale::LogCounts),
         ]);
 pub const TRANSFORM: Choice<Transform> = Flag::new(
     "transform",
@@ -44,15 +45,34 @@ pub const MISSING: Choice<Missing> =
             ("zero", "Read as zero", Missing::Zero),
             ("drop", "Leave out those genes", Missing::Drop),
         ]);
+pub const NORMALISE: Choice<bool> = Flag::new(
+    "normalise",
+    "Library sizes",
+    "Without TMM, one gene that takes many reads makes all others seem to fall.",
+)
+.always_recorded()
+.of(&[("tmm", "With TMM factors, as in edgeR", true), ("total", "Plain totals", false)]);
+pub const COUNT_FILTER: Choice<bool> = Flag::new(
+    "count-filter",
+    "Filter of counts",
+    "The log-CPM of a gene with few reads mostly shows how deep each library is.",
+)
+.always_recorded()
+.of(&[("edger", "About 10 reads, as in edgeR", true), ("detected", "One read in a tenth of the samples", false)]);
+pub const LOOK_ALIKES: Choice<bool> =
+    Flag::new("look-alikes", "Near-identical samples", "Two samples of one tumour are no independent evidence.")
+        .of(&[("one-patient", "Are of one patient", true), ("separate", "Are of different patients", false)]);
+/// In the page only, with a sample's id as its subject. A recipe and the command line name it under `exclude`.
+pub const DROP: Flag = Flag::new("drop", "Leave out", "");
 pub const MIN_VALUE: Flag = Flag::new(
     "min-value",
     "Least value",
-    "Keep genes that reach this value, in the file's units. By default 1 for counts.",
+    "Keep genes that reach this value, in the file's units. It takes the place of the filter of counts.",
 );
 pub const MIN_SHARE: Flag = Flag::new(
     "min-share",
     "In a share of samples",
-    "The share of samples, from 0 to 1, that must reach the least value.",
+    "The share of samples, from 0 to 1, that must reach the least value, or pass the filter of counts.",
 );
 pub const MIN_MEAN: Flag =
     Flag::new("min-mean", "Least mean", "Keep genes with this mean on the linear scale. The IDEA paper used 50.");
@@ -94,6 +114,9 @@ pub fn all() -> Vec<Control> {
         TRANSFORM.control("", None),
         REPEATS.control("", None),
         MISSING.control("", None),
+        NORMALISE.control("", None),
+        COUNT_FILTER.control("", None),
+        LOOK_ALIKES.control("", None),
     ];
     controls.extend([MIN_VALUE, MIN_SHARE, MIN_MEAN, MIN_CV].map(text));
     controls.push(FILTER_RULE.control("", None));

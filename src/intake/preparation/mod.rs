@@ -1,7 +1,9 @@
 //! The decisions about values, and the steps that carry them out.
 
+mod depths;
 pub mod flags;
 mod plots;
+mod quality;
 
 use std::collections::BTreeSet;
 
@@ -17,10 +19,13 @@ use crate::{
     formats::cells::is_named,
     numeric::vector::{Moments, row, row_mut},
     study::{
-        Attribute, Study,
+        Attribute, Clinical, Endpoint, Study, fold,
         prepare::{
-            Filter, Repeats, Scale, Transform, collapse, combat::combat, count_missing, is_mixed, keep_genes,
-            library_sizes, most_variable,
+            Filter, Repeats, Scale, Transform, collapse,
+            combat::combat,
+            count_missing,
+            counts::{CountFilter, LEAST_TOTAL},
+            disguise, is_mixed, keep_genes, library_sizes, most_variable,
         },
         rounded,
     },
@@ -28,8 +33,13 @@ use crate::{
 
 /// Brings a cohort to one row for each gene, on the scale that analyses use.
 pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
-    let Some((scale, transform)) = scale_and_transform(cohort, work)? else { return Ok(()) };
-    let Cohort { genes, values, .. } = cohort;
+    quality::drop_samples(cohort, work);
+    let Some((given_scale, transform)) = scale_and_transform(cohort, work)? else { return Ok(()) };
+    let Cohort { genes, values, samples, .. } = cohort;
+    let scale = if given_scale == Scale::LogCounts { Scale::Counts } else { given_scale };
+    if given_scale == Scale::LogCounts {
+        values.mapv_inplace(count_of_log);
+    }
     let mut missing = Missing::Keep;
     if count_missing(values) > 0 {
         missing = work.decisions.settle_or(&MISSING, "", missing)?;
@@ -37,20 +47,45 @@ pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
     if missing == Missing::Zero {
         values.mapv_inplace(|value| if value.is_nan() { 0.0 } else { value });
     }
-    let sizes = if transform == Transform::LogCpm { library_sizes(values) } else { Vec::new() };
-    if genes.windows(2).any(|pair| pair[0] == pair[1]) {
-        let rule = work.decisions.settle_or(&REPEATS, "", Repeats::HighestMean)?;
-        if rule == Repeats::Sum && scale == Scale::Log {
-            return Err(REPEATS.flag.refusal("Log values cannot be added up. Choose another rule."));
-        }
-        let why = format!("Had several rows: {}", REPEATS.spelling(rule).1.to_lowercase());
-        work.review.list("Genes", &why, collapse(genes, values, rule));
-    }
 
-    let filter = filter(scale, work)?;
+    let has_repeats = genes.windows(2).any(|pair| pair[0] == pair[1]);
+    let rule = has_repeats.then(|| work.decisions.settle_or(&REPEATS, "", Repeats::HighestMean)).transpose()?;
+    if rule == Some(Repeats::Sum) && scale == Scale::Log {
+        return Err(REPEATS.flag.refusal("Log values cannot be added up. Choose another rule."));
+    }
+    let join_repeats = |genes: &mut Vec<String>, values: &mut Array2<f32>, work: &mut Work| {
+        if let Some(rule) = rule {
+            let why = format!("Had several rows: {}", REPEATS.spelling(rule).1.to_lowercase());
+            work.review.list("Genes", &why, collapse(genes, values, rule));
+        }
+    };
+    let totals = if scale == Scale::Counts || transform == Transform::LogCpm {
+        library_sizes(values, 0..genes.len())
+    } else {
+        Vec::new()
+    };
+    // Parts of a gene are counted as a whole. Otherwise every row has its say in the library sizes, as in edgeR.
+    if rule == Some(Repeats::Sum) {
+        join_repeats(genes, values, work);
+    }
+    let (filter, count_filter) = filters(scale, &totals, work)?;
+    let is_counted = |gene: &[f32]| {
+        let total = || gene.iter().map(|&count| f64::from(count.max(0.0))).sum::<f64>();
+        count_filter.as_ref().is_none_or(|filter| filter.passes(gene) && total() >= LEAST_TOTAL)
+    };
+    let mut depths = Vec::new();
+    if transform == Transform::LogCpm {
+        let counted: Vec<usize> = (0..genes.len()).filter(|&gene| is_counted(row(values, gene))).collect();
+        depths = depths::measure(values, &counted, &totals, samples, work)?;
+    }
+    join_repeats(genes, values, work);
+
     let objection = |gene: &[f32]| {
         let has_gap = missing == Missing::Drop && gene.iter().any(|value| value.is_nan());
-        filter.objection(gene, scale).or(has_gap.then_some("Missing values"))
+        filter
+            .objection(gene, scale)
+            .or((!is_counted(gene)).then_some("Low expression"))
+            .or(has_gap.then_some("Missing values"))
     };
     let objections: Vec<_> = (0..genes.len()).map(|gene| objection(row(values, gene))).collect();
     for why in objections.iter().flatten().collect::<BTreeSet<_>>() {
@@ -58,7 +93,7 @@ pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
         work.review.list("Genes", &format!("Left out: {}", why.to_lowercase()), dropped);
     }
     // Before the filter takes effect, so that a percentile is among all genes.
-    transform.apply(values, &sizes);
+    transform.apply(values, &depths);
     keep_genes(genes, values, &objections.iter().map(Option::is_none).collect::<Vec<_>>());
     for gene in (0..genes.len()).filter(|_| missing == Missing::Mean) {
         let mean = Moments::of(row(values, gene)).mean as f32;
@@ -70,12 +105,33 @@ pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
     Ok(())
 }
 
+/// The count behind log2(count + 1). Rounding the logarithm has moved it a little, so one near a whole number is that.
+fn count_of_log(log: f32) -> f32 {
+    let count = libm::exp2(log.into()) - 1.0;
+    if log.is_nan() {
+        log
+    } else if (count - count.round()).abs() < 0.004 * (count + 1.0) {
+        count.round() as f32
+    } else {
+        count as f32
+    }
+}
+
+/// The scale by the range of the values, then by the name of their column and by a closer look.
+fn evident_scale(cohort: &Cohort) -> Option<Scale> {
+    let may_hold_strays = cohort.had_samples_in_rows && is_mixed(&cohort.values);
+    let names = |words: &[&str]| words.iter().any(|word| fold(&cohort.measure).contains(word));
+    match cohort.evidence.scale().filter(|&scale| scale != Scale::Linear || !may_hold_strays)? {
+        Scale::Linear if names(&["tpm", "fpkm", "rpkm", "normalized"]) => Some(Scale::Linear),
+        Scale::Linear if names(&["count", "reads"]) => Some(Scale::Counts),
+        by_range => disguise::look_closer(&cohort.values, by_range),
+    }
+}
+
 fn scale_and_transform(cohort: &Cohort, work: &mut Work) -> Result<Option<(Scale, Transform)>> {
     let (name, evidence) = (cohort.name.as_str(), &cohort.evidence);
     let whose = if name.is_empty() { String::new() } else { format!(" of {name}") };
-    let may_hold_strays = cohort.had_samples_in_rows && is_mixed(&cohort.values);
-    let evident = evidence.scale().filter(|&scale| scale != Scale::Linear || !may_hold_strays);
-    let Some(scale) = work.decisions.settle(&SCALE, name, evident)? else {
+    let Some(scale) = work.decisions.settle(&SCALE, name, evident_scale(cohort))? else {
         let largest = rounded(evidence.largest.into());
         work.decisions.ask(format!(
             "The values{whose} reach {largest}, and could be log values, linear values or counts. Which are they?"
@@ -93,6 +149,11 @@ fn scale_and_transform(cohort: &Cohort, work: &mut Work) -> Result<Option<(Scale
         work.review.caution(format!("{count} values{whose} are negative, and count as 0 when logs are taken."));
     } else if scale != Scale::Log && transform == Transform::None {
         work.review.caution(format!("The values{whose} are not logged. The methods expect log values."));
+    } else if scale == Scale::Log && transform == Transform::None && disguise::is_unnormalised(&cohort.values) {
+        work.review.caution(format!(
+            "The samples{whose} differ in their overall level, which would pass for a difference in every gene. If they are \
+             logged counts, change the scale; if of several cohorts, name those in a column \"cohort\"; otherwise take percentiles."
+        ));
     }
     let done = if transform == Transform::None {
         "used as they are".into()
@@ -103,15 +164,26 @@ fn scale_and_transform(cohort: &Cohort, work: &mut Work) -> Result<Option<(Scale
     Ok(Some((scale, transform)))
 }
 
-fn filter(scale: Scale, work: &mut Work) -> Result<Filter> {
-    // The log-CPM of a gene that is hardly ever counted shows only the size of each library.
-    let least_value = work.decisions.number(MIN_VALUE, -1e9..=1e9, (scale == Scale::Counts).then_some(1.0))?;
-    let least_share = least_value.map_or(Ok(None), |_| work.decisions.number(MIN_SHARE, 0.0..=1.0, Some(0.1)))?;
+/// The user's filters and, for counts in libraries of these `totals`, edgeR's.
+fn filters(scale: Scale, totals: &[f64], work: &mut Work) -> Result<(Filter, Option<CountFilter>)> {
+    let takes_default = scale == Scale::Counts && work.decisions.given(MIN_VALUE).is_none();
+    let is_like_edger = takes_default && work.decisions.settle_or(&COUNT_FILTER, "", true)?;
+    let least_value = work.decisions.number(MIN_VALUE, -1e9..=1e9, (takes_default && !is_like_edger).then_some(1.0))?;
+    let has_share = least_value.is_some() || is_like_edger;
+    let least_share =
+        if has_share { work.decisions.number(MIN_SHARE, 0.0..=1.0, least_value.and(Some(0.1)))? } else { None };
+    let count_filter = is_like_edger.then(|| {
+        // No groups are known yet. Each analysis filters again for its own, so this only has to allow the smallest.
+        let mut filter = CountFilter::of_counts(totals, (totals.len() / 10).max(10).min(totals.len().div_ceil(2)));
+        filter.least_samples = least_share.map_or(filter.least_samples, |share| share * totals.len() as f64);
+        filter
+    });
     let least_mean = work.decisions.number(MIN_MEAN, 0.0..=1e9, None)?;
     let least_variation = work.decisions.number(MIN_CV, 0.0..=100.0, None)?;
     let is_either_enough =
         least_mean.and(least_variation).is_some() && work.decisions.settle_or(&FILTER_RULE, "", false)?;
-    Ok(Filter { least_value, least_share: least_share.unwrap_or(0.0), least_mean, least_variation, is_either_enough })
+    let least_share = least_share.unwrap_or(0.0);
+    Ok((Filter { least_value, least_share, least_mean, least_variation, is_either_enough }, count_filter))
 }
 
 /// All cohorts side by side. A gene is missing in a cohort that did not measure it.
@@ -135,7 +207,14 @@ pub fn merge(mut cohorts: Vec<Cohort>) -> Result<(Vec<String>, Array2<f32>)> {
 
 /// The steps that span the cohorts or need the clinical table. `tissue` is the column that tells normal samples.
 pub fn finish(study: &mut Study, tissue: Option<&str>, work: &mut Work) -> Result<()> {
-    let Study { genes, values, clinical, .. } = study;
+    study.depths = depths::of_study(study, work);
+    let is_like_edger = work
+        .decisions
+        .recorded
+        .get(COUNT_FILTER.flag.key)
+        .is_some_and(|filter| filter == COUNT_FILTER.spelling(true).0);
+    study.preparation.has_count_filter = is_like_edger && work.decisions.given(MIN_SHARE).is_none();
+    let Study { genes, values, clinical, endpoints, preparation, .. } = study;
     let values = std::sync::Arc::make_mut(values);
     let has_groups = |column: &Attribute| column.is_category() && column.has_more_levels(1);
     if let Some(batch) = work.decisions.column(BATCH, clinical, has_groups, None)? {
@@ -151,6 +230,17 @@ pub fn finish(study: &mut Study, tissue: Option<&str>, work: &mut Work) -> Resul
             return Ok(());
         }
         work.decisions.record(BATCH_KEEP, kept.map_or("none", |kept| &kept.name));
+        if let Some(kept) = kept {
+            refuse_outcome(kept, clinical, endpoints)?;
+            if is_unbalanced(batch, kept) {
+                work.review.caution(format!(
+                    "The groups of \"{}\" are spread unevenly over the batches, so ComBat leaves the error of its estimates between \
+                     them. Analyses therefore still compare samples only within each {}.",
+                    kept.name, batch.name
+                ));
+            }
+        }
+        (preparation.batch, preparation.preserved) = (Some(batch.name.clone()), kept.map(|kept| kept.name.clone()));
         let unadjusted = combat(values, batch, kept)?;
         work.review.scales.push(("Batch effects".into(), format!("Removed with ComBat, by {}", batch.name)));
         work.review.list(
@@ -170,7 +260,41 @@ pub fn finish(study: &mut Study, tissue: Option<&str>, work: &mut Work) -> Resul
     Ok(())
 }
 
+/// ComBat writes the groups that it preserves into every gene, where a model of survival would find them again.
+fn refuse_outcome(kept: &Attribute, clinical: &Clinical, endpoints: &[Endpoint]) -> Result<()> {
+    let is_named = |endpoint: &&Endpoint| [&endpoint.time, &endpoint.event].contains(&&kept.name);
+    let is_copy = |endpoint: &&Endpoint| {
+        let Ok(event) = clinical.attribute(&endpoint.event) else { return false };
+        let known = kept.values.iter().zip(&event.values).filter(|(_, event)| event.is_some());
+        event.has_more_levels(1)
+            && kept.has_more_levels(1)
+            && known.collect::<BTreeSet<_>>().len() == 2
+            && kept.values.len() >= 20
+    };
+    match endpoints.iter().find(|endpoint| is_named(endpoint) || is_copy(endpoint)) {
+        None => Ok(()),
+        Some(_) => Err(BATCH_KEEP.refusal(format!(
+            "\"{}\" is an outcome. ComBat would write it into every gene, and pure noise would then predict survival. Preserve \
+             another column, or none.",
+            kept.name
+        ))),
+    }
+}
+
+/// Whether some group's share of some batch is over a tenth from its share of the study.
+fn is_unbalanced(batch: &Attribute, kept: &Attribute) -> bool {
+    let levels = kept.levels();
+    batch.levels().iter().any(|(name, size)| {
+        let members = batch.samples_with(name);
+        levels.iter().any(|(level, count)| {
+            let within = members.iter().filter(|&&sample| kept.values[sample].as_deref() == Some(level)).count();
+            (within as f64 / *size as f64 - *count as f64 / kept.values.len() as f64).abs() > 0.1
+        })
+    })
+}
+
 /// Looks over the study once it is in canonical form.
 pub fn inspect(study: &mut Study, tissue: Option<&str>, work: &mut Work) -> Result<()> {
+    quality::inspect(study, work)?;
     plots::add(study, tissue, work)
 }

@@ -11,7 +11,7 @@ use super::{
         describe::describe,
         inputs::{Family, Inputs},
         posterior::Posterior,
-        training::{Plan, Start, train},
+        training::{IDLE_TC, Plan, Start, train},
     },
     model::{Factor, read_layer},
 };
@@ -22,8 +22,9 @@ use crate::{
 
 pub const VARIANCE_FLOOR: f32 = 0.25;
 pub const ITERATIONS: usize = 100;
+const NULL_MARGIN: f64 = 1.5;
 
-pub struct Design {
+pub struct Fitting {
     pub layers: Vec<usize>,
     pub states: usize,
     /// For the first layer. Otherwise its size decides, as it does for the other layers.
@@ -32,6 +33,8 @@ pub struct Design {
     pub variance_floor: f32,
     pub shrinks: bool,
     pub has_null: bool,
+    /// The samples among which the null shuffles each gene.
+    pub strata: Vec<Vec<usize>>,
     pub seed: u64,
 }
 
@@ -60,7 +63,7 @@ fn default_starts(inputs: usize, samples: usize, factors: usize, budget: u64) ->
     (budget / (inputs as u64 * factors as u64 * (samples as u64 + 300))).clamp(3, 20) as usize
 }
 
-impl Design {
+impl Fitting {
     fn plan(&self, layer: usize, (inputs, samples): (usize, usize)) -> Plan {
         let factors = self.layers[layer];
         let starts = match layer {
@@ -99,7 +102,8 @@ impl Design {
             let watch = |iteration, starts: &[Start]| watch(iteration, Diagnostics::of(starts));
             let mut starts = train(&job.portion(training), &inputs, &plan, real, watch).await;
             if !null.is_empty() {
-                let shuffled = Arc::new(inputs.shuffled(&mut Random::new(self.seed, "shuffled genes", 0)));
+                let shuffled =
+                    Arc::new(inputs.shuffled(&self.strata, &mut Random::new(self.seed, "shuffled genes", 0)));
                 let plan = Plan { name: "Shuffled genes".into(), ..plan };
                 starts.extend(train(&job.portion(shuffling), &shuffled, &plan, &[0], |_, _| ()).await);
             }
@@ -131,9 +135,14 @@ impl Diagnostics {
         Self { histories: starts.iter().map(|start| start.history.clone()).collect(), ..Self::default() }
     }
 
-    /// Whether a factor explains more than any factor of shuffled genes does.
+    /// The total correlation that a factor must exceed, if genes were shuffled. The null has a single start, and on noise
+    /// the best factor of the real fit is as likely to beat it as not, by up to two fifths.
+    pub fn null_bound(&self) -> Option<f64> {
+        self.null.first().map(|&largest| NULL_MARGIN * largest.max(IDLE_TC))
+    }
+
     pub fn beats_null(&self, tc: f64) -> Option<bool> {
-        self.null.first().map(|&largest| tc > largest)
+        self.null_bound().map(|bound| tc > bound)
     }
 }
 

@@ -20,7 +20,7 @@ use crate::contract::Catalogue;
 const CITATION: &str = "Pepke and Ver Steeg, BMC Med Genomics 10:12, 2017";
 
 pub fn register(catalogue: &mut Catalogue) {
-    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_analysis(run::INFO, run::run).ranks_genes = true;
     catalogue.add_analysis(projection::INFO, projection::run);
     catalogue.add_task::<layer::training::FindLinks>();
     catalogue.add_task::<layer::training::UpdateFactors>();

@@ -21,7 +21,7 @@ use crate::{
     error, fail,
     numeric::vector::{Moments, row_mut, submatrix},
     resource,
-    study::{Module, Pick, Product, Resource, Study},
+    study::{Design, Kept, Module, Pick, Product, Resource, Study},
 };
 
 pub const FORMAT: &str = "oncowire-corex-model";
@@ -210,12 +210,14 @@ impl Model {
         self.layers.iter().flatten()
     }
 
-    /// The model's genes by these samples, standardised; NaN where the study lacks them.
-    pub fn standardised(&self, study: &Study, samples: &[usize], scaling: Scaling) -> Result<Array2<f32>> {
+    /// The model's genes by a design's samples, adjusted and standardised; NaN where the study lacks them.
+    pub fn standardised(&self, study: &Study, design: &Design, scaling: Scaling) -> Result<Array2<f32>> {
+        let samples = &design.samples();
         let is_ranked = !self.ranked_genes.is_empty();
         let genes = study.genes_among(&if is_ranked { self.ranked_genes.clone() } else { self.gene_names() });
         let measured = submatrix(&study.values, &genes, samples);
-        let measured = if is_ranked { percentiles(measured) } else { measured };
+        let mut measured = if is_ranked { percentiles(measured) } else { measured };
+        design.adjust(&mut measured, Kept::Groups);
         let (mut values, mut found) = (Array2::from_elem((self.genes.len(), samples.len()), f32::NAN), 0);
         for (at, gene) in self.genes.iter().enumerate() {
             let Some(place) = study.gene(&gene.name).and_then(|gene| genes.binary_search(&gene).ok()) else { continue };

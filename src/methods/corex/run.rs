@@ -2,7 +2,7 @@
 
 use super::{
     annotation::{Knowledge, gmt},
-    fit::{Design, Diagnostics, ITERATIONS, VARIANCE_FLOOR, default_layers},
+    fit::{Diagnostics, Fitting, ITERATIONS, VARIANCE_FLOOR, default_layers},
     layer::{structure::MAX_FACTORS, training::IDLE_TC},
     model::{Model, Scaling},
     report::{Detail, Report},
@@ -10,9 +10,9 @@ use super::{
 };
 use crate::{
     Result,
-    contract::{AnalysisInfo, Cohort, Context, Group, Purpose, field, nested},
+    contract::{AnalysisInfo, Cohort, Context, Purpose, field, nested},
     fail, settings,
-    study::{Findings, GeneList, Pick, ScoreKind, Study, Table, rounded},
+    study::{Design, Findings, GeneList, Group, Pick, ScoreKind, Study, Table, rounded},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -22,7 +22,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "one cohort",
     citation: super::CITATION,
     purpose: Purpose::Discover,
-    revision: 2,
+    revision: 3,
 };
 
 pub const MIN_SAMPLES: usize = 20;
@@ -72,29 +72,35 @@ fn layer_sizes(sizes: &[f64]) -> Result<Vec<usize>> {
     Ok(sizes.iter().map(|&size| size as usize).collect())
 }
 
-/// The cohort, with the study's normal samples if they are wanted.
-pub fn choose_samples(cohort: &Cohort, with_normals: bool, study: &Study) -> Group {
-    let Group { name, samples } = cohort.samples(study);
-    let is_added = |sample: usize| with_normals && study.is_normal[sample];
-    let all: Vec<usize> =
-        (0..study.samples.len()).filter(|&at| is_added(at) || samples.binary_search(&at).is_ok()).collect();
-    Group { name: if all.len() > samples.len() { format!("{name} and normal") } else { name }, samples: all }
+/// The cohort's design, with the study's normal samples as a second group if they are wanted.
+pub fn choose_samples(cohort: &Cohort, with_normals: bool, study: &Study) -> Result<Design> {
+    let mut chosen = cohort.chosen(study);
+    let (tumours, normals): (Vec<usize>, Vec<usize>) = (0..study.samples.len()).partition(|&at| !study.is_normal[at]);
+    if !with_normals || normals.is_empty() || !chosen.samples.iter().any(|sample| tumours.binary_search(sample).is_ok())
+    {
+        return cohort.design(study);
+    }
+    chosen.samples.retain(|&sample| !study.is_normal[sample]);
+    cohort.sampling.design(study, vec![chosen, Group { name: "normal".into(), samples: normals }])
 }
 
-/// "513 tumour samples"
-pub fn count_samples(Group { name, samples }: &Group) -> String {
-    let kind = if name == "all" { String::new() } else { format!(" {name}") };
-    format!("{}{kind} sample{}", samples.len(), if samples.len() == 1 { "" } else { "s" })
+/// All of a design's samples, under their groups' names.
+pub fn pooled(design: &Design) -> Group {
+    let names: Vec<&str> = design.groups.iter().map(|group| group.name.as_str()).collect();
+    Group { name: names.join(" and "), samples: design.samples() }
 }
 
-pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: Context) -> Result<Findings> {
-    let group = choose_samples(&settings.cohort, settings.with_normals, &study);
+pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
+    let Context { study, seed, job, preview, is_ranking_only, .. } = context;
+    settings.shuffled_null &= !is_ranking_only;
+    let design = choose_samples(&settings.cohort, settings.with_normals, &study)?;
+    let group = pooled(&design);
     let samples = &group.samples;
     if samples.len() < MIN_SAMPLES {
         fail!(
             "There are {}, and CorEx needs {MIN_SAMPLES} to learn from. Choose a larger group, or apply a model fitted \
              on another cohort.",
-            count_samples(&group)
+            group.counted()
         );
     }
     // A faulty file should stop the run now, not at its end.
@@ -103,18 +109,18 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
     let extra = settings.extra_genes.as_ref().map(Pick::load).transpose()?;
     let selection =
         Selection { most_variable: settings.genes, extra: extra.as_deref(), uses_percentiles: settings.percentiles };
-    let (mut model, unfit) = selection.choose(&study, samples);
-    let design = settings.design(model.genes.len(), samples.len(), seed)?;
+    let (mut model, unfit) = selection.choose(&study, &design);
+    let fitting = settings.fitting(model.genes.len(), &design, &study, seed)?;
 
-    job.needs_memory(design.memory((model.genes.len(), samples.len())));
-    let values = model.standardised(&study, samples, Scaling::Training)?;
+    job.needs_memory(fitting.memory((model.genes.len(), samples.len())));
+    let values = model.standardised(&study, &design, Scaling::Training)?;
     let watch = |iteration: usize, diagnostics: Diagnostics| {
-        if iteration % PREVIEW_EVERY == 2 || iteration == design.iterations {
+        if iteration % PREVIEW_EVERY == 2 || iteration == fitting.iterations {
             preview.replace(Some(early_findings(iteration, diagnostics)));
         }
     };
     let diagnostics;
-    (model.layers, diagnostics) = design.fit(&job, &values, watch).await;
+    (model.layers, diagnostics) = fitting.fit(&job, &values, watch).await;
 
     let (readings, columns) = (model.read(values), trust_columns(&model, &diagnostics));
     let report = Report {
@@ -127,15 +133,18 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
     };
     let mut findings = report.findings()?;
     findings.summary = summary(&model, &group, &diagnostics);
-    findings.methods = settings.methods(&model, &group, &design, diagnostics.histories.len());
+    findings.methods =
+        settings.methods(&model, &group, &fitting, diagnostics.histories.len()) + &design.describe_adjustment();
     findings.cautions = cautions(&model, &diagnostics, unfit, extra.as_deref());
+    findings.design = Some(design);
     rank_genes(&mut findings, &model, &study);
     findings.products = vec![model.product(), gmt("corex-modules.gmt", &findings.modules[0])];
     Ok(findings)
 }
 
 impl Settings {
-    fn design(&self, genes: usize, samples: usize, seed: u64) -> Result<Design> {
+    fn fitting(&self, genes: usize, design: &Design, study: &Study, seed: u64) -> Result<Fitting> {
+        let samples = design.samples().len();
         let layers = self.factors.clone().unwrap_or_else(|| default_layers(genes, samples));
         if genes < MIN_GENES {
             fail!(
@@ -148,7 +157,7 @@ impl Settings {
             );
         }
         let Self { states, starts, iterations, shrinkage: shrinks, shuffled_null: has_null, .. } = *self;
-        Ok(Design {
+        Ok(Fitting {
             layers,
             states,
             starts,
@@ -156,12 +165,13 @@ impl Settings {
             variance_floor: self.variance_floor as f32,
             shrinks,
             has_null,
+            strata: design.nuisance(study, &design.samples()).strata,
             seed,
         })
     }
 
-    fn methods(&self, model: &Model, group: &Group, design: &Design, starts: usize) -> String {
-        let sizes: Vec<String> = design.layers.iter().map(usize::to_string).collect();
+    fn methods(&self, model: &Model, group: &Group, fitting: &Fitting, starts: usize) -> String {
+        let sizes: Vec<String> = fitting.layers.iter().map(usize::to_string).collect();
         format!(
             "CorEx was fitted to {} genes (the most variable{}) in {}, {}standardised, with layers of {} factors of {} \
              states. The first layer had Gaussian marginals with a variance floor of {}, {} shrinkage; it is the best \
@@ -169,7 +179,7 @@ impl Settings {
              at most 400, and were tested against {} by Fisher's exact test, with the model's genes as background.{}",
             model.genes.len(),
             self.extra_genes.as_ref().map_or(String::new(), |_| format!(" {}, and those of a list", self.genes)),
-            count_samples(group),
+            group.counted(),
             if self.percentiles { "as percentiles within each sample, " } else { "" },
             sizes.join(", "),
             self.states,
@@ -213,7 +223,7 @@ fn trust_columns(model: &Model, diagnostics: &Diagnostics) -> Table {
         };
         columns = columns.text(
             "above_null",
-            "Whether it explains more than any factor of shuffled genes",
+            "Whether it explains half as much again as any factor of shuffled genes",
             (0..count).map(verdict),
         );
     }
@@ -228,11 +238,11 @@ fn summary(model: &Model, group: &Group, diagnostics: &Diagnostics) -> String {
         first.len(),
         rounded(first.iter().map(|factor| factor.tc).sum()),
         model.genes.len(),
-        count_samples(group),
+        group.counted(),
         if diagnostics.null.is_empty() {
             String::new()
         } else {
-            format!("; {above} exceed every factor of shuffled genes")
+            format!("; {above} clearly exceed every factor of shuffled genes")
         },
     )
 }

@@ -8,7 +8,7 @@ use crate::{
         rank::{descending, mid_ranks},
         vector::{row, submatrix},
     },
-    study::{GeneList, Study},
+    study::{Design, GeneList, Kept, Study},
 };
 
 /// A gene that sits at its lowest value in more samples than this is mostly undetected, and would get a factor for that.
@@ -22,14 +22,17 @@ pub struct Selection<'a> {
 
 impl Selection<'_> {
     /// A model with its genes and no layers yet, and the number of genes that were unfit to be chosen.
-    pub fn choose(&self, study: &Study, samples: &[usize]) -> (Model, usize) {
-        let usable = study.usable_genes(&[samples]);
-        // Only percentiles need a copy of the whole matrix.
-        let ranked = self.uses_percentiles.then(|| percentiles(submatrix(&study.values, &usable, samples)));
+    pub fn choose(&self, study: &Study, design: &Design) -> (Model, usize) {
+        let samples = &design.samples();
+        let mut usable = study.usable_genes(&[samples]);
+        design.keep_expressed(study, &mut usable);
+        let mut used = submatrix(&study.values, &usable, samples);
+        if self.uses_percentiles {
+            used = percentiles(used);
+        }
+        design.adjust(&mut used, Kept::Groups);
         let measure = |(at, &gene): (usize, &usize)| {
-            let values = study.expression(gene, samples);
-            let used = ranked.as_ref().map_or(&values[..], |ranked| row(ranked, at));
-            is_detected(&values).then(|| Gene::measure(&study.genes[gene], used))
+            is_detected(&study.expression(gene, samples)).then(|| Gene::measure(&study.genes[gene], row(&used, at)))
         };
         let candidates: Vec<Gene> =
             usable.iter().enumerate().filter_map(measure).filter(|gene| gene.sd > 0.0).collect();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     agreement::{adjusted_rand, best_agreement, partition},
-    fit::{Design, Diagnostics, ITERATIONS, VARIANCE_FLOOR},
+    fit::{Diagnostics, Fitting, ITERATIONS, VARIANCE_FLOOR},
     model::{Gene, Model},
     rivals::groups::{self, MAX_GENES, RIVALS, Standard, find_groups},
     views::trust,
@@ -116,7 +116,7 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
     let count = states.len();
     // Users do not know the number of modules, so CorEx and its rivals are given a third too many groups.
     let factor_count = count + count / 3;
-    let design = Design {
+    let fitting = Fitting {
         layers: vec![factor_count, settings.families],
         states: 3,
         starts: None,
@@ -124,10 +124,11 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
         variance_floor: VARIANCE_FLOOR,
         shrinks: true,
         has_null: true,
+        strata: vec![(0..values.ncols()).collect()],
         seed,
     };
-    job.needs_memory(design.memory(values.dim()).max(groups::memory(values.dim(), factor_count)));
-    let (layers, diagnostics) = design.fit(&job.portion(0.95), &values, |_, _| ()).await;
+    job.needs_memory(fitting.memory(values.dim()).max(groups::memory(values.dim(), factor_count)));
+    let (layers, diagnostics) = fitting.fit(&job.portion(0.95), &values, |_, _| ()).await;
     let unscaled = Gene { name: String::new(), mean: 0.0, sd: 1.0 };
     let model = Model {
         samples: settings.samples,

@@ -4,25 +4,25 @@ use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Result,
-    contract::Groups,
-    fail,
+    Result, fail,
     job::wire,
     numeric::{
         fixed_point::{Correlations, Rows},
+        random::Random,
         vector::{Moments, row_mut, submatrix},
     },
+    study::{Design, Study},
 };
 
 const MIN_SAMPLES: usize = 15;
 /// Below this spread within some samples, a standardised gene counts as constant there.
 const CONSTANT_SD: f64 = 0.01;
 
-pub fn check_sizes(Groups { case, control, .. }: &Groups) -> Result<()> {
-    if let Some(small) = [case, control].into_iter().find(|group| group.samples.len() < MIN_SAMPLES) {
-        let (name, count) = (&small.name, small.samples.len());
+pub fn check_sizes(design: &Design, study: &Study) -> Result<()> {
+    if let Some(small) = design.groups.iter().find(|group| group.samples.len() < MIN_SAMPLES) {
+        let (name, count, compared) = (&small.name, small.samples.len(), design.describe(study));
         fail!(
-            "The group \"{name}\" has {count} samples, and DISCERN needs {MIN_SAMPLES} in each. Choose larger groups."
+            "The group \"{name}\" has {count} samples, and DISCERN needs {MIN_SAMPLES} in each. Choose larger groups. {compared}"
         );
     }
     Ok(())
@@ -37,6 +37,8 @@ pub struct Conditions {
     pub case_count: usize,
     /// The rows that are regulators, in rising order.
     pub regulators: Vec<usize>,
+    /// The columns among which labels may be shuffled.
+    blocks: Vec<Vec<usize>>,
 }
 
 impl Conditions {
@@ -46,7 +48,22 @@ impl Conditions {
         let (mut left, mut right) = values.view_mut().split_at(Axis(1), case.ncols());
         left.assign(case);
         right.assign(control);
-        Self { values, case_count: case.ncols(), regulators }
+        let blocks = vec![(0..values.ncols()).collect()];
+        Self { values, case_count: case.ncols(), regulators, blocks }
+    }
+
+    /// The design's two groups, in a study that it has adjusted.
+    pub fn of_design(design: &Design, adjusted: &Study, genes: &[usize], regulators: Vec<usize>) -> Self {
+        let [case, control] =
+            [design.case(), design.control()].map(|group| adjusted.standardised(genes, &group.samples));
+        Self { blocks: design.blocks(adjusted, &design.samples_by_group()), ..Self::new(&case, &control, regulators) }
+    }
+
+    /// The columns in a random order that the design allows.
+    pub fn shuffled(&self, random: &mut Random) -> Vec<usize> {
+        let mut columns: Vec<usize> = (0..self.values.ncols()).collect();
+        random.shuffle_within(&mut columns, &self.blocks);
+        columns
     }
 
     /// The columns of the cases and of the controls.

@@ -38,7 +38,7 @@ pub fn fit_shuffled(
     random: &mut Random,
 ) -> Vec<Option<Fit>> {
     let data = worker.get(shared);
-    let place = random.permutation(data.values.ncols());
+    let place = data.shuffled(random);
     let groups: [Vec<usize>; 2] = Into::into((0..place.len()).partition(|&sample| place[sample] < data.case_count));
     let predictors = groups.each_ref().map(|group| Predictors::new(&data, group));
 

@@ -12,7 +12,7 @@ use crate::{
     contract::{AnalysisInfo, Context, Groups, Purpose, field, nested},
     settings,
     stats::tails::{LnP, q_values},
-    study::{Findings, GeneList, Pick, ScoreKind, Study, Table, rounded},
+    study::{Design, Findings, GeneList, Kept, Pick, ScoreKind, Study, Table, rounded},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -22,7 +22,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "two groups",
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Discover,
-    revision: 2,
+    revision: 3,
 };
 
 const AMPLE_SAMPLES: usize = 40;
@@ -50,6 +50,7 @@ settings! {
 
 /// What was fitted, before any shuffle.
 struct Fitted {
+    design: Design,
     genes: Vec<usize>,
     regulator_count: usize,
     wiring: Wiring,
@@ -58,17 +59,22 @@ struct Fitted {
     validated: Option<[f64; 2]>,
 }
 
-pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: Context) -> Result<Findings> {
-    let Groups { case, control, .. } = &settings.groups;
-    check_sizes(&settings.groups)?;
-    let genes = study.usable_genes(&[&case.samples, &control.samples]);
+pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
+    let Context { study, seed, job, preview, is_ranking_only, .. } = context;
+    if is_ranking_only {
+        settings.shuffles = 0;
+    }
+    let design = settings.groups.design_in_any_units(&study)?;
+    check_sizes(&design, &study)?;
+    let (adjusted, case, control) = (design.adjusted(&study, Kept::Groups), design.case(), design.control());
+    let genes = design.varying(&adjusted, design.genes_of_every_stratum(&study));
     let rows = settings.regulators.load()?.as_regulators(&study, &genes)?;
     let regulators: Vec<usize> = rows.iter().map(|&row| genes[row]).collect();
     let [gene_count, width, samples] =
         [genes.len(), rows.len(), case.samples.len() + control.samples.len()].map(|n| n as u64);
     job.needs_memory(4 * (2 * gene_count * samples + 2 * width * width + 4 * width * samples));
-    let standardised = |samples| study.standardised(&genes, samples);
-    let data = job.share(Conditions::new(&standardised(&case.samples), &standardised(&control.samples), rows));
+    let data = job.share(Conditions::of_design(&design, &adjusted, &genes, rows));
+    drop(adjusted);
 
     // Costs in fits of one gene.
     let validation = if settings.lambda.is_some() { 0 } else { 30 * genes.len().min(GENES_PER_SHUFFLE) };
@@ -85,7 +91,7 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
     };
     let fits = score::fit_all(&fitting, data, genes.len(), lambdas).await;
     let wiring = Wiring::new([&case.name, &control.name], &genes, &regulators, &fits);
-    let fitted = Fitted { genes, regulator_count: regulators.len(), fits, wiring, lambdas, validated };
+    let fitted = Fitted { design, genes, regulator_count: regulators.len(), fits, wiring, lambdas, validated };
     let mut p = None;
     if settings.shuffles > 0 {
         preview.replace(Some(fitted.findings(&settings, &study, None)));
@@ -97,7 +103,7 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
 
 impl Fitted {
     fn findings(&self, settings: &Settings, study: &Study, p: Option<Vec<LnP>>) -> Findings {
-        let (Groups { case, control, .. }, fits) = (&settings.groups, &self.fits);
+        let (case, control, fits) = (self.design.case(), self.design.control(), &self.fits);
         let compared = format!(
             "{} ({} samples) against {} ({})",
             case.name,
@@ -109,7 +115,8 @@ impl Fitted {
             format!("{} genes ranked, {compared}.", fits.len()),
             self.methods(settings, &compared, p.is_some()),
         );
-        findings.cautions = self.cautions(settings, study);
+        findings.cautions = self.cautions(study);
+        findings.design = Some(self.design.clone());
 
         let help = "Error with the other group's regulators over error with its own; higher is more rewired";
         let mut columns = Table::new("genes", "Genes by rewiring").numbers("score", help, fits.iter().map(Fit::score));
@@ -160,16 +167,16 @@ impl Fitted {
             ),
         };
         format!(
-            "DISCERN compared {compared}. Each of {} genes was standardised within each group and regressed on {} \
+            "DISCERN compared {compared}.{} Each of {} genes was standardised within each group and regressed on {} \
              regulators by the lasso, with penalties {case} and {control}, {chosen}.{tested}",
+            self.design.describe_adjustment(),
             self.genes.len(),
             self.regulator_count,
         )
     }
 
-    fn cautions(&self, settings: &Settings, study: &Study) -> Vec<String> {
-        let groups = [&settings.groups.case, &settings.groups.control];
-        let small = groups.into_iter().filter(|group| group.samples.len() < AMPLE_SAMPLES);
+    fn cautions(&self, study: &Study) -> Vec<String> {
+        let small = self.design.groups.iter().filter(|group| group.samples.len() < AMPLE_SAMPLES);
         let mut cautions: Vec<String> = small
             .map(|group| {
                 format!("\"{}\" has only {} samples, so its regulators are rough.", group.name, group.samples.len())
@@ -177,8 +184,15 @@ impl Fitted {
             .collect();
         let dropped = study.genes.len() - self.genes.len();
         if dropped > 0 {
-            cautions
-                .push(format!("{dropped} genes were left out: constant, or over 20% missing, in one of the groups."));
+            cautions.push(format!(
+                "{dropped} genes were left out: constant or over 20% missing in a group, or expressed in few samples."
+            ));
+        }
+        if let Some(evidence) = self.design.unlike_units(study, self.design.case()) {
+            cautions.push(format!(
+                "The groups are cohorts that were measured differently: {evidence}. Levels play no part here, but a platform \
+                 also changes how genes correlate."
+            ));
         }
         let flagged = self.fits.iter().filter(|fit| !flag(fit).is_empty()).count();
         if flagged > 0 {

@@ -1,15 +1,21 @@
 //! Each gene's regulators in the two conditions: gained, lost and kept.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use super::score::Fit;
+use super::{
+    change::{Change, Judged},
+    score::Fit,
+};
 use crate::{
     Result,
     contract::{Arrow, Colour, Edge, Exhibit, Fact, Graph, Key, Layout, Node, Scope, Shape, ViewInfo, field},
     error,
     job::wire::packed,
     settings,
-    study::{Module, Modules, Ranking, Study, Table, rounded},
+    stats::tails::LnP,
+    study::{Cells, Module, Modules, Ranking, Study, Table, rounded},
 };
 
 pub const INFO: ViewInfo =
@@ -29,31 +35,9 @@ pub struct Wiring {
     regulators: Vec<u32>,
     #[serde(with = "packed")]
     weights: Vec<[f32; 2]>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Change {
-    Gained,
-    Kept,
-    Lost,
-}
-
-impl Change {
-    fn of([case, control]: [f32; 2]) -> Self {
-        match (case != 0.0, control != 0.0) {
-            (true, true) => Self::Kept,
-            (true, false) => Self::Gained,
-            _ => Self::Lost,
-        }
-    }
-
-    fn name(self) -> &'static str {
-        ["gained", "kept", "lost"][self as usize]
-    }
-
-    fn colour(self) -> Colour {
-        [Colour::VERMILION, Colour::GREY, Colour::BLUE][self as usize]
-    }
+    /// How many regulators the lasso chose from. Version 0.1.0 did not say.
+    #[serde(default)]
+    candidates: usize,
 }
 
 fn strength([case, control]: [f32; 2]) -> f32 {
@@ -62,7 +46,8 @@ fn strength([case, control]: [f32; 2]) -> f32 {
 
 impl Wiring {
     pub fn new(conditions: [&String; 2], genes: &[usize], regulators: &[usize], fits: &[Fit]) -> Self {
-        let mut wiring = Self { conditions: conditions.map(String::clone), ..Self::default() };
+        let mut wiring =
+            Self { conditions: conditions.map(String::clone), candidates: regulators.len(), ..Self::default() };
         let mut pairs = vec![[0.0; 2]; regulators.len()];
         for (&gene, fit) in genes.iter().zip(fits) {
             for (condition, weights) in fit.weights.iter().enumerate() {
@@ -119,16 +104,29 @@ impl Wiring {
         Modules { name: "DISCERN genes with their regulators".into(), universe: ranking.genes.clone(), modules }
     }
 
-    fn graph(&self, gene: usize, shown: usize, study: &Study) -> Graph {
+    /// What became of each of a gene's regulators. `q` is the gene's own, if it was tested.
+    fn changes(&self, gene: usize, q: Option<LnP>, scope: &Scope) -> Vec<Change> {
+        let rows = self.rows_of(gene);
+        let regulators: Vec<usize> = rows.clone().map(|row| self.regulators[row] as usize).collect();
+        let candidates = match self.candidates {
+            0 => self.regulators.iter().collect::<BTreeSet<_>>().len(),
+            known => known,
+        };
+        let judged = Judged { gene, q, regulators: &regulators, weights: &self.weights[rows], candidates };
+        judged.changes(scope)
+    }
+
+    fn graph(&self, gene: usize, shown: usize, changes: &[Change], study: &Study) -> Graph {
+        let change_of = |row: usize| changes[row - self.rows_of(gene).start];
         let mut rows: Vec<usize> = self.rows_of(gene).take(shown).collect();
         let strongest = rows.first().map_or(1.0, |&row| strength(self.weights[row]));
-        rows.sort_by_key(|&row| Change::of(self.weights[row]));
+        rows.sort_by_key(|&row| change_of(row));
         let centre = Node { radius: 13.0, shape: Shape::Diamond, ..Node::new(&study.genes[gene], Colour::ORANGE) };
         let mut graph =
             Graph { nodes: vec![centre], layout: Layout::Rings, selects: Some("gene".into()), ..Graph::default() };
         let [case, control] = &self.conditions;
         for row in rows {
-            let (pair, change) = (self.weights[row], Change::of(self.weights[row]));
+            let (pair, change) = (self.weights[row], change_of(row));
             let [in_case, in_control] = pair.map(|weight| rounded(weight.into()));
             let is_negative = pair.iter().any(|&weight| weight == -strength(pair));
             graph.edges.push(Edge {
@@ -150,6 +148,7 @@ impl Wiring {
             key(format!("Gained in {case}"), Change::Gained.colour(), false, Arrow::None),
             key(format!("Lost from {control}"), Change::Lost.colour(), true, Arrow::None),
             key("Kept".into(), Change::Kept.colour(), false, Arrow::None),
+            key("In one fit, within chance".into(), Change::Unclear.colour(), false, Arrow::None),
             key("Positive".into(), Colour::INK, false, Arrow::Triangle),
             key("Negative".into(), Colour::INK, false, Arrow::Tee),
         ];
@@ -173,16 +172,26 @@ pub fn show(Settings { gene, drawn }: Settings, scope: &Scope) -> Result<Vec<Exh
         .find_row(name, study)
         .ok_or_else(|| error!("{name} was not scored: it is constant or too often missing."))?;
     let rows = wiring.rows_of(gene);
-    let changes: Vec<Change> = wiring.weights[rows.clone()].iter().map(|&pair| Change::of(pair)).collect();
+    let q = if let Some(Cells::Probability(q)) = genes.cells("q") { Some(q[row]) } else { None };
+    let changes = wiring.changes(gene, q, scope);
 
     let shown = genes.columns.iter().filter(|column| ["rank", "score", "q"].contains(&column.name.as_str()));
     let mut facts: Vec<Fact> =
         shown.map(|column| Fact::new(&column.name, column.cells.display(row, study), &column.help)).collect();
     let [case, control] = &wiring.conditions;
-    for (change, place) in [(Change::Gained, case.as_str()), (Change::Lost, control), (Change::Kept, "both groups")] {
-        let count = changes.iter().filter(|&&own| own == change).count();
-        let only = if change == Change::Kept { "" } else { " only" };
-        facts.push(Fact::new(change.name(), count, format!("Regulators with a weight in {place}{only}")));
+    for (change, help) in [
+        (
+            Change::Gained,
+            format!("Regulators with a weight in {case} only, and a stronger correlation there beyond chance"),
+        ),
+        (
+            Change::Lost,
+            format!("Regulators with a weight in {control} only, and a stronger correlation there beyond chance"),
+        ),
+        (Change::Kept, "Regulators with a weight in both groups".into()),
+        (Change::Unclear, "Regulators with a weight in one group only, as two random groups would give too".into()),
+    ] {
+        facts.push(Fact::new(change.name(), changes.iter().filter(|&&other| other == change).count(), help));
     }
     if rows.is_empty() {
         return Ok(vec![
@@ -200,10 +209,15 @@ pub fn show(Settings { gene, drawn }: Settings, scope: &Scope) -> Result<Vec<Exh
         .add_columns(Table::new("gene-regulators", format!("All regulators of {name}")), &rows.collect::<Vec<_>>());
     Ok(vec![
         Exhibit::Facts(facts),
-        Exhibit::figure("network", format!("Regulators of {name}"), caption, wiring.graph(gene, drawn, study)),
+        Exhibit::figure(
+            "network",
+            format!("Regulators of {name}"),
+            caption,
+            wiring.graph(gene, drawn, &changes, study),
+        ),
         Exhibit::Table(table.text(
             "change",
-            "Gained or lost in the case group",
+            "Gained or lost in the case group, kept, or unclear: in one fit only, but within chance",
             changes.iter().map(|change| change.name()),
         )),
     ])

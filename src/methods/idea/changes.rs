@@ -11,11 +11,10 @@ use super::{
     tested::Tested,
 };
 use crate::{
-    contract::Group,
     job::{Job, Shared, Task, Worker, wire::packed},
     numeric::random::Random,
     stats::information::{Anchor, Kernel, Null, Pair},
-    study::Study,
+    study::{Design, Group, Study},
 };
 
 /// The phenotypes of one study, tested in two steps: first their own edges, then random phenotypes of their sizes.
@@ -32,18 +31,21 @@ pub struct Trial {
 
 impl Trial {
     /// `contrasts` pairs each phenotype with the samples that its differential expression is measured against.
+    /// The design has adjusted the study.
     pub async fn start(
         job: &Job,
         study: &Study,
+        design: &Design,
         tested: Tested,
         contrasts: Vec<(Group, Group)>,
         random_count: usize,
         seed: u64,
     ) -> Self {
         // Ranks for each gene, and for each edge its two ends and a `Caller`'s entries; all twice while they arrive.
-        let cells = tested.genes().count() as u64 * study.samples.len() as u64;
+        let taking_part = design.samples();
+        let cells = tested.genes().count() as u64 * taking_part.len() as u64;
         job.needs_memory(2 * (4 * cells + 28 * tested.edges.len() as u64));
-        let ranked = Arc::new(Ranked::new(study, &tested.edges, &[], seed));
+        let ranked = Arc::new(Ranked::new(study, &taking_part, &tested.edges, &[], seed));
         let (data, samples, edges) = (job.share(ranked.clone()), ranked.samples(), tested.edges.len());
         let distinct: std::collections::BTreeSet<usize> = contrasts.iter().map(|one| one.0.samples.len()).collect();
         // Costs are in passes over all edges.
@@ -64,7 +66,9 @@ impl Trial {
         let mut phenotypes = Vec::new();
         for (group, control) in contrasts {
             let (kernel, null) = sizes[&group.samples.len()].clone();
-            let task = Measure { data, kernel, removed: group.samples.clone() };
+            let removed =
+                group.samples.iter().map(|sample| taking_part.partition_point(|other| other < sample)).collect();
+            let task = Measure { data, kernel, removed };
             let without = task.all(&job, &format!("Removing {}", group.name), &ranked).await;
             let calls = (0..edges).filter_map(|edge| call(&null, &information, edge, without[edge])).collect();
             let differential = Differential::new(study, &group, control);

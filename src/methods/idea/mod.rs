@@ -17,7 +17,7 @@ use crate::contract::Catalogue;
 const CITATION: &str = "Mani et al., Mol Syst Biol 4:169, 2008";
 
 pub fn register(catalogue: &mut Catalogue) {
-    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_analysis(run::INFO, run::run).ranks_genes = true;
     catalogue.add_task::<ranked::Measure>();
     catalogue.add_task::<changes::RemoveAtRandom>();
     catalogue.add_task::<changes::CallRandom>();

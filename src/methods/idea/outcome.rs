@@ -9,11 +9,10 @@ use super::{
     tested::Tested,
 };
 use crate::{
-    contract::Group,
     job::wire::packed,
     numeric::rank::{ascending, sorted},
     stats::{basic::welch, information::Null, tails::LnP},
-    study::Study,
+    study::{Group, Study},
 };
 
 /// The paper's modules, and its test of them, take this many of the top genes.

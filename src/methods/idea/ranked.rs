@@ -11,7 +11,7 @@ use crate::{
         vector::{Moments, row, row_mut},
     },
     stats::information::{Kernel, Pair, untied_ranks},
-    study::{GeneList, Study},
+    study::{Design, GeneList, Study},
 };
 
 /// Ranks say little about a gene with more than this share of one value, or of missing values.
@@ -23,6 +23,16 @@ pub fn can_be_ranked(values: &[f32]) -> bool {
     let tied = present.chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(0);
     (values.len() - present.len()) as f64 <= MAX_MISSING_SHARE * values.len() as f64
         && tied as f64 <= MAX_TIED_SHARE * present.len() as f64
+}
+
+/// The genes whose ranks say something in a design's samples, before it has `adjusted` them and after.
+pub fn rankable_genes(design: &Design, study: &Study, adjusted: &Study) -> Vec<usize> {
+    let (samples, mut genes) = (design.samples(), Vec::from_iter(0..study.genes.len()));
+    design.keep_expressed(study, &mut genes);
+    let is_adjusted = !design.adjusted_for().is_empty();
+    let ranks = |study: &Study, gene: usize| can_be_ranked(&study.expression(gene, &samples));
+    genes.retain(|&gene| ranks(study, gene) && (!is_adjusted || ranks(adjusted, gene)));
+    genes
 }
 
 /// Up to `count` of these genes, by their spread in these samples, in their own order.
@@ -51,16 +61,16 @@ pub struct Ranked {
 }
 
 impl Ranked {
-    /// Ranks the genes of `pairs` and the `others`, all given as genes of the study.
-    pub fn new(study: &Study, pairs: &[[u32; 2]], others: &[usize], seed: u64) -> Self {
+    /// Ranks the genes of `pairs` and the `others`, all given as genes of the study, in some of its samples.
+    pub fn new(study: &Study, samples: &[usize], pairs: &[[u32; 2]], others: &[usize], seed: u64) -> Self {
         let mut is_used = vec![false; study.genes.len()];
         pairs.iter().flatten().for_each(|&gene| is_used[gene as usize] = true);
         others.iter().for_each(|&gene| is_used[gene] = true);
         let genes: Vec<usize> = (0..is_used.len()).filter(|&gene| is_used[gene]).collect();
-        let mut ranks = Array2::zeros((genes.len(), study.samples.len()));
+        let mut ranks = Array2::zeros((genes.len(), samples.len()));
         for (at, &gene) in genes.iter().enumerate() {
             let random = &mut Random::new(seed, "idea ties", gene);
-            row_mut(&mut ranks, at).copy_from_slice(&untied_ranks(row(&study.values, gene), random));
+            row_mut(&mut ranks, at).copy_from_slice(&untied_ranks(&study.expression(gene, samples), random));
         }
         let row_of = |gene: u32| genes.partition_point(|&own| own < gene as usize) as u32;
         let pairs = pairs.iter().map(|pair| pair.map(row_of)).collect();

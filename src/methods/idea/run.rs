@@ -3,20 +3,20 @@
 use super::{
     changes::Trial,
     outcome::Outcome,
-    ranked::can_be_ranked,
+    ranked::rankable_genes,
     score::{GeneScores, Level},
-    settings::Settings,
+    settings::{Settings, rest},
     tables,
     tested::{Status, Tested},
 };
 use crate::{
     Result,
-    contract::{AnalysisInfo, Context, Group, Purpose},
+    contract::{AnalysisInfo, Context, Purpose},
     fail,
     numeric::vector::row,
     stats::information::Anchor,
     study::{
-        Findings, Origin, Study,
+        Design, Findings, Group, Kept, Origin, Study,
         interactome::{Interactome, Kind},
         rounded,
     },
@@ -29,7 +29,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "several phenotypes and a network",
     citation: super::CITATION,
     purpose: Purpose::Discover,
-    revision: 2,
+    revision: 3,
 };
 
 const AMPLE_SAMPLES: usize = 100;
@@ -42,35 +42,43 @@ const MAJOR_FACTORS: [&str; 20] = [
     "PAX5", "RELA", "RUNX1", "SMAD4", "STAT3", "TP53",
 ];
 
-pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: Context) -> Result<Findings> {
-    let network = settings.network.load()?;
-    let tested = Tested::new(&network, &study, settings.confidence as f32, |gene| is_usable(&settings, &study, gene));
+pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
+    let Context { study, seed, job, preview, is_ranking_only, .. } = context;
+    if is_ranking_only {
+        settings.random_phenotypes = 0;
+    }
+    let (network, (design, phenotypes)) = (settings.network.load()?, settings.design(&study)?);
+    let (adjusted, samples) = (design.adjusted(&study, Kept::Nothing), design.samples());
+    let expressed = rankable_genes(&design, &study, &adjusted);
+    let is_usable = |gene: usize| expressed.binary_search(&gene).is_ok() && is_seen(&phenotypes, &study, gene);
+    let tested = Tested::new(&network, &study, settings.confidence as f32, is_usable);
     check_size(&tested, &network, &study)?;
-    let work = tested.edges.len() as u64 * study.samples.len() as u64 * settings.case.len() as u64;
-    let contrasts = settings.case.iter().map(|case| contrast(case, settings.control.as_ref(), &study)).collect();
-    let mut trial = Trial::start(&job, &study, tested, contrasts, settings.random_phenotypes, seed).await;
+
+    let work = tested.edges.len() as u64 * samples.len() as u64 * phenotypes.len() as u64;
+    let contrasts = phenotypes.iter().map(|case| contrast(case, settings.control.as_ref(), &samples)).collect();
+    let mut trial = Trial::start(&job, &adjusted, &design, tested, contrasts, settings.random_phenotypes, seed).await;
     trial.outcome.level = settings.level;
     if work > PREVIEW_WORK && settings.random_phenotypes > 0 {
-        preview.replace(Some(findings(&trial.outcome, &settings, &network, &study)));
+        preview.replace(Some(findings(&trial.outcome, &settings, &design, &network, &study)));
     }
-    Ok(findings(&trial.finish().await, &settings, &network, &study))
+    Ok(findings(&trial.finish().await, &settings, &design, &network, &study))
 }
 
-/// A phenotype with what its expression is compared with: the control, if it is another group, or else all the rest.
-pub fn contrast(case: &Group, control: Option<&Group>, study: &Study) -> (Group, Group) {
-    let rest = || {
-        let samples = (0..study.samples.len()).filter(|sample| case.samples.binary_search(sample).is_err()).collect();
-        Group { name: "all other samples".into(), samples }
+/// A phenotype with what its expression is compared with: those of the samples that are in the control, if that is
+/// another group, or else all the rest.
+pub fn contrast(case: &Group, control: Option<&Group>, samples: &[usize]) -> (Group, Group) {
+    let Some(mut control) = control.filter(|control| control.name != case.name).cloned() else {
+        return (case.clone(), rest(case, samples));
     };
-    (case.clone(), control.filter(|control| control.name != case.name).cloned().unwrap_or_else(rest))
+    control.samples.retain(|sample| samples.binary_search(sample).is_ok());
+    (case.clone(), control)
 }
 
-fn is_usable(settings: &Settings, study: &Study, gene: usize) -> bool {
+/// Missing values take random ranks, which throughout a phenotype would pass for a loss of correlation.
+fn is_seen(phenotypes: &[Group], study: &Study, gene: usize) -> bool {
     let values = row(&study.values, gene);
-    // Missing values take random ranks, which throughout a phenotype would pass for a loss of correlation.
-    let is_seen =
-        |case: &Group| 2 * case.samples.iter().filter(|&&at| values[at].is_nan()).count() <= case.samples.len();
-    can_be_ranked(values) && settings.case.iter().all(is_seen)
+    let missing = |case: &Group| case.samples.iter().filter(|&&at| values[at].is_nan()).count();
+    phenotypes.iter().all(|case| 2 * missing(case) <= case.samples.len())
 }
 
 fn check_size(tested: &Tested, network: &Interactome, study: &Study) -> Result<()> {
@@ -91,9 +99,12 @@ fn check_size(tested: &Tested, network: &Interactome, study: &Study) -> Result<(
     }
 }
 
-fn findings(outcome: &Outcome, settings: &Settings, network: &Interactome, study: &Study) -> Findings {
-    let mut findings = Findings::new(summary(outcome, study), methods(outcome, settings, study));
-    findings.cautions = cautions(outcome, settings, study);
+fn findings(outcome: &Outcome, settings: &Settings, design: &Design, network: &Interactome, study: &Study) -> Findings {
+    let samples = design.samples().len();
+    let mut findings = Findings::new(summary(outcome, samples, study), methods(outcome, settings, samples));
+    findings.methods += &design.describe_adjustment();
+    findings.cautions = cautions(outcome, settings, samples, study);
+    findings.design = Some(design.clone());
     if settings.network.entry.origin == Origin::Bundled {
         findings.cautions.push(lacking_factors(network));
     }
@@ -102,14 +113,13 @@ fn findings(outcome: &Outcome, settings: &Settings, network: &Interactome, study
     findings
 }
 
-fn summary(outcome: &Outcome, study: &Study) -> String {
+fn summary(outcome: &Outcome, samples: usize, study: &Study) -> String {
     let (level, edges) = (outcome.level, outcome.information.len());
     let leaders = GeneScores::mean(&outcome.all_scores(level)).ranked().into_iter().take(3).collect::<Vec<_>>();
     let (leaders, at_level) = (study.gene_names(&leaders).join(", "), format!("at the {} level", level.name()));
     match &outcome.phenotypes[..] {
         [only] => {
-            let place =
-                format!("{} ({} of {} samples)", only.group.name, only.group.samples.len(), study.samples.len());
+            let place = format!("{} ({} of {} samples)", only.group.name, only.group.samples.len(), samples);
             match outcome.call_counts(only, level) {
                 [0, 0] => format!("No edge is called {at_level} in {place}, of {edges} tested."),
                 [losses, gains] => format!(
@@ -123,7 +133,7 @@ fn summary(outcome: &Outcome, study: &Study) -> String {
     }
 }
 
-fn methods(outcome: &Outcome, settings: &Settings, study: &Study) -> String {
+fn methods(outcome: &Outcome, settings: &Settings, samples: usize) -> String {
     let (tested, edges) = (&outcome.tested, outcome.information.len());
     let sizes = outcome.phenotypes.iter().map(|one| format!("{} ({})", one.group.name, one.group.samples.len()));
     let mut text = format!(
@@ -134,7 +144,7 @@ fn methods(outcome: &Outcome, settings: &Settings, study: &Study) -> String {
          losses among their own and their modulated edges. Differential expression is Welch's t-test against {}.",
         tested.genes().count(),
         tested.modulations.len(),
-        study.samples.len(),
+        samples,
         sizes.collect::<Vec<_>>().join(", "),
         Anchor::DRAWS,
         Anchor::MOST,
@@ -151,8 +161,8 @@ fn methods(outcome: &Outcome, settings: &Settings, study: &Study) -> String {
     text
 }
 
-fn cautions(outcome: &Outcome, settings: &Settings, study: &Study) -> Vec<String> {
-    let (tested, phenotypes, samples) = (&outcome.tested, &outcome.phenotypes, study.samples.len());
+fn cautions(outcome: &Outcome, settings: &Settings, samples: usize, study: &Study) -> Vec<String> {
+    let (tested, phenotypes) = (&outcome.tested, &outcome.phenotypes);
     let mut cautions = Vec::new();
     let silent: Vec<_> = phenotypes.iter().filter(|one| outcome.call_counts(one, outcome.level) == [0, 0]).collect();
     match silent[..] {
@@ -182,7 +192,7 @@ fn cautions(outcome: &Outcome, settings: &Settings, study: &Study) -> Vec<String
     }
     let skipped = settings.group.levels().len() - phenotypes.len();
     if phenotypes.len() > 1 && skipped > 0 {
-        cautions.push(format!("{skipped} phenotypes are too small or too large to test; they stay in the background."));
+        cautions.push(format!("{skipped} phenotypes are too small or too large to test, or cannot be told from their cohort; they stay in the background."));
     }
     let untested = study.genes.len() - tested.genes().count();
     if untested > 0 {

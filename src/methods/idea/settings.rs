@@ -3,9 +3,9 @@
 use super::score::Level;
 use crate::{
     Result,
-    contract::{Field, Form, Group, Offer, field, tumour_level},
+    contract::{Field, Form, Offer, Sampling, any_units, check_units, field, names_a_contrast, nested, tumour_level},
     fail, settings,
-    study::{Attribute, Pick, Study, fold, interactome::Interactome},
+    study::{Attribute, Design, Group, Pick, Study, Tissue, fold, interactome::Interactome},
 };
 
 const MIN_PHENOTYPE: usize = 3;
@@ -32,6 +32,9 @@ settings! {
             .optional()
             .default("")
             .advanced(),
+        sampling: Sampling = nested(),
+        /// Compares a cohort with the others even though their values seem to be in different units.
+        any_units: bool = any_units(),
         /// Random phenotypes of the same size give the reference line; 0 skips them, and most of the work.
         random_phenotypes: usize = field::count("Random phenotypes", 0..=1000).default(20).advanced(),
         /// Edges of less confidence are left out, if the network gives any.
@@ -47,18 +50,19 @@ fn testable_tumours<'a>(study: &Study, column: &'a Attribute) -> Option<&'a str>
     tumour_level(study, column).filter(|level| can_be_tested(column.samples_with(level).len(), study))
 }
 
-/// By default a column whose name suggests phenotypes, or else tumour and normal, or else the first with three
-/// testable groups, or with two.
+/// By default a column whose name says that it holds phenotypes, or else tumour and normal. No other is assumed.
 pub fn phenotype_column() -> Field<Attribute> {
     field::column("Phenotypes from", Attribute::is_category).default_from(|form| {
         let study = &form.scope.study;
-        let merit = |column: &Attribute| {
-            let groups = column.levels().iter().filter(|level| can_be_tested(level.1, study)).count();
-            let is_named = ["phenotype", "subtype", "diagnosis"].iter().any(|word| fold(&column.name).contains(word));
-            std::cmp::Reverse((groups > 0 && is_named, testable_tumours(study, column).is_some(), groups.min(3)))
+        let columns = || study.clinical.attributes.iter().filter(|column| column.is_category());
+        let has_groups = |column: &&Attribute| column.levels().iter().any(|(_, size)| can_be_tested(*size, study));
+        let names_phenotypes = |column: &&Attribute| {
+            ["phenotype", "subtype", "diagnosis"].iter().any(|word| fold(&column.name).contains(word))
         };
-        let columns = study.clinical.attributes.iter().filter(|column| column.is_category());
-        columns.min_by_key(|column| merit(column)).map(|column| column.name.clone())
+        let found = (columns().filter(names_phenotypes).find(has_groups))
+            .or_else(|| columns().find(|column| testable_tumours(study, column).is_some()))
+            .or_else(|| columns().filter(|column| names_a_contrast(column)).find(has_groups));
+        found.map(|column| column.name.clone())
     })
 }
 
@@ -100,4 +104,58 @@ fn chosen_phenotypes(offer: usize, form: &Form) -> Result<Vec<Group>> {
         );
     }
     Ok(groups)
+}
+
+impl Settings {
+    /// The design, and those of its groups that are tested against the rest.
+    pub fn design(&self, study: &Study) -> Result<(Design, Vec<Group>)> {
+        let level = |(name, _): (&str, usize)| Group { name: name.into(), samples: self.group.samples_with(name) };
+        let mut groups: Vec<Group> = self.group.levels().into_iter().map(level).collect();
+        // Normal tissue without a value, such as a stage, is no phenotype of its own.
+        let is_background = |&sample: &usize| {
+            self.group.values[sample].is_none() && (!study.is_normal[sample] || self.sampling.tissue != Tissue::Tumour)
+        };
+        let samples = (0..study.samples.len()).filter(is_background).collect();
+        groups.push(Group { name: format!("no {}", self.group.name), samples });
+        let mut design = self.sampling.design(study, groups)?;
+
+        let is_chosen = |group: &&Group| self.case.iter().any(|case| case.name == group.name);
+        let mut phenotypes: Vec<Group> = design.groups.iter().filter(is_chosen).cloned().collect();
+        if let [only] = &phenotypes[..] {
+            design.groups = vec![only.clone(), rest(only, &design.samples())];
+            if self.sampling.per_patient {
+                design.keep_one_per_patient(study, |_| true);
+            }
+            design.keep_shared_strata()?;
+            phenotypes = vec![design.case().clone()];
+        }
+        design.groups.retain(|group| !group.samples.is_empty());
+
+        let mut objections = Vec::new();
+        phenotypes
+            .retain(|phenotype| self.check(phenotype, &design, study).map_err(|why| objections.push(why)).is_ok());
+        if phenotypes.is_empty() {
+            return Err(objections.swap_remove(0));
+        }
+        Ok((design, phenotypes))
+    }
+
+    fn check(&self, phenotype: &Group, design: &Design, study: &Study) -> Result<()> {
+        let size = phenotype.samples.len();
+        if size < MIN_PHENOTYPE || size + MIN_BACKGROUND > design.samples().len() {
+            fail!(
+                "IDEA needs {MIN_PHENOTYPE} samples in a phenotype and {MIN_BACKGROUND} outside it. Choose another grouping, or \
+                 add samples. {}",
+                design.describe(study)
+            );
+        }
+        design.check_is_separable(phenotype)?;
+        if self.any_units { Ok(()) } else { check_units(design, study, phenotype) }
+    }
+}
+
+/// Those of the samples that are not in a group.
+pub fn rest(group: &Group, samples: &[usize]) -> Group {
+    let samples = samples.iter().copied().filter(|sample| group.samples.binary_search(sample).is_err()).collect();
+    Group { name: "all other samples".into(), samples }
 }

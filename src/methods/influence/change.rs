@@ -6,7 +6,7 @@ use super::cohorts::{Cohort, Setup};
 use crate::{
     Result,
     contract::field,
-    error, fail,
+    error,
     job::wire::packed,
     numeric::{rank::median, vector::Moments},
     settings,
@@ -18,8 +18,6 @@ const MIN_CONTROLS_FOR_SPREAD: usize = 5;
 
 settings! {
     pub struct Measure {
-        /// Compares each case with the same patient's control sample, and not with the mean of the controls.
-        paired: bool = field::switch("Against the patient's own normal"),
         /// By default the log ratio is divided by the gene's spread, given five controls or more.
         change: Option<bool> = field::choice("Change", &[
             ("auto", "Scaled, given five controls", None),
@@ -57,32 +55,20 @@ pub struct Contrast {
 }
 
 impl Contrast {
-    pub fn new(measure: &Measure, setup: &mut Setup, study: &Study) -> Result<Self> {
+    pub fn new(measure: &Measure, setup: &Setup, study: &Study) -> Result<Self> {
         let fewest = setup.cohorts.iter().map(|cohort| cohort.controls.len()).min().unwrap_or(0);
         let is_scaled = measure.change.unwrap_or(fewest >= MIN_CONTROLS_FOR_SPREAD);
         if is_scaled && fewest < 2 {
             let problem = error!("A single control gives no spread to scale by. Choose the log ratio.");
             return Err(problem.remedy("change", "ratio"));
         }
-        let (mut patients, mut unpaired) = (Vec::new(), 0);
-        for (index, Cohort { name, cases, controls }) in setup.cohorts.iter_mut().enumerate() {
+        let mut patients = Vec::new();
+        for (index, Cohort { cases, .. }) in setup.cohorts.iter().enumerate() {
             let own = |sample: usize| -> Vec<usize> {
-                let is_own = |&other: &usize| measure.paired && study.patients[other] == study.patients[sample];
-                controls.iter().copied().filter(is_own).collect()
+                let is_own = |&other: &usize| setup.design.is_paired && study.patients[other] == study.patients[sample];
+                setup.design.control().samples.iter().copied().filter(is_own).collect()
             };
-            let before = cases.len();
-            cases.retain(|&sample| !measure.paired || !own(sample).is_empty());
-            if cases.is_empty() {
-                fail!(
-                    "No case in \"{name}\" has a control from the same patient. Add a column \"patient\" to the clinical \
-                     table, or compare with the mean of the controls."
-                );
-            }
-            unpaired += before - cases.len();
             patients.extend(cases.iter().map(|&sample| Patient { sample, cohort: index, own: own(sample) }));
-        }
-        if unpaired > 0 {
-            setup.cautions.push(format!("{unpaired} cases were left out: they have no control of their own."));
         }
         let reference = |cohort: &Cohort| Reference::new(study, &setup.genes, &cohort.controls, is_scaled);
         let cohort_names = setup.cohorts.iter().map(|cohort| cohort.name.clone()).collect();

@@ -9,7 +9,7 @@ use crate::{
     fail,
     numeric::random::Random,
     settings,
-    study::{Attribute, Network, Pick, Study},
+    study::{Attribute, Design, Network, Pick, Study},
 };
 
 /// A cohort with fewer controls of its own is compared with all controls.
@@ -47,6 +47,7 @@ pub struct Setup {
     /// The study's gene at each node, in rising order.
     pub genes: Vec<usize>,
     pub cohorts: Vec<Cohort>,
+    pub design: Design,
     pub cautions: Vec<String>,
 }
 
@@ -56,9 +57,10 @@ impl Inputs {
         if self.confidence > 0.0 && network.confidences.is_empty() {
             fail!("This network gives no confidences. Set the confidence cut to 0, or give a network that has them.");
         }
+        let mut design = self.groups.design(study)?;
         let (topology, genes) = Topology::in_study(&network, study, self.confidence as f32)?;
         let mut cautions = Vec::from_iter(few_shared(&network, study));
-        let mut cohorts = self.named_cohorts(&mut cautions)?;
+        let mut cohorts = self.named_cohorts(&mut design)?;
         if self.halves {
             cohorts = halve(&cohorts, study, seed)?;
         }
@@ -68,11 +70,16 @@ impl Inputs {
         if (0..cohorts.len()).any(shares_controls) {
             cautions.push("Cohorts share their controls, so any quirk of those controls inflates the overlap.".into());
         }
-        Ok(Setup { topology, genes, cohorts, cautions })
+        Ok(Setup { topology, genes, cohorts, design, cautions })
     }
 
-    fn named_cohorts(&self, cautions: &mut Vec<String>) -> Result<Vec<Cohort>> {
-        let Groups { case, control, .. } = &self.groups;
+    fn named_cohorts(&self, design: &mut Design) -> Result<Vec<Cohort>> {
+        if let Some(column) = &self.cohorts {
+            let cases = design.case().samples.clone();
+            let lacks_cohort = |sample: usize| column.values[sample].is_none() && cases.binary_search(&sample).is_ok();
+            design.leave_out(&format!("no {}", column.name), lacks_cohort);
+        }
+        let (case, control) = (design.case(), design.control());
         let Some(column) = &self.cohorts else {
             let (name, cases, controls) = (case.name.clone(), case.samples.clone(), control.samples.clone());
             return Ok(vec![Cohort { name, cases, controls }]);
@@ -85,14 +92,15 @@ impl Inputs {
             let (name, count) = (&column.name, cases.len());
             fail!("\"{name}\" sorts the cases into {count} cohorts. Choose a column that makes 1 to {MAX_COHORTS}.");
         }
-        let left_out = case.samples.len() - cases.values().map(Vec::len).sum::<usize>();
-        if left_out > 0 {
-            cautions.push(format!("{left_out} cases were left out: they have no value in \"{}\".", column.name));
-        }
         let cohort = |(name, cases): (&String, Vec<usize>)| {
             let mut own = control.samples.clone();
             own.retain(|&sample| column.values[sample].as_ref() == Some(name));
-            let controls = if own.len() >= MIN_OWN_CONTROLS { own } else { control.samples.clone() };
+            // Another stratum's controls would differ for that reason alone.
+            let controls = if own.len() >= MIN_OWN_CONTROLS || design.strata.columns.contains(&column.name) {
+                own
+            } else {
+                control.samples.clone()
+            };
             Cohort { name: name.clone(), cases, controls }
         };
         Ok(cases.into_iter().map(cohort).collect())
@@ -100,7 +108,7 @@ impl Inputs {
 
     /// For a methods section.
     pub fn describe(&self, setup: &Setup) -> String {
-        let Groups { case, control, .. } = &self.groups;
+        let (case, control) = (setup.design.case(), setup.design.control());
         let sizes = |cohort: &Cohort| format!("{} against {}", cohort.cases.len(), cohort.controls.len());
         let samples = match &setup.cohorts[..] {
             [only] => sizes(only),

@@ -41,10 +41,14 @@ impl Tally {
         self.sums[column] / self.counts[column].max(1) as f64
     }
 
-    /// The nodes whose influence of one order shows in more than half of the patients.
-    pub fn consistent(&self) -> BTreeSet<usize> {
-        let columns = (0..self.counts.len()).filter(|&column| 2 * self.counts[column] > self.patients);
-        columns.map(|column| column % (self.counts.len() / 2)).collect()
+    /// The columns that have influence in more than half of the patients, in rising order.
+    pub fn recurring(&self) -> Vec<usize> {
+        (0..self.counts.len()).filter(|&column| 2 * self.counts[column] > self.patients).collect()
+    }
+
+    /// Their nodes.
+    pub fn recurring_nodes(&self) -> BTreeSet<usize> {
+        self.recurring().into_iter().map(|column| column % (self.counts.len() / 2)).collect()
     }
 }
 
@@ -127,7 +131,7 @@ impl Control {
         let round = |fits: &[Fit]| {
             let list = |cohort: usize| {
                 let own = fits.iter().zip(patients).filter(|pair| outcome.contrast.patients[*pair.1].cohort == cohort);
-                outcome.as_groups(Tally::new(own.map(|pair| pair.0), outcome.genes.len()).consistent())
+                outcome.as_groups(Tally::new(own.map(|pair| pair.0), outcome.genes.len()).recurring_nodes())
             };
             let lists: Vec<BTreeSet<usize>> = (0..cohorts).map(list).collect();
             let shared: usize = pairs(cohorts).map(|(a, b)| lists[a].intersection(&lists[b]).count()).sum();
@@ -150,7 +154,11 @@ impl Control {
             .text("labels", "One shuffle is used for all patients", (0..self.rounds.len()).map(label))
             .numbers("genes_per_patient", "The median; twins count once", all().map(|round| round.median_genes))
             .numbers("explained", "Median share of changes explained", all().map(|round| round.median_explained))
-            .numbers("consistent", "Consistent genes in a cohort, on average", all().map(|round| round.consistent));
+            .numbers(
+                "consistent",
+                "Genes in over half of a cohort, on average, before any test",
+                all().map(|round| round.consistent),
+            );
         if self.rounds[0].shared.is_nan() {
             return table;
         }

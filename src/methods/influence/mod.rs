@@ -2,6 +2,7 @@
 //! patient's changes in expression.
 
 pub mod baselines;
+mod chance;
 mod change;
 mod cohorts;
 mod consistency;
@@ -23,8 +24,10 @@ use crate::contract::Catalogue;
 const CITATION: &str = "Goldenberg et al., Bioinformatics, 2011";
 
 pub fn register(catalogue: &mut Catalogue) {
-    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_analysis(run::INFO, run::run).ranks_genes = true;
     catalogue.add_task::<fit::FitPatients>();
+    catalogue.add_task::<chance::SumSquares>();
+    catalogue.add_task::<chance::ShuffleControls>();
     views::register(catalogue);
     pinnacle::register(catalogue);
     simulation::register(catalogue);

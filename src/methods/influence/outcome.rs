@@ -11,7 +11,7 @@ use super::{
     fit::Fit,
     topology::Topology,
 };
-use crate::{job::wire::packed, numeric::rank::descending, study::Study};
+use crate::{job::wire::packed, numeric::rank::descending, stats::tails::LnP, study::Study};
 
 const TWINS_NAMED: usize = 12;
 
@@ -28,6 +28,9 @@ pub struct Outcome {
     #[serde(with = "packed")]
     pub changes: Vec<f32>,
     pub fits: Vec<Fit>,
+    /// For each cohort, the test of each recurring column against chance in the controls; empty if none was made.
+    #[serde(default)]
+    pub adjusted_p: Vec<BTreeMap<usize, LnP>>,
 }
 
 /// Twins have the same first neighbours or, failing that, the same second neighbours.
@@ -76,7 +79,13 @@ impl Outcome {
 
     /// Each cohort's consistent nodes.
     pub fn consistent(&self) -> Vec<BTreeSet<usize>> {
-        (0..self.contrast.cohort_names.len()).map(|cohort| self.tally(cohort).consistent()).collect()
+        let consistent = |cohort: usize| match self.adjusted_p.get(cohort) {
+            Some(tests) => {
+                tests.iter().filter(|(_, p)| p.is_below(0.05)).map(|(column, _)| column % self.genes.len()).collect()
+            }
+            None => self.tally(cohort).recurring_nodes(),
+        };
+        (0..self.contrast.cohort_names.len()).map(consistent).collect()
     }
 
     /// The same, with twins counted once.

@@ -6,6 +6,7 @@ use ndarray::{Array2, ArrayView1};
 
 use super::{
     CITATION, baselines,
+    chance::Network,
     change::{Contrast, Measure},
     cohorts::{Inputs, Setup},
     consistency::{Control, Listed, control_patients, overlap_table},
@@ -21,7 +22,7 @@ use crate::{
         vector::{add_scaled, row},
     },
     settings,
-    study::{Findings, Ranking, ScoreKind, Study, rounded},
+    study::{Findings, Kept, Ranking, ScoreKind, Study, rounded},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -31,7 +32,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "cases, controls and a network",
     citation: CITATION,
     purpose: Purpose::Discover,
-    revision: 2,
+    revision: 3,
 };
 
 settings! {
@@ -46,14 +47,24 @@ settings! {
         selection: Selection = nested(),
         /// Penalises all columns alike, which brings out second-order influence and takes several times as long.
         standardise: bool = field::switch("Standardise columns").advanced(),
+        /// All cases are measured against the same controls, whose chance quirks therefore recur in every patient.
+        consistency: bool = field::choice("A consistent gene", &[
+            ("tested", "Recurs, and beyond the controls' own error", true),
+            ("share", "Recurs in over half, as in the paper", false),
+        ]).advanced(),
         /// Each shuffle of the gene labels refits up to 24 patients of each cohort, as a control; 0 skips it.
         shuffles: usize = field::count("Shuffles", 0..=1000).default(5).advanced(),
     }
 }
 
-pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> Result<Findings> {
-    let mut setup = settings.inputs.set_up(&study, seed)?;
-    let contrast = Contrast::new(&settings.measure, &mut setup, &study)?;
+pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
+    let Context { study: unadjusted, seed, job, is_ranking_only, .. } = context;
+    if is_ranking_only {
+        (settings.shuffles, settings.consistency) = (0, false);
+    }
+    let mut setup = settings.inputs.set_up(&unadjusted, seed)?;
+    let study = setup.design.adjusted(&unadjusted, Kept::GroupsAndSpreads);
+    let contrast = Contrast::new(&settings.measure, &setup, &study)?;
     let matrix =
         Matrix::new(&setup.topology, settings.model, Scaling { by_degree: true, standardised: settings.standardise })?;
     let changes = Arc::new(all_changes(&contrast, &mut setup, &study));
@@ -65,13 +76,19 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
         (0..settings.shuffles).flat_map(|shuffle| refitted.iter().map(move |&patient| (patient, Some(shuffle))));
     let patients = everyone.iter().map(|&patient| (patient, None)).chain(shuffled).collect();
     let selection = settings.selection.clone();
-    let task =
-        FitPatients { matrix: job.share(matrix), changes: job.share(changes.clone()), selection, patients, seed };
-    let mut fits = task.all(&job, "Fitting patients", 1.0).await;
+    let matrix = Arc::new(matrix);
+    let task = FitPatients {
+        matrix: job.share(matrix.clone()),
+        changes: job.share(changes.clone()),
+        selection,
+        patients,
+        seed,
+    };
+    let mut fits = task.all(&job, "Fitting patients", 0.95).await;
     let shuffled = fits.split_off(everyone.len());
 
     let (topology, genes) = (setup.topology.clone(), setup.genes.clone());
-    let outcome = Outcome {
+    let mut outcome = Outcome {
         model: settings.model,
         topology,
         genes,
@@ -79,14 +96,22 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
         contrast,
         changes: mean_change(&changes, &everyone),
         fits,
+        adjusted_p: Vec::new(),
     };
+    if settings.consistency {
+        let network = Network { matrix: &matrix, shared: task.matrix };
+        outcome.adjusted_p = network.test(&job.portion(0.05), &outcome, &setup, &unadjusted, seed).await;
+    }
     let mut findings = Findings::new(summary(&outcome), methods(&settings, &setup, &outcome));
     findings.cautions = [setup.cautions.clone(), cautions(&outcome)].concat();
+    findings.design = Some(setup.design.clone());
     add_genes(&mut findings, &outcome, &study);
     add_rivals(&mut findings, &outcome, &setup, &changes, &study);
     if !shuffled.is_empty() {
         let control = Control::new(&outcome, &refitted, &shuffled);
-        findings.cautions.extend(control.caution());
+        findings
+            .cautions
+            .extend(control.caution().filter(|_| outcome.consistent().iter().any(|genes| !genes.is_empty())));
         findings.tables.push(control.table());
         findings.methods += &format!(
             " As a control, {} patients were refitted under {} shuffles of the gene labels.",
@@ -184,7 +209,14 @@ fn summary(outcome: &Outcome) -> String {
         1 => format!("Consistent in over half of them: {counts}."),
         cohorts => format!("Consistent in over half of a cohort: {counts}; in all {cohorts} cohorts: {in_all}."),
     };
-    format!("The {patients} patients have a median of {size} genes of influence, out of {genes}. {consistent}")
+    let recurring = (0..lists.len()).map(|cohort| outcome.as_groups(outcome.tally(cohort).recurring_nodes()).len());
+    let doubtful = match recurring.sum::<usize>() - lists.iter().map(BTreeSet::len).sum::<usize>() {
+        0 => String::new(),
+        count => format!(" Another {count} recur as often, but chance in the controls could make them so."),
+    };
+    format!(
+        "The {patients} patients have a median of {size} genes of influence, out of {genes}. {consistent}{doubtful}"
+    )
 }
 
 fn cautions(outcome: &Outcome) -> Vec<String> {
@@ -202,15 +234,23 @@ fn cautions(outcome: &Outcome) -> Vec<String> {
 
 fn methods(settings: &Settings, setup: &Setup, outcome: &Outcome) -> String {
     let reach = if settings.model == Model::Ego { "first- and second-neighbour matrices" } else { "adjacency matrix" };
+    let tested = match settings.consistency {
+        true => {
+            " A gene was consistent if it had influence in over half of a cohort, and its neighbours differed between cases and \
+                 controls by more than any gene's did in 95% of the shuffles of those labels."
+        }
+        false => "",
+    };
     let standardised = if settings.standardise { " with standardised columns" } else { "" };
     format!(
-        "{}, as reconstructed from the paper's prose, compared {}. A gene's change was {}. Each patient's changes were \
+        "{}, as reconstructed from the paper's prose, compared {}.{} A gene's change was {}. Each patient's changes were \
          regressed on the degree-normalised {reach}{standardised} by the elastic net. {} \
-         Genes with the same neighbours shared their influence and were counted once. The \
+         Genes with the same neighbours shared their influence and were counted once.{tested} The \
          baselines were Welch's t-test, degree, and a random walk that restarts with probability {} at genes drawn by \
          the size of their mean change.",
         settings.model.name(),
         settings.inputs.describe(setup),
+        setup.design.describe_adjustment(),
         outcome.contrast.describe(),
         settings.selection.describe(),
         baselines::RESTART,

@@ -10,7 +10,10 @@ use super::{
     fit::Fit,
     outcome::{Outcome, mean_over, most_changed},
 };
-use crate::study::{Module, Modules, Scores, Study, Table};
+use crate::{
+    stats::tails::LnP,
+    study::{Module, Modules, Scores, Study, Table},
+};
 
 /// The top genes become modules, each with its most changed neighbours.
 const MODULE_COUNT: usize = 100;
@@ -31,7 +34,7 @@ impl Outcome {
             .numbers("score", "Share of patients in whom the gene has influence of either order", shares)
             .counts(
                 "consistent",
-                "Cohorts in which its influence of one order shows in over half of the patients",
+                "Cohorts in which its influence of one order shows in over half of the patients, beyond chance in the controls",
                 counts,
             );
         for (order, name) in ["first", "second"].into_iter().enumerate().take(self.model.orders()) {
@@ -43,6 +46,17 @@ impl Outcome {
                 .numbers(&format!("mean_{name}"), mean, columns().map(|column| tally.mean(column)));
         }
         table = self.add_surroundings(table, nodes, &self.changes, study);
+        if !self.adjusted_p.is_empty() {
+            let least_p = |&node: &usize| {
+                let tests = self
+                    .adjusted_p
+                    .iter()
+                    .flat_map(|tests| [node, self.genes.len() + node].map(|column| tests.get(&column)));
+                tests.flatten().copied().reduce(|a, b| if b < a { b } else { a }).unwrap_or(LnP::MISSING)
+            };
+            let help = "For a gene that recurs: whether its neighbours differ from the controls', corrected for all genes and cohorts";
+            table = table.probabilities("adjusted_p", help, nodes.iter().map(least_p));
+        }
         match &self.contrast.patients[..] {
             // The means over patients are then one patient's own values.
             [only] => of_sample(table, only.sample),

@@ -2,38 +2,35 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis, concatenate};
 
-use super::data::Data;
+use super::{calling::EdgeRule, data::Data};
 use crate::{
     Result,
-    contract::{Cohort, Group, field, nested},
-    error, fail,
+    contract::{Cohort, Scope, field, nested},
+    fail,
     numeric::{
         random::Random,
-        vector::{row, row_mut},
+        vector::{row, standardise_rows},
     },
     settings,
-    study::{Attribute, GeneList, Pick, Study},
-    validate::survival::patients::cohort_column,
+    study::{Design, GeneList, Kept, Pick, Study},
 };
 
-/// With fewer samples, a gene of pure noise gets a false edge one time in ten or twenty.
+/// With fewer samples, hardly an edge can be told from chance.
 const MIN_SAMPLES: usize = 40;
 const AMPLE_SAMPLES: usize = 100;
-/// Fewer samples than this give no usable mean and spread.
-const MIN_STACKED: usize = 5;
 
 settings! {
     pub struct Inputs {
         cohort: Cohort = nested(),
         /// The genes that may drive others.
         regulators: Pick<GeneList> = field::regulators(),
-        /// The clinical column that names several cohorts. Each gene is standardised within each before they are stacked.
-        stack: Option<Attribute> = field::column("Stack cohorts by", Attribute::is_category)
-            .default_from(cohort_column)
-            .optional()
-            .advanced(),
+        /// The authors' cutoff takes Z at its word, and so lets through false edges, above all in few samples.
+        edge_rule: EdgeRule = field::choice("Edges are called", &[
+            ("shuffled", "At 5% false, measured on shuffled genes", EdgeRule::Shuffled),
+            ("vbsr", "At Bonferroni's level, as in vbsr", EdgeRule::Nominal),
+        ]).advanced(),
         /// For a quick look, explain only this many genes: a random sample that is the same for every seed.
         targets: Option<usize> = field::count("Target genes", 1..=1_000_000).optional().advanced(),
     }
@@ -43,8 +40,9 @@ pub struct Prepared {
     pub data: Arc<Data>,
     /// The study's gene for each row of the data.
     pub genes: Vec<usize>,
-    /// The samples of each stacked cohort.
-    pub cohorts: Vec<Vec<usize>>,
+    pub design: Design,
+    /// Regulators that were left out as copies of another, each with the place of that among the data's regulators.
+    pub twins: Vec<(usize, usize)>,
     /// Such as "513 tumour samples".
     pub samples: String,
     pub cautions: Vec<String>,
@@ -52,38 +50,39 @@ pub struct Prepared {
 
 impl Inputs {
     pub fn prepare(&self, study: &Study, seed: u64) -> Result<Prepared> {
-        let (group, mut cautions) = (self.cohort.samples(study), Vec::new());
-        let cohorts = self.split(&group, &mut cautions)?;
-        let count: usize = cohorts.iter().map(Vec::len).sum();
-        let samples = match group.name.as_str() {
-            "all" => format!("{count} samples"),
-            name => format!("{count} {name} samples"),
-        };
+        let (design, mut cautions) = (self.cohort.design(study)?, Vec::new());
+        let (samples, count) = (design.groups[0].counted(), design.samples().len());
         if count < MIN_SAMPLES {
             fail!(
                 "Too few samples: there are {samples}, and SPARROW needs {MIN_SAMPLES}. Choose a larger group, or \
                  add another cohort's matrix to stack them."
             );
         } else if count < AMPLE_SAMPLES {
-            cautions
-                .push(format!("With only {count} samples, just the strongest edges can be found, and more are false."));
+            cautions.push(format!("With only {count} samples, just the strongest edges can be found."));
         }
-
-        let usable = study.usable_genes(&cohorts.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        let adjusted = design.adjusted(study, Kept::Nothing);
+        let usable = design.varying(&adjusted, design.genes_of_every_stratum(study));
         if usable.len() < study.genes.len() {
-            let (dropped, place) =
-                (study.genes.len() - usable.len(), if cohorts.len() > 1 { " in a cohort" } else { "" });
-            cautions.push(format!("{dropped} genes were left out: constant, or over 20% missing{place}."));
+            let dropped = study.genes.len() - usable.len();
+            cautions
+                .push(format!("{dropped} genes were left out: constant, often missing, or expressed in few samples."));
         }
         let list = self.regulators.load()?;
-        let mut values = stacked(study, &usable, &cohorts);
-        let genes = without_copies(study, &usable, &values, &list, &mut cautions);
-        if genes.len() < usable.len() {
+        let mut values = adjusted.standardised(&usable, &design.samples());
+        let copies = copies(study, &usable, &values, &list);
+        let genes: Vec<usize> = usable.into_iter().filter(|gene| !copies.contains_key(gene)).collect();
+        if !copies.is_empty() {
+            cautions.push(copies_caution(&copies, study));
             // Two large matrices might not fit.
             drop(values);
-            values = stacked(study, &genes, &cohorts);
+            values = adjusted.standardised(&genes, &design.samples());
         }
         let regulators = list.as_regulators(study, &genes)?;
+        let twin = |(&copy, original): (&usize, &usize)| {
+            let place = regulators.iter().position(|&row| genes[row] == *original)?;
+            list.contains(&study.genes[copy]).then_some((copy, place))
+        };
+        let twins = copies.iter().filter_map(twin).collect();
         let targets = Random::new(0, "sparrow targets", 0).subset(genes.len(), self.targets.unwrap_or(genes.len()));
         if targets.len() < genes.len() {
             let (some, all) = (targets.len(), genes.len());
@@ -92,29 +91,9 @@ impl Inputs {
             ));
         }
         let level = 0.05 / (regulators.len() as f64 * genes.len() as f64);
-        let data = Arc::new(Data { values, regulators, targets, level, seed });
-        Ok(Prepared { data, genes, cohorts, samples, cautions })
-    }
-
-    fn split(&self, group: &Group, cautions: &mut Vec<String>) -> Result<Vec<Vec<usize>>> {
-        let Some(column) = &self.stack else { return Ok(vec![group.samples.clone()]) };
-        let mut cohorts = BTreeMap::<Option<&String>, Vec<usize>>::new();
-        group.samples.iter().for_each(|&at| cohorts.entry(column.values[at].as_ref()).or_default().push(at));
-        if let Some(unnamed) = cohorts.remove(&None) {
-            cautions.push(format!("{} samples without a value in \"{}\" were left out.", unnamed.len(), column.name));
-        }
-        if let Some((Some(name), few)) = cohorts.iter().find(|cohort| cohort.1.len() < MIN_STACKED) {
-            let problem = error!(
-                "Too few samples: the cohort \"{name}\" has {}, and {MIN_STACKED} are needed to standardise it. Leave \
-                 it out, or empty \"Stack cohorts by\".",
-                few.len()
-            );
-            return Err(problem.remedy("subset", "").remedy("stack", ""));
-        }
-        // By their first samples, so that the cohorts' names play no part.
-        let mut cohorts: Vec<Vec<usize>> = cohorts.into_values().collect();
-        cohorts.sort();
-        Ok(cohorts)
+        let nuisance = design.nuisance(study, &design.samples());
+        let data = Arc::new(Data { values, regulators, targets, level, seed, nuisance });
+        Ok(Prepared { data, genes, design, twins, samples, cautions })
     }
 }
 
@@ -124,14 +103,20 @@ impl Prepared {
         rows.iter().map(|&row| self.genes[row]).collect()
     }
 
-    pub fn methods(&self) -> String {
-        let within = match self.cohorts.len() {
-            1 => String::new(),
-            count => format!(" within each of {count} cohorts, which were then stacked"),
+    /// The genes of some regulators, given by their places, with those places. Each is followed by its twins.
+    pub fn with_twins(&self, regulators: &[usize]) -> (Vec<usize>, Vec<usize>) {
+        let family = |&place: &usize| {
+            let twins = self.twins.iter().copied().filter(move |&(_, original)| original == place);
+            [(self.genes[self.data.regulators[place]], place)].into_iter().chain(twins)
         };
+        regulators.iter().flat_map(family).unzip()
+    }
+
+    pub fn methods(&self) -> String {
         format!(
-            "Genes were standardised over {}{within}. {} of {} genes were taken as targets of {} candidate regulators.",
+            "Genes were standardised over {}.{} {} of {} genes were taken as targets of {} candidate regulators.",
             self.samples,
+            self.design.describe_adjustment(),
             self.data.targets.len(),
             self.genes.len(),
             self.data.regulators.len()
@@ -139,45 +124,40 @@ impl Prepared {
     }
 }
 
-/// The genes standardised within each cohort, with the cohorts side by side.
-pub fn stacked(study: &Study, genes: &[usize], cohorts: &[Vec<usize>]) -> Array2<f32> {
-    let (mut values, mut first) = (Array2::zeros((genes.len(), cohorts.iter().map(Vec::len).sum())), 0);
-    for samples in cohorts {
-        for (at, &gene) in genes.iter().enumerate() {
-            row_mut(&mut values, at)[first..][..samples.len()]
-                .copy_from_slice(row(&study.standardised(&[gene], samples), 0));
-        }
-        first += samples.len();
-    }
-    values
+/// For a view: the genes as the fit had them, standardised within each of its cohorts, with those side by side.
+pub fn stacked(scope: &Scope, genes: &[usize], cohorts: &[Vec<usize>]) -> Array2<f32> {
+    let standardised = |samples: &Vec<usize>| {
+        let mut values = scope.findings.expression(&scope.study, genes, samples);
+        standardise_rows(&mut values);
+        values
+    };
+    let parts: Vec<Array2<f32>> = cohorts.iter().map(standardised).collect();
+    let views: Vec<_> = parts.iter().map(|part| part.view()).collect();
+    concatenate(Axis(1), &views).expect("all have the same genes").as_standard_layout().into_owned()
 }
 
-/// Of genes with identical values keeps one, a regulator if possible: copies would share its edges out at random.
-fn without_copies(
-    study: &Study,
-    genes: &[usize],
-    values: &Array2<f32>,
-    regulators: &GeneList,
-    cautions: &mut Vec<String>,
-) -> Vec<usize> {
-    let name = |at: usize| &study.genes[genes[at]];
+/// Each gene with the very values of another, and that other: a regulator if possible. Fitted side by side, copies
+/// would share their edges out at random.
+fn copies(study: &Study, genes: &[usize], values: &Array2<f32>, regulators: &GeneList) -> BTreeMap<usize, usize> {
     let mut order: Vec<usize> = (0..genes.len()).collect();
-    order.sort_by_cached_key(|&at| !regulators.contains(name(at)));
-    let (mut originals, mut copies) = (BTreeMap::<&[u32], usize>::new(), Vec::new());
+    order.sort_by_cached_key(|&at| !regulators.contains(&study.genes[genes[at]]));
+    let (mut originals, mut copies) = (BTreeMap::<&[u32], usize>::new(), BTreeMap::new());
     for at in order {
         let original = *originals.entry(bytemuck::cast_slice(row(values, at))).or_insert(at);
-        copies.extend((original != at).then(|| format!("{}, a copy of {}", name(at), name(original))));
+        if original != at {
+            copies.insert(genes[at], genes[original]);
+        }
     }
-    if copies.is_empty() {
-        return genes.to_vec();
-    }
-    cautions.push(format!(
-        "Duplicated genes: {} with the very values of another were left out (such as {}). Remove the copies from the \
-         matrix to choose which name stays.",
+    copies
+}
+
+fn copies_caution(copies: &BTreeMap<usize, usize>, study: &Study) -> String {
+    let example =
+        |(&copy, &original): (&usize, &usize)| format!("{}, a copy of {}", study.genes[copy], study.genes[original]);
+    format!(
+        "Duplicated genes: {} have the very values of another (such as {}). Each was fitted once, and regulators that are \
+         copies share their score.",
         copies.len(),
-        copies[..copies.len().min(3)].join("; ")
-    ));
-    let mut kept: Vec<usize> = originals.into_values().map(|at| genes[at]).collect();
-    kept.sort_unstable();
-    kept
+        copies.iter().take(3).map(example).collect::<Vec<_>>().join("; ")
+    )
 }

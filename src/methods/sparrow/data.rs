@@ -3,7 +3,10 @@
 use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
-use crate::job::{block, block_count, wire};
+use crate::{
+    job::{block, block_count, wire},
+    stats::nuisance::Nuisance,
+};
 
 #[derive(Serialize, Deserialize)]
 pub struct Data {
@@ -17,6 +20,8 @@ pub struct Data {
     /// The p-value below which a pair is an edge.
     pub level: f64,
     pub seed: u64,
+    /// What was removed from the rows, and so must be from shuffled ones.
+    pub nuisance: Nuisance,
 }
 
 impl Data {

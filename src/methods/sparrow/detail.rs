@@ -10,13 +10,13 @@ use super::{
     stability::Stability,
 };
 use crate::{
-    stats::tails::normal_two_sided,
+    stats::tails::{LnP, normal_two_sided},
     study::{Module, Modules, Study, Table},
 };
 
 #[derive(Serialize, Deserialize)]
 pub struct Detail {
-    /// The samples of each stacked cohort.
+    /// The samples. Version 0.1.0 had a list for each cohort, and stored no design.
     pub cohorts: Vec<Vec<usize>>,
     /// Both are genes of the study, in rising order.
     pub regulators: Vec<usize>,
@@ -49,13 +49,22 @@ impl Detail {
         let column = |value: fn(&Edge) -> f64| edges.iter().map(move |own| value(&own.edge));
         table = table
             .numbers("z", "Model-averaged test statistic", column(|edge| edge.z))
-            .probabilities("p", "Two-sided, before correction", column(|edge| edge.z).map(normal_two_sided))
+            .probabilities(
+                "p",
+                "Nominal, as vbsr gives it; the fit inflates Z, so judge by q",
+                column(|edge| edge.z).map(normal_two_sided),
+            )
             .numbers(
                 "coefficient",
                 "Change in the target for one SD of the regulator, in SDs",
                 column(|edge| edge.coefficient),
             )
             .numbers("inclusion", "Probability that the regulator belongs in the model", column(|edge| edge.inclusion));
+        if edges.iter().all(|placed| placed.edge.q.is_some()) {
+            let q = column(|edge| edge.q.unwrap_or(f64::NAN)).map(LnP::of);
+            table =
+                table.probabilities("q", "Share of false edges among those as strong, measured on shuffled genes", q);
+        }
         match &self.stability {
             Some(Stability { recurrence, .. }) => {
                 let shares = edges.iter().map(|own| recurrence[own.index]);

@@ -54,6 +54,9 @@ pub struct Edge {
     pub z: f64,
     pub coefficient: f64,
     pub inclusion: f64,
+    /// The false discovery rate at which it is called, once that is measured.
+    #[serde(default)]
+    pub q: Option<f64>,
 }
 
 /// What was found for one target.
@@ -78,6 +81,7 @@ impl Explained {
             z,
             coefficient: posterior.coefficient(regulator),
             inclusion: posterior.inclusion(regulator),
+            q: None,
         };
         Self { edges: posterior.beyond(cutoff).into_iter().map(edge).collect(), noise, copy_of: None }
     }
@@ -88,19 +92,24 @@ impl Explained {
 pub struct Pass {
     pub route: Route,
     pub seed: u64,
-    is_shuffled: bool,
+    /// How many targets are shuffled, if they are.
+    shuffled: Option<usize>,
 }
 
 impl Pass {
     pub fn new(route: Route, seed: u64) -> Self {
-        Self { route, seed, is_shuffled: false }
+        Self { route, seed, shuffled: None }
     }
 
     /// The same fit of some targets after shuffling, whose edges can only be false.
     ///
     /// The cutoff promises 0.05 of those, but the fit's own choices shrink the noise and inflate Z.
-    pub fn shuffled(self) -> Self {
-        Self { is_shuffled: true, ..self }
+    pub fn shuffled(self, data: &Data) -> Self {
+        self.with_shuffled((data.targets.len() / 20).max(LEAST_SHUFFLED))
+    }
+
+    pub fn with_shuffled(self, targets: usize) -> Self {
+        Self { shuffled: Some(targets), ..self }
     }
 
     /// The time that it takes, relative to a pass by the fast route.
@@ -109,8 +118,7 @@ impl Pass {
     }
 
     fn target_count(self, data: &Data) -> usize {
-        let all = data.targets.len();
-        if self.is_shuffled { (all / 20).max(LEAST_SHUFFLED).min(all) } else { all }
+        self.shuffled.unwrap_or(usize::MAX).min(data.targets.len())
     }
 
     /// The rows of one of its tasks. Shuffled ones are spread over all targets: genes of a kind have like names, and
@@ -149,9 +157,11 @@ impl FitTargets {
     fn explain(&self, pass: Pass, genes: &[usize], worker: &Worker) -> Vec<Explained> {
         let data = worker.get(self.data);
         let mut values = data.rows(genes);
-        if pass.is_shuffled {
+        if pass.shuffled.is_some() {
             for (at, &gene) in genes.iter().enumerate() {
-                Random::new(pass.seed, "sparrow shuffle", gene).shuffle(row_mut(&mut values, at));
+                let target = row_mut(&mut values, at);
+                Random::new(pass.seed, "sparrow shuffle", gene).shuffle_within(target, &data.nuisance.strata);
+                data.nuisance.standardise(target);
             }
         }
         let width = data.regulators.len();
@@ -196,6 +206,12 @@ impl Wiring {
         let mut strengths = vec![0.0; data.regulators.len()];
         edges().for_each(|edge| strengths[edge.regulator] += edge.z * edge.z);
         Self { scores: data.count_edges(edges().map(|edge| edge.regulator)), strengths, targets }
+    }
+
+    /// The same without the edges that `keeps` refuses. It may change the others.
+    pub fn retain(mut self, data: &Data, mut keeps: impl FnMut(&mut Edge) -> bool) -> Self {
+        self.targets.iter_mut().for_each(|target| target.edges.retain_mut(&mut keeps));
+        Self::new(self.targets, data)
     }
 
     pub fn edge_count(&self) -> usize {

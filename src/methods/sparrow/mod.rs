@@ -1,5 +1,6 @@
 //! SPARROW (Logsdon et al. 2015): the regulators that sparsely explain the expression of many genes.
 
+mod calling;
 mod cohort;
 pub mod data;
 mod detail;
@@ -15,7 +16,7 @@ mod views;
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {
-    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_analysis(run::INFO, run::run).ranks_genes = true;
     catalogue.add_task::<edges::FitTargets>();
 
     catalogue.add_task::<random_effects::TestGenes>();

@@ -3,6 +3,7 @@
 use std::iter::once;
 
 use super::{
+    calling::Chance,
     cohort::{Inputs, Prepared},
     detail::Detail,
     edges::{FitTargets, Pass, RESTARTS, Route, Wiring},
@@ -24,7 +25,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "one cohort",
     citation: "Logsdon et al., Nucleic Acids Res 43:1332, 2015",
     purpose: Purpose::Discover,
-    revision: 2,
+    revision: 3,
 };
 
 settings! {
@@ -41,7 +42,11 @@ settings! {
     }
 }
 
-pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: Context) -> Result<Findings> {
+pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
+    let Context { study, seed, job, preview, is_ranking_only, .. } = context;
+    if is_ranking_only {
+        (settings.seeds, settings.both_routes) = (1, false);
+    }
     let prepared = settings.inputs.prepare(&study, seed)?;
     let data = &*prepared.data;
     job.needs_memory(data.memory(4, 6));
@@ -49,24 +54,24 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
 
     let other = [Route::Fast, Route::Exact].into_iter().filter(|&own| settings.both_routes && own != settings.route);
     let of_route = |route| (seed..).take(settings.seeds).map(move |seed| Pass::new(route, seed));
-    let control = Pass::new(settings.route, seed).shuffled();
+    let control = Pass::new(settings.route, seed).shuffled(data);
     let passes: Vec<Pass> = once(control).chain(once(settings.route).chain(other).flat_map(of_route)).collect();
     let cost_of = |passes: &[Pass]| passes.iter().map(|pass| pass.cost(data)).sum::<f64>();
     let cost = cost_of(&passes) + 0.01;
-    let fit = async |passes: &[Pass], label: &str| {
-        let task = FitTargets { data: shared, restarts: settings.restarts, passes: passes.to_vec() };
-        task.all(&job, label, cost_of(passes) / cost, data).await
-    };
+    let task = |passes: &[Pass]| FitTargets { data: shared, restarts: settings.restarts, passes: passes.to_vec() };
+    let fit = async |passes: &[Pass], label: &str| task(passes).all(&job, label, cost_of(passes) / cost, data).await;
+
     // A fast fit is shown before its repeats are made. Exact ones are for shards, which divide a single stage.
     let (early, late) = passes.split_at(if settings.route == Route::Fast { 2 } else { passes.len() });
     let mut reruns = fit(early, "Finding each gene's regulators").await;
     let (shuffled, wiring) = (reruns.remove(0), reruns.remove(0));
-    let chance_edges = shuffled.edge_count() as f64 * data.targets.len() as f64 / shuffled.targets.len() as f64;
+    let chance = Chance::measure(&job, &task(early), data, &wiring, shuffled, settings.inputs.edge_rule).await;
+    let (wiring, chance_edges) = (chance.call(wiring, data), chance.expected_edges());
     let tops = [(INFO.name.to_string(), wiring.order())];
     let random_effects = random_effects::test(&job, 0.01 / cost, shared, &prepared, &tops).await;
     let (regulators, targets) = (prepared.genes_of(&data.regulators), prepared.genes_of(&data.targets));
     let mut detail = Detail {
-        cohorts: prepared.cohorts.clone(),
+        cohorts: vec![prepared.design.samples()],
         regulators,
         targets,
         wiring,
@@ -76,25 +81,27 @@ pub async fn run(settings: Settings, Context { study, seed, job, preview, .. }: 
     };
 
     if !late.is_empty() {
-        preview.replace(Some(detail.findings(&settings, &prepared, &study)));
+        preview.replace(Some(detail.findings(&settings, &prepared, &chance, &study)));
         reruns = fit(late, "Repeating the fit").await;
     }
+    let reruns: Vec<Wiring> = reruns.into_iter().map(|rerun| chance.call(rerun, data)).collect();
     detail.stability = (!reruns.is_empty()).then(|| Stability::new(&passes[1..], &detail.wiring, &reruns));
-    Ok(detail.findings(&settings, &prepared, &study))
+    Ok(detail.findings(&settings, &prepared, &chance, &study))
 }
 
 /// The fit, in the words of a methods section.
-pub fn methods(prepared: &Prepared, route: Route, restarts: usize) -> String {
+pub fn methods(prepared: &Prepared, chance: &Chance, route: Route, restarts: usize) -> String {
     let data = &prepared.data;
     format!(
         "Each target was regressed on the regulators, itself excepted, by variational Bayes spike regression ({} \
-         route, penalty {:.3}, {restarts} restarts with model averaging, seed {}). An edge needed p < {} (|Z| > {:.2}), \
+         route, penalty {:.3}, {restarts} restarts with model averaging, seed {}). An edge needed p < {} (|Z| > {:.2}){}, \
          and a regulator's score is its number of edges.",
         route.name(),
         spike::penalty(data.samples(), data.regulators.len()),
         data.seed,
         rounded(data.level),
         spike::z_cutoff(data.level),
+        chance.describe(),
     )
 }
 
@@ -114,17 +121,17 @@ pub fn cautions(wiring: &Wiring, prepared: &Prepared, study: &Study) -> Vec<Stri
         ));
     }
     if wiring.edge_count() == 0 {
-        cautions.push(format!(
-            "No significant edge: no regulator reaches p < {} for any gene, so the ranking says nothing. Try more \
-             samples (stack another cohort), fewer genes and regulators, or check that the values are on a log scale.",
-            rounded(data.level)
-        ));
+        cautions.push(
+            "No significant edge: none stands out from chance, so the ranking says nothing. Try more samples (add another \
+             cohort), fewer genes and regulators, or check that the values are on a log scale."
+                .into(),
+        );
     }
     cautions
 }
 
 impl Detail {
-    fn findings(&self, settings: &Settings, prepared: &Prepared, study: &Study) -> Findings {
+    fn findings(&self, settings: &Settings, prepared: &Prepared, chance: &Chance, study: &Study) -> Findings {
         let Wiring { targets, scores, strengths } = &self.wiring;
         let per_gene: Vec<f64> = targets.iter().map(|target| target.edges.len() as f64).collect();
         let summary = format!(
@@ -138,14 +145,15 @@ impl Detail {
             median(scores),
             self.chance_edges
         );
-        let methods = format!("{} {}", prepared.methods(), methods(prepared, settings.route, settings.restarts));
+        let methods =
+            format!("{} {}", prepared.methods(), methods(prepared, chance, settings.route, settings.restarts));
         let mut findings = Findings::new(summary, methods);
         findings.cautions = [prepared.cautions.clone(), cautions(&self.wiring, prepared, study)].concat();
         if self.wiring.edge_count() > 0 {
             if 3.0 * self.chance_edges >= self.wiring.edge_count() as f64 {
                 findings.cautions.push(
-                    "No significant edge can be trusted: shuffled genes get a third as many or more. Try more samples \
-                     (stack another cohort), or check that the values are on a log scale."
+                    "No significant edge can be trusted under vbsr's rule: shuffled genes get a third as many or more. \
+                     Call edges by the shuffled genes instead."
                         .into(),
                 );
             }
@@ -158,7 +166,8 @@ impl Detail {
         }
 
         let order = self.wiring.order();
-        let ordered = |values: &[f64]| order.iter().map(|&regulator| values[regulator]).collect::<Vec<_>>();
+        let (genes, listed) = prepared.with_twins(&order);
+        let ordered = |values: &[f64]| listed.iter().map(|&regulator| values[regulator]).collect::<Vec<_>>();
         let mut columns = Table::new("genes", "Regulators by number of targets")
             .numbers("score", "Number of genes that it helps to explain", ordered(scores))
             .numbers("sum_z2", "Sum of Z squared over its edges, which breaks ties", ordered(strengths));
@@ -169,7 +178,7 @@ impl Detail {
                 ordered(&stability.worst_ranks),
             );
         }
-        let genes: Vec<usize> = order.iter().map(|&regulator| self.regulators[regulator]).collect();
+        findings.design = Some(prepared.design.clone());
         findings.rank_genes(INFO.name, ScoreKind::Strength, study, &genes, columns);
         findings.break_ties_by(&ordered(strengths));
         findings.modules.push(self.modules(&order, &prepared.genes_of(&prepared.data.rows_in_use()), study));

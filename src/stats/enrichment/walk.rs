@@ -36,9 +36,9 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Two-sided: among the draws of the same sign, as in the original.
+    /// Two-sided: among the draws of the same sign, as in the original. Missing if there were none.
     pub fn p(&self) -> LnP {
-        LnP::of_permutations(self.extreme, self.same_sign)
+        if self.same_sign == 0 { LnP::MISSING } else { LnP::of_permutations(self.extreme, self.same_sign) }
     }
 
     /// The score over the mean size of the draws of its sign.

@@ -112,6 +112,36 @@ pub fn least_squares(predictors: &[&[f64]], response: &[f64]) -> Option<Vec<Coef
 /// would pass through those, call all others outliers, and claim no error at all.
 pub fn huber(predictors: &[&[f64]], response: &[f64]) -> Option<Vec<Coefficient>> {
     let design = Design::new(predictors, response)?;
+    let HuberFit { factor, estimates, residuals, limit } = fit_huber(&design)?;
+    let inside = Moments::of(&residuals.iter().map(|own| f64::from(own.abs() <= limit)).collect::<Vec<_>>());
+    let spread = inside.sample_sd() / inside.mean;
+    let inflation = (1.0 + estimates.len() as f64 * spread * spread / response.len() as f64) / inside.mean;
+    Some(design.coefficients(
+        &factor,
+        &estimates,
+        squares(residuals.iter().map(|own| inflation * own.clamp(-limit, limit))),
+    ))
+}
+
+/// Huber's score test of the first predictor: least squares on the clamped residuals of a fit without it. The errors
+/// that [`huber`] gives are too small in few samples, since its fit passes close to most of them.
+pub fn huber_test(predictors: &[&[f64]], response: &[f64]) -> Option<LnP> {
+    let HuberFit { residuals, limit, .. } = fit_huber(&Design::new(&predictors[1..], response)?)?;
+    let clamped: Vec<f64> = residuals.iter().map(|residual| residual.clamp(-limit, limit)).collect();
+    Some(least_squares(predictors, &clamped)?[1].p())
+}
+
+struct HuberFit {
+    /// Of the unweighted cross-products.
+    factor: Cholesky,
+    estimates: Vec<f64>,
+    residuals: Vec<f64>,
+    /// Larger residuals have less weight.
+    limit: f64,
+}
+
+fn fit_huber(design: &Design) -> Option<HuberFit> {
+    let response = design.response;
     if sorted(response).chunk_by(|a, b| a == b).any(|tied| 2 * tied.len() >= response.len()) {
         return None;
     }
@@ -129,14 +159,7 @@ pub fn huber(predictors: &[&[f64]], response: &[f64]) -> Option<Vec<Coefficient>
             break;
         }
     }
-    let inside = Moments::of(&residuals.iter().map(|own| f64::from(own.abs() <= limit)).collect::<Vec<_>>());
-    let spread = inside.sample_sd() / inside.mean;
-    let inflation = (1.0 + estimates.len() as f64 * spread * spread / response.len() as f64) / inside.mean;
-    Some(design.coefficients(
-        &factor,
-        &estimates,
-        squares(residuals.iter().map(|own| inflation * own.clamp(-limit, limit))),
-    ))
+    Some(HuberFit { factor, estimates, residuals, limit })
 }
 
 /// Clamps the values to their quantiles at `share` and `1 - share`. None may be missing.

@@ -3,5 +3,5 @@
 mod linear;
 mod sigmoid;
 
-pub use linear::{Coefficient, Line, huber, least_squares, winsorise};
+pub use linear::{Coefficient, Line, huber, huber_test, least_squares, winsorise};
 pub use sigmoid::Sigmoid;

@@ -4,11 +4,17 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Estimate, MIN_EVENTS, NoFit, RiskSets, Survival,
+    CoxFit, Estimate, MIN_EVENTS, NoFit, RiskSets, Survival,
     cox::{combine, inner},
-    members, pick,
+    pick,
 };
-use crate::numeric::vector::{Moments, add_scaled, dot, row, row_mut};
+use crate::{
+    numeric::vector::{Moments, dot, row, row_mut},
+    stats::{
+        nuisance::Nuisance,
+        tails::{LnP, chi_square_upper},
+    },
+};
 
 /// The part of a Cox model that is the same for every score.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -68,6 +74,36 @@ impl Baseline {
         estimates
     }
 
+    /// The likelihood-ratio test of each score, given its estimate from [`Self::screen`]. Wald's test is too bold about
+    /// a score with a few extreme values.
+    pub fn likelihood_ratio_tests<'a>(&self, scores: impl Iterator<Item = (&'a [f32], Estimate)>) -> Vec<LnP> {
+        let prepare = |baseline: Self| {
+            let risk_sets = baseline.risk_sets();
+            let without = risk_sets.cox(&baseline.covariates).ok();
+            (baseline, risk_sets, without)
+        };
+        let test = |(baseline, risk_sets, without): &(Self, RiskSets, Option<CoxFit>),
+                    score: Vec<f64>,
+                    estimate: Estimate| {
+            let (without, slope) = (without.as_ref()?, estimate.log_hr / Moments::of(&score).sample_sd());
+            let with = if baseline.covariates.is_empty() {
+                risk_sets.log_likelihood(&combine(&[&score], &[slope], score.len()))
+            } else {
+                let covariates: Vec<&Vec<f64>> = baseline.covariates.iter().chain([&score]).collect();
+                risk_sets.cox_from(&covariates, &[without.coefficients(), vec![slope]].concat()).ok()?.log_likelihood
+            };
+            Some(chi_square_upper(2.0 * (with - without.log_likelihood).max(0.0), 1.0))
+        };
+        let everyone = prepare(self.clone());
+        let test_measured = |(values, estimate): (&[f32], Estimate)| {
+            let measured: Vec<usize> = (0..values.len()).filter(|&at| !values[at].is_nan()).collect();
+            let fewer = (measured.len() < values.len()).then(|| prepare(self.select(&measured)));
+            let score = measured.iter().map(|&at| values[at].into()).collect();
+            test(fewer.as_ref().unwrap_or(&everyone), score, estimate).unwrap_or(LnP::MISSING)
+        };
+        scores.map(test_measured).collect()
+    }
+
     /// What the covariates leave unexplained of each patient's outcome: martingale residuals, scaled to length 1.
     ///
     /// Their product with a row from [`Self::adjust`] is the z statistic of a permutation test of that row.
@@ -81,27 +117,8 @@ impl Baseline {
 
     /// Takes strata and covariates out of each row by least squares, and standardises what is left.
     pub fn adjust(&self, rows: &mut Array2<f32>) {
-        let (strata, count) = (members(&self.strata, rows.ncols()), rows.ncols() as f32);
-        let remove = |values: &mut [f32], basis: &[Vec<f32>]| {
-            Moments::of(values).standardise(values);
-            if strata.len() == 1 && basis.is_empty() {
-                return;
-            }
-            for stratum in &strata {
-                let mean = stratum.iter().map(|&at| values[at]).sum::<f32>() / stratum.len() as f32;
-                stratum.iter().for_each(|&at| values[at] -= mean);
-            }
-            basis.iter().for_each(|axis| add_scaled(values, -dot(values, axis) / count, axis));
-            let left = Moments::of(values);
-            Moments { sd: if left.sd < 1e-3 { 0.0 } else { left.sd }, ..left }.standardise(values);
-        };
-        let mut basis = Vec::new();
-        for covariate in &self.covariates {
-            let mut axis: Vec<f32> = covariate.iter().map(|&value| value as f32).collect();
-            remove(&mut axis, &basis);
-            basis.push(axis);
-        }
-        (0..rows.nrows()).for_each(|index| remove(row_mut(rows, index), &basis));
+        let nuisance = Nuisance::new(rows.ncols(), &self.strata, &self.covariates);
+        (0..rows.nrows()).for_each(|index| nuisance.standardise(row_mut(rows, index)));
     }
 
     /// The z statistic of each row against the outcomes: a quick stand-in for a Cox model of each.

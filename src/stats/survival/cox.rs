@@ -8,7 +8,7 @@ use crate::{
     numeric::vector::Moments,
     stats::{
         linear::Cholesky,
-        tails::{LnP, normal_two_sided},
+        tails::{LnP, chi_square_upper, normal_two_sided},
     },
 };
 
@@ -33,6 +33,19 @@ impl Estimate {
     pub fn hazard_ratio(&self) -> [f64; 3] {
         [0.0, -Z_95, Z_95].map(|z| libm::exp(self.log_hr + z * self.se))
     }
+}
+
+/// Cochran's test that independent estimates are of one hazard ratio.
+pub fn heterogeneity(estimates: &[Estimate]) -> LnP {
+    if estimates.len() < 2 {
+        return LnP::MISSING;
+    }
+    let weight = |estimate: &Estimate| 1.0 / (estimate.se * estimate.se);
+    let total: f64 = estimates.iter().map(weight).sum();
+    let mean = estimates.iter().map(|estimate| weight(estimate) * estimate.log_hr).sum::<f64>() / total;
+    let squares =
+        estimates.iter().map(|estimate| weight(estimate) * (estimate.log_hr - mean) * (estimate.log_hr - mean));
+    chi_square_upper(squares.sum(), estimates.len() as f64 - 1.0)
 }
 
 /// Why there is no fit, with the covariate at fault.

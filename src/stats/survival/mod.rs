@@ -15,7 +15,7 @@ mod training;
 
 pub use accuracy::{Concordance, TimeRoc};
 pub use baseline::Baseline;
-pub use cox::{CoxFit, Estimate, NoFit};
+pub use cox::{CoxFit, Estimate, NoFit, heterogeneity};
 pub use cut_search::{Cut, CutSearch};
 pub use kaplan_meier::{KaplanMeier, Step};
 pub use proportional::Proportionality;
@@ -40,6 +40,13 @@ pub struct Survival {
 impl Survival {
     pub fn select(&self, patients: &[usize]) -> Self {
         Self { times: pick(&self.times, patients), events: pick(&self.events, patients) }
+    }
+
+    /// Ends follow-up at a horizon. An event at that very time still counts.
+    pub fn censor_at(&mut self, horizon: f64) {
+        for (time, event) in self.times.iter_mut().zip(&mut self.events).filter(|(time, _)| **time > horizon) {
+            (*time, *event) = (horizon, false);
+        }
     }
 
     pub fn event_count(&self) -> usize {

@@ -1,6 +1,8 @@
 //! From the values in a file to those that analyses use. Every step works in place, since a matrix can fill the memory.
 
 pub mod combat;
+pub mod counts;
+pub mod disguise;
 mod filter;
 mod repeats;
 mod scale;
@@ -8,7 +10,19 @@ mod scale;
 pub use filter::{Filter, most_variable};
 use ndarray::Array2;
 pub use repeats::{Repeats, collapse};
-pub use scale::{Evidence, LARGEST_LOG, Scale, Transform, is_mixed, library_sizes};
+pub use scale::{Evidence, LARGEST_LOG, SMALLEST_LIBRARY, Scale, Transform, is_mixed, library_sizes};
+
+/// What was done to a study's values that its analyses must allow for.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Preparation {
+    /// Whether counts passed edgeR's filter, which each analysis then applies to its own groups.
+    pub has_count_filter: bool,
+    /// The column whose batches ComBat removed, and the one whose differences it preserved.
+    pub batch: Option<String>,
+    pub preserved: Option<String>,
+    /// The keys of the samples that look failed.
+    pub failed: Vec<u32>,
+}
 
 /// Keeps these columns, in this order. None may be named twice.
 pub fn keep_columns(matrix: &mut Array2<f32>, columns: &[usize]) {

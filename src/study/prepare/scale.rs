@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 
+use super::counts::Depth;
 use crate::numeric::rank::mid_ranks;
 
 /// No log value is larger: 2^30 is more than any count or intensity.
@@ -9,13 +10,15 @@ pub const LARGEST_LOG: f32 = 30.0;
 /// Fewer small whole numbers than this are not taken for shallow counts.
 const FEWEST_COUNTS: u64 = 1_000;
 /// The sum of fewer genes is no library size: dividing by it would make each gene depend on the others.
-const SMALLEST_LIBRARY: usize = 50;
+pub const SMALLEST_LIBRARY: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {
     Log,
     Linear,
     Counts,
+    /// log2(count + 1), as Xena gives them.
+    LogCounts,
 }
 
 /// Tallies of the values that are not missing.
@@ -96,20 +99,27 @@ pub enum Transform {
     Percentiles,
 }
 
-/// Each sample's sum.
-pub fn library_sizes(values: &Array2<f32>) -> Vec<f64> {
+/// Each sample's sum over these rows.
+pub fn library_sizes(values: &Array2<f32>, rows: impl IntoIterator<Item = usize>) -> Vec<f64> {
     let mut sizes = vec![0.0; values.ncols()];
-    for gene in values.rows() {
+    for gene in rows.into_iter().map(|index| values.row(index)) {
         sizes.iter_mut().zip(gene).for_each(|(size, value)| *size += f64::from(value.max(0.0)));
     }
     sizes
+}
+
+impl Scale {
+    pub fn is_counts(self) -> bool {
+        matches!(self, Self::Counts | Self::LogCounts)
+    }
 }
 
 impl Transform {
     pub fn suited_to(scale: Scale, gene_count: usize) -> Self {
         match scale {
             Scale::Log => Self::None,
-            Scale::Counts if gene_count >= SMALLEST_LIBRARY => Self::LogCpm,
+            Scale::Counts | Scale::LogCounts if gene_count >= SMALLEST_LIBRARY => Self::LogCpm,
+            Scale::LogCounts => Self::Log2,
             Scale::Counts | Scale::Linear => Self::Log2,
         }
     }
@@ -118,16 +128,16 @@ impl Transform {
         matches!(self, Self::Log2 | Self::LogCpm)
     }
 
-    /// Missing values stay missing. Only log-CPM reads `library_sizes`.
-    pub fn apply(self, values: &mut Array2<f32>, library_sizes: &[f64]) {
+    /// Missing values stay missing. Only log-CPM reads `depths`.
+    pub fn apply(self, values: &mut Array2<f32>, depths: &[Depth]) {
         let floored = |value: f32| if value < 0.0 { 0.0 } else { f64::from(value) };
         match self {
             Self::None => {}
             Self::Log2 => values.mapv_inplace(|value| one_nan(libm::log2(floored(value) + 1.0))),
             Self::LogCpm => {
                 for gene in values.rows_mut() {
-                    for (value, size) in gene.into_iter().zip(library_sizes) {
-                        *value = one_nan(libm::log2((floored(*value) + 0.5) / (size + 1.0) * 1e6));
+                    for (value, depth) in gene.into_iter().zip(depths) {
+                        *value = one_nan(depth.log_cpm(floored(*value)));
                     }
                 }
             }

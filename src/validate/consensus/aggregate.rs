@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Result,
-    contract::{AnalysisInfo, Context, Finished, Form, Purpose, field},
+    contract::{AnalysisInfo, Context, Finished, Form, Purpose, covariates, field},
     fail,
     job::wire::packed,
     settings,
@@ -32,6 +32,8 @@ settings! {
             }
             Ok(chosen)
         }),
+        /// Insists that every ranking was adjusted for these, separated by commas. A consensus has no samples to adjust.
+        _covariates: () = covariates::of_rankings(),
         /// The modules whose edges make up the merged network.
         modules: Vec<Pick<Modules>> = field::resources("Modules").default_from(of_each_method::<Modules>),
         /// A Cox screen, whose p-values are listed beside the ranks.

@@ -6,7 +6,7 @@ use super::curves::Summary;
 use crate::{
     numeric::vector::row,
     stats::{
-        regression::{Coefficient, huber, least_squares, winsorise},
+        regression::{Coefficient, huber, huber_test, least_squares, winsorise},
         survival::pick,
         tails::LnP,
     },
@@ -46,6 +46,7 @@ pub struct Association {
     pub response: Vec<f64>,
     /// By least squares and by Huber regression: the level at the mean expression, and the slope.
     pub fits: [Option<[Coefficient; 2]>; 2],
+    huber_p: LnP,
 }
 
 impl Response {
@@ -73,7 +74,8 @@ impl Responses {
             [(least_squares as fn(&[&[f64]], &[f64]) -> _, true), (huber, own.suits_huber())].map(|(fit, suits)| {
                 (is_enough && suits).then(|| fit(&predictors, &response)).flatten().map(|all| [all[0], all[1]])
             });
-        Association { places, expression, response, fits }
+        let huber_p = fits[1].and_then(|_| huber_test(&predictors, &response)).unwrap_or(LnP::MISSING);
+        Association { places, expression, response, fits, huber_p }
     }
 }
 
@@ -83,6 +85,6 @@ impl Association {
     }
 
     pub fn p(&self, method: usize) -> LnP {
-        self.slope(method).map_or(LnP::MISSING, |slope| slope.p())
+        [self.slope(0).map_or(LnP::MISSING, |slope| slope.p()), self.huber_p][method]
     }
 }

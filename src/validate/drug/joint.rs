@@ -31,7 +31,7 @@ settings! {
 
 pub fn show(Settings { model }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
     let (detail, study) = (scope.findings.detail::<Detail>()?, &scope.study);
-    let patients = model.patients(study)?.for_cox(&model.model.covariates());
+    let patients = model.patients(study)?;
     patients.fit()?;
     let expression = patients.expression(study, &detail.tested.iter().map(|test| test.0).collect::<Vec<_>>());
     let hazards = patients.baseline.screen((0..expression.nrows()).map(|at| row(&expression, at)));
@@ -45,13 +45,14 @@ pub fn show(Settings { model }: Settings, scope: &Scope) -> Result<Vec<Exhibit>>
     let points = || rows.iter().map(|own| (own.1.minus_log10(), own.2.p().minus_log10()));
     let names = || rows.iter().map(|own| &study.genes[own.0]);
     let level = LnP::of(0.05).minus_log10();
-    let chart =
+    let mut chart =
         Chart::new(Axis::new(format!("−log10 p, response to {}", detail.drug)), Axis::new("−log10 p, survival"))
             .note(format!("Cox models in {}{}", patients.size(), model.describe()))
             .layer(Layer::new(Mark::VerticalRule, Colour::GREY, [(level, level)]))
             .layer(Layer::new(Mark::HorizontalRule, Colour::GREY, [(level, level)]))
             .layer(Layer::new(Mark::Points, Colour::BLUE, points()).labelled(names()))
             .layer(Layer::new(Mark::Labels, Colour::INK, points().take(LABELLED)).labelled(names().take(LABELLED)));
+    chart.notes.extend(patients.notes());
     let caption = "Genes at the upper right go with both; the dashed lines mark p = 0.05. Fisher's joint p can be small \
                    from one test alone, and is too small if response and survival are related in patients who enter \
                    both tests. The column both_q has neither weakness.";
@@ -65,5 +66,5 @@ pub fn show(Settings { model }: Settings, scope: &Scope) -> Result<Vec<Exhibit>>
         .probabilities("both_q", "False discovery rate for going with both, from the larger p", q_values(&weaker))
         .selects("gene");
     let figure = Exhibit::figure("joint", "Response against survival", caption, chart);
-    Ok(patients.notes.iter().cloned().map(Exhibit::Caution).chain([figure, Exhibit::Table(table)]).collect())
+    Ok(patients.biases().into_iter().map(Exhibit::Caution).chain([figure, Exhibit::Table(table)]).collect())
 }

@@ -10,7 +10,7 @@ mod views;
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {
-    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_analysis(run::INFO, run::run).ranks_genes = true;
     catalogue.add_task::<curves::FitCurves>();
     catalogue.add_view(views::ASSOCIATION, views::show_association);
     catalogue.add_view(views::CURVES, views::show_curves);

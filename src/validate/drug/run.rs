@@ -11,16 +11,13 @@ use super::{
 };
 use crate::{
     Result,
-    contract::{AnalysisInfo, Context, Field, Form, Offer, Purpose, covariates, field},
+    contract::{AnalysisInfo, Context, Field, Form, Offer, Purpose, Sampling, field, nested},
     error, fail,
     numeric::{rank::sorted, vector::Moments},
     settings,
     stats::tails::{LnP, q_values},
-    study::{
-        Attribute, Doses, Findings, GeneList, Pick, Ranking, ScoreKind, Study, Table,
-        covariates::{Covariate, names, terms},
-    },
-    validate::{enrichment::choose::top_count, survival::patients::cohort_column},
+    study::{Design, Doses, Findings, GeneList, Pick, Ranking, ScoreKind, Standing, Study, Table},
+    validate::enrichment::choose::top_count,
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -30,7 +27,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a dose-response table",
     citation: "Logsdon et al., Nucleic Acids Res 43:1332, 2015",
     purpose: Purpose::Check,
-    revision: 2,
+    revision: 3,
 };
 
 fn drug() -> Field<String> {
@@ -48,9 +45,15 @@ fn drug() -> Field<String> {
 
 /// By default the latest of SPARROW's, and never a ranking by response, whose top would pass any test of response.
 fn ranking() -> Field<Pick<Ranking>> {
-    field::resource("Ranking", "").default_from(|form| {
+    field::resource::<Ranking>("Ranking", "").default_from(|form| {
         let is_sparrows = |pick: &Pick<Ranking>| pick.entry.maker().is_some_and(|maker| maker.analysis == "sparrow");
         Some(form.scope.library.at_hand().filter(is_sparrows).last()?.name())
+    })
+    .and_then(|pick, _| match pick.load()?.kind {
+        ScoreKind::DrugResponse if !matches!(pick.standing, Standing::Foreign(_)) => {
+            fail!("This ranking is itself by response in these patients, so its top would pass any test. Choose another.")
+        }
+        _ => Ok(pick),
     })
 }
 
@@ -79,8 +82,7 @@ settings! {
         /// The genes tested when there is no ranking.
         regulators: Pick<GeneList> = field::regulators()
             .shown_if(|form| form.value("genes").is_empty() && form.value("ranking").is_empty()),
-        /// Clinical columns to adjust for, such as complete response. Samples that lack one are left out.
-        adjust_for: Vec<Attribute> = covariates::field().default_from(cohort_column),
+        sampling: Sampling = nested(),
         /// Removes differences between the table's batches from each summary.
         correct_batches: bool = field::switch("Correct for batch").default(true).advanced(),
         /// Extreme values of the gene and of the summary are pulled in to these percentiles.
@@ -109,18 +111,12 @@ pub async fn run(settings: Settings, Context { study, job, .. }: Context) -> Res
     genes.sort_unstable();
     genes.dedup();
     let mut cautions = Vec::new();
-    if settings
-        .ranking
-        .as_ref()
-        .map(Pick::load)
-        .transpose()?
-        .is_some_and(|ranking| ranking.kind == ScoreKind::DrugResponse)
-    {
-        cautions.push("These genes were chosen by response, so their q-values here are too small.".into());
-    }
     let curves = curves::fit_all(&job, &*settings.doses.load()?, &study, &mut cautions).await?;
-    let (responses, corrected) = settings.responses(&curves, &study, &mut cautions)?;
-    let Settings { drug, summary, adjust_for, .. } = settings;
+    let design = settings.design(&curves, &study)?;
+    let (responses, corrected) = settings.responses(&curves, &design, &mut cautions)?;
+    let Settings { drug, summary, .. } = settings;
+    let candidates = genes.len();
+    design.keep_expressed(&study, &mut genes);
     let tests: Vec<Association> = genes.iter().map(|&gene| responses.associate(&study, gene, summary, true)).collect();
     let count = tests.iter().map(|test| test.places.len()).max().unwrap_or(0);
     let p = [0, 1].map(|method| tests.iter().map(|test| test.p(method)).collect::<Vec<_>>());
@@ -131,15 +127,17 @@ pub async fn run(settings: Settings, Context { study, job, .. }: Context) -> Res
              many or redundant. Try another summary, or adjust for less.",
             summary.label()
         );
-    } else if untested > 0 {
-        cautions
-            .push(format!("{untested} genes could not be tested: constant, or too often missing, in these samples."));
+    } else if genes.len() - untested < candidates {
+        let lost = candidates - (genes.len() - untested);
+        cautions.push(format!(
+            "{lost} genes could not be tested: constant, often missing, or expressed in few of these samples."
+        ));
     }
 
     let q = p.each_ref().map(|p| q_values(p));
     let [plain, robust] = q.each_ref().map(|q| q.iter().filter(|q| q.is_below(0.05)).count());
-    let adjusted_for = names(&adjust_for, ", ");
-    let adjusted = if adjust_for.is_empty() { String::new() } else { format!(", adjusted for {adjusted_for}") };
+    let adjusted_for = design.adjusted_for().join(", ");
+    let adjusted = if adjusted_for.is_empty() { String::new() } else { format!(", adjusted for {adjusted_for}") };
     let clamped = match 100.0 * responses.clamped {
         0.0 => String::new(),
         share => format!(" Expression and summary were winsorised at {share}% and {}%.", 100.0 - share),
@@ -158,13 +156,14 @@ pub async fn run(settings: Settings, Context { study, job, .. }: Context) -> Res
         format!(
             "Four-parameter logistic curves were fitted to {} dose series, and replaced by a flat line where they did \
              not beat it (F test, 0.05).{corrected} The {} of {drug} in {count} samples was regressed on each of \
-             {chosen} by least squares and Huber regression{adjusted}.{clamped} P-values were adjusted by the \
+             {chosen} by least squares and Huber regression (with a score test){adjusted}.{clamped} P-values were adjusted by the \
              Benjamini-Hochberg method.",
             curves.len(),
             summary.label()
         ),
     );
     findings.cautions = cautions;
+    findings.design = Some(design);
     let mut table = Table::new("genes", format!("Genes by association with {drug}")).numbers(
         "score",
         "Minus log10 of p",
@@ -217,24 +216,20 @@ impl Settings {
         Ok((genes, chosen))
     }
 
-    /// The drug's summaries in one tumour of each patient, and a sentence on their correction.
-    fn responses(&self, curves: &[Curve], study: &Study, cautions: &mut Vec<String>) -> Result<(Responses, String)> {
-        let own: Vec<&Curve> =
-            curves.iter().filter(|curve| curve.drug == self.drug && !study.is_normal[curve.sample]).collect();
-        let (mut seen, mut samples) = (BTreeSet::new(), own.iter().map(|curve| curve.sample).collect::<Vec<_>>());
-        samples.dedup();
-        let repeats = samples.extract_if(.., |sample| !seen.insert(study.patients[*sample])).count();
-        if repeats > 0 {
-            cautions.push(format!("{repeats} further samples of the same patients were left out of the tests."));
-        }
-        let lacks = |sample: &mut usize| self.adjust_for.iter().any(|column| column.values[*sample].is_none());
-        let lacking = samples.extract_if(.., lacks).count();
-        if lacking > 0 {
-            cautions.push(format!("{lacking} samples lack a covariate, and were left out of the tests."));
-        }
-        let terms = terms(&self.adjust_for.iter().map(Covariate::new).collect::<Vec<_>>(), &samples);
-        let covariates = terms.into_iter().map(|term| term.1).collect();
+    fn design(&self, curves: &[Curve], study: &Study) -> Result<Design> {
+        let treated: BTreeSet<usize> =
+            curves.iter().filter(|curve| curve.drug == self.drug).map(|curve| curve.sample).collect();
+        let mut design = Design::new(study, vec![self.sampling.everyone(study)]);
+        design.leave_out(&format!("no curve for {}", self.drug), |sample| !treated.contains(&sample));
+        self.sampling.settle(study, design)
+    }
 
+    /// The drug's summaries in the design's samples, and a sentence on their correction.
+    fn responses(&self, curves: &[Curve], design: &Design, cautions: &mut Vec<String>) -> Result<(Responses, String)> {
+        let samples = design.samples();
+        let takes_part = |curve: &&Curve| curve.drug == self.drug && samples.binary_search(&curve.sample).is_ok();
+        let own: Vec<&Curve> = curves.iter().filter(takes_part).collect();
+        let covariates = design.model_columns(&samples);
         let batches = own.iter().map(|curve| &curve.batch).collect::<BTreeSet<_>>().len();
         let (mut summaries, mut corrected) = (Vec::new(), String::new());
         for (_, _, summary) in Summary::ALL {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Universe, choose, recovery::Recovery};
+use super::{Allowance, Universe, choose, recovery::Recovery};
 use crate::{
     Result,
     contract::{Colour, Exhibit, Field, Scope, ViewInfo, field},
@@ -109,23 +109,50 @@ fn short_name(entry: &Entry, picks: &[Pick<Ranking>]) -> String {
     }
 }
 
+/// What says which genes a good ranking would put first.
+#[derive(Clone, Copy)]
+enum Judge<'a> {
+    Screen(&'a Ranking),
+    Known(&'a [String]),
+}
+
 impl Settings {
     /// Enters the rankings, other than the judge itself, and the lists.
-    fn enter(&self, recovery: &mut Recovery, aligned: &Aligned, judge: Option<&Ranking>) -> Result<()> {
+    fn enter(&self, recovery: &mut Recovery, aligned: &Aligned, judge: Judge, scope: &Scope) -> Result<()> {
+        let screen = match judge {
+            Judge::Screen(screen) => Some((Universe::new(&screen.genes), Allowance::in_view(screen, scope, None))),
+            Judge::Known(_) => None,
+        };
+        // Whether these genes go with survival more than chance takes genes that are so correlated.
+        let by_survival = |genes: &[String]| {
+            screen.as_ref().map(|(screened, allowance)| allowance.p(&screened.positions(genes), true))
+        };
         for (at, pick) in self.rankings.iter().enumerate() {
             let ranking = pick.load()?;
-            if !judge.is_some_and(|judge| is_same(judge, &ranking)) {
-                recovery.add_ranking(&aligned.names[at], Colour::series(at), &aligned.scores[at], self.top_genes);
-            }
+            let least_p = match judge {
+                Judge::Screen(screen) if is_same(screen, &ranking) => continue,
+                Judge::Screen(_) => by_survival(&ranking.genes[..self.top_genes.min(ranking.genes.len())]),
+                Judge::Known(known) => Some(
+                    Allowance::in_view(&ranking, scope, None).p(&Universe::new(&ranking.genes).positions(known), true),
+                ),
+            };
+            let (name, least_p) = (&aligned.names[at], least_p.unwrap_or(LnP::MISSING));
+            recovery.add_ranking(name, Colour::series(at), &aligned.scores[at], self.top_genes, least_p);
         }
         let universe = Universe::new(&aligned.genes);
         for (at, list) in (self.rankings.len()..).zip(&self.lists) {
-            recovery.add_list(list.title(), Colour::series(at), &universe.positions(&list.load()?.genes));
+            let genes = &list.load()?.genes;
+            recovery.add_list(
+                list.title(),
+                Colour::series(at),
+                &universe.positions(genes),
+                by_survival(genes).unwrap_or(LnP::MISSING),
+            );
         }
         Ok(())
     }
 
-    fn by_survival(&self, aligned: &Aligned) -> Result<Vec<Exhibit>> {
+    fn by_survival(&self, aligned: &Aligned, scope: &Scope) -> Result<Vec<Exhibit>> {
         let Some(pick) = &self.screen else {
             return Ok(vec![Exhibit::Note(
                 "To compare by survival genes as well, run the Cox screen and choose it here.".into(),
@@ -145,7 +172,7 @@ impl Settings {
             let note = "The screen's threshold passes none of these genes, or all, so survival cannot judge them.";
             return Ok(vec![Exhibit::Note(note.into())]);
         };
-        self.enter(&mut recovery, &tested, Some(&screen))?;
+        self.enter(&mut recovery, &tested, Judge::Screen(&screen), scope)?;
         if recovery.contenders.is_empty() {
             return Ok(Vec::new());
         }
@@ -155,13 +182,13 @@ impl Settings {
         Ok(exhibits)
     }
 
-    fn by_known_genes(&self, aligned: &Aligned) -> Result<Vec<Exhibit>> {
+    fn by_known_genes(&self, aligned: &Aligned, scope: &Scope) -> Result<Vec<Exhibit>> {
         let (list, title) = (self.known.load()?, self.known.title());
         let is_target = aligned.genes.iter().map(|gene| list.contains(gene)).collect();
         let Some(mut recovery) = Recovery::new("known genes", title, is_target) else {
             return Ok(vec![Exhibit::Note(format!("{title} holds none of these genes, or all. Choose another list."))]);
         };
-        self.enter(&mut recovery, aligned, None)?;
+        self.enter(&mut recovery, aligned, Judge::Known(&list.genes), scope)?;
         if recovery.contenders.len() < 2 {
             let note = "To compare by known genes, choose a second ranking: another result, or one of your own.";
             return Ok(vec![Exhibit::Note(note.into())]);
@@ -182,18 +209,18 @@ fn verdict(recovery: &Recovery, target: &str) -> Exhibit {
     let mut order: Vec<_> = recovery.contenders.iter().filter(|one| one.top.group > 0).collect();
     order.sort_by(|a, b| b.top.fold().total_cmp(&a.top.fold()));
     let folds: Vec<String> = order.iter().map(|one| format!("{} {}", one.name, rounded(one.top.fold()))).collect();
-    let chance = if order.iter().any(|one| one.top.p().is_below(0.05)) { "" } else { " None is beyond chance." };
+    let chance = if order.iter().any(|one| one.p.is_below(0.05)) { "" } else { " None is beyond chance." };
     Exhibit::Note(format!("Fold enrichment of {target} among the top genes, best first: {}.{chance}", folds.join(", ")))
 }
 
-pub fn show(settings: Settings, _: &Scope) -> Result<Vec<Exhibit>> {
+pub fn show(settings: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
     let (aligned, mut exhibits) = (Aligned::new(&settings.rankings)?, Vec::new());
     let lengths = settings.rankings.iter().map(|pick| Ok(pick.load()?.genes.len())).collect::<Result<Vec<_>>>()?;
     if lengths.iter().any(|&length| length > aligned.genes.len()) {
         let common = aligned.genes.len();
         exhibits.push(Exhibit::Caution(format!("Only the {common} genes that all these rankings have are compared.")));
     }
-    exhibits.extend(settings.by_survival(&aligned)?);
-    exhibits.extend(settings.by_known_genes(&aligned)?);
+    exhibits.extend(settings.by_survival(&aligned, scope)?);
+    exhibits.extend(settings.by_known_genes(&aligned, scope)?);
     Ok(exhibits)
 }

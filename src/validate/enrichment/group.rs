@@ -1,6 +1,6 @@
 //! Gene sets and network edges in one group of genes: a ranking's top, or a module.
 
-use super::{EdgeIndex, RunningSum, SMALLEST_SET, SetIndex, Universe, choose, evidence_bars};
+use super::{Allowance, EdgeIndex, RunningSum, SMALLEST_SET, SetIndex, Universe, choose, correlation, evidence_bars};
 use crate::{
     Result,
     contract::{Exhibit, Fact, Field, Form, Offer, Scope, ViewInfo, field, nested},
@@ -112,6 +112,8 @@ settings! {
         gene_sets: Pick<GeneSets> = field::resource("Gene sets", "hallmark"),
         /// Sets with fewer genes in the background are not tested.
         smallest_set: usize = field::count("Smallest set", 1..=10_000).default(SMALLEST_SET).advanced(),
+        /// Left empty, it is measured in the study, or else taken as 0.1. With 0, genes count as independent.
+        correlation: Option<f64> = correlation::setting().shown_if(|form| !tests_module(form)),
         /// The set whose running sum is drawn; by default the most enriched. A click on a row of the table sets it.
         gene_set: Option<String> = field::text("Set drawn").optional().shown_if(|form| !tests_module(form)).advanced(),
     }
@@ -129,7 +131,10 @@ pub fn show_sets(settings: SetSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
         );
     }
     let members = index.universe.positions(group.genes);
-    let rows = index.test(&members);
+    let allowance = group.ranking.map(|ranking| Allowance::in_view(ranking, scope, settings.correlation));
+    // A module's genes were chosen for going together, so there that is the finding.
+    let rows =
+        allowance.as_ref().map_or_else(|| index.test(&members), |allowance| index.test_top(&members, allowance, ROWS));
     let called = rows.iter().filter(|row| row.q.is_below(0.05)).count();
     let verdict = format!(
         "{title}: {called} of {} sets are enriched at q < 0.05 in {}, against a background of {} genes.",
@@ -139,17 +144,22 @@ pub fn show_sets(settings: SetSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
     );
     let Some(best) = rows.first() else { return Ok(vec![Exhibit::Note(verdict)]) };
     let bars = evidence_bars(rows.iter().map(|row| (index.name(row.set), row.q))).note(verdict);
-    let caption = "Fisher's exact test. The background is the genes that could have been chosen, not the whole genome.";
+    let mut caption =
+        "Fisher's exact test. The background is the genes that could have been chosen, not the whole genome."
+            .to_string();
+    caption.extend(allowance.as_ref().map(|allowance| format!(" The p-values {}.", allowance.describe())));
     let table = index.table("enrichment", "Gene sets", &members, &rows[..rows.len().min(called.max(ROWS))]);
     let mut exhibits = vec![Exhibit::figure("enrichment", "Most enriched sets", caption, bars)];
-    let Some(ranking) = group.ranking else { return Ok(exhibits.into_iter().chain([Exhibit::Table(table)]).collect()) };
+    let Some((ranking, allowance)) = group.ranking.zip(allowance) else {
+        return Ok(exhibits.into_iter().chain([Exhibit::Table(table)]).collect());
+    };
 
     exhibits.push(Exhibit::Table(table.selects("gene-set")));
     let drawn = settings.gene_set.as_deref().unwrap_or(index.name(best.set));
     match index.sets.iter().find(|set| set.0.name.eq_ignore_ascii_case(drawn)) {
         Some((set, members)) => {
             let genes: Vec<String> = members.iter().map(|&at| ranking.genes[at as usize].clone()).collect();
-            let sum = RunningSum::test(ranking, &genes, RunningSum::QUICK_DRAWS, scope.seed);
+            let sum = RunningSum::test(ranking, &genes, &allowance, RunningSum::QUICK_DRAWS, scope.seed);
             exhibits.extend(sum.map(|sum| sum.figure("running-sum", &set.name, ranking)));
         }
         None => {
@@ -175,11 +185,17 @@ pub fn show_edges(EdgeSettings { choice, edges_from }: EdgeSettings, scope: &Sco
         fail!("No edge of {} joins two genes of the background. Choose another network.", edges_from.title());
     }
     let linked = index.test(&universe.positions(group.genes));
+    // Genes that chance brings to the top together are co-expressed, and so are often linked.
+    let least_q = group.ranking.and_then(|ranking| ranking.q.iter().copied().reduce(|a, b| if b < a { b } else { a }));
+    let (p, help) = match least_q {
+        Some(q) if q > linked.p => (q, "The ranking's smallest q-value: the top of a ranking by chance is linked too"),
+        _ => (linked.p, "Poisson tail"),
+    };
     let facts = vec![
         Fact::new("Edges within the group", linked.observed, format!("Of {} in the background", index.edge_count())),
         Fact::new("Expected", rounded(linked.expected), "In a random network where each gene keeps its degree"),
         Fact::new("Fold", rounded(linked.fold()), "Edges found over those expected"),
-        Fact::new("p", linked.p, "Poisson tail"),
+        Fact::new("p", p, help),
     ];
     let note = format!(
         "Edges of {} among {}. A network that helped to choose these genes is no independent evidence for them.",

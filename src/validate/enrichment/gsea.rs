@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{RunningSum, SetIndex, Universe, choose};
+use super::{Allowance, RunningSum, SetIndex, Universe, choose, correlation};
 use crate::{
     Result,
-    contract::{AnalysisInfo, Context, Exhibit, Purpose, Scope, ViewInfo, field},
+    contract::{
+        AnalysisInfo, Context, Declared, Exhibit, Form, Purpose, Sampling, Scope, Values, ViewInfo, covariates, field,
+        nested,
+    },
     error, fail,
     job::{Shared, Task, Worker, block, block_count, wire::packed},
     numeric::{random::Random, rank::ranks_in_order},
@@ -24,7 +27,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a ranking",
     citation: "Subramanian et al., PNAS 102:15545, 2005",
     purpose: Purpose::Check,
-    revision: 1,
+    revision: 2,
 };
 
 pub const VIEW: ViewInfo =
@@ -45,7 +48,37 @@ settings! {
         /// Sets with more ranked genes are not tested.
         max_size: usize = field::count("Largest set", 1..=5000).default(500).advanced(),
         /// Whether a member counts by the size of its score, or only its place matters.
-        weighting: bool = field::choice("Weighting", &[("score", "By score", true), ("none", "Order only", false)]).advanced(),
+        weighting: Option<bool> = field::choice("Weighting", &[
+            ("auto", "By score if scores have both signs", None),
+            ("score", "By score", Some(true)),
+            ("none", "Order only", Some(false)),
+        ]).advanced(),
+        /// Left empty, it is measured in the study, or else taken as 0.1. With 0, genes count as independent, as in the original.
+        correlation: Option<f64> = correlation::setting(),
+        samples: AsRanked = nested(),
+    }
+}
+
+/// The samples in which correlations are measured. By default they are adjusted as the ranking was, and for its groups,
+/// since genes that differ between those are not correlated by chance.
+pub struct AsRanked(Sampling);
+
+impl Declared for AsRanked {
+    fn read(form: &mut Form) -> Option<Self> {
+        let ranking = form.inputs.iter().find(|input| input.role == "ranking");
+        let used = ["covariates", "group"]
+            .into_iter()
+            .filter_map(|key| ranking?.entry.setting(key))
+            .collect::<Vec<_>>()
+            .join(",");
+        let is_column = |name: &str| form.scope.study.clinical.attribute(name).is_ok();
+        let mut columns = field::split_list(&used, is_column);
+        columns.retain(|name| is_column(name));
+        let mut values = Values::from([("covariates".into(), columns.join(","))]);
+        for key in covariates::KEYS.into_iter().chain(["strata", "tissue", "per-patient"]) {
+            values.extend(form.given(key).map(|value| (key.into(), value.into())));
+        }
+        form.read_from(&values).map(Self)
     }
 }
 
@@ -79,6 +112,15 @@ struct Tested {
     members: Vec<u32>,
     score: f64,
     tally: Tally,
+    /// Version 0.1.0 had only that of the tally.
+    #[serde(default)]
+    p: Option<LnP>,
+}
+
+impl Tested {
+    fn p(&self) -> LnP {
+        self.p.unwrap_or(self.tally.p())
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,8 +131,8 @@ struct Detail {
     sets: Vec<Tested>,
 }
 
-pub async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<Findings> {
-    let Settings { permutations, min_size, max_size, weighting, .. } = settings;
+pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> Result<Findings> {
+    let Settings { permutations, min_size, max_size, .. } = settings;
     let (ranking, collection) = (settings.ranking.load()?, settings.gene_sets.load()?);
     let sizes = min_size..=max_size.min(ranking.genes.len().saturating_sub(1));
     let SetIndex { universe, mut sets, .. } = SetIndex::with_sizes(&collection, &ranking.genes, sizes);
@@ -102,6 +144,11 @@ pub async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Resu
         );
     }
     sets.sort_by_key(|set| set.1.len());
+    let weighting = settings.weighting.unwrap_or(RunningSum::suits_weights(&ranking));
+    let AsRanked(sampling) = &settings.samples;
+    let has_samples = settings.correlation.is_none() && !study.samples.is_empty();
+    let design = has_samples.then(|| sampling.design(&study, vec![sampling.everyone(&study)])).transpose()?;
+    let allowance = Allowance::new(&ranking, &study, design.as_ref(), settings.correlation);
     let walk = Walk::new(&ranking.scores, weighting);
     let real = sets.iter().map(|set| (set.1.len(), walk.score(&set.1))).collect();
     let scored = std::sync::Arc::new(Scored { walk, real });
@@ -112,13 +159,18 @@ pub async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Resu
     let tested = |at: usize| {
         let mut tally = Tally::default();
         parts.iter().for_each(|part| tally.add(&part[at]));
-        Tested { name: sets[at].0.name.clone(), members: sets[at].1.clone(), score: scored.real[at].1, tally }
+        let ((set, members), (_, score)) = (&sets[at], scored.real[at]);
+        let p = Some(tally.p().max(allowance.p(members, score >= 0.0)));
+        Tested { name: set.name.clone(), members: members.clone(), score, tally, p }
     };
     let mut sets: Vec<Tested> = (0..sets.len()).map(tested).collect();
     // Many sets can share the smallest possible p-value, so the normalised score sets the order.
     let strength = |set: &Tested| set.tally.normalise(set.score).abs().max(0.0);
     sets.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
-    let q = q_values(&sets.iter().map(|set| set.tally.p()).collect::<Vec<_>>());
+    let q = q_values(&sets.iter().map(Tested::p).collect::<Vec<_>>());
+    let mut rows: Vec<(Tested, LnP)> = sets.into_iter().zip(q).collect();
+    rows.sort_by_key(|(_, q)| !q.is_below(0.05));
+    let (sets, q): (Vec<Tested>, Vec<LnP>) = rows.into_iter().unzip();
     let called = |sign: f64| sets.iter().zip(&q).filter(|(set, q)| q.is_below(0.05) && set.score * sign > 0.0).count();
     let mut findings = Findings::new(
         format!(
@@ -129,19 +181,27 @@ pub async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Resu
         ),
         format!(
             "Preranked GSEA ({}) tested the {} sets of {} that hold {min_size} to {max_size} of the {} genes ranked by \
-             {}. Each was compared with {permutations} random sets of its size, and p-values were adjusted by the \
+             {}. Each was compared with {permutations} random sets of its size. P-values {}, and were adjusted by the \
              Benjamini-Hochberg method.",
             if weighting { "weighted by score" } else { "unweighted" },
             sets.len(),
             settings.gene_sets.title(),
             ranking.genes.len(),
-            ranking.name
+            ranking.name,
+            allowance.describe()
         ),
     );
-    findings
-        .cautions
-        .push("Random sets ignore that a real set's genes are correlated, so p-values are optimistic.".into());
-    let unbeaten = sets.iter().filter(|set| set.tally.extreme == 0).count();
+    findings.design = design.filter(|_| allowance.is_measured());
+    if findings.design.is_none() {
+        findings.cautions.push(format!("The p-values {}.", allowance.describe()));
+    }
+    let untested = sets.iter().filter(|set| set.p().0.is_nan()).count();
+    if untested > 0 {
+        findings.cautions.push(format!(
+            "{untested} sets have no p-value: weighted by these scores, no random set lies on their side. Weight by order only."
+        ));
+    }
+    let unbeaten = sets.iter().filter(|set| set.tally.extreme == 0 && set.p() == set.tally.p()).count();
     if unbeaten > 0 {
         findings.cautions.push(format!(
             "{unbeaten} sets beat every random set, so their p-values are upper bounds; more permutations lower them."
@@ -164,9 +224,18 @@ fn table(sets: &[Tested], q: Vec<LnP>, walk: &Walk, universe: &Universe) -> Tabl
         .counts("size", "Its genes in the ranking", sets.iter().map(|set| set.members.len()))
         .numbers("es", "Enrichment score; above 0 at the top of the ranking", sets.iter().map(|set| set.score))
         .numbers("nes", "The score over the mean of random sets of its size and sign", normalised)
-        .probabilities("p", "Share of those random sets that score as far from 0", sets.iter().map(|set| set.tally.p()))
+        .probabilities(
+            "p",
+            "The larger of p_random and the test that allows for the genes' correlation",
+            sets.iter().map(Tested::p),
+        )
         .probabilities("q", "False discovery rate at which the set is called", q)
         .text("leading_edge", "The members that make up the score", sets.iter().map(edge))
+        .probabilities(
+            "p_random",
+            "Share of those random sets that score as far from 0",
+            sets.iter().map(|set| set.tally.p()),
+        )
         .selects("gene-set")
 }
 
@@ -182,7 +251,7 @@ pub fn show(ViewSettings { gene_set }: ViewSettings, scope: &Scope) -> Result<Ve
     let name = gene_set.as_deref().unwrap_or(&sets[0].name);
     let set = sets.iter().find(|set| set.name.eq_ignore_ascii_case(name));
     let set = set.ok_or_else(|| error!("No set called \"{name}\" was tested. Choose one of the table."))?;
-    let sum = RunningSum::new(&Walk::new(&ranking.scores, *is_weighted), set.members.clone(), set.tally);
+    let sum = RunningSum::new(&Walk::new(&ranking.scores, *is_weighted), set.members.clone(), set.tally, set.p());
     // Version 0.1.0 stored no ranks.
     let ranks = if ranking.ranks.is_empty() { &ranks_in_order(&ranking.scores) } else { &ranking.ranks };
     let members = || set.members.iter().map(|&at| at as usize);

@@ -2,6 +2,7 @@
 
 pub mod choose;
 mod compare;
+pub mod correlation;
 mod edges;
 mod group;
 mod gsea;
@@ -12,6 +13,7 @@ mod scatter;
 mod sets;
 mod universe;
 
+pub use correlation::Allowance;
 pub use edges::{EdgeIndex, Linked};
 pub use running_sum::RunningSum;
 pub use scatter::mean_expression;
@@ -26,7 +28,7 @@ pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_view(group::EDGES, group::show_edges);
     catalogue.add_view(compare::INFO, compare::show);
     catalogue.add_view(scatter::INFO, scatter::show);
-    catalogue.add_analysis(gsea::INFO, gsea::run);
+    catalogue.add_analysis(gsea::INFO, gsea::run).needs_matrix = false;
     catalogue.add_task::<gsea::DrawSets>();
     catalogue.add_view(gsea::VIEW, gsea::show);
 }

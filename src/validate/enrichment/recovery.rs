@@ -21,6 +21,8 @@ pub struct Contender {
     pub roc: Option<Roc>,
     /// The target genes among the top genes, or in the list.
     pub top: Overlap,
+    /// Fisher's test of that, and no less than the test that allows for correlated genes.
+    pub p: LnP,
 }
 
 pub struct Recovery {
@@ -42,20 +44,20 @@ impl Recovery {
         is_mixed.then_some(Self { target, source, is_target, target_count, contenders: Vec::new() })
     }
 
-    /// Adds the score of each gene of the universe.
-    pub fn add_ranking(&mut self, name: &str, colour: Colour, scores: &[f64], top: usize) {
+    /// Adds the score of each gene of the universe. No p-value of it will be below `least_p`.
+    pub fn add_ranking(&mut self, name: &str, colour: Colour, scores: &[f64], top: usize, least_p: LnP) {
         let roc = Roc::new(scores, &self.is_target).expect("both classes occur");
         let mut falling = scores.to_vec();
         falling.sort_unstable_by(|a, b| b.total_cmp(a));
         let top = cut(&roc, top_count(&falling, top));
-        self.contenders.push(Contender { name: name.into(), colour, roc: Some(roc), top });
+        self.contenders.push(Contender { name: name.into(), colour, roc: Some(roc), top, p: top.p().max(least_p) });
     }
 
     /// Adds distinct positions in the universe.
-    pub fn add_list(&mut self, name: &str, colour: Colour, genes: &[u32]) {
+    pub fn add_list(&mut self, name: &str, colour: Colour, genes: &[u32], least_p: LnP) {
         let hits = genes.iter().filter(|&&gene| self.is_target[gene as usize]).count();
         let top = Overlap { hits, group: genes.len(), set: self.target_count, universe: self.is_target.len() };
-        self.contenders.push(Contender { name: name.into(), colour, roc: None, top });
+        self.contenders.push(Contender { name: name.into(), colour, roc: None, top, p: top.p().max(least_p) });
     }
 
     /// A line for each ranking, with any figure for its legend, and a point for each list.
@@ -65,7 +67,7 @@ impl Recovery {
         line: impl Fn(&Roc) -> (Vec<(f64, f64)>, String),
         point: impl Fn(Overlap) -> (f64, f64),
     ) -> Chart {
-        let layer = |Contender { name, colour, roc, top }: &Contender| match roc.as_ref().map(&line) {
+        let layer = |Contender { name, colour, roc, top, .. }: &Contender| match roc.as_ref().map(&line) {
             Some((points, figure)) => Layer::new(Mark::Line, *colour, points).named(format!("{name}{figure}")),
             None => Layer::new(Mark::Points, *colour, [point(*top)]).named(name),
         };
@@ -148,7 +150,7 @@ impl Recovery {
             .counts("top", "Genes taken; tied genes are never parted", all().map(|one| one.top.group))
             .counts("hits", &format!("The {} among them", self.target), all().map(|one| one.top.hits))
             .numbers("fold", "Hits over those expected by chance", all().map(|one| one.top.fold()))
-            .probabilities("p", "One-sided Fisher's exact test", all().map(|one| one.top.p()))
+            .probabilities("p", "One-sided Fisher's exact test, allowing for correlated genes", all().map(|one| one.p))
             .numbers("auc", "Area under the ROC curve", curve(|roc| roc.auc))
             .numbers("auc_low", "Lower end of its 95% interval", curve(|roc| roc.interval().0))
             .numbers("auc_high", "Upper end of its 95% interval", curve(|roc| roc.interval().1))

@@ -1,6 +1,6 @@
 //! One ranking against a list of known genes.
 
-use super::{RunningSum, choose, recovery::Recovery};
+use super::{Allowance, RunningSum, choose, recovery::Recovery};
 use crate::{
     Result,
     contract::{Colour, Exhibit, Fact, Scope, ViewInfo, field},
@@ -27,11 +27,11 @@ settings! {
 }
 
 pub fn show(Settings { ranked_by, known, top_genes }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
-    recovery(&scope.findings.rankings[ranked_by], &known, top_genes, scope.seed)
+    recovery(&scope.findings.rankings[ranked_by], &known, top_genes, scope)
 }
 
 /// How well a ranking finds the known genes.
-pub fn recovery(ranking: &Ranking, known: &Pick<GeneList>, top_genes: usize, seed: u64) -> Result<Vec<Exhibit>> {
+pub fn recovery(ranking: &Ranking, known: &Pick<GeneList>, top_genes: usize, scope: &Scope) -> Result<Vec<Exhibit>> {
     let list = known.load()?;
     let is_known: Vec<bool> = ranking.genes.iter().map(|gene| list.contains(gene)).collect();
     let found: Vec<usize> = (0..is_known.len()).filter(|&at| is_known[at]).collect();
@@ -39,17 +39,19 @@ pub fn recovery(ranking: &Ranking, known: &Pick<GeneList>, top_genes: usize, see
         let (found, ranked) = (found.len(), ranking.genes.len());
         fail!("{found} of the {ranked} ranked genes are in this list, so there is no curve. Choose another.");
     };
-    recovery.add_ranking(&ranking.name, Colour::BLUE, &ranking.scores, top_genes);
-    let top = recovery.contenders[0].top;
+    let allowance = Allowance::in_view(ranking, scope, None);
+    let least_p = allowance.p(&found.iter().map(|&at| at as u32).collect::<Vec<_>>(), true);
+    recovery.add_ranking(&ranking.name, Colour::BLUE, &ranking.scores, top_genes, least_p);
+    let (top, p) = (recovery.contenders[0].top, recovery.contenders[0].p);
     let facts = vec![
         Fact::new("Known genes ranked", format!("{} of {}", found.len(), list.genes.len()), "The rest play no part"),
         Fact::new(format!("In the top {}", top.group), top.hits, "Tied genes are never parted"),
         Fact::new("Fold", rounded(top.fold()), "Those found over those expected by chance"),
-        Fact::new("p", top.p(), "One-sided Fisher's exact test, against all ranked genes"),
+        Fact::new("p", p, "One-sided Fisher's exact test against all ranked genes, allowing for correlated genes"),
     ];
     let mut exhibits = vec![Exhibit::Facts(facts), recovery.roc("roc"), recovery.precision_recall("precision-recall")];
     exhibits.extend(recovery.over_top("known", top.group));
-    let sum = RunningSum::test(ranking, &list.genes, RunningSum::QUICK_DRAWS, seed);
+    let sum = RunningSum::test(ranking, &list.genes, &allowance, RunningSum::QUICK_DRAWS, scope.seed);
     exhibits.extend(sum.map(|sum| sum.figure("known-running-sum", known.title(), ranking)));
     let table = Table::new("known-genes", "Where the known genes rank")
         .text("gene", "Gene symbol", found.iter().map(|&at| &ranking.genes[at]))

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, ops::RangeInclusive};
 
-use super::Universe;
+use super::{Allowance, Universe};
 use crate::{
     contract::{Axis, Chart, Colour, Layer, Mark},
     stats::{
@@ -72,6 +72,22 @@ impl<'a> SetIndex<'a> {
 
     /// The sets that share a gene with the group, from the smallest p-value up.
     pub fn test(&self, group: &[u32]) -> Vec<Enriched> {
+        self.adjusted(self.fisher_tests(group))
+    }
+
+    /// The same for the top of a ranking, which is the universe, allowing for each set's correlation. That is slow, so
+    /// a set that has no chance and is not among the first `listed` counts as p = 1 without it.
+    pub fn test_top(&self, group: &[u32], allowance: &Allowance, listed: usize) -> Vec<Enriched> {
+        let mut rows = self.fisher_tests(group);
+        for (place, row) in rows.iter_mut().enumerate() {
+            let is_in_play = place < listed || row.p.is_below(0.05);
+            row.p = if is_in_play { row.p.max(allowance.p(&self.sets[row.set].1, true)) } else { LnP::of(1.0) };
+        }
+        rows.sort_by(|a, b| a.p.0.total_cmp(&b.p.0));
+        self.adjusted(rows)
+    }
+
+    fn fisher_tests(&self, group: &[u32]) -> Vec<Enriched> {
         let mut known = HashMap::new();
         let mut rows = Vec::new();
         for (set, overlap) in self.overlaps(group).into_iter().enumerate().filter(|pair| pair.1.hits > 0) {
@@ -79,6 +95,10 @@ impl<'a> SetIndex<'a> {
             rows.push(Enriched { set, overlap, p, q: LnP::MISSING });
         }
         rows.sort_by(|a, b| a.p.0.total_cmp(&b.p.0));
+        rows
+    }
+
+    fn adjusted(&self, mut rows: Vec<Enriched>) -> Vec<Enriched> {
         // The sets left out have p = 1, so they only add to the number of tests.
         let more_tests = libm::log(self.sets.len() as f64 / rows.len() as f64);
         let q = q_values(&rows.iter().map(|row| row.p).collect::<Vec<_>>());
@@ -103,7 +123,11 @@ impl<'a> SetIndex<'a> {
             .counts("hits", "Its genes in the group", rows.iter().map(|row| row.overlap.hits))
             .counts("size", "Its genes in the background", rows.iter().map(|row| row.overlap.set))
             .numbers("fold", "Hits over those expected by chance", rows.iter().map(|row| row.overlap.fold()))
-            .probabilities("p", "One-sided Fisher's exact test", rows.iter().map(|row| row.p))
+            .probabilities(
+                "p",
+                "One-sided Fisher's exact test; in a ranking, allowing for correlated genes",
+                rows.iter().map(|row| row.p),
+            )
             .probabilities("q", "False discovery rate over all tested sets", rows.iter().map(|row| row.q))
             .text("genes", "The hits", rows.iter().map(shared))
     }

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, rc::Rc};
 
 use crate::{
     Result,
-    contract::{Field, Form, field},
+    contract::{Field, Form, covariates, field},
     error, fail, settings,
     study::{GeneSets, Genome, Motifs, Origin, Peaks, Pick, Ranking, Resource, StartSites},
     validate::enrichment::choose,
@@ -33,6 +33,8 @@ settings! {
     pub struct Settings {
         /// The ranking to test: an earlier result, or a table of genes and scores.
         ranking: Pick<Ranking> = choose::any_ranking(),
+        /// Insists that the ranking was adjusted for these, separated by commas. Cell lines have no samples to adjust.
+        _covariates: () = covariates::of_rankings(),
         /// DNase or ATAC peaks of the cancer cell line, as BED or narrowPeak.
         case_open: Option<Pick<Peaks>> = field::named_resource("Open chromatin, case"),
         /// The same for the normal cell line.

@@ -40,7 +40,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a ranking and survival times",
     citation: "Logsdon et al., Nucleic Acids Res 43:1332, 2015; Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Check,
-    revision: 1,
+    revision: 2,
 };
 
 const MIN_GENES: usize = 20;
@@ -189,9 +189,9 @@ struct Detail {
 
 async fn run(settings: Settings, Context { study, job, seed, .. }: Context) -> Result<Findings> {
     let Settings { ranking, top, model, level, permutations } = settings;
-    let (ranking, patients) = (ranking.load()?, model.patients(&study)?.for_cox(&model.model.covariates()));
+    let (ranking, patients) = (ranking.load()?, model.patients(&study)?);
     patients.fit()?;
-    let (genes, scores) = ranked_among(&ranking, &study, &study.usable_genes(&[&patients.samples]));
+    let (genes, scores) = ranked_among(&ranking, &study, &patients.design(&study).genes(&study));
     if genes.len() < MIN_GENES {
         fail!(
             "Only {} ranked genes vary in these patients, and {MIN_GENES} are needed. Check the gene ids.",
@@ -244,7 +244,8 @@ async fn run(settings: Settings, Context { study, job, seed, .. }: Context) -> R
             patients.size()
         ),
     );
-    findings.cautions.clone_from(&patients.notes);
+    findings.cautions = patients.cautions();
+    findings.design = Some(patients.design(&study));
     if scores[top - 1] == scores[top] {
         findings.cautions.push(format!("The ranking has a tie at gene {top}, so its order there is arbitrary."));
     }
@@ -274,7 +275,9 @@ fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     };
     let curve = |name: &str, label: &str, (level, meaning): (f64, &str)| {
         let highest = column(name).into_iter().fold(level, f64::max) * 1.08;
-        Chart::new(Axis::new(format!("Top genes of {}", detail.name)).log(), Axis::new(label).range(0.0, highest))
+        let axes =
+            Chart::new(Axis::new(format!("Top genes of {}", detail.name)).log(), Axis::new(label).range(0.0, highest));
+        Chart { notes: super::left_out(scope), ..axes }
             .layer(Layer::new(Mark::HorizontalRule, Colour::GREY, [(1.0, level)]).named(meaning))
             .layer(Layer::new(Mark::VerticalRule, Colour::VERMILION, [(detail.top as f64, 0.0)]).named("Main test"))
             .layer(Layer::new(Mark::Line, Colour::BLUE, column("top").into_iter().zip(column(name))))
@@ -305,7 +308,8 @@ fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         Exhibit::figure(
             "survival-fisher",
             "Fisher's test of that enrichment",
-            "This test takes genes to be independent. They are not, so it is optimistic: rely on the permutation test.",
+            "The papers' curve, for comparison with them. It takes genes to be independent, which they are not, so it is no \
+             test: the permutation test above is.",
             curve("fisher_p", "Minus log10 of p", significance),
         ),
     ])

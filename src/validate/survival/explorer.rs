@@ -3,6 +3,7 @@
 use ndarray::Array2;
 
 use super::{
+    by_cohort::ByCohort,
     curves::{self, MIN_ARM},
     forest,
     patients::{Patients, Stratified},
@@ -10,12 +11,14 @@ use super::{
 };
 use crate::{
     Result,
-    contract::{Axis, Chart, Colour, Declared, Exhibit, Form, Group, Layer, Mark, Scope, field, nested},
+    contract::{
+        Axis, Chart, Colour, Declared, Exhibit, Filter, Form, Layer, Mark, Scope, covariates, endpoint, field, nested,
+    },
     fail,
     numeric::{random::Random, rank::sorted, vector::Moments},
     settings,
     stats::survival::{Arm, CutSearch, MIN_EVENTS, Split, pick},
-    study::{Attribute, Study, covariates::Covariate, rounded},
+    study::{Attribute, Design, Study, covariates::Covariate, rounded},
 };
 
 /// More curves than this cannot be told apart.
@@ -58,13 +61,14 @@ pub struct AsScreened(Stratified);
 impl Declared for AsScreened {
     fn read(form: &mut Form) -> Option<Self> {
         let mut values = screen::settings_used(form.scope);
-        if form.given("time").is_some() {
-            values.remove("event");
+        // Settings that belong together are all the screen's, or all the user's.
+        if form.given("time").or(form.given("event")).is_some() {
+            values.retain(|key, _| !endpoint::KEYS.contains(&key.as_str()));
         }
         if form.given("covariates").is_some() {
-            values.remove("categorical");
+            values.retain(|key, _| !covariates::KEYS.contains(&key.as_str()));
         }
-        for key in ["time", "event", "covariates", "categorical", "strata"] {
+        for key in endpoint::KEYS.into_iter().chain(covariates::KEYS).chain(["strata"]) {
             values.extend(form.given(key).map(|value| (key.into(), value.into())));
         }
         form.read_from(&values).map(Self)
@@ -75,13 +79,10 @@ settings! {
     pub struct Explorer {
         splitting: Splitting = nested(),
         screened: AsScreened = nested(),
-        /// To look at some of the patients only, the clinical column that picks them.
-        patients_by: Option<Attribute> = field::column("Limit patients by", Attribute::is_category).optional().advanced(),
-        /// The group to look at.
-        patients: Option<Group> = Group::field("Patients", "patients-by").optional().and_then(|group, form| match group {
-            None if !form.value("patients-by").is_empty() => fail!("Choose one of the column's groups."),
-            group => Ok(group),
-        }).shown_if(|form| !form.value("patients-by").is_empty() || form.given("patients").is_some_and(|name| !name.is_empty())).advanced(),
+        /// To look at some of the patients only, the clinical columns that pick them, separated by commas.
+        _patients_by: () = Filter::columns("Limit patients by", "patients"),
+        /// The values to keep, separated by commas. A patient needs one in each column. Write COLUMN=VALUE where in doubt.
+        patients: Filter = Filter::values("Patients", "patients-by"),
         /// Plots the hazard ratio over time, to judge whether hazards are proportional.
         residuals: bool = field::switch("Plot residuals").advanced(),
     }
@@ -101,14 +102,13 @@ pub struct Subject {
 
 impl Explorer {
     pub fn covariates(&self) -> Vec<Covariate<'_>> {
-        self.screened.0.model.covariates()
+        self.screened.0.covariates()
     }
 
     pub fn patients(&self, study: &Study) -> Result<Patients> {
-        let everyone = self.screened.0.patients(study)?;
-        let is_wanted =
-            |sample| self.patients.as_ref().is_none_or(|group| group.samples.binary_search(&sample).is_ok());
-        let patients = everyone.select(&everyone.positions(is_wanted));
+        let mut design = Design::of_everyone(study);
+        design.leave_out("not among those chosen", |sample| !self.patients.passes(sample));
+        let patients = self.screened.0.unadjusted(study, design)?;
         if patients.samples.is_empty() {
             fail!("None of these patients has a known outcome. Choose another endpoint, or other patients.");
         }
@@ -120,27 +120,32 @@ impl Explorer {
         let mut by_sample = vec![f64::NAN; scope.study.samples.len()];
         let scores = patients.across_cohorts(Array2::from_shape_vec((1, scores.len()), scores).expect("one row"));
         patients.samples.iter().zip(scores).for_each(|(&sample, score)| by_sample[sample] = score.into());
-        let patients = patients.without(|sample| by_sample[sample].is_nan(), &format!("{name} is missing"));
+        let patients = patients.without(|sample| by_sample[sample].is_nan(), "no value to split by");
         let scores = pick(&by_sample, &patients.samples);
         if patients.samples.is_empty() {
             fail!("No patient with a known outcome has a value for {name}. Choose another.");
         }
 
         let Division { arms, verdict, how, search } = self.splitting.divide(&patients, &scores, scope.seed);
-        let mut exhibits = self.curves(file, &name, &patients, &arms, [&[verdict], &notes[..]].concat(), &how);
-        exhibits.extend(search.map(|search| search_figure(file, &search, scores.len())));
+        let search = search.map(|search| search_figure(file, &search, &patients));
 
-        let mut modelled = patients.for_cox(&self.covariates());
+        let mut modelled = patients.clone().for_cox(&self.covariates());
         let scores = pick(&by_sample, &modelled.samples);
-        exhibits.extend(modelled.notes.iter().cloned().map(Exhibit::Note));
-        if !scores.is_empty() && is_nearly_constant(&scores) {
-            exhibits.push(Exhibit::Caution(format!("No Cox model: {name} is the same in nearly all patients.")));
-            return Ok(exhibits);
-        }
+        let is_constant = !scores.is_empty() && is_nearly_constant(&scores);
         let sd = Moments::of(&scores).sample_sd();
         modelled.add_term(format!("{name}, per SD"), &name, scores.iter().map(|score| score / sd).collect());
         modelled.terms.rotate_right(1);
         modelled.baseline.covariates.rotate_right(1);
+        let by_cohort = ByCohort::new(&modelled).filter(|_| !is_constant);
+        let notes: Vec<String> = notes.into_iter().chain(by_cohort.as_ref().map(ByCohort::note)).collect();
+
+        let mut exhibits = self.curves(file, &name, &patients, &arms, [&[verdict], &notes[..]].concat(), &how);
+        exhibits.extend(search);
+        if is_constant {
+            exhibits.push(Exhibit::Caution(format!("No Cox model: {name} is the same in nearly all patients.")));
+            return Ok(exhibits);
+        }
+        exhibits.extend(by_cohort.iter().flat_map(|by_cohort| by_cohort.exhibits(file, &modelled)));
         exhibits.extend(forest::exhibits(file, &modelled, &notes, self.residuals));
         Ok(exhibits)
     }
@@ -150,7 +155,7 @@ impl Explorer {
         let levels = patients.levels(column);
         let shown = levels.iter().take(MAX_CURVES).filter(|level| level.1.len() >= MIN_ARM).count();
         let rare: Vec<&str> = levels[shown..].iter().map(|level| level.0).collect();
-        let reason = format!("too few share their {} ({})", column.name, rare.join(", "));
+        let reason = format!("a rare {}, {}", column.name, rare.join(" or "));
         let patients =
             patients.without(|sample| rare.contains(&column.values[sample].as_deref().unwrap_or("")), &reason);
         let mut arms: Vec<Arm> =
@@ -165,12 +170,14 @@ impl Explorer {
             p if p.0.is_nan() => "The groups never share a stratum, so there is no comparison".into(),
             p => format!("Log-rank test of all {} groups, p = {p}", arms.len()),
         };
-        let mut exhibits = self.curves(file, &column.name, &patients, &arms, vec![verdict], "");
         let mut covariates = self.covariates();
         covariates.retain(|covariate| covariate.column.name != column.name);
         covariates.insert(0, Covariate { column, numbers: None });
-        let modelled = patients.for_cox(&covariates);
-        exhibits.extend(modelled.notes.iter().cloned().map(Exhibit::Note));
+        let modelled = patients.clone().for_cox(&covariates);
+        let by_cohort = ByCohort::new(&modelled).filter(|_| arms.len() == 2 && modelled.terms[0].source == column.name);
+        let notes = [verdict].into_iter().chain(by_cohort.as_ref().map(ByCohort::note)).collect();
+        let mut exhibits = self.curves(file, &column.name, &patients, &arms, notes, "");
+        exhibits.extend(by_cohort.iter().flat_map(|by_cohort| by_cohort.exhibits(file, &modelled)));
         if !modelled.terms.is_empty() {
             exhibits.extend(forest::exhibits(file, &modelled, &[], self.residuals));
         }
@@ -187,14 +194,14 @@ impl Explorer {
         how: &str,
     ) -> Vec<Exhibit> {
         let survival = &patients.baseline.survival;
+        let notes = [notes, patients.notes()].concat();
         let chart = Chart { notes, ..curves::chart(survival, arms, &patients.time, &patients.unit) };
-        let among = self.patients_by.as_ref().zip(self.patients.as_ref());
-        let among = among.map(|(column, group)| format!(" ({}: {})", column.name, group.name)).unwrap_or_default();
+        let among = if self.patients.is_empty() { String::new() } else { format!(" ({})", self.patients.describe()) };
         let caption = format!("{how}Curves are not adjusted. Bands are 95% intervals; strokes mark censored patients.");
-        vec![
-            Exhibit::figure(file, format!("Survival by {name}{among}"), caption, chart).of_patients(),
-            Exhibit::Table(curves::medians(&format!("{file}-medians"), survival, arms)),
-        ]
+        let mut exhibits: Vec<Exhibit> = patients.biases().into_iter().map(Exhibit::Caution).collect();
+        exhibits.push(Exhibit::figure(file, format!("Survival by {name}{among}"), caption, chart).of_patients());
+        exhibits.push(Exhibit::Table(curves::medians(&format!("{file}-medians"), survival, arms)));
+        exhibits
     }
 }
 
@@ -247,7 +254,8 @@ impl Splitting {
     }
 }
 
-fn search_figure(file: &str, search: &CutSearch, count: usize) -> Exhibit {
+fn search_figure(file: &str, search: &CutSearch, patients: &Patients) -> Exhibit {
+    let count = patients.samples.len();
     let points = search.cuts.iter().map(|cut| (100.0 * cut.below as f64 / count as f64, cut.statistic));
     let highest = search.best().statistic.max(3.0) * 1.05;
     let chart =
@@ -255,5 +263,5 @@ fn search_figure(file: &str, search: &CutSearch, count: usize) -> Exhibit {
             .layer(Layer::new(if search.cuts.len() > 20 { Mark::Line } else { Mark::Points }, Colour::BLUE, points));
     let caption =
         "By chance alone, the best of all cuts passes 2 about half of the time, and 3 about one time in twenty.";
-    Exhibit::figure(&format!("{file}-cuts"), "Every cut-point", caption, chart)
+    Exhibit::figure(&format!("{file}-cuts"), "Every cut-point", caption, Chart { notes: patients.notes(), ..chart })
 }

@@ -7,35 +7,31 @@ use ndarray::Array2;
 use crate::{
     Result,
     contract::{
-        EndpointChoice, Form, Values,
-        covariates::{self, columns},
-        field, nested,
+        EndpointChoice, Values,
+        covariates::{self, Covariates},
+        nested,
     },
     fail,
     numeric::vector::{Moments, row_mut, submatrix},
     settings,
     stats::survival::{Baseline, CoxFit, MIN_EVENTS, NoFit, members, pick},
     study::{
-        Attribute, Outcomes, Study,
+        Attribute, COHORT, Design, Group, LeftOut, Outcomes, Strata, Study,
         covariates::{Covariate, Term, levels, names, terms},
         fold,
     },
 };
 
-/// The column that tells the cohorts of a merged study apart.
-pub const COHORT: &str = "cohort";
 /// With fewer events for each coefficient, Cox's intervals are too rough to report.
 const EVENTS_PER_TERM: usize = 5;
+
+/// Of those left out for one reason, this many or more who are all censored, or all had the event, are no accident.
+const MANY_ALIKE: usize = 5;
 
 settings! {
     pub struct Model {
         endpoint: EndpointChoice = nested(),
-        /// Clinical columns to adjust for, separated by commas. Patients who lack one are left out of the model.
-        covariates: Vec<Attribute> = covariates::field(),
-        /// Covariates whose numbers only name categories, such as a subtype from 1 to 4.
-        categorical: Vec<Attribute> = columns("Treat as categories", is_coded_covariate)
-            .shown_if(|form| !form.value("covariates").is_empty())
-            .advanced(),
+        covariates: Covariates = nested(),
     }
 }
 
@@ -43,50 +39,45 @@ settings! {
     pub struct Stratified {
         model: Model = nested(),
         /// Patients are compared only with those who share their values in these columns. Cohorts are strata by default.
-        strata: Vec<Attribute> = columns("Strata", |column, _| column.is_category()).default_from(cohort_column).advanced(),
-    }
-}
-
-pub fn cohort_column(form: &Form) -> Option<String> {
-    let column = form.scope.study.clinical.attribute(COHORT).ok()?;
-    (column.is_category() && column.has_more_levels(1)).then(|| column.name.clone())
-}
-
-fn is_coded_covariate(column: &Attribute, form: &Form) -> bool {
-    let chosen = field::split_list(form.value("covariates"), |name| name == column.name);
-    chosen.iter().any(|name| fold(name) == fold(&column.name)) && column.numbers().is_some() && column.is_category()
-}
-
-impl Model {
-    pub fn covariates(&self) -> Vec<Covariate<'_>> {
-        let covariate = |column| {
-            if self.categorical.contains(column) { Covariate { column, numbers: None } } else { Covariate::new(column) }
-        };
-        self.covariates.iter().map(covariate).collect()
-    }
-
-    /// Everyone whose outcome is known, without covariates as yet.
-    pub fn patients(&self, study: &Study) -> Result<Patients> {
-        Ok(Patients::new(self.endpoint.outcomes(study)?, &self.endpoint.time.name))
+        strata: Vec<Attribute> = covariates::strata(),
     }
 }
 
 impl Stratified {
+    pub fn covariates(&self) -> Vec<Covariate<'_>> {
+        self.model.covariates.beside(&self.strata)
+    }
+
+    /// Everyone who can enter the Cox model, with its covariates.
     pub fn patients(&self, study: &Study) -> Result<Patients> {
-        let mut patients = self.model.patients(study)?.with_values_in(&self.strata.iter().collect::<Vec<_>>());
+        Ok(self.unadjusted(study, Design::of_everyone(study))?.for_cox(&self.covariates()))
+    }
+
+    /// Those of a design who have an outcome and a stratum.
+    pub fn unadjusted(&self, study: &Study, design: Design) -> Result<Patients> {
+        let mut patients =
+            Patients::of(&self.model.endpoint, study, design)?.with_values_in(&self.strata.iter().collect::<Vec<_>>());
         patients.baseline.strata = patients.labels(&self.strata);
+        patients.strata_columns = self.strata.iter().map(|column| column.name.clone()).collect();
         if let Some(cohort) = self.strata.iter().find(|column| fold(&column.name) == COHORT) {
-            patients.cohorts = patients.labels(std::slice::from_ref(cohort));
+            patients.set_cohorts(cohort);
         }
         Ok(patients)
     }
 
     /// The adjustment, as a clause for a methods section; empty if there is none.
     pub fn describe(&self) -> String {
-        let parts = [("adjusted for", &self.model.covariates), ("stratified by", &self.strata)];
-        let clauses = parts.iter().filter(|part| !part.1.is_empty());
-        let mut clauses: Vec<String> =
-            clauses.map(|(verb, columns)| format!("{verb} {}", names(columns, ", "))).collect();
+        let mut clauses = Vec::new();
+        if let Some(horizon) = self.model.endpoint.censor_at {
+            clauses.push(format!("censored at {horizon}"));
+        }
+        let covariates: Vec<&str> = self.covariates().iter().map(|covariate| &*covariate.column.name).collect();
+        if !covariates.is_empty() {
+            clauses.push(format!("adjusted for {}", covariates.join(", ")));
+        }
+        if !self.strata.is_empty() {
+            clauses.push(format!("stratified by {}", names(&self.strata, ", ")));
+        }
         if self.strata.iter().any(|column| fold(&column.name) == COHORT) {
             clauses.push("with scores standardised within each cohort".into());
         }
@@ -95,11 +86,15 @@ impl Stratified {
 
     /// These settings as text.
     pub fn values(&self) -> Values {
-        let Model { endpoint, covariates, categorical } = &self.model;
-        let lists = [("covariates", covariates), ("categorical", categorical), ("strata", &self.strata)];
-        let lists = lists.map(|(key, columns)| (key, names(columns, ",")));
-        let endpoint = [("time", endpoint.time.name.clone()), ("event", endpoint.event.name.clone())];
-        endpoint.into_iter().chain(lists).map(|(key, value)| (key.into(), value)).collect()
+        let Model { endpoint: EndpointChoice { time, event, censor_at }, covariates } = &self.model;
+        let mut values = covariates.values();
+        values.insert("time".into(), time.name.clone());
+        values.insert("event".into(), event.name.clone());
+        values.insert("strata".into(), names(&self.strata, ","));
+        if let Some(horizon) = censor_at {
+            values.insert("censor-at".into(), horizon.to_string());
+        }
+        values
     }
 }
 
@@ -111,15 +106,127 @@ pub struct Patients {
     pub terms: Vec<Term>,
     /// Each patient's cohort, if scores are to be standardised within cohorts.
     pub cohorts: Vec<usize>,
+    #[serde(default)]
+    pub cohort_names: Vec<String>,
+    #[serde(default)]
+    strata_columns: Vec<String>,
     pub time: String,
     pub unit: String,
-    /// Who was left out, and why.
-    pub notes: Vec<String>,
+    /// What else a reader must know of their outcomes.
+    notes: Vec<String>,
+    #[serde(default)]
+    left_out: Vec<LeftOut>,
 }
 
 impl Patients {
-    pub fn new(Outcomes { samples, survival, unit, .. }: Outcomes, time: &str) -> Self {
-        Self { samples, baseline: Baseline::new(survival), time: time.into(), unit, ..Self::default() }
+    pub fn new(Outcomes { samples, survival, unit, left_out }: Outcomes, time: &str) -> Self {
+        Self { samples, baseline: Baseline::new(survival), time: time.into(), unit, left_out, ..Self::default() }
+    }
+
+    /// Those of a design whose outcome is known, without covariates as yet.
+    pub fn of(endpoint: &EndpointChoice, study: &Study, design: Design) -> Result<Self> {
+        let EndpointChoice { time, event, censor_at } = endpoint;
+        let mut patients = Self::new(endpoint.outcomes(study, design)?, &time.name);
+        if let Some(horizon) = censor_at {
+            patients
+                .notes
+                .push(format!("Follow-up is censored at {}.", format!("{horizon} {}", patients.unit).trim_end()));
+        }
+        let mut with_this_event = study.endpoints.iter().filter(|endpoint| endpoint.event == event.name).peekable();
+        let is_recognised = study.endpoints.iter().any(|endpoint| endpoint.time == time.name);
+        if is_recognised
+            && with_this_event.peek().is_some()
+            && with_this_event.all(|endpoint| endpoint.time != time.name)
+        {
+            patients.notes.push(format!(
+                "The times of {} meet the events of {}, which is another endpoint's.",
+                time.name, event.name
+            ));
+        }
+        Ok(patients)
+    }
+
+    /// These samples, without outcomes.
+    pub fn of_samples(samples: &[usize]) -> Self {
+        Self { samples: samples.to_vec(), ..Self::default() }
+    }
+
+    /// What stands on every figure of these patients: who was left out and why, and whether that biases it.
+    pub fn notes(&self) -> Vec<String> {
+        LeftOut::sentence(&self.left_out).into_iter().chain(self.cautions()).collect()
+    }
+
+    /// The part of [`Self::notes`] that a result's line on its design does not have.
+    pub fn cautions(&self) -> Vec<String> {
+        [self.notes.clone(), self.biases()].concat()
+    }
+
+    /// A sentence for each reason that leaves out only censored patients, or only those with the event.
+    pub fn biases(&self) -> Vec<String> {
+        let mut cautions = Vec::new();
+        let event_share = self.baseline.survival.event_count() as f64 / self.samples.len() as f64;
+        for LeftOut { reason, count, all_had_event } in &self.left_out {
+            let (chance, fate, bias) = match all_had_event {
+                Some(true) => (event_share, "all had the event", "too good"),
+                Some(false) => (1.0 - event_share, "are all censored", "too poor"),
+                None => continue,
+            };
+            if *count >= MANY_ALIKE && libm::pow(chance, *count as f64) < 0.05 {
+                cautions.push(format!("The {count} patients with {reason} {fate}. Leaving them out biases the curves: survival looks {bias}."));
+            }
+        }
+        cautions
+    }
+
+    /// These patients, as a result keeps them.
+    pub fn design(&self, study: &Study) -> Design {
+        fn by_sample<T: Copy>(values: &[T], samples: &[usize], absent: T, study: &Study) -> Vec<T> {
+            let mut spread = vec![absent; study.samples.len()];
+            samples.iter().zip(values).for_each(|(&sample, &value)| spread[sample] = value);
+            spread
+        }
+        let (Baseline { survival, covariates, strata }, samples) = (&self.baseline, &self.samples);
+        let mut design = Design {
+            groups: vec![Group { name: "tumour".into(), samples: samples.clone() }],
+            left_out: self.left_out.clone(),
+            ..Design::default()
+        };
+        if members(strata, survival.times.len()).len() > 1 {
+            design.strata =
+                Strata { columns: self.strata_columns.clone(), labels: by_sample(strata, samples, 0, study) };
+        }
+        let values = covariates.iter().map(|values| by_sample(values, samples, f64::NAN, study));
+        design.terms = self.terms.iter().cloned().zip(values).collect();
+        design
+    }
+
+    pub fn set_cohorts(&mut self, column: &Attribute) {
+        let mut levels = self.levels(column);
+        levels.sort();
+        self.cohorts = vec![0; self.samples.len()];
+        for (index, (_, positions)) in levels.iter().enumerate() {
+            positions.iter().for_each(|&at| self.cohorts[at] = index);
+        }
+        self.cohort_names = levels.iter().map(|(name, _)| name.to_string()).collect();
+    }
+
+    /// Each cohort's name and patients, if there are several. Terms that a cohort cannot estimate are left out of it.
+    pub fn by_cohort(&self) -> Vec<(&str, Self)> {
+        let cohorts = members(&self.cohorts, self.cohorts.len());
+        let cohort = |positions: &Vec<usize>| {
+            (&*self.cohort_names[self.cohorts[positions[0]]], self.select(positions).estimable())
+        };
+        if cohorts.len() > 1 { cohorts.iter().map(cohort).collect() } else { Vec::new() }
+    }
+
+    /// Without the terms that cannot be estimated in these patients, such as a level that none of them has.
+    pub fn estimable(mut self) -> Self {
+        let risk_sets = self.baseline.risk_sets();
+        while let Err(NoFit::Redundant(at) | NoFit::Diverges(at)) = risk_sets.cox(&self.baseline.covariates) {
+            self.terms.remove(at);
+            self.baseline.covariates.remove(at);
+        }
+        self
     }
 
     pub fn positions(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<usize> {
@@ -138,17 +245,15 @@ impl Patients {
     /// Leaves out the patients with these samples, and notes it if there are any.
     pub fn without(&self, is_left_out: impl Fn(usize) -> bool, reason: &str) -> Self {
         let mut kept = self.select(&self.positions(|sample| !is_left_out(sample)));
-        match self.samples.len() - kept.samples.len() {
-            0 => {}
-            1 => kept.notes.push(format!("1 patient is left out: {reason}.")),
-            count => kept.notes.push(format!("{count} patients are left out: {reason}.")),
-        }
+        let events: Vec<_> =
+            self.positions(is_left_out).iter().map(|&at| Some(self.baseline.survival.events[at])).collect();
+        LeftOut::note_patients(&mut kept.left_out, reason, &events);
         kept
     }
 
     pub fn with_values_in(self, columns: &[&Attribute]) -> Self {
         columns.iter().fold(self, |patients, column| {
-            patients.without(|sample| column.values[sample].is_none(), &format!("{} is missing", column.name))
+            patients.without(|sample| column.values[sample].is_none(), &format!("no {}", column.name))
         })
     }
 
@@ -181,9 +286,10 @@ impl Patients {
             let is_quiet =
                 |level: &(&str, Vec<usize>)| !level.1.iter().any(|&at| patients.baseline.survival.events[at]);
             let quiet: Vec<&str> = patients.levels(column).into_iter().filter(is_quiet).map(|level| level.0).collect();
-            let reason = format!("nobody with {} {} had the event", column.name, quiet.join(" or "));
-            patients =
-                patients.without(|sample| quiet.contains(&column.values[sample].as_deref().unwrap_or("")), &reason);
+            let reason = format!("{} {}, where nobody had the event", column.name, quiet.join(" or "));
+            let kept = patients.positions(|sample| !quiet.contains(&column.values[sample].as_deref().unwrap_or("")));
+            LeftOut::note(&mut patients.left_out, &reason, patients.samples.len() - kept.len());
+            patients = patients.select(&kept);
         }
         patients.adjusted(covariates)
     }

@@ -57,7 +57,7 @@ impl Signature {
 
     /// Each sample's weighted sum of the genes, standardised over these samples. Absent genes are skipped.
     pub fn scores(&self, study: &Study, samples: &[usize]) -> Result<Vec<f32>> {
-        let patients = Patients { samples: samples.to_vec(), ..Patients::default() };
+        let patients = Patients::of_samples(samples);
         Ok(score(study, &patients, &self.weights_in(study))?.0)
     }
 
@@ -150,7 +150,7 @@ pub fn beside_random(
     let reached = others.iter().filter(|&&other| other >= own).count();
     let significant = others.iter().filter(|&&other| other > Z_95).count();
     let end = sizes.iter().fold(3.0, |end, &size| size.max(end)) * 1.05;
-    let chart = Chart::new(Axis::new("Association with survival (size of z)").range(0.0, end), Axis::new("Share"))
+    let mut chart = Chart::new(Axis::new("Association with survival (size of z)").range(0.0, end), Axis::new("Share"))
         .note(format!(
             "{reached} of {draws} random signatures of {} genes do as well: p = {}",
             weights.len(),
@@ -161,6 +161,7 @@ pub fn beside_random(
             Layer::new(Mark::VerticalRule, Colour::VERMILION, [(own, 0.0)])
                 .named(format!("This one, {}", rounded(own))),
         );
+    chart.notes.extend(patients.notes());
     let caption = format!(
         "Many genes follow proliferation, so random ones can predict survival too: here {:.0}% of the random signatures \
          would pass for significant. Each gives this signature's weights to other genes.",

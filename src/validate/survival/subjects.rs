@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::{
     explorer::{Explorer, Subject, is_nearly_constant},
-    patients::{COHORT, Patients},
+    patients::Patients,
     screen, signature,
 };
 use crate::{
@@ -16,8 +16,11 @@ use crate::{
         vector::{row, submatrix},
     },
     settings,
-    stats::{survival::Estimate, tails::q_values},
-    study::{Attribute, Module, Pick, Ranking, Scores, Signature, Table, fold, is_event},
+    stats::{
+        survival::Estimate,
+        tails::{LnP, q_values},
+    },
+    study::{Attribute, COHORT, Module, Pick, Ranking, Scores, Signature, Table, fold, is_event},
     validate::enrichment::choose::no_module,
 };
 
@@ -171,7 +174,8 @@ fn by_module(ByModule { gene, module, explorer }: ByModule, scope: &Scope) -> Re
     let kept = patients.positions(|sample| modelled.samples.binary_search(&sample).is_ok());
     let all: Vec<usize> = (0..names.len()).collect();
     let fits = fit_modules(&modelled, submatrix(&patients.across_cohorts(scores.clone()), &all, &kept));
-    let (p, count) = (screen::p_values(&fits), fits.iter().flatten().count());
+    let p: Vec<LnP> = fits.iter().map(|fit| fit.map_or(LnP::MISSING, |fit| fit.p())).collect();
+    let count = fits.iter().flatten().count();
     let q = q_values(&p);
     let note = format!("Among the Cox models of {count} modules, q = {}", q[module]);
     let subject = Subject {
@@ -252,7 +256,7 @@ fn by_signature_or_column(settings: BySignatureOrColumn, scope: &Scope) -> Resul
     };
     let signature = pick.load()?;
     let is_fitted = signature.fitted_samples(study, &patients);
-    let patients = patients.without(|sample| is_fitted[sample], "the signature was fitted on them");
+    let patients = patients.without(|sample| is_fitted[sample], "a part in fitting the signature");
     if patients.samples.is_empty() {
         fail!(
             "The signature was fitted on these patients, and would flatter itself. Open another cohort, or see the \
@@ -269,6 +273,7 @@ fn by_signature_or_column(settings: BySignatureOrColumn, scope: &Scope) -> Resul
     let mut exhibits = explorer.show_score(&patients, subject, scope)?;
     let modelled = patients.for_cox(&explorer.covariates());
     let random = signature::beside_random("signature-survival", study, &modelled, &weights, scope.seed);
-    exhibits.splice(1..1, random);
+    let after_curves = exhibits.iter().position(|exhibit| matches!(exhibit, Exhibit::Figure(_))).map_or(0, |at| at + 1);
+    exhibits.splice(after_curves..after_curves, random);
     Ok(exhibits)
 }

@@ -78,12 +78,12 @@ impl Inputs {
     }
 
     /// Each input permuted on its own, so that no dependence is left.
-    pub fn shuffled(&self, random: &mut Random) -> Self {
+    pub fn shuffled(&self, strata: &[Vec<usize>], random: &mut Random) -> Self {
         let mut values = Array2::zeros((self.count(), self.samples));
         for input in 0..self.count() {
             let own = row_mut(&mut values, input);
             own.copy_from_slice(&self.values(input));
-            random.shuffle(own);
+            random.shuffle_within(own, strata);
         }
         Self::new(&values, self.family, self.shrinks)
     }

@@ -12,7 +12,7 @@ use super::{
     annotation::{ENRICHED_Q, Knowledge, add_edges, gmt},
     projection::{Application, Applied},
     report::{scores, top_genes},
-    run::{MIN_SAMPLES, count_samples},
+    run::MIN_SAMPLES,
 };
 use crate::{
     Result,
@@ -31,7 +31,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a CorEx model",
     citation: super::CITATION,
     purpose: Purpose::Rival,
-    revision: 1,
+    revision: 2,
 };
 const VIEW: ViewInfo = ViewInfo {
     id: "corex-rivals",
@@ -114,7 +114,7 @@ async fn run(
     if genes.len() > MAX_GENES {
         fail!("The model has {} genes, and clustering takes {MAX_GENES}. Fit CorEx on fewer genes.", genes.len());
     } else if samples.len() < MIN_SAMPLES {
-        fail!("There are {}, and the rivals need {MIN_SAMPLES}. Choose a larger group.", count_samples(&applied.group));
+        fail!("There are {}, and the rivals need {MIN_SAMPLES}. Choose a larger group.", applied.group.counted());
     }
     job.needs_memory(groups::memory((genes.len(), samples.len()), count));
     let found = find_groups(&job.portion(0.5), values, count, mean_size(&corex.modules), seed).await;
@@ -137,7 +137,7 @@ async fn run(
          (Fisher's test, q < 0.05 within a group) and {} (Poisson test, p < 0.05), as were {random_draws} draws of random \
          groups of the same sizes.",
         genes.len(),
-        count_samples(&applied.group),
+        applied.group.counted(),
         knowledge.gene_sets.title(),
         knowledge.network.title(),
     );
@@ -153,6 +153,8 @@ async fn run(
     let stacked =
         Array2::from_shape_vec((stacked.len() / samples.len(), samples.len()), stacked).expect("rows are whole");
     findings.scores.push(scores(findings.modules.iter().flat_map(|all| &all.modules), samples, stacked));
+    findings.methods += &applied.design.describe_adjustment();
+    findings.design = Some(applied.design);
     findings.set_detail(&tallies);
     Ok(findings)
 }

@@ -18,11 +18,11 @@ use crate::{
         AnalysisInfo, Catalogue, Context, EndpointChoice, Exhibit, Offer, Purpose, Scope, ViewInfo, field, nested,
     },
     fail,
-    numeric::vector::{standardise_rows, submatrix},
+    numeric::vector::{row_mut, submatrix},
     settings,
     stats::survival::{MIN_EVENTS, Survival},
-    study::{Findings, GeneSets, Modules, Pick, Table, fold, rounded},
-    validate::survival::curves,
+    study::{Design, Findings, GeneSets, Modules, Pick, Table, fold, rounded},
+    validate::survival::{curves, patients::Patients},
 };
 
 const INFO: AnalysisInfo = AnalysisInfo {
@@ -32,7 +32,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a CorEx model and survival",
     citation: super::CITATION,
     purpose: Purpose::Check,
-    revision: 1,
+    revision: 2,
 };
 const VIEW: ViewInfo = ViewInfo {
     id: "corex-split",
@@ -85,6 +85,8 @@ struct Detail {
     survival: Survival,
     time: String,
     unit: String,
+    #[serde(default)]
+    notes: Vec<String>,
     is_cross_validated: bool,
 }
 
@@ -150,11 +152,11 @@ impl Settings {
 }
 
 async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> Result<Findings> {
-    let (applied, outcomes) = (settings.application.prepare(&study)?, settings.endpoint.outcomes(&study)?);
-    let samples = &applied.group.samples;
-    let place = |(patient, sample): (usize, &usize)| Some((patient, samples.binary_search(sample).ok()?));
-    let (patients, columns): (Vec<usize>, Vec<usize>) = outcomes.samples.iter().enumerate().filter_map(place).unzip();
-    let survival = outcomes.survival.select(&patients);
+    let applied = settings.application.prepare(&study)?;
+    let patients = Patients::of(&settings.endpoint, &study, applied.design.clone())?;
+    let (samples, survival) = (&applied.group.samples, patients.baseline.survival.clone());
+    let columns: Vec<usize> =
+        patients.samples.iter().map(|sample| samples.partition_point(|other| other < sample)).collect();
     if survival.event_count() < MIN_EVENTS {
         fail!(
             "These patients have {} events, and a test needs {MIN_EVENTS}. Choose another endpoint or a larger group.",
@@ -163,7 +165,9 @@ async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> R
     }
     let (groups, values) = settings.candidates(&applied)?;
     let mut standard = submatrix(&values, &(0..values.nrows()).collect::<Vec<_>>(), &columns);
-    standardise_rows(&mut standard);
+    // A factor can follow a cohort or a covariate even though no single gene does any longer.
+    let nuisance = applied.design.nuisance(&study, &patients.samples);
+    (0..standard.nrows()).for_each(|factor| nuisance.standardise(row_mut(&mut standard, factor)));
     job.needs_memory(40 * standard.len() as u64);
     let search = Search {
         scores: standard,
@@ -211,8 +215,12 @@ async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> R
     findings.tables.push(table);
     findings.scores.push(scores(&groups.modules, samples, values));
     findings.modules.push(groups);
-    let (time, unit) = (settings.endpoint.time.name, outcomes.unit);
-    findings.set_detail(&Detail { rows, survival, time, unit, is_cross_validated: settings.pair_risk });
+    findings.methods += &applied.design.describe_adjustment();
+    findings.cautions.extend(patients.cautions());
+    findings.design =
+        Some(Design { strata: applied.design.strata, terms: applied.design.terms, ..patients.design(&study) });
+    let (notes, time, unit) = (patients.notes(), patients.time, patients.unit);
+    findings.set_detail(&Detail { rows, survival, time, unit, notes, is_cross_validated: settings.pair_risk });
     Ok(findings)
 }
 
@@ -227,16 +235,17 @@ settings! {
 }
 
 fn show(ViewSettings { factor_split }: ViewSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
-    let Detail { rows, survival, time, unit, is_cross_validated } = &*scope.findings.detail()?;
+    let Detail { rows, survival, time, unit, notes, is_cross_validated } = &*scope.findings.detail()?;
     let Row { name, trial, rate } = &rows[factor_split];
     if rate.is_nan() {
         return Ok(vec![Exhibit::Note(format!("{name} does not split these patients, so there is no test."))]);
     }
-    let chart = curves::chart(survival, &trial.arms, time, unit).note(format!(
+    let mut chart = curves::chart(survival, &trial.arms, time, unit).note(format!(
         "False discovery rate {}, search included; log-rank p = {} before that allowance",
         rounded(*rate),
         trial.p
     ));
+    chart.notes.extend_from_slice(notes);
     let caption = match (trial.scores.len(), is_cross_validated) {
         (1, _) => {
             "The lowest 30%, the middle 40% and the highest 30% of the score. The test compares the outer groups."

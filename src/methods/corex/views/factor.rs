@@ -72,7 +72,8 @@ pub fn show(Settings { module: node, paired_genes }: Settings, scope: &Scope) ->
 fn heat_map(factors: &Factors, node: usize, genes: &[usize], scope: &Scope) -> Exhibit {
     let order = ascending(row(&factors.scores.values, node));
     let samples: Vec<usize> = order.iter().map(|&at| factors.scores.samples[at]).collect();
-    let rows: Vec<Vec<f32>> = genes.iter().map(|&gene| scope.study.expression(gene, &samples)).collect();
+    let values = scope.findings.expression(&scope.study, genes, &samples);
+    let rows: Vec<&[f32]> = (0..genes.len()).map(|gene| row(&values, gene)).collect();
     let moments: Vec<Moments> = rows.iter().map(|values| Moments::of(values)).collect();
     let standard =
         |(gene, at): (usize, usize)| ((f64::from(rows[gene][at]) - moments[gene].mean) / moments[gene].sd) as f32;
@@ -91,7 +92,8 @@ fn heat_map(factors: &Factors, node: usize, genes: &[usize], scope: &Scope) -> E
 }
 
 fn pair_plot(factors: &Factors, node: usize, genes: [usize; 2], number: usize, scope: &Scope) -> Exhibit {
-    let [x, y] = genes.map(|gene| scope.study.expression(gene, &factors.scores.samples));
+    let values = scope.findings.expression(&scope.study, &genes, &factors.scores.samples);
+    let [x, y] = [0, 1].map(|gene| row(&values, gene));
     let [x_name, y_name] = genes.map(|gene| &scope.study.genes[gene]);
     let mut chart =
         Chart::new(Axis::new(format!("{x_name}, log expression")), Axis::new(format!("{y_name}, log expression")));

@@ -4,7 +4,7 @@ use super::Factors;
 use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, Layer, Mark, Scope, ViewInfo},
-    methods::corex::{fit::Diagnostics, layer::training::IDLE_TC, projection, report::Detail, run},
+    methods::corex::{fit::Diagnostics, projection, report::Detail, run},
     numeric::rank::median,
     study::rounded,
 };
@@ -65,12 +65,16 @@ fn history(Diagnostics { histories, kept, .. }: &Diagnostics) -> Exhibit {
 
 /// `tcs` are the first layer's, falling.
 pub fn null(tcs: &[f64], diagnostics: &Diagnostics) -> Option<Exhibit> {
-    let largest = *diagnostics.null.first()?;
-    let above = tcs.iter().filter(|&&tc| tc > largest).count();
+    let bound = diagnostics.null_bound()?;
+    let above = tcs.iter().filter(|&&tc| tc > bound).count();
     let chart = Chart::new(Axis::new(BY_RANK), Axis::new("Total correlation, nats"))
         .layer(numbered(Mark::Points, Colour::BLUE, tcs).named("These data"))
         .layer(numbered(Mark::Points, Colour::GREY, &diagnostics.null).named("Shuffled genes"))
-        .note(format!("{above} of {} factors exceed the largest on shuffled genes, {}", tcs.len(), rounded(largest)));
+        .note(format!(
+            "{above} of {} factors exceed {}, half as much again as the largest on shuffled genes",
+            tcs.len(),
+            rounded(bound)
+        ));
     let caption = "The same fit after each gene was permuted on its own, which leaves nothing to find.";
     Some(Exhibit::figure("shuffled-null", "Total correlation against the shuffled null", caption, chart))
 }
@@ -78,16 +82,20 @@ pub fn null(tcs: &[f64], diagnostics: &Diagnostics) -> Option<Exhibit> {
 pub fn show_transfer(_: (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let factors = Factors::of(scope)?;
     let tcs = &factors.detail.tcs;
-    let points = |transfers: bool, colour| {
-        let own = factors.first_layer().filter(|&node| (tcs[node][0] > IDLE_TC) == transfers);
+    let verdicts = scope.findings.table("factors").and_then(|table| table.cells("transfers"));
+    let points = |verdict: &'static str, colour| {
+        let own = factors
+            .first_layer()
+            .filter(move |&node| verdicts.and_then(|cells| cells.text(node, &scope.study)) == Some(verdict));
         Layer::new(Mark::Points, colour, own.clone().map(|node| (tcs[node][1], tcs[node][0])))
             .labelled(own.map(|node| factors.title(node, 60)))
     };
     let chart = Chart::new(Axis::new("Total correlation in the training samples, nats"), Axis::new("In these samples"))
         .layer(Layer::new(Mark::Dashed, Colour::GREY, [(0.0, 0.0), (tcs[0][1], tcs[0][1])]))
         .layer(Layer::new(Mark::HorizontalRule, Colour::GREY, [(0.0, 0.0)]))
-        .layer(points(true, Colour::BLUE).named("Transfers"))
-        .layer(points(false, Colour::VERMILION).named("Does not"));
+        .layer(points("yes", Colour::BLUE).named("Transfers"))
+        .layer(points("no", Colour::VERMILION).named("Does not"))
+        .layer(points(projection::CANNOT_TELL, Colour::GREY).named("Cannot tell"));
     let caption = "On the diagonal a factor explains as much as it did in training. Below zero, its genes are better \
                    described as independent. Genes that were not measured lower a factor's figure.";
     Ok(vec![Exhibit::figure("transfer", TRANSFER.title, caption, chart)])

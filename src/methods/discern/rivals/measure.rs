@@ -99,7 +99,7 @@ impl Measured {
     /// Shuffles the labels once. For each of the measures in turn and each gene, tells whether the permuted value
     /// reaches this one. A value that cannot be worked out counts as reaching it.
     pub fn reached(&self, data: &Conditions, measures: &[Measure], lambdas: [f32; 2], random: &mut Random) -> Vec<u8> {
-        let (order, genes) = (random.permutation(data.values.ncols()), Vec::from_iter(0..data.values.nrows()));
+        let (order, genes) = (data.shuffled(random), Vec::from_iter(0..data.values.nrows()));
         let groups: [&[usize]; 2] = order.split_at(data.case_count).into();
         let [case, control] = groups.map(|samples| data.restandardised(&genes, samples).0);
         let permuted =

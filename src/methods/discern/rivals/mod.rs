@@ -13,7 +13,7 @@ pub mod synthetic;
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {
-    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_analysis(run::INFO, run::run).ranks_genes = true;
     catalogue.add_view(run::CLAIM, run::show_claim);
     catalogue.add_task::<correlation::SumTile>();
     catalogue.add_task::<measure::Connect>();

@@ -18,7 +18,7 @@ use crate::{
     },
     numeric::{rank::descending, vector::Moments},
     settings,
-    study::{Findings, GeneList, Pick, Study, rounded},
+    study::{Design, Findings, GeneList, Kept, Pick, Study, rounded},
     validate::survival::screen,
 };
 
@@ -29,7 +29,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "two groups",
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Rival,
-    revision: 2,
+    revision: 3,
 };
 
 /// Heads the comparison, which also makes that the result's first tab.
@@ -97,10 +97,8 @@ impl Wanted {
 }
 
 impl Settings {
-    fn chosen_genes(&self, study: &Study) -> Result<Vec<usize>> {
-        let Groups { case, control, .. } = &self.groups;
-        check_sizes(&self.groups)?;
-        let mut genes = study.usable_genes(&[&case.samples, &control.samples]);
+    fn chosen_genes(&self, design: &Design, mut genes: Vec<usize>, study: &Study) -> Result<Vec<usize>> {
+        let (case, control) = (design.case(), design.control());
         if let Some(list) = &self.gene_list {
             let list = list.load()?;
             genes.retain(|&gene| list.contains(&study.genes[gene]));
@@ -127,9 +125,9 @@ impl Settings {
     }
 
     /// Each part's rough share of the time: penalties, lassos, correlations and permutations.
-    fn shares(&self, genes: usize, regulators: usize) -> [f64; 4] {
+    fn shares(&self, genes: usize, regulators: usize, samples: usize) -> [f64; 4] {
         let (wanted, genes) = (&self.scores, genes as f64);
-        let samples = (self.groups.case.samples.len() + self.groups.control.samples.len()) as f64;
+        let samples = samples as f64;
         let cost = |measure: Measure| match measure {
             Measure::Discern | Measure::D0 => 6.0 * genes * regulators as f64 * samples,
             Measure::Lns | Measure::DScore => genes * genes * samples,
@@ -148,16 +146,21 @@ impl Settings {
 }
 
 pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
-    let (Context { study, seed, job, .. }, Groups { case, control, .. }) = (&context, &settings.groups);
-    let (wanted, genes) = (&settings.scores, settings.chosen_genes(study)?);
+    let (Context { study, seed, job, .. }, wanted) = (&context, &settings.scores);
+    let design =
+        if wanted.anova { settings.groups.design(study)? } else { settings.groups.design_in_any_units(study)? };
+    check_sizes(&design, study)?;
+    let adjusted = design.adjusted(study, Kept::Groups);
+    let genes =
+        settings.chosen_genes(&design, design.varying(&adjusted, design.genes_of_every_stratum(study)), &adjusted)?;
     let has_lasso = wanted.any(Measure::needs_lasso);
     let regulators = if has_lasso { settings.regulators.load()?.as_regulators(study, &genes)? } else { Vec::new() };
-    let [gene_count, width, samples] = [genes.len(), regulators.len(), case.samples.len() + control.samples.len()];
+    let [gene_count, width, samples] = [genes.len(), regulators.len(), design.samples().len()];
     job.needs_memory(4 * (5 * gene_count as u64 * samples as u64 + 3 * (width * width) as u64) + (40 << 20));
-    let standardised = |samples| study.standardised(&genes, samples);
-    let data = job.share(Conditions::new(&standardised(&case.samples), &standardised(&control.samples), regulators));
+    let data = job.share(Conditions::of_design(&design, &adjusted, &genes, regulators));
+    drop(adjusted);
     let [choosing, fitting, correlating, permuting] =
-        settings.shares(gene_count, width).map(|share| job.portion(0.97 * share));
+        settings.shares(gene_count, width, samples).map(|share| job.portion(0.97 * share));
 
     let (mut observed, mut lambdas) = (Measured::default(), settings.lambda.unwrap_or_default());
     if has_lasso {
@@ -181,12 +184,12 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
 
     let mut scored = Scored::new(study, genes);
     wanted.methods.iter().for_each(|method| scored.add_method(method, &observed, &counts));
-    let mut findings = describe(&settings, &scored, has_lasso.then_some((width, lambdas)));
+    let mut findings = describe(&settings, &design, &scored, has_lasso.then_some((width, lambdas)));
     if wanted.anova {
-        findings.products.extend(scored.add_anova(&settings.groups));
+        findings.products.extend(scored.add_anova(&design));
     }
-    if settings.with_survival && !study.endpoints.is_empty() {
-        match cox_screen(&context).await {
+    if settings.with_survival && !study.endpoints.is_empty() && !context.is_ranking_only {
+        match cox_screen(&context, &settings.groups.sampling.covariates.values()).await {
             Ok(mut screened) => {
                 findings.methods += &format!(" {}", screened.methods);
                 findings
@@ -197,19 +200,20 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
             Err(problem) => findings.cautions.push(format!("The Cox screen was left out. {problem}")),
         }
     }
+    findings.design = Some(design);
     Ok(scored.into_findings(findings))
 }
 
-/// The screen as it runs with its defaults.
-async fn cox_screen(context: &Context) -> Result<Findings> {
+/// The screen as it runs with its defaults, and the same covariates.
+async fn cox_screen(context: &Context, covariates: &Values) -> Result<Findings> {
     let scope = Scope { study: context.study.clone(), library: context.library.clone(), ..Scope::default() };
-    let settings = Form::new(&scope, &Values::new()).check()?;
+    let settings = Form::new(&scope, covariates).check()?;
     screen::run(settings, Context { job: context.job.portion(0.03), preview: Default::default(), ..context.clone() })
         .await
 }
 
-fn describe(settings: &Settings, scored: &Scored, lasso: Option<(usize, [f32; 2])>) -> Findings {
-    let (Groups { case, control, .. }, wanted) = (&settings.groups, &settings.scores);
+fn describe(settings: &Settings, design: &Design, scored: &Scored, lasso: Option<(usize, [f32; 2])>) -> Findings {
+    let (case, control, wanted) = (design.case(), design.control(), &settings.scores);
     let names: Vec<&str> = wanted.methods.iter().map(|one| one.name).chain(wanted.anova.then_some("ANOVA")).collect();
     let summary = format!(
         "{} genes ranked by {}, {} ({} samples) against {} ({}).",
@@ -220,7 +224,10 @@ fn describe(settings: &Settings, scored: &Scored, lasso: Option<(usize, [f32; 2]
         control.name,
         control.samples.len()
     );
-    let mut methods = format!("{summary} For all scores but ANOVA, genes were standardised within each group.");
+    let mut methods = format!(
+        "{summary}{} For all scores but ANOVA, genes were standardised within each group.",
+        design.describe_adjustment()
+    );
     if let Some((regulators, lambdas)) = lasso {
         let [case, control] = lambdas.map(|lambda| rounded(lambda.into()));
         let chosen = if settings.lambda.is_some() { "as given" } else { "chosen by five-fold cross-validation" };

@@ -2,10 +2,8 @@
 
 use super::measure::{Counts, Measure, Measured, Method};
 use crate::{
-    contract::Groups,
-    numeric::vector::Moments,
-    stats::tails::{LnP, f_upper, q_values},
-    study::{Findings, Product, Ranking, ScoreKind, Study, Table},
+    stats::tails::{LnP, q_values},
+    study::{Design, Findings, Product, Ranking, ScoreKind, Study, Table},
     validate::enrichment::Universe,
 };
 
@@ -44,17 +42,9 @@ impl<'a> Scored<'a> {
     }
 
     /// Returns the genes that ANOVA calls, as a list to set beside the rankings.
-    pub fn add_anova(&mut self, groups: &Groups) -> Option<Product> {
-        let test = |&gene: &usize| {
-            let [a, b] =
-                [&groups.case, &groups.control].map(|own| Moments::of(&self.study.expression(gene, &own.samples)));
-            let (a_count, b_count) = (a.count as f64, b.count as f64);
-            let degrees = a_count + b_count - 2.0;
-            let within = (a_count * a.sd * a.sd + b_count * b.sd * b.sd) / degrees;
-            let f = (a.mean - b.mean) * (a.mean - b.mean) / (within * (1.0 / a_count + 1.0 / b_count));
-            (f, f_upper(f, 1.0, degrees))
-        };
-        let (f, p): (Vec<f64>, Vec<LnP>) = self.genes.iter().map(test).unzip();
+    pub fn add_anova(&mut self, design: &Design) -> Option<Product> {
+        let tests = design.compare_means(self.study, &self.genes);
+        let (f, p): (Vec<f64>, Vec<LnP>) = tests.iter().map(|test| (test.f, test.p)).unzip();
         let q = q_values(&p);
         let called = self.names.iter().zip(&q).filter(|pair| pair.1.is_below(0.05));
         let text: String = called.map(|(gene, _)| format!("{gene}\n")).collect();

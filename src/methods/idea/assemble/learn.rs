@@ -9,11 +9,10 @@ use super::{
 use crate::{
     Result, fail,
     job::{Job, Shared},
-    methods::idea::ranked::{Ranked, can_be_ranked, most_variable},
-    numeric::vector::row,
+    methods::idea::ranked::{Ranked, most_variable, rankable_genes},
     stats::information::{Kernel, Tail},
     study::{
-        GeneList, Study,
+        Design, GeneList, Kept, Study,
         interactome::{EvidenceSource, Interactome, Kind},
         rounded,
     },
@@ -23,32 +22,36 @@ const MIN_SAMPLES: usize = 40;
 /// Tests times samples: some tens of minutes on one core.
 const MAX_WORK: u64 = 60_000_000_000;
 
-pub struct Learner<'a> {
-    study: &'a Study,
+pub struct Learner {
+    /// As the design has adjusted it.
+    study: Study,
+    samples: Vec<usize>,
     genes: Vec<usize>,
     kernel: Shared<Kernel>,
     independence: Tail,
     seed: u64,
 }
 
-impl<'a> Learner<'a> {
+impl Learner {
     /// Works on the `count` most variable genes.
-    pub async fn new(job: &Job, study: &'a Study, count: usize, seed: u64) -> Result<Self> {
-        let samples = study.samples.len();
+    pub async fn new(job: &Job, study: &Study, design: &Design, count: usize, seed: u64) -> Result<Self> {
+        let taking_part = design.samples();
+        let samples = taking_part.len();
         if samples < MIN_SAMPLES {
             fail!(
                 "Learning edges needs {MIN_SAMPLES} samples, and the study has {samples}. Turn ARACNE and MINDy off."
             );
         }
-        let usable = (0..study.genes.len()).filter(|&gene| can_be_ranked(row(&study.values, gene))).collect();
-        let genes = most_variable(study, usable, &Vec::from_iter(0..samples), count);
+        let adjusted = design.adjusted(study, Kept::Nothing);
+        let genes = most_variable(&adjusted, rankable_genes(design, study, &adjusted), &taking_part, count);
         let kernel = job.share(Kernel::new(samples));
         job.needs_memory(12 * genes.len() as u64 * samples as u64);
-        Ok(Self { study, genes, kernel, independence: independence(job, kernel, seed).await, seed })
+        let independence = independence(job, kernel, seed).await;
+        Ok(Self { study: adjusted, samples: taking_part, genes, kernel, independence, seed })
     }
 
     fn rows_among(&self, ranked: &Ranked, list: &GeneList, role: &str, partners: usize) -> Result<Vec<u32>> {
-        let (rows, genes) = (ranked.rows_among(list, self.study), self.genes.len());
+        let (rows, genes) = (ranked.rows_among(list, &self.study), self.genes.len());
         if rows.is_empty() {
             fail!("None of the {role} is among the {genes} most variable genes. Use more genes, or another list.");
         } else if rows.len() as u64 * partners as u64 * ranked.samples() as u64 > MAX_WORK {
@@ -59,7 +62,7 @@ impl<'a> Learner<'a> {
 
     /// The direct links with their information, and a sentence on how they were found.
     pub async fn aracne(&self, job: &Job, factors: &GeneList, tolerance: f64) -> Result<(EvidenceSource, String)> {
-        let ranked = Arc::new(Ranked::new(self.study, &[], &self.genes, self.seed));
+        let ranked = Arc::new(Ranked::new(&self.study, &self.samples, &[], &self.genes, self.seed));
         let factors = self.rows_among(&ranked, factors, "factors", self.genes.len())?;
         let threshold = self.independence.critical_value(0.05 / (factors.len() as f64 * self.genes.len() as f64));
         let task = FindLinks { data: job.share(ranked.clone()), kernel: self.kernel, factors, threshold };
@@ -96,7 +99,7 @@ impl<'a> Learner<'a> {
         if pairs.is_empty() {
             return Ok((Vec::new(), "MINDy had no protein-DNA edge among the genes used, and tested nothing.".into()));
         }
-        let ranked = Arc::new(Ranked::new(self.study, &pairs, &self.genes, self.seed));
+        let ranked = Arc::new(Ranked::new(&self.study, &self.samples, &pairs, &self.genes, self.seed));
         let rows = self.rows_among(&ranked, modulators, "modulators", pairs.len())?;
         let candidates = rows.len();
         let (tested, triples) = mindy::find(job, ranked, rows, self.independence, self.seed).await;

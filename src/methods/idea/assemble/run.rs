@@ -8,12 +8,12 @@ use super::{
 };
 use crate::{
     Result,
-    contract::{AnalysisInfo, Context, Form, Purpose, field},
+    contract::{AnalysisInfo, Cohort, Context, Form, Purpose, field, nested},
     fail,
     methods::idea::CITATION,
     settings,
     study::{
-        Findings, GeneList, Pick,
+        Design, Findings, GeneList, Pick,
         interactome::{Evidence, EvidenceSource, Interaction, Interactome, Kind},
     },
 };
@@ -25,7 +25,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "40 samples, or evidence and a gold standard",
     citation: CITATION,
     purpose: Purpose::Check,
-    revision: 1,
+    revision: 2,
 };
 
 settings! {
@@ -46,6 +46,7 @@ settings! {
         aracne: bool = field::switch("ARACNE edges").default_from(learns_by_default),
         /// Learn from the study which genes modulate the protein-DNA edges.
         mindy: bool = field::switch("MINDy modulators").default_from(learns_by_default),
+        cohort: Cohort = nested(),
         /// ARACNE and MINDy use this many of the most variable genes.
         genes: usize = field::count("Genes", 10..=30_000).default(3000).advanced(),
         /// The genes whose targets ARACNE looks for.
@@ -78,9 +79,10 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     let evidence = settings.evidence.iter().map(Pick::load).collect::<Result<Vec<_>>>()?;
     let mut sources: Vec<&EvidenceSource> = evidence.iter().flat_map(|table| &table.sources).collect();
     sources.sort_by(|a, b| (&a.name, &a.pairs).cmp(&(&b.name, &b.pairs)));
-    let learner = match settings.aracne || settings.mindy {
-        true => Some(Learner::new(&job.portion(0.04), &study, settings.genes, seed).await?),
-        false => None,
+    let design = (settings.aracne || settings.mindy).then(|| settings.cohort.design(&study)).transpose()?;
+    let learner = match &design {
+        Some(design) => Some(Learner::new(&job.portion(0.04), &study, design, settings.genes, seed).await?),
+        None => None,
     };
     let (mut methods, mut links) = (Vec::new(), None);
     if let Some(learner) = learner.as_ref().filter(|_| settings.aracne) {
@@ -128,6 +130,8 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     }
     let mut findings = report::findings(&network, &integrations, &triples);
     findings.methods = if methods.is_empty() { "The given networks were joined.".into() } else { methods.join(" ") };
+    findings.methods.extend(design.as_ref().map(Design::describe_adjustment));
+    findings.design = design;
     Ok(findings)
 }
 

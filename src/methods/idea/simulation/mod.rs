@@ -18,7 +18,7 @@ use crate::{
         AnalysisInfo, Axis, Catalogue, Chart, Colour, Context, Exhibit, Layer, Mark, Purpose, Scope, ViewInfo, field,
     },
     settings,
-    study::{Findings, Study, Table, rounded},
+    study::{Design, Findings, Study, Table, rounded},
 };
 
 const INFO: AnalysisInfo = AnalysisInfo {
@@ -68,10 +68,13 @@ struct Scores {
 async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<Findings> {
     let Settings { samples, phenotype_size, shift, random_phenotypes } = settings;
     let Planted { study, phenotype, network, modulators } = plant(samples, phenotype_size, shift, seed);
-    let (tested, contrasts) = (Tested::new(&network, &study, 0.0, |_| true), vec![contrast(&phenotype, None, &study)]);
-    let outcome =
-        Trial::start(&job.portion(0.8), &study, tested, contrasts, random_phenotypes, seed).await.finish().await;
-    let learner = Learner::new(&job.portion(0.04), &study, study.genes.len(), seed).await?;
+    let (design, tested) = (Design::of_everyone(&study), Tested::new(&network, &study, 0.0, |_| true));
+    let contrasts = vec![contrast(&phenotype, None, &design.samples())];
+    let outcome = Trial::start(&job.portion(0.8), &study, &design, tested, contrasts, random_phenotypes, seed)
+        .await
+        .finish()
+        .await;
+    let learner = Learner::new(&job.portion(0.04), &study, &design, study.genes.len(), seed).await?;
     let (triples, mindy_methods) = learner.mindy(&job.portion(0.16), &network, &modulators).await?;
 
     let (phenotype, planted) =

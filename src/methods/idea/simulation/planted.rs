@@ -3,10 +3,9 @@
 use ndarray::Array2;
 
 use crate::{
-    contract::Group,
     numeric::random::Random,
     study::{
-        GeneList, Study,
+        GeneList, Group, Study,
         interactome::{Interaction, Interactome, Kind},
     },
 };

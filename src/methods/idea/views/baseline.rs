@@ -8,7 +8,7 @@ use crate::{
     settings,
     stats::{enrichment::Overlap, tails::LnP},
     study::{GeneList, Pick, Ranking, ScoreKind, Table},
-    validate::enrichment::RunningSum,
+    validate::enrichment::{Allowance, RunningSum},
 };
 
 pub const INFO: ViewInfo =
@@ -44,7 +44,9 @@ pub fn show(Settings { known, focus }: Settings, scope: &Scope) -> Result<Vec<Ex
             baseline.iter().map(|&gene| named(gene, differential.t[gene].abs())),
         ),
     ];
-    let sums = rankings.each_ref().map(|ranking| RunningSum::test(ranking, &list.genes, DRAWS, scope.seed));
+    let sums = rankings.each_ref().map(|ranking| {
+        RunningSum::test(ranking, &list.genes, &Allowance::in_view(ranking, scope, None), DRAWS, scope.seed)
+    });
     let members = |genes: &[usize]| genes.iter().filter(|&&gene| list.contains(&study.genes[gene])).count();
     let tops = [&own, &baseline].map(|genes| {
         let top = &genes[..genes.len().min(MODULE_SIZE)];
@@ -56,7 +58,11 @@ pub fn show(Settings { known, focus }: Settings, scope: &Scope) -> Result<Vec<Ex
         .counts("genes", "Those that IDEA scores, and as many by differential expression", [own.len(), baseline.len()])
         .counts("known", "Known genes among them", [members(&own), members(&baseline)])
         .numbers("es", "GSEA's enrichment score", tests().map(|sum| sum.map_or(f64::NAN, |sum| sum.score)))
-        .probabilities("p", "From random sets", tests().map(|sum| sum.map_or(LnP::MISSING, |sum| sum.tally.p())))
+        .probabilities(
+            "p",
+            "From random sets, allowing for correlated genes",
+            tests().map(|sum| sum.map_or(LnP::MISSING, |sum| sum.p)),
+        )
         .counts("top_25", "Known genes among the top 25", tops.iter().map(|top| top.hits))
         .probabilities("p_top_25", "Fisher's test of that count", tops.iter().map(Overlap::p));
 

@@ -11,7 +11,7 @@ use crate::{
         tested::Status,
     },
     settings,
-    study::{Study, Table, fold, rounded},
+    study::{Design, Kept, Study, Table, fold, rounded},
 };
 
 pub const INFO: ViewInfo = ViewInfo { id: "idea-gene", tab: "Gene", title: "A gene's edges", applies: is_idea };
@@ -100,7 +100,7 @@ pub fn show(Settings { gene, focus, edge }: Settings, scope: &Scope) -> Result<V
     let pair = ends(&outcome, edges[edge], gene);
     let caption = "In a loss, the phenotype's samples lie off the trend of the others. In a gain, they make or lengthen \
                    a trend that the others hardly show.";
-    let chart = scatter(&outcome, phenotype, (edges[edge], pair), level, study);
+    let chart = scatter(&outcome, phenotype, (edges[edge], pair), level, scope);
     Ok(vec![
         Exhibit::Facts(facts),
         Exhibit::figure("edge", study.gene_names(&pair).join(" and "), caption, chart).of_patients(),
@@ -113,12 +113,15 @@ fn scatter(
     phenotype: &Phenotype,
     (edge, [x, y]): (usize, [usize; 2]),
     level: Level,
-    study: &Study,
+    scope: &Scope,
 ) -> Chart {
-    let group = &phenotype.group;
-    let (inside, outside) = (0..study.samples.len()).partition(|sample| group.samples.binary_search(sample).is_ok());
+    let (study, group) = (&scope.study, &phenotype.group);
+    let design = scope.findings.design.clone().unwrap_or_else(|| Design::of_everyone(study));
+    let (inside, outside) =
+        design.samples().into_iter().partition(|sample| group.samples.binary_search(sample).is_ok());
     let layer = |samples: Vec<usize>, name: &str, colour| {
-        let points = study.expression(x, &samples).into_iter().zip(study.expression(y, &samples));
+        let values = design.values(study, &[x, y], &samples, Kept::Nothing);
+        let points = values.columns().into_iter().map(|sample| (sample[0], sample[1]));
         let points = points.filter(|(x, y)| !x.is_nan() && !y.is_nan()).map(|(x, y)| (x.into(), y.into()));
         let layer = Layer::new(Mark::Points, colour, points);
         let name = format!("{name} ({})", layer.points.len());

@@ -29,11 +29,11 @@ settings! {
 
 pub fn show(Settings { ranked_by, known, focus, top_genes }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
     if let Some(index) = ranked_by {
-        return roc::recovery(&scope.findings.rankings[index], &known, top_genes, scope.seed);
+        return roc::recovery(&scope.findings.rankings[index], &known, top_genes, scope);
     }
     let outcome = scope.findings.detail::<Outcome>()?;
     let phenotype = &outcome.phenotypes[focus.phenotype];
     let (_, order, scores) = gene_table(&outcome, std::slice::from_ref(phenotype), focus.level);
     let name = format!("IDEA in {}, {}", phenotype.group.name, focus.level.name());
-    roc::recovery(&ranking(name, &outcome, &order, &scores, &scope.study), &known, top_genes, scope.seed)
+    roc::recovery(&ranking(name, &outcome, &order, &scores, &scope.study), &known, top_genes, scope)
 }

@@ -8,7 +8,7 @@ mod view;
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {
-    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_analysis(run::INFO, run::run).ranks_genes = true;
     catalogue.add_task::<search::Search>();
     catalogue.add_task::<search::ShuffleLabels>();
     catalogue.add_view(view::MODULE, view::show_module);

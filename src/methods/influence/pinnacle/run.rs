@@ -17,7 +17,7 @@ use crate::{
     numeric::{rank::sorted, vector::Moments},
     settings,
     stats::tails::{LnP, gamma_upper},
-    study::{Findings, Module, Modules, ScoreKind, Study, Table},
+    study::{Findings, Kept, Module, Modules, ScoreKind, Study, Table},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -27,7 +27,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "two groups and a network",
     citation: "Chuang et al., Mol Syst Biol 3:140, 2007",
     purpose: Purpose::Rival,
-    revision: 2,
+    revision: 3,
 };
 
 const LEVEL: f64 = 0.05;
@@ -41,6 +41,8 @@ settings! {
         rounds: usize = field::count("Random rounds", 10..=1000).default(100).advanced(),
         /// A module must score higher than under every one of this many shuffles of the classes.
         shuffles: usize = field::count("Shuffles", 100..=1_000_000).default(20_000).advanced(),
+        /// A module must also beat the whole search under each of this many shuffles. With 0, as in the paper, the search finds modules in noise.
+        search_shuffles: usize = field::count("Shuffles of the search", 0..=1000).default(20).advanced(),
     }
 }
 
@@ -55,7 +57,7 @@ pub struct Ratios {
     pub cohorts: Vec<usize>,
 }
 
-/// A subnetwork that passed all three tests.
+/// A subnetwork that passed all tests.
 struct Passed {
     cohort: usize,
     found: Subnetwork,
@@ -72,12 +74,13 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
         );
     }
     job.needs_memory(8 * setup.genes.len() as u64 * study.samples.len() as u64);
-    let (mut passed, mut survivors) = (Vec::new(), [0; 4]);
+    let (mut passed, mut survivors, adjusted) = (Vec::new(), [0; 5], setup.design.adjusted(&study, Kept::Nothing));
     for (index, Cohort { cases, controls, .. }) in setup.cohorts.iter().enumerate() {
-        let values = study.standardised(&setup.genes, &[&cases[..], controls].concat());
-        let profiles = Profiles { topology: setup.topology.clone(), values, cases: cases.len() };
+        let samples = [&cases[..], controls].concat();
+        let (values, blocks) = (adjusted.standardised(&setup.genes, &samples), setup.design.blocks(&study, &samples));
+        let profiles = Profiles { topology: setup.topology.clone(), values, cases: cases.len(), blocks };
         let portion = job.portion(1.0 / setup.cohorts.len() as f64);
-        passed.extend(search(&portion, profiles, index, &settings, seed, &mut survivors).await);
+        passed.extend(search(&portion, profiles, index, &settings, seed, &mut survivors, setup.cohorts.len()).await);
     }
     passed.sort_by(|a, b| b.found.score.total_cmp(&a.found.score));
     let mut seen = BTreeSet::new();
@@ -92,17 +95,18 @@ async fn search(
     cohort: usize,
     settings: &Settings,
     seed: u64,
-    survivors: &mut [usize; 4],
+    survivors: &mut [usize; 5],
+    cohorts: usize,
 ) -> Vec<Passed> {
-    let &Settings { limits, rounds, shuffles, .. } = settings;
+    let &Settings { limits, rounds, shuffles, search_shuffles, .. } = settings;
     let is_start = |&node: &usize| profiles.topology.degree(node) <= limits.max_degree;
     let starts: Vec<usize> = (0..profiles.topology.node_count()).filter(is_start).collect();
     let profiles = job.share(profiles);
     let from = |starts| Search { profiles, limits, starts, seed };
-    let real = from(Starts::Real(starts.clone())).all(job, "Growing subnetworks", 0.1).await;
+    let real = from(Starts::Real(starts.clone())).all(job, "Growing subnetworks", 0.04).await;
     survivors[0] += real.len();
 
-    let pool = from(Starts::Sampled(starts, rounds)).all(job, "Searching random data", 0.1).await;
+    let pool = from(Starts::Sampled(starts.clone(), rounds)).all(job, "Searching random data", 0.04).await;
     let pool = sorted(&pool.iter().map(|random| random.score).collect::<Vec<_>>());
     let test = |found: Subnetwork| {
         let reached = pool.len() - pool.partition_point(|&score| score < found.score);
@@ -111,8 +115,9 @@ async fn search(
     let mut passed: Vec<Passed> = real.into_iter().map(test).filter(|one| one.global.is_below(LEVEL)).collect();
     survivors[1] += passed.len();
 
-    let starts = Starts::Each(passed.iter().map(|one| one.found.nodes[0]).collect(), rounds);
-    let (own, count) = (from(starts).all(job, "Searching random data from the same genes", 0.7).await, passed.len());
+    let same_starts = Starts::Each(passed.iter().map(|one| one.found.nodes[0]).collect(), rounds);
+    let (own, count) =
+        (from(same_starts).all(job, "Searching random data from the same genes", 0.2).await, passed.len());
     for (at, one) in passed.iter_mut().enumerate() {
         let scores: Vec<f64> = own[at..].iter().step_by(count).map(|random| random.score).collect();
         one.local = gamma_tail(one.found.score, &scores);
@@ -121,10 +126,17 @@ async fn search(
     survivors[2] += passed.len();
 
     let modules = passed.iter().map(|one| one.found.clone()).collect();
-    let verdicts = ShuffleLabels { profiles, modules, shuffles, seed }.all(job, 0.1).await;
-    let passed: Vec<Passed> =
+    let verdicts = ShuffleLabels { profiles, modules, shuffles, seed }.all(job, 0.02).await;
+    let mut passed: Vec<Passed> =
         passed.into_iter().zip(verdicts).filter_map(|(one, passes)| passes.then_some(one)).collect();
     survivors[3] += passed.len();
+
+    // Those tests are of one module each, and the search has tried thousands.
+    let repeats = if passed.is_empty() { 0 } else { search_shuffles * cohorts };
+    let shuffled = from(Starts::Relabelled(starts, repeats)).all(job, "Searching under shuffled classes", 0.7).await;
+    let best_by_chance = shuffled.iter().map(|random| random.score).fold(0.0, f64::max);
+    passed.retain(|one| one.found.score > best_by_chance);
+    survivors[4] += passed.len();
     job.release(profiles);
     passed
 }
@@ -139,7 +151,7 @@ fn gamma_tail(score: f64, random: &[f64]) -> LnP {
     gamma_upper(score / scale, moments.mean / scale)
 }
 
-fn findings(passed: &[Passed], survivors: [usize; 4], settings: &Settings, setup: &Setup, study: &Study) -> Findings {
+fn findings(passed: &[Passed], survivors: [usize; 5], settings: &Settings, setup: &Setup, study: &Study) -> Findings {
     let (mut best, mut counts) = (vec![0.0_f64; setup.genes.len()], vec![0; setup.genes.len()]);
     let mut lists = vec![BTreeSet::new(); setup.cohorts.len()];
     for (one, &node) in passed.iter().flat_map(|one| one.found.nodes.iter().map(move |node| (one, node))) {
@@ -147,14 +159,17 @@ fn findings(passed: &[Passed], survivors: [usize; 4], settings: &Settings, setup
         counts[node] += 1;
         lists[one.cohort].insert(node);
     }
-    let [starts, global, local, all] = survivors;
+    let [starts, global, local, classes, all] = survivors;
     let summary = format!(
-        "{} distinct subnetworks with {} genes pass all three tests. Of {starts} searches, {global} beat random data, \
-         {local} also random data from the same gene, and {all} also shuffled classes.",
+        "{} distinct subnetworks with {} genes pass all tests. Of {starts} searches, {global} beat random data, \
+         {local} also random data from the same gene, {classes} also shuffled classes, and {all} also the \
+         whole search under those.",
         passed.len(),
         counts.iter().filter(|&&count| count > 0).count(),
     );
     let mut findings = Findings::new(summary, methods(settings, setup));
+    findings.methods += &setup.design.describe_adjustment();
+    findings.design = Some(setup.design.clone());
     findings.cautions.clone_from(&setup.cautions);
     if passed.is_empty() {
         findings.cautions.push(
@@ -200,7 +215,7 @@ fn add_modules(findings: &mut Findings, passed: &[Passed], setup: &Setup, study:
         }
     };
     let modules: Vec<Module> = passed.iter().map(module).collect();
-    let table = Table::new("subnetworks", "Subnetworks that pass all three tests")
+    let table = Table::new("subnetworks", "Subnetworks that pass all tests")
         .text("module", "Named after the gene at which its search started", modules.iter().map(|module| &module.name))
         .numbers("score", "Mutual information of activity and class, in nats", passed.iter().map(|one| one.found.score))
         .probabilities(
@@ -225,7 +240,7 @@ fn add_modules(findings: &mut Findings, passed: &[Passed], setup: &Setup, study:
 }
 
 fn methods(settings: &Settings, setup: &Setup) -> String {
-    let (Limits { improvement, radius, max_genes, max_degree }, Settings { rounds, shuffles, .. }) =
+    let (Limits { improvement, radius, max_genes, max_degree }, Settings { rounds, shuffles, search_shuffles, .. }) =
         (settings.limits, settings);
     format!(
         "PinnacleZ's search compared {}. From each gene of degree up to {max_degree}, a subnetwork of up to {max_genes} \
@@ -233,7 +248,8 @@ fn methods(settings: &Settings, setup: &Setup) -> String {
          the class rose by more than {improvement} of itself. Profiles were reassigned to genes at random {rounds} \
          times. A subnetwork was kept at p < {LEVEL} against searches from up to {SAMPLED_STARTS} random genes in each \
          round, p < {LEVEL} against a gamma distribution fitted to those from its own gene, and if none of {shuffles} \
-         shuffles of the classes scored as high.",
+         shuffles of the classes scored as high. It had also to beat every subnetwork of the whole search under \
+         {search_shuffles} shuffles of the classes for each cohort.",
         settings.inputs.describe(setup)
     )
 }

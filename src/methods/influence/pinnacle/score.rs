@@ -15,13 +15,22 @@ pub struct Scorer {
     terms: Vec<f64>,
     activity: Vec<f32>,
     bins: Vec<i32>,
+    /// Once the classes are shuffled, the samples of the smaller one.
+    shuffled: Vec<usize>,
 }
 
 impl Scorer {
     pub fn new(samples: usize, cases: usize) -> Self {
         let terms = (0..=samples).map(|count| count as f64 * libm::log(count.max(1) as f64)).collect();
         let (bin_count, padded) = (samples.ilog2() as usize + 1, samples.next_multiple_of(8));
-        Self { cases, bin_count, terms, activity: vec![0.0; padded], bins: vec![0; padded] }
+        Self { cases, bin_count, terms, activity: vec![0.0; padded], bins: vec![0; padded], shuffled: Vec::new() }
+    }
+
+    pub fn shuffle_classes(&mut self, blocks: &[Vec<usize>], random: &mut Random) {
+        let mut order: Vec<usize> = (0..self.samples()).collect();
+        random.shuffle_within(&mut order, blocks);
+        let (cases, controls) = order.split_at(self.cases);
+        self.shuffled = if cases.len() < controls.len() { cases } else { controls }.to_vec();
     }
 
     fn samples(&self) -> usize {
@@ -34,6 +43,11 @@ impl Scorer {
     #[inline(never)]
     pub fn score(&mut self, sum: &[f32], added: &[f32]) -> f64 {
         self.bin(sum, added);
+        if !self.shuffled.is_empty() {
+            let (totals, mut smaller) = (histogram(&self.bins[..self.samples()]), [0; MAX_BINS]);
+            self.shuffled.iter().for_each(|&sample| smaller[self.bins[sample] as usize % MAX_BINS] += 1);
+            return self.information(&smaller, &std::array::from_fn(|bin| totals[bin] - smaller[bin]));
+        }
         let (cases, controls) = self.bins[..self.samples()].split_at(self.cases);
         self.information(&histogram(cases), &histogram(controls))
     }

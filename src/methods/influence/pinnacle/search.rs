@@ -39,6 +39,8 @@ pub struct Profiles {
     #[serde(with = "wire::matrix")]
     pub values: Array2<f32>,
     pub cases: usize,
+    /// The columns among which classes may be shuffled.
+    pub blocks: Vec<Vec<usize>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -98,6 +100,8 @@ pub enum Starts {
     Each(Vec<usize>, usize),
     /// A new sample of these starts in each of so many rounds.
     Sampled(Vec<usize>, usize),
+    /// These starts on the real profiles, in each of so many rounds of shuffled classes.
+    Relabelled(Vec<usize>, usize),
 }
 
 /// Enough for the share of random scores near 5% to be known to a twentieth of itself in 100 rounds.
@@ -108,7 +112,9 @@ impl Starts {
     fn shape(&self) -> (usize, usize) {
         match self {
             Self::Real(starts) => (1, starts.len().div_ceil(STARTS_PER_TASK)),
-            Self::Each(starts, rounds) => (*rounds, starts.len().div_ceil(STARTS_PER_TASK)),
+            Self::Each(starts, rounds) | Self::Relabelled(starts, rounds) => {
+                (*rounds, starts.len().div_ceil(STARTS_PER_TASK))
+            }
             Self::Sampled(_, rounds) => (*rounds, 1),
         }
     }
@@ -121,15 +127,21 @@ impl Task for Search {
         let (profiles, parts) = (worker.get(self.profiles), self.starts.shape().1);
         let (nodes, mut random) =
             (profiles.topology.node_count(), Random::new(self.seed, "reassigned profiles", index / parts));
-        let rows =
-            if matches!(self.starts, Starts::Real(_)) { (0..nodes).collect() } else { random.permutation(nodes) };
+        let rows = if matches!(self.starts, Starts::Real(_) | Starts::Relabelled(..)) {
+            (0..nodes).collect()
+        } else {
+            random.permutation(nodes)
+        };
         let starts: Vec<usize> = match &self.starts {
-            Starts::Real(all) | Starts::Each(all, _) => {
+            Starts::Real(all) | Starts::Each(all, _) | Starts::Relabelled(all, _) => {
                 all.iter().copied().skip(index % parts * STARTS_PER_TASK).take(STARTS_PER_TASK).collect()
             }
             Starts::Sampled(all, _) => random.subset(all.len(), SAMPLED_STARTS).into_iter().map(|at| all[at]).collect(),
         };
         let mut scorer = profiles.scorer();
+        if matches!(self.starts, Starts::Relabelled(..)) {
+            scorer.shuffle_classes(&profiles.blocks, &mut random);
+        }
         starts.into_iter().map(|start| profiles.grow(start, &rows, self.limits, &mut scorer)).collect()
     }
 }

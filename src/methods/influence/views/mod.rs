@@ -7,7 +7,10 @@ mod patient;
 use std::collections::BTreeMap;
 
 use super::{outcome::Outcome, run::INFO};
-use crate::contract::{Catalogue, Field, Form, Offer, Scope, field};
+use crate::{
+    contract::{Catalogue, Field, Form, Offer, Scope, field},
+    study::Kept,
+};
 
 pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_view(neighbourhood::INFO, neighbourhood::show);
@@ -59,4 +62,10 @@ fn by_group(outcome: &Outcome, patient: usize) -> BTreeMap<usize, f32> {
 fn column_label(outcome: &Outcome, column: usize, scope: &Scope) -> String {
     let nodes = outcome.genes.len();
     format!("{} ({})", group_label(outcome, column % nodes, scope), ["1st", "2nd"][column / nodes])
+}
+
+/// One patient's change at each node, as it was fitted.
+fn changes(outcome: &Outcome, patient: usize, scope: &Scope) -> Vec<f32> {
+    let adjusted = scope.findings.design.as_ref().map(|design| design.adjusted(&scope.study, Kept::GroupsAndSpreads));
+    outcome.contrast.changes(patient, adjusted.as_ref().unwrap_or(&scope.study), &outcome.genes)
 }

@@ -65,7 +65,7 @@ pub fn show(settings: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
     let Ok(node) = outcome.genes.binary_search(&settings.gene) else {
         fail!("{name} has no score: the network does not connect it to two other measured genes. Choose another gene.");
     };
-    let own_changes = settings.changes_of.then(|| outcome.contrast.changes(settings.sample, study, &outcome.genes));
+    let own_changes = settings.changes_of.then(|| super::changes(&outcome, settings.sample, scope));
     let changes = own_changes.as_ref().unwrap_or(&outcome.changes);
     let rings = [outcome.topology.neighbours(node), &outcome.topology.second_neighbours(node)];
 

@@ -71,8 +71,7 @@ pub fn show(Settings { sample: patient }: Settings, scope: &Scope) -> Result<Vec
         "Share of all patients with the gene's commoner order",
         nodes.iter().map(|&node| tally.share(node).max(tally.share(count + node))),
     );
-    let table =
-        outcome.add_surroundings(table, &nodes, &outcome.contrast.changes(patient, study, &outcome.genes), study);
+    let table = outcome.add_surroundings(table, &nodes, &super::changes(&outcome, patient, scope), study);
     let title = format!("Genes of influence in {}", study.samples[sample]);
     Ok(vec![
         facts,

@@ -10,7 +10,7 @@ pub mod wgcna;
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {
-    catalogue.add_analysis(run::INFO, run::run);
+    catalogue.add_analysis(run::INFO, run::run).ranks_genes = true;
     catalogue.add_task::<lasso::FitLassos>();
     catalogue.add_task::<correlation::Survey>();
     catalogue.add_task::<correlation::Collect>();

@@ -9,13 +9,14 @@ use crate::{
     Result,
     contract::{AnalysisInfo, Context, Offer, Purpose, field, nested},
     methods::sparrow::{
+        calling::Chance,
         cohort::{Inputs, Prepared},
         edges::{FitTargets, Pass, RESTARTS, Route},
         random_effects, run as sparrow,
     },
     numeric::{rank::descending, vector::row},
     settings,
-    stats::regression::Line,
+    stats::{regression::Line, survival::pick},
     study::{Findings, Ranking, ScoreKind, Study, Table, rounded},
 };
 
@@ -26,7 +27,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "one cohort",
     citation: sparrow::INFO.citation,
     purpose: Purpose::Rival,
-    revision: 2,
+    revision: 3,
 };
 
 /// Value, label and time relative to SPARROW's.
@@ -82,10 +83,14 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
 
     let mut edge_count = 0;
     if spike > 0.0 {
-        let task = FitTargets { data: shared, restarts: RESTARTS, passes: vec![Pass::new(Route::Fast, seed)] };
-        let wiring = task.all(&job, "Running SPARROW", spike, data).await.remove(0);
+        let pass = Pass::new(Route::Fast, seed);
+        let task = FitTargets { data: shared, restarts: RESTARTS, passes: vec![pass.shuffled(data), pass] };
+        let mut fits = task.all(&job, "Running SPARROW", spike, data).await;
+        let (shuffled, wiring) = (fits.remove(0), fits.remove(0));
+        let chance = Chance::measure(&job, &task, data, &wiring, shuffled, settings.inputs.edge_rule).await;
+        let wiring = chance.call(wiring, data);
         board.findings.cautions.extend(sparrow::cautions(&wiring, &prepared, &study));
-        board.describe(&sparrow::methods(&prepared, Route::Fast, RESTARTS));
+        board.describe(&sparrow::methods(&prepared, &chance, Route::Fast, RESTARTS));
         board.orders.push((sparrow::INFO.name.into(), wiring.order()));
         edge_count = wiring.edge_count();
         board.scores.push(wiring.scores);
@@ -167,27 +172,20 @@ impl Board {
 
     fn finish(self, prepared: &Prepared, study: &Study) -> Findings {
         let Self { mut findings, scores, orders } = self;
-        let regulators = prepared.genes_of(&prepared.data.regulators);
-        let (first, listed) = &orders[0];
+        let (first, order) = &orders[0];
+        let (genes, listed) = prepared.with_twins(order);
         let column = |at: usize| listed.iter().map(|&regulator| scores[at][regulator]).collect::<Vec<_>>();
         let mut columns = Table::new("genes", format!("Regulators by {first}")).numbers("score", first, column(0));
         for (at, (name, _)) in orders.iter().enumerate().skip(1) {
             columns = columns.numbers(&name.to_lowercase(), &format!("Its score by {name}"), column(at));
         }
-        findings.rank_genes(
-            first,
-            ScoreKind::Strength,
-            study,
-            &listed.iter().map(|&at| regulators[at]).collect::<Vec<_>>(),
-            columns,
-        );
+        findings.rank_genes(first, ScoreKind::Strength, study, &genes, columns);
+        findings.design = Some(prepared.design.clone());
         findings.tables.rotate_right(1);
-        for ((name, _), scores) in orders.iter().zip(scores).skip(1) {
-            findings.rankings.push(Ranking::new(
-                name,
-                ScoreKind::Strength,
-                study.gene_names(&regulators).into_iter().zip(scores),
-            ));
+        let (genes, places) = prepared.with_twins(&Vec::from_iter(0..order.len()));
+        for ((name, _), scores) in orders.iter().zip(&scores).skip(1) {
+            let scored = study.gene_names(&genes).into_iter().zip(pick(scores, &places));
+            findings.rankings.push(Ranking::new(name, ScoreKind::Strength, scored));
         }
         let names: Vec<&str> = orders.iter().map(|order| order.0.as_str()).collect();
         findings.summary =

@@ -43,7 +43,7 @@ pub fn show(Settings { signature, top_regulators }: Settings, scope: &Scope) -> 
     };
     let (detail, study, signature) = (scope.findings.detail::<Detail>()?, &scope.study, chosen.load()?);
     let (members, weights): (Vec<usize>, Vec<f64>) = signature.weights_in(study).into_iter().unzip();
-    let values = stacked(study, &members, &detail.cohorts);
+    let values = stacked(scope, &members, &detail.cohorts);
     let mut score = vec![0.0; values.ncols()];
     weights.iter().enumerate().for_each(|(at, &weight)| add_scaled(&mut score, weight as f32, row(&values, at)));
     let moments = Moments::of(&score);
@@ -53,7 +53,7 @@ pub fn show(Settings { signature, top_regulators }: Settings, scope: &Scope) -> 
     moments.standardise(&mut score);
     let correlate = |genes: &[usize]| -> Vec<f64> {
         let block = |genes: &[usize]| {
-            let values = stacked(study, genes, &detail.cohorts);
+            let values = stacked(scope, genes, &detail.cohorts);
             (0..genes.len())
                 .map(|at| f64::from(dot(row(&values, at), &score) / score.len() as f32).clamp(-1.0, 1.0))
                 .collect::<Vec<_>>()

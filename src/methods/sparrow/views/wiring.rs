@@ -93,7 +93,7 @@ pub fn show_targets(
             "target-heat-map",
             format!("{name} and its targets"),
             heat,
-            heat_map(gene, &genes, sample_order, &detail, study),
+            heat_map(gene, &genes, sample_order, &detail, scope),
         )
         .of_patients(),
         Exhibit::Table(detail.edge_table(table, &edges, [false, true]).selects("gene")),
@@ -131,11 +131,12 @@ fn star(centre: usize, partners: &[usize], edges: &[Placed], is_outward: bool, s
     graph
 }
 
-fn heat_map(regulator: usize, targets: &[usize], is_clustered: bool, detail: &Detail, study: &Study) -> HeatMap {
+fn heat_map(regulator: usize, targets: &[usize], is_clustered: bool, detail: &Detail, scope: &Scope) -> HeatMap {
+    let study = &scope.study;
     let order =
-        Dendrogram::of_rows(stacked(study, targets, &detail.cohorts).view(), Distance::Correlation).leaf_order();
+        Dendrogram::of_rows(stacked(scope, targets, &detail.cohorts).view(), Distance::Correlation).leaf_order();
     let genes = [vec![regulator], pick(targets, &order)].concat();
-    let values = stacked(study, &genes, &detail.cohorts);
+    let values = stacked(scope, &genes, &detail.cohorts);
     let own: Vec<f64> = row(&values, 0).iter().map(|&value| value.into()).collect();
     let (columns, how) = if is_clustered && own.len() <= MOST_CLUSTERED && genes.len() > 2 {
         (Dendrogram::of_rows(values.t(), Distance::Correlation).leaf_order(), "clustered".into())

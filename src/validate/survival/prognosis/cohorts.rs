@@ -2,12 +2,10 @@
 
 use super::Settings;
 use crate::{
-    Result,
-    contract::Group,
-    fail,
+    Result, fail,
     numeric::{random::Random, vector::Moments},
     stats::survival::{MIN_EVENTS, pick},
-    study::Study,
+    study::{Design, Group, Study},
     validate::survival::{patients::Patients, signature::fingerprint},
 };
 
@@ -45,7 +43,8 @@ pub struct Schedule {
 
 impl Cohorts {
     pub fn new(settings: &Settings, study: &Study) -> Result<Self> {
-        let everyone = settings.model.patients(study)?;
+        let everyone = Patients::of(&settings.model.endpoint, study, Design::of_everyone(study))?;
+        let covariates = settings.model.covariates.beside(settings.cohort_column.as_slice());
         let whole = Group { name: "all patients".into(), samples: everyone.samples.clone() };
         let train = settings.train.as_ref().unwrap_or(&whole);
         let choose = settings.choose_on.as_ref().filter(|choose| choose.name != train.name);
@@ -64,15 +63,15 @@ impl Cohorts {
 
         let taking_part = || seen.iter().copied().chain(&settings.test);
         let is_in = |sample| taking_part().any(|group| group.samples.binary_search(&sample).is_ok());
-        let mut patients = everyone.select(&everyone.positions(is_in)).adjusted(&settings.model.covariates());
+        let mut patients =
+            everyone.without(|sample| !is_in(sample), "a cohort that was not chosen").adjusted(&covariates);
         patients.cohorts = patients.labels(settings.cohort_column.as_slice());
         let placed = |group: &Group, needed: usize| {
             let own = patients.select(&within(&patients, group));
             if own.baseline.survival.event_count() < needed {
-                let lacking = settings
-                    .model
-                    .covariates
+                let lacking = covariates
                     .iter()
+                    .map(|covariate| covariate.column)
                     .find(|column| everyone.select(&within(&everyone, group)).levels(column).is_empty());
                 match lacking.filter(|_| !within(&everyone, group).is_empty()) {
                     Some(column) => fail!(
@@ -116,6 +115,22 @@ impl Cohorts {
         Ok(())
     }
 
+    /// A group for each part that a cohort plays.
+    pub fn design(&self, study: &Study) -> Design {
+        let mut design = self.patients.design(study);
+        if self.choose.is_some() || !self.tests.is_empty() {
+            let mut parts = vec![(&self.train, "training")];
+            parts.extend(self.choose.iter().map(|group| (group, "screening")));
+            parts.extend(self.tests.iter().map(|group| (group, "testing")));
+            let group = |(group, part): (&Group, &str)| Group {
+                name: format!("{} for {part}", group.name),
+                samples: pick(&self.patients.samples, &group.samples),
+            };
+            design.groups = parts.into_iter().map(group).collect();
+        }
+        design
+    }
+
     /// The cohorts whose outcomes judge the model.
     pub fn judges(&self) -> &[Group] {
         if self.tests.is_empty() { std::slice::from_ref(&self.train) } else { &self.tests }
@@ -125,7 +140,9 @@ impl Cohorts {
     pub fn common_genes(&self, study: &Study) -> Vec<usize> {
         let groups = [&self.train].into_iter().chain(&self.choose).chain(&self.tests);
         let samples: Vec<Vec<usize>> = groups.map(|group| pick(&self.patients.samples, &group.samples)).collect();
-        study.usable_genes(&samples.iter().map(Vec::as_slice).collect::<Vec<_>>())
+        let mut genes = study.usable_genes(&samples.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        self.patients.design(study).keep_expressed(study, &mut genes);
+        genes
     }
 
     pub fn schedule(&self, seed: u64) -> Schedule {

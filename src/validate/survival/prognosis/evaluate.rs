@@ -6,7 +6,7 @@ use super::{cohorts::Trial, learn::Pool};
 use crate::{
     numeric::{rank::mid_ranks, vector::Moments},
     stats::{
-        survival::{Arm, Concordance, MIN_EVENTS, NoFit, RiskModel, RiskSets, Split, Z_95},
+        survival::{Arm, Concordance, MIN_EVENTS, RiskModel, RiskSets, Split, Z_95},
         tails::LnP,
     },
     study::Table,
@@ -81,12 +81,7 @@ impl Tested {
     pub fn estimable(&self) -> Patients {
         let mut patients = self.patients.clone();
         patients.baseline.strata.clone_from(&self.folds);
-        let risk_sets = patients.baseline.risk_sets();
-        while let Err(NoFit::Redundant(at) | NoFit::Diverges(at)) = risk_sets.cox(&patients.baseline.covariates) {
-            patients.terms.remove(at);
-            patients.baseline.covariates.remove(at);
-        }
-        patients
+        patients.estimable()
     }
 
     /// Wald's test of the genes' score, in a Cox model with the covariates.

@@ -6,14 +6,11 @@ mod learn;
 mod run;
 mod views;
 
-use super::{
-    enrichment::blind_ranking,
-    patients::{Model, cohort_column},
-};
+use super::{enrichment::blind_ranking, patients::Model};
 use crate::{
-    contract::{AnalysisInfo, Catalogue, Field, Form, Group, Offer, Purpose, field, nested},
+    contract::{AnalysisInfo, Catalogue, Field, Form, Offer, Purpose, field, nested},
     fail, settings,
-    study::{Attribute, GeneList, Pick, Ranking, Signature, fold},
+    study::{Attribute, COHORT, GeneList, Group, Pick, Ranking, Signature, fold},
 };
 
 const INFO: AnalysisInfo = AnalysisInfo {
@@ -23,7 +20,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "survival times, best in two cohorts",
     citation: "Simon et al., J Stat Softw 39:5, 2011; Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Check,
-    revision: 1,
+    revision: 2,
 };
 
 pub fn register(catalogue: &mut Catalogue) {
@@ -77,6 +74,11 @@ settings! {
         /// Goes on to the smallest penalty even when held-out patients already show clear overfitting.
         whole_path: bool = field::switch("Try every penalty").advanced(),
     }
+}
+
+fn cohort_column(form: &Form) -> Option<String> {
+    let column = form.scope.study.clinical.attribute(COHORT).ok()?;
+    (column.is_category() && column.has_more_levels(1)).then(|| column.name.clone())
 }
 
 fn cohort(label: &'static str, key: &'static str) -> Field<Option<Group>> {

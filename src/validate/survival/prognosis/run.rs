@@ -16,7 +16,7 @@ use crate::{
     fail,
     numeric::{rank::descending, vector::standardise_rows},
     stats::survival::{RiskModel, pick},
-    study::{Findings, GeneSets, Library, Study, Table, covariates::names, rounded},
+    study::{Findings, GeneSets, Library, Study, Table, rounded},
     validate::survival::{
         enrichment::{check_blind, ranked_among},
         screen,
@@ -99,6 +99,7 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
     let mut findings =
         Findings::new(summary(&detail, &cohorts), methods(&settings, &detail, &cohorts, genes.len(), &choice));
     findings.cautions = cautions(&detail, &cohorts);
+    findings.design = Some(cohorts.design(study));
     if let Some(Known { name, weights, .. }) = &known {
         match weights.len() {
             0 if settings.signature.is_none() => {}
@@ -230,10 +231,10 @@ fn summary(detail: &Detail, cohorts: &Cohorts) -> String {
 
 fn methods(settings: &Settings, detail: &Detail, cohorts: &Cohorts, common: usize, choice: &str) -> String {
     let Learned { curve, chosen, .. } = &detail.learned;
-    let covariates = match names(&settings.model.covariates, ", ") {
-        names if names.is_empty() => names,
-        names => format!(", with {names} unpenalised"),
-    };
+    let mut sources: Vec<&str> = cohorts.patients.terms.iter().map(|term| &*term.source).collect();
+    sources.dedup();
+    let covariates =
+        if sources.is_empty() { String::new() } else { format!(", with {} unpenalised", sources.join(", ")) };
     let judged = match &detail.forward {
         None => "It was then applied unchanged to the test cohorts.".into(),
         Some(_) => format!(
@@ -256,7 +257,7 @@ fn methods(settings: &Settings, detail: &Detail, cohorts: &Cohorts, common: usiz
 }
 
 fn cautions(detail: &Detail, cohorts: &Cohorts) -> Vec<String> {
-    let (mut cautions, Learned { curve, chosen, .. }) = (cohorts.patients.notes.clone(), &detail.learned);
+    let (mut cautions, Learned { curve, chosen, .. }) = (cohorts.patients.cautions(), &detail.learned);
     if curve.get(*chosen).is_none_or(|point| point.1 >= curve[0].1) {
         cautions.push(
             "In training, cross-validation found no model better than one without genes. The smallest is tested."

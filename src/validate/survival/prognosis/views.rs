@@ -54,12 +54,13 @@ fn accuracy(Accuracy { tested, horizon }: Accuracy, scope: &Scope) -> Result<Vec
     let indices: Vec<(String, [f64; 3])> =
         tested.concordances().iter().map(|(name, own)| (name.to_string(), with_interval(own))).collect();
     let lowest = indices.iter().fold(0.4, |lowest, row| row.1[1].min(lowest));
-    let chart = forest::chart(Axis::new("Harrell's c-index").range(lowest, 1.0), &indices, 0.5).note(format!(
+    let mut chart = forest::chart(Axis::new("Harrell's c-index").range(lowest, 1.0), &indices, 0.5).note(format!(
         "{}: {}; {}",
         indices[0].0,
         curves::interval(indices[0].1),
         tested.patients.size()
     ));
+    chart.notes.extend(tested.patients.notes());
     let caption = "The chance that, of two patients, the one with the earlier event was given the higher risk. Lines are 95% intervals.";
     let mut exhibits = vec![Exhibit::figure("c-index", format!("Concordance in {}", tested.name), caption, chart)];
 
@@ -77,6 +78,7 @@ fn accuracy(Accuracy { tested, horizon }: Accuracy, scope: &Scope) -> Result<Vec
                 let legend = format!("{name}, AUC {:.3}", roc.auc);
                 chart.layers.push(Layer::new(Mark::Line, Colour::series(at), roc.points).named(legend));
             }
+            chart.notes.extend(tested.patients.notes());
             let caption = "Patients censored earlier count through inverse weights. An AUC of 0.5 is guessing and 1 is perfect.";
             exhibits.push(Exhibit::figure("time-roc", format!("ROC curve for an event by {when}"), caption, chart));
         }
@@ -118,7 +120,8 @@ fn risk_groups(RiskGroups { tested, risk_split }: RiskGroups, scope: &Scope) -> 
         ),
         _ => (curves::comparison(survival, &arms), "None of these patients had a part in making the model."),
     };
-    let chart = curves::chart(survival, &arms, &patients.time, &patients.unit).note(verdict);
+    let mut chart = curves::chart(survival, &arms, &patients.time, &patients.unit).note(verdict);
+    chart.notes.extend(patients.notes());
     let mut exhibits = vec![
         Exhibit::figure("risk-groups", format!("Survival by predicted risk in {}", tested.name), caption, chart)
             .of_patients(),
