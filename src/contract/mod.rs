@@ -23,6 +23,6 @@ pub use exhibit::{Colour, Exhibit, Fact, Figure, Picture};
 pub use filter::Filter;
 pub use graph::{Arrow, Edge, Graph, Key, Layout, Node, Shape};
 pub use heat_map::{HeatMap, Ramp, Strip};
-pub use samples::{Cohort, Groups, Sampling, any_units, check_units, names_a_contrast, tumour_level};
+pub use samples::{Cohort, Groups, Sampling, any_units, check_units, column_of_case, names_a_contrast, tumour_level};
 pub use scope::{Finished, Scope, Symbols};
 pub use settings::{Control, Declared, Field, Form, Input, Offer, Values, Widget, nested};

@@ -172,7 +172,15 @@ fn default_column(form: &Form) -> Option<String> {
         || study.clinical.attributes.iter().filter(|column| column.has_more_levels(1) && !column.has_more_levels(2));
     let is_named = |column: &&Attribute| names_a_contrast(column) && covariates::is_explanatory(column, form);
     let found = of_two().find(|column| tumour_level(study, column).is_some()).or_else(|| of_two().find(is_named));
-    found.map(|column| column.name.clone())
+    column_of_case(form, found)
+}
+
+/// The name of the usual column, unless the user has named cases that only another one has.
+pub fn column_of_case(form: &Form, usual: Option<&Attribute>) -> Option<String> {
+    let case = form.given("case").unwrap_or_default();
+    let has_case = |column: &&Attribute| column.is_category() && !column.samples_with(case).is_empty();
+    let mut columns = usual.into_iter().chain(&form.scope.study.clinical.attributes);
+    columns.find(has_case).or(usual).map(|column| column.name.clone())
 }
 
 /// If a column has two values and one of them is normal tissue, the other.

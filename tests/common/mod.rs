@@ -22,8 +22,12 @@ pub fn values(pairs: &[(&str, &str)]) -> Values {
 }
 
 pub fn open(sources: &[Source]) -> Session {
+    open_with(sources, &[])
+}
+
+pub fn open_with(sources: &[Source], decisions: &[(&str, &str)]) -> Session {
     let mut session = Session::new(cli::bundle()).unwrap();
-    session.open(sources, &Values::new()).unwrap();
+    session.open(sources, &values(decisions)).unwrap();
     session
 }
 

@@ -21,10 +21,12 @@ fn open(genes: &[(String, Vec<f64>)], phenotype: impl Fn(usize) -> String) -> Se
     let mut matrix = line("gene", samples.clone().map(|sample| format!("S{sample}")).collect());
     matrix.extend(genes.iter().map(|(name, values)| line(name, values.iter().map(f64::to_string).collect())));
     let rows: String = samples.map(|sample| format!("S{sample}\t{}\n", phenotype(sample))).collect();
-    common::open(&[
+    let files = [
         Source::from_bytes("expression.tsv", matrix).with_kind("expression"),
         Source::from_bytes("clinical.tsv", format!("sample\tphenotype\n{rows}")).with_kind("clinical"),
-    ])
+    ];
+    // The lenient filter keeps the sparse genes that some tests are about.
+    common::open_with(&files, &[("count-filter", "detected")])
 }
 
 fn add(session: &mut Session, name: &str, text: &str) {

@@ -3,7 +3,10 @@
 use super::score::Level;
 use crate::{
     Result,
-    contract::{Field, Form, Offer, Sampling, any_units, check_units, field, names_a_contrast, nested, tumour_level},
+    contract::{
+        Field, Form, Offer, Sampling, any_units, check_units, column_of_case, field, names_a_contrast, nested,
+        tumour_level,
+    },
     fail, settings,
     study::{Attribute, Design, Group, Pick, Study, Tissue, fold, interactome::Interactome},
 };
@@ -62,7 +65,7 @@ pub fn phenotype_column() -> Field<Attribute> {
         let found = (columns().filter(names_phenotypes).find(has_groups))
             .or_else(|| columns().find(|column| testable_tumours(study, column).is_some()))
             .or_else(|| columns().filter(|column| names_a_contrast(column)).find(has_groups));
-        found.map(|column| column.name.clone())
+        column_of_case(form, found)
     })
 }
 
