@@ -1,8 +1,8 @@
 //! The null benchmark: `cargo bench --bench null [-- runs=N planted=N ANALYSIS... FLAW...]`. See `docs/design.md`.
 
-#[path = "../tests/null/checks.rs"]
+#[path = "../tests/design/null/checks.rs"]
 mod checks;
-#[path = "../tests/null/studies.rs"]
+#[path = "../tests/design/null/studies.rs"]
 mod studies;
 
 use std::rc::Rc;
@@ -38,6 +38,12 @@ fn material() -> Material {
     )
 }
 
+/// A study's size, and its genes' correlation, cannot be changed by hand.
+fn can_be_mended(flaw: Flaw) -> bool {
+    use Flaw::*;
+    !matches!(flaw, None | UnequalArms | FewControls | SixtySamples | FifteenSamples | WholeGenome)
+}
+
 /// For each kind of call, the number in each run. A refusal is told, and makes none.
 fn runs(tester: &Tester, check: &Check, flaw: Flaw, variant: Variant, count: u64) -> Vec<Vec<usize>> {
     let mut by_kind = vec![Vec::new(); check.calls.len()];
@@ -67,7 +73,7 @@ fn main() {
         for flaw in flaws_of(check).into_iter().filter(|flaw| wants_all_flaws || is_flaw_named(flaw)) {
             let null = runs(&tester, check, flaw, Variant::Null, null_runs);
             let planted = runs(&tester, check, flaw, Variant::Planted, planted_runs);
-            let mended = if flaw.can_be_mended() {
+            let mended = if can_be_mended(flaw) {
                 runs(&tester, check, flaw, Variant::Mended, planted_runs)
             } else {
                 planted.clone()

@@ -8,7 +8,10 @@ export const PREPARATION: Section[] = [
     title: "Values",
     flags: "scale transform normalise repeats missing batch batch-keep",
     panels: "distribution sample-spread",
-    folded: { title: "Filter genes", flags: "count-filter min-value min-share min-mean min-cv filter-rule most-variable" },
+    folded: {
+      title: "Filter genes",
+      flags: "count-filter min-value min-share min-mean min-cv filter-rule most-variable",
+    },
   },
   { title: "Samples to check", flags: "drop look-alikes", panels: "suspects look-alikes" },
   { title: "Samples", flags: "colour-by normal-column normal-values exclude", panels: "pca library-sizes clinical" },

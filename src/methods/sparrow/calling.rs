@@ -7,6 +7,8 @@ use super::{
 use crate::{job::Job, numeric::rank::sorted};
 
 pub const FALSE_SHARE: f64 = 0.05;
+/// Enough targets are shuffled for about this many of their edges to pass. With fewer, the cutoff would hang on luck.
+const STEADY_COUNT: f64 = 6.0;
 /// At most this many targets are shuffled for each real one, or this many in all if that is more.
 const MOST_ROUNDS: usize = 4;
 const MOST_IN_A_SMALL_STUDY: usize = 1024;
@@ -47,7 +49,7 @@ impl Chance {
         let (targets, mut shuffled) = (data.targets.len(), vec![shuffled]);
         let first = Self::new(real, &shuffled, rule);
         let called = real.edges().filter(|(_, edge)| edge.z.abs() >= first.cutoff).count();
-        let enough = 2.0 / FALSE_SHARE * targets as f64 / called.max(1) as f64;
+        let enough = STEADY_COUNT / FALSE_SHARE * targets as f64 / called.max(1) as f64;
         let wanted = (enough as usize).min((MOST_ROUNDS * targets).max(MOST_IN_A_SMALL_STUDY));
         if rule == EdgeRule::Nominal || real.edge_count() == 0 || wanted <= shuffled[0].targets.len() {
             return first;

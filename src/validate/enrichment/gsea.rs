@@ -174,7 +174,7 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     let called = |sign: f64| sets.iter().zip(&q).filter(|(set, q)| q.is_below(0.05) && set.score * sign > 0.0).count();
     let mut findings = Findings::new(
         format!(
-            "Of {} sets, {} gather at the top of the ranking and {} at the bottom, at q < 0.05.",
+            "Of {} sets, q < 0.05 for {} at the top of the ranking and {} at the bottom.",
             sets.len(),
             called(1.0),
             called(-1.0)

@@ -186,8 +186,9 @@ impl Patients {
             spread
         }
         let (Baseline { survival, covariates, strata }, samples) = (&self.baseline, &self.samples);
+        let name = if study.is_normal.contains(&true) { "tumour" } else { "all" };
         let mut design = Design {
-            groups: vec![Group { name: "tumour".into(), samples: samples.clone() }],
+            groups: vec![Group { name: name.into(), samples: samples.clone() }],
             left_out: self.left_out.clone(),
             ..Design::default()
         };

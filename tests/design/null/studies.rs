@@ -168,19 +168,6 @@ pub fn make(material: &Material, flaw: Flaw, question: Question, variant: Varian
 }
 
 impl Flaw {
-    /// A study's size, and its genes' correlation, cannot be changed by hand.
-    pub fn can_be_mended(self) -> bool {
-        !matches!(
-            self,
-            Self::None
-                | Self::UnequalArms
-                | Self::FewControls
-                | Self::SixtySamples
-                | Self::FifteenSamples
-                | Self::WholeGenome
-        )
-    }
-
     fn has_counts(self) -> bool {
         matches!(self, Self::HalfDepth | Self::DominantGene | Self::FractionalCounts | Self::LoggedCounts)
     }

@@ -1,0 +1,73 @@
+//! A result again with other settings, and on halves of the patients.
+
+use std::fs;
+
+use oncowire::{analysis::Session, numeric::random::Random, study::Design};
+
+use crate::{assert_has, common::*, made_up::Draft, number};
+
+/// Only the first gene goes with survival.
+fn draft() -> Draft {
+    Draft::new(300, 120)
+        .column("os_days", |sample| 10 + 9 * sample)
+        .column("os_event", |sample| u8::from(sample % 5 != 0))
+        .column("age", |sample| 40 + sample * 7 % 31)
+        .shifted(|gene, sample| if gene == 0 { sample as f64 / 40.0 } else { 0.0 })
+}
+
+fn again(session: &mut Session, index: usize, changes: &oncowire::contract::Values) -> usize {
+    let order = session.order_again(index, changes).unwrap();
+    carry_out(session, [order].into());
+    *session.run_indices().last().unwrap()
+}
+
+#[test]
+fn a_real_gene_recurs_in_halves_and_noise_does_not() {
+    let mut session = draft().open();
+    let first = keep(&mut session, "survival", &[("covariates", "age")]);
+    let offer = session.reruns(first).remove(0);
+    let second = again(&mut session, first, &offer.changes);
+    let (plain, halved) = (session.run(first), session.run(second));
+    assert_eq!(exports(&session, first)["genes.tsv"], exports(&session, second)["genes.tsv"]);
+    assert_eq!(plain.compared(), halved.compared());
+    assert!(session.reruns(second).is_empty());
+
+    assert_eq!(number(halved, "halves", "MADEUP0", "recurs"), 1.0);
+    let shares = numbers(halved.findings.table("halves").unwrap(), "recurs");
+    assert!(shares.len() == 50 && shares[10..].iter().sum::<f64>() / 40.0 < 0.6, "{shares:?}");
+    assert_eq!(exports(&session, second), exports(&save_and_reopen(&session), second));
+}
+
+#[test]
+fn a_result_is_rerun_on_its_own_study_after_another_was_opened() {
+    let mut session = draft().open();
+    let first = keep(&mut session, "survival", &[]);
+    session.open(&Draft::new(50, 40).with_survival().files(), &values(&[])).unwrap();
+    let second = again(&mut session, first, &values(&[("covariates", "age")]));
+    assert_has(&session.run(second).compared().unwrap(), "120 tumour samples, adjusted for age");
+}
+
+#[test]
+fn halves_keep_a_patient_whole_and_share_out_the_rest() {
+    let session = Draft::new(20, 90).column("patient", |sample| format!("P{}", sample % 60)).open();
+    let study = session.study();
+    let [first, second] = Design::of_everyone(study).halves(study, &mut Random::new(1, "halves", 0));
+    assert_eq!((first.len(), second.len()), (45, 45));
+    assert!(first.iter().all(|&a| second.iter().all(|&b| study.patients[a] != study.patients[b])));
+}
+
+#[test]
+fn the_command_line_reruns_a_folder_and_the_new_recipe_verifies() {
+    let scratch = tempfile::tempdir().unwrap();
+    for source in draft().files() {
+        fs::write(scratch.path().join(&source.name), std::io::read_to_string(source.text().unwrap()).unwrap()).unwrap();
+    }
+    let on_study = |line: &str| command(scratch.path(), &format!("{line} --file @/expression.tsv @/clinical.tsv"));
+    on_study("survival --censor-at 900 --out @/first").unwrap();
+    let printed = on_study("rerun --result @/first --half-splits 2 --covariates age --out @/second").unwrap();
+    assert_has(&printed, "Two halves of the patients share");
+    assert_has(&printed, "adjusted for age");
+    assert_has(&fs::read_to_string(scratch.path().join("second/recipe.json")).unwrap(), "\"censor-at\": \"900\"");
+    assert!(scratch.path().join("second/halves.tsv").exists());
+    on_study("verify @/second/recipe.json").unwrap();
+}
