@@ -32,8 +32,8 @@ test("EGO gives the command line's tables, and views of genes, cohorts and patie
 test("PinnacleZ gives the command line's subnetworks", async ({ page }) => {
   await app.runExample(page, "Acute lymphoblastic leukaemia");
   const groups = { "Group by": "phenotype", Case: "B-BCR-ABL", Control: "B-no-fusion" };
-  await app.run(page, "PinnacleZ", { ...groups, "Random rounds": "5", Shuffles: "100" });
-  const flags = ["--case=B-BCR-ABL", "--control=B-no-fusion", "--rounds=5", "--shuffles=100"];
+  await app.run(page, "PinnacleZ", { ...groups, "Random rounds": "10", Shuffles: "100" });
+  const flags = ["--case=B-BCR-ABL", "--control=B-no-fusion", "--rounds=10", "--shuffles=100"];
   const files = commandLine("pinnaclez", "--example=leukaemia", ...flags);
   expect(await app.resultFile(page, "subnetworks.tsv")).toBe(files["subnetworks.tsv"]);
   await expect(figure(page, "subnetwork")).toContainText("Subnetwork: From");

@@ -66,7 +66,7 @@ fn combat_preserves_no_outcome_under_any_name() {
 
 #[test]
 fn combat_makes_no_difference_between_groups_in_unbalanced_batches() {
-    let is_tumour = |sample: usize| (sample < 60) != (sample % 10 == 0);
+    let is_tumour = |sample: usize| (sample < 60) != sample.is_multiple_of(10);
     let draft = Draft::new(2000, 120)
         .column("centre", |sample| ["A", "B"][sample / 60])
         .column("group", |sample| if is_tumour(sample) { "tumour" } else { "normal" });

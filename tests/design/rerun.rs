@@ -44,7 +44,7 @@ fn a_result_is_rerun_on_its_own_study_after_another_was_opened() {
     let first = keep(&mut session, "survival", &[]);
     session.open(&Draft::new(50, 40).with_survival().files(), &values(&[])).unwrap();
     let second = again(&mut session, first, &values(&[("covariates", "age")]));
-    assert_has(&session.run(second).compared().unwrap(), "120 tumour samples, adjusted for age");
+    assert_has(&session.run(second).compared().unwrap(), "120 samples, adjusted for age");
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn edges_by_chance_are_counted_among_genes_of_all_names() {
     let mut values = noise(449, 50).mapv(|value| 0.05 * value);
     (0..40).chain(349..449).for_each(|gene| values[[gene, gene % 50]] += 9.0);
     let summary = run(&study(&values, 40, None), "sparrow", &[("edge-rule", "vbsr")]).findings.summary.clone();
-    let by_chance = summary.rsplit(' ').nth(1).unwrap().parse().unwrap();
+    let by_chance = summary.rsplit(' ').next().unwrap().parse().unwrap();
     // Once shuffled, each of them meets a regulator's sample four times in five.
     assert_close(by_chance, 140.0 * 0.8, 20.0);
 }

@@ -51,7 +51,7 @@ impl Chance {
         let called = real.edges().filter(|(_, edge)| edge.z.abs() >= first.cutoff).count();
         let enough = STEADY_COUNT / FALSE_SHARE * targets as f64 / called.max(1) as f64;
         let wanted = (enough as usize).min((MOST_ROUNDS * targets).max(MOST_IN_A_SMALL_STUDY));
-        if rule == EdgeRule::Nominal || real.edge_count() == 0 || wanted <= shuffled[0].targets.len() {
+        if first.cutoff == 0.0 || wanted <= shuffled[0].targets.len() {
             return first;
         }
         let Pass { route, seed, .. } = task.passes[0];

@@ -136,7 +136,7 @@ impl Detail {
         let per_gene: Vec<f64> = targets.iter().map(|target| target.edges.len() as f64).collect();
         let summary = format!(
             "{} edges link {} regulators to {} genes in {}: a median of {} regulators for each gene, and {} genes for \
-             each regulator. Shuffled genes would get {:.0} or so.",
+             each regulator. Edges that shuffled genes would get: about {:.0}.",
             self.wiring.edge_count(),
             scores.len(),
             targets.len(),
