@@ -41,6 +41,14 @@ const EVERYDAY: [(&str, &str); 33] = [
     ("VIMENTIN", "VIM"),
 ];
 
+/// The ids that NCBI's map gives to a coding gene, though at Ensembl they are an overlapping transcript's.
+const MISLAID: [(&str, &str); 4] = [
+    ("ASPRV1", "ENSG00000179818"),
+    ("CRHR1", "ENSG00000263715"),
+    ("SEC16B", "ENSG00000254154"),
+    ("ZNF177", "ENSG00000270011"),
+];
+
 /// How an id led to its symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Route {
@@ -182,6 +190,7 @@ impl GeneNames {
                 let symbol = start..start + cells.next().unwrap_or_default().len();
                 start += line.len();
                 let ids = cells.nth(kind).unwrap_or_default().split('|');
+                let ids = ids.filter(|&id| !MISLAID.contains(&(&self.table[symbol.clone()], id)));
                 for (id, place) in ids.zip(0..=u8::MAX).filter(|(id, _)| !id.is_empty() && symbol.start > 0) {
                     // A gene's own Ensembl id comes first in its list, before those that it shares with neighbours.
                     let claim = if kind == ENSEMBL { (standing(line), place) } else { (0, 0) };

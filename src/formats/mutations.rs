@@ -160,7 +160,7 @@ impl Mutations {
             pair.extend([symbol, "|", cell(columns.entrez)]);
             if !genes.contains_key(&pair) {
                 // The Entrez id outranks the symbol, which may have moved to another gene.
-                let gene = match names.find(cell(columns.entrez)) {
+                let gene = match names.find(cell(columns.entrez).trim_end_matches(".0")) {
                     Some((gene, _)) => gene.into(),
                     None if is_missing(symbol) => return Ok(ControlFlow::Continue(())),
                     None => names.resolve(symbol),

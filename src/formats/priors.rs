@@ -120,7 +120,8 @@ enum EdgeLayout {
 }
 
 fn named_edge_layout(header: &[&str]) -> Option<EdgeLayout> {
-    let column = |name: &str| header.iter().position(|cell| is_named(cell, &[name]));
+    let slugs: Vec<String> = header.iter().map(|cell| slug(cell)).collect();
+    let column = |name: &str| slugs.iter().position(|slug| slug == name);
     let ends = EDGE_COLUMNS.iter().find_map(|[a, b]| Some([column(a)?, column(b)?]))?;
     Some(EdgeLayout::Pairs { ends, score: SCORE_COLUMNS.into_iter().find_map(column) })
 }

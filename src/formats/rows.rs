@@ -43,7 +43,8 @@ impl Row<'_> {
 
 /// A spreadsheet's errors also start with `#`.
 fn is_comment(start: &str) -> bool {
-    start.starts_with('#') && !["#N/A", "#NAME?", "#REF!", "#VALUE!"].iter().any(|error| start.starts_with(error))
+    const ERRORS: [&str; 7] = ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"];
+    start.starts_with('#') && !ERRORS.iter().any(|error| start.starts_with(error))
 }
 
 /// Visits each row that is not blank.

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{Result, fail, formats::rows, study::fold};
 
-const CLS: &str = "CLS";
+pub const CLS: &str = "CLS";
 /// The heading of a column of labels, until they are named. The names follow it.
 const UNNAMED: &str = "#";
 

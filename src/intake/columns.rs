@@ -123,7 +123,12 @@ pub fn holds_fractions(peek: &Peek, at: usize) -> bool {
 }
 
 fn distinct_share(peek: &Peek, at: usize) -> f64 {
-    filled(peek, at).collect::<BTreeSet<_>>().len() as f64 / peek.body().len().max(1) as f64
+    // A row of units under the header has neither an id nor a number.
+    let first = peek.body().first();
+    let has_units =
+        first.is_some_and(|line| line.cell(at).is_empty() && line.cells.iter().all(|cell| number(cell).is_none()));
+    let rows = peek.body().len() - usize::from(has_units);
+    filled(peek, at).collect::<BTreeSet<_>>().len() as f64 / rows.max(1) as f64
 }
 
 /// The column in the place where ids usually are.

@@ -188,6 +188,9 @@ fn guess_alone(part: &mut Part, memo: &Memo, work: &Work) -> Result<Guess> {
         _ if name.starts_with("data_") && has_word(&["_sv", "timeline", "gene_panel", "_seg", "resource"]) => {
             Guess::unused("It is one of cBioPortal's tables that hold neither expression nor clinical data.")
         }
+        _ if !guess.is_evident && ["_md", "_html", "_rst", "_log"].iter().any(|ending| name.ends_with(ending)) => {
+            Guess::unused("It is a document, and no table.")
+        }
         _ if !guess.is_evident
             && guess.kind != CLINICAL
             && is_paperwork.iter().any(|start| name.starts_with(start)) =>
@@ -323,8 +326,11 @@ fn weigh_together(parts: &[Part], guesses: &mut [Guess], names: &GeneNames) -> R
         ];
         words.iter().any(|word| name.contains(word))
     };
+    let is_of_patients = |part: &Part| {
+        !part.peek.columns.has_gene_rows && !part.peek.headings().iter().any(|name| slug(name).starts_with("chr"))
+    };
     if !of_kind(guesses, &|part, guess| kind_of(part, guess) == EXPRESSION && !is_other_assay(part)).is_empty() {
-        for part in parts.iter().filter(|part| is_other_assay(part) && part.peek.columns.has_gene_rows) {
+        for part in parts.iter().filter(|part| is_other_assay(part) && !is_of_patients(part)) {
             guesses[part.index] = Guess::unused("Its name says that it holds another assay than expression.");
         }
     }

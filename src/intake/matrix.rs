@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Result, fail,
     formats::{
-        cells::{Mark, Notation, Verdict, is_missing, is_summary_row, quoted},
+        cells::{Mark, Notation, Verdict, is_missing, is_summary_row, number, quoted},
         gene_names::GeneNames,
         rows::Row,
         source::Source,
@@ -204,6 +204,10 @@ impl<'a> Reading<'a> {
         let is_summary = |id: &str| {
             is_summary_row(id) || is_summary_label(id) && (layout.is_mixed || !id.eq_ignore_ascii_case("max"))
         };
+        let is_of_units = self.labels.ids.is_empty()
+            && id == Some("")
+            && layout.stated_rows.is_none()
+            && cells.iter().all(|cell| number(cell).is_none());
         let is_filtered =
             layout.filter.filter(|filter| cells.get(filter.column).is_some_and(|cell| (filter.is_left_out)(cell)));
         match layout.odd_rows.get(&row.line) {
@@ -217,7 +221,7 @@ impl<'a> Reading<'a> {
                 self.matrix.filtered.push(id.unwrap_or_default().into());
                 return Ok(false);
             }
-            None if is_note || is_summary(id.filter(|id| !id.is_empty()).unwrap_or(cells[0])) => {
+            None if is_note || is_of_units || is_summary(id.filter(|id| !id.is_empty()).unwrap_or(cells[0])) => {
                 self.note = self.note.take().or(is_note.then(|| Line::of(row)));
                 return Ok(false);
             }
@@ -246,7 +250,9 @@ impl<'a> Reading<'a> {
         self.labels.ids.push(id.map_or_else(|| format!("row {}", row.line), String::from));
         if layout.symbol.or(layout.entrez).is_some() {
             let hint = [layout.symbol, layout.entrez].map(|at| at.map(|at| cells[at]).filter(|cell| !is_missing(cell)));
-            self.labels.hints.push(format!("{}|{}", hint[0].unwrap_or_default(), hint[1].unwrap_or_default()));
+            // pandas writes `7157.0` in a column that has gaps.
+            let entrez = hint[1].unwrap_or_default().trim_end_matches(".0");
+            self.labels.hints.push(format!("{}|{entrez}", hint[0].unwrap_or_default()));
         }
         if !layout.clinical.is_empty() {
             self.matrix.beside.push(layout.clinical.iter().map(|&at| cells[at].into()).collect());

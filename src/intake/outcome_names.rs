@@ -89,12 +89,12 @@ impl Name {
     pub fn new(heading: &str) -> Self {
         // "Relapse (1=yes)" and "Relapse (0/1)" explain their codes.
         let end = heading.find('(').filter(|&at| heading[at..].contains('/')).or(legend_start(heading));
-        let mut name = heading[..end.unwrap_or(heading.len())].trim_start_matches("follow_ups.").to_string();
+        let mut name = heading[..end.unwrap_or(heading.len())].to_string();
         if !name.is_ascii() {
             name = SIGNS.iter().fold(name, |name, (sign, word)| name.replace(sign, word));
         }
         let slug = slug(&name).replace("survtime", "surv_time").replace("ostime", "os_time");
-        let mut words: Vec<&str> = slug.split('_').collect();
+        let mut words: Vec<&str> = slug.trim_start_matches("follow_ups_").split('_').collect();
         // As in "OS (M)".
         let is_unit = |word: &&str| word.chars().count() == 1 && !Endpoint::unit_in(word).is_empty();
         let has_unit = words.len() > 1 && !slug.ends_with("n_y") && words.pop_if(|word| is_unit(&&**word)).is_some();

@@ -161,7 +161,8 @@ impl Sheet {
     fn spread_parameters(&mut self) {
         let columns = [["paramcd"], ["aval"], ["cnsr"]].map(|name| self.named(&name));
         let [Some(code), Some(time), Some(censoring)] = columns else { return };
-        let codes: BTreeSet<String> = self.column(code).filter(|code| !is_missing(code)).cloned().collect();
+        let codes: BTreeSet<String> =
+            self.column(code).filter(|code| !is_missing(code)).map(|code| code.to_uppercase()).collect();
         if !(2..=30).contains(&codes.len()) {
             return;
         }
@@ -172,13 +173,14 @@ impl Sheet {
         self.unlisted.extend((0..self.header.len()).filter(|&at| is_named(&self.header[at], &of_endpoint)));
         let unit = self.named(&["avalu"]);
         for wanted in codes {
-            let first = self.rows.iter().find(|row| row[code] == wanted).expect("the code is from a row");
+            let first =
+                self.rows.iter().find(|row| row[code].to_uppercase() == wanted).expect("the code is from a row");
             let unit = unit.map(|at| first[at].to_lowercase()).filter(|unit| !unit.is_empty()).unwrap_or("time".into());
             for (at, name) in [(time, unit), (censoring, "CNSR".into())] {
                 let cells: Vec<String> = self
                     .rows
                     .iter()
-                    .map(|row| if row[code] == wanted { row[at].clone() } else { String::new() })
+                    .map(|row| if row[code].to_uppercase() == wanted { row[at].clone() } else { String::new() })
                     .collect();
                 self.push_column(format!("{wanted} {name}"), cells);
             }

@@ -55,10 +55,13 @@ pub fn read(
         grouping::mark_normal_files(&mut matrices, parts, work)?;
         twins::keep_one(&mut matrices, parts, work)?;
     }
+    for sheet in sheets.iter().filter(|sheet| matrices.is_empty() && sheet.format == cls::CLS) {
+        work.review.set_aside(sheet.part, "It labels the columns of a matrix by position. Add that matrix.");
+    }
     sheets.retain(|sheet| work.review.files[sheet.part].kind != UNUSED);
     for sheet in &mut sheets {
         let part = &parts[sheet.part];
-        if !matrices.is_empty() && !work.decisions.is_open() {
+        if !work.decisions.is_open() {
             cls::complete(sheet, &matrices, work).map_err(|fault| work.review.blame(part, fault))?;
         }
         sheet.stated = part.column_roles(&sheet.header, &mut work.decisions)?;

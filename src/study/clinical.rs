@@ -97,12 +97,9 @@ impl Clinical {
 
     pub fn attribute(&self, name: &str) -> Result<&Attribute> {
         let wanted = fold(name);
-        // Nearly all names are folded by their letter case alone, which takes no copy of each.
-        let is_wanted = |name: &str| {
-            name.eq_ignore_ascii_case(&wanted)
-                || !name.bytes().all(|byte| byte.is_ascii_graphic()) && fold(name) == wanted
-        };
-        self.attributes.iter().find(|attribute| is_wanted(&attribute.name)).ok_or_else(|| {
+        // Nearly every name is asked for as it is spelled, which is far quicker to find than its folded form.
+        let exact = self.attributes.iter().find(|attribute| attribute.name == name);
+        exact.or_else(|| self.attributes.iter().find(|attribute| fold(&attribute.name) == wanted)).ok_or_else(|| {
             let names: Vec<&str> = self.attributes.iter().take(30).map(|attribute| attribute.name.as_str()).collect();
             if names.is_empty() {
                 error!("There is no column \"{name}\", because the study has no clinical table. Add one.")

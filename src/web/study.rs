@@ -89,6 +89,13 @@ pub fn open_study(
     opened
 }
 
+/// Unpacks the gene map, which every reading needs.
+#[wasm_bindgen(js_name = prepareReading)]
+pub fn prepare_reading() -> Result<(), JsError> {
+    session().bundle.gene_names()?;
+    Ok(())
+}
+
 /// Whether these files can only be meant for the open study.
 #[wasm_bindgen(js_name = areAdditions)]
 pub fn are_additions(#[wasm_bindgen(unchecked_param_type = "Chosen[]")] files: Vec<JsValue>) -> Result<bool, JsError> {

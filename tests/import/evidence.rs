@@ -240,3 +240,23 @@ fn an_edge_list_of_unknown_genes_is_no_clinical_table() {
     let sheet = "patient\tfrom\tto\tstatus\nS1\tward\thome\tAlive\nS2\tward\thospice\tDead\n";
     assert_eq!(read(&[("c", sheet)], &[]).files[0].kind, "clinical");
 }
+
+#[test]
+fn documents_segments_and_labels_without_their_matrix_are_set_aside() {
+    let segments = "sample\tchromosome\tstart\tend\tmean\nS1\t1\t100\t900\t0.2\nS2\t1\t100\t700\t-0.4\n";
+    let notes = "# Source\n\n| file | rows |\n|---|---|\nIt came from GEO.\n";
+    let shown = review(&read(&[("m", MATRIX), ("copy_number.seg", segments), ("SOURCE.md", notes)], &[]));
+    assert_has(&shown, "SOURCE.md is set aside. It is a document");
+    assert_has(&shown, "copy_number.seg is set aside. Its name says that it holds another assay");
+    let labels = read(&[("a.cls", "3 2 1\n# A B\n0 1 1\n")], &[]);
+    assert!(labels.study.samples.is_empty());
+    assert_has(&review(&labels), "Add that matrix");
+}
+
+#[test]
+fn a_row_of_units_is_no_patient_and_a_spreadsheet_error_is_no_comment() {
+    let sheet = "Age,Patient,ESR1,Stage\nyears,,log2,\n61,P1,7.5,II\n#DIV/0!,P2,8.25,I\n55,P3,6.5,II\n70,P4,9.5,I\n";
+    let mut samples = study(&[("patients.csv", sheet)]).samples.clone();
+    samples.sort();
+    assert_eq!(samples, ["P1", "P2", "P3", "P4"]);
+}

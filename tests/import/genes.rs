@@ -27,7 +27,7 @@ fn every_named_coding_gene_keeps_its_own_ensembl_id_unless_a_copy_has_the_same_c
         .map(|cells| &cells[0])
         .collect();
     assert!(
-        lost.iter().all(|gene| gene.starts_with("GAGE") || ["TMEM276", "ZFTRAF1"].contains(&gene.as_str())),
+        lost.iter().all(|gene| gene.starts_with("GAGE") || ["ASPRV1", "TMEM276", "ZFTRAF1"].contains(&gene.as_str())),
         "{lost:?}"
     );
     assert_eq!(genes_of(&["ENSG00000204209.13", "ENSG00000143384", "ENSG00000205571"]), "DAXX MCL1 SMN2");
@@ -141,4 +141,16 @@ fn a_pasted_signature_understands_up_and_down_and_names_what_is_not_found() {
     session.add(&signature("up: TP53 KRAS\ndown: MYK")).unwrap();
     let panels = session.show(None, "survival", &Default::default()).unwrap().panels;
     assert!(matches!(&panels[0], oncowire::analysis::Panel::Caution { text } if text.ends_with("KRAS, MYK.")));
+}
+
+#[test]
+fn an_overlapping_transcript_never_stands_in_for_a_gene_with_an_id_of_its_own() {
+    assert_eq!(genes_of(&["ENSG00000179818", "ENSG00000244617"]), "ASPRV1 PCBP1-AS1");
+    assert_eq!(genes_of(&["ENSG00000120341", "ENSG00000254154"]), "ENSG00000254154 SEC16B");
+}
+
+#[test]
+fn entrez_ids_may_be_written_as_decimals() {
+    let matrix = "Hugo_Symbol\tEntrez_Gene_Id\tA\tB\nMLL2\t8085.0\t1.5\t2.5\nTP53\t\t3.5\t1.5\nMYC\t4609.0\t2.5\t4.5\n";
+    assert_eq!(study(&[("m", matrix)]).genes, ["KMT2D", "MYC", "TP53"]);
 }

@@ -23,8 +23,11 @@ const connection = compiled.then((module) => new Connection(module));
 /** Calls the engine: the one worker that holds the study and the results. */
 export const engine: Connection["call"] = async (name, ...args) => (await connection).call(name, ...args);
 
-export function startSession(): Promise<Contents> {
-  return engine("startSession", bundled);
+export async function startSession(): Promise<Contents> {
+  const contents = await engine("startSession", bundled);
+  // The engine is idle while the user looks for files.
+  void engine("prepareReading");
+  return contents;
 }
 
 /** The file in a form that the engine can read. If nobody can, the engine is left to say so. */
