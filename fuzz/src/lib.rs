@@ -2,7 +2,14 @@
 
 pub mod containers;
 
-use oncowire::{analysis::{Panel, Recipe, Session}, cli, contract::Values, intake::{attempt, import, readers}, formats::source::Source, study::Origin};
+use oncowire::{
+    analysis::{Panel, Recipe, Session},
+    cli,
+    contract::Values,
+    formats::source::Source,
+    intake::{attempt, import, readers},
+    study::Origin,
+};
 
 const MATRIX: &[u8] = include_bytes!("../seeds/matrix/plain.tsv");
 const CLINICAL: &[u8] = include_bytes!("../seeds/clinical/plain.tsv");
@@ -39,14 +46,16 @@ pub fn review(bytes: &[u8]) {
     let lines = String::from_utf8_lossy(parts.next().unwrap_or_default());
     let decisions: Values =
         lines.lines().filter_map(|line| line.split_once('\t')).map(|(key, value)| (key.into(), value.into())).collect();
-    let sources: Vec<Source> = parts.zip(1..=6).map(|(bytes, number)| Source::from_bytes(&number.to_string(), bytes)).collect();
+    let sources: Vec<Source> =
+        parts.zip(1..=6).map(|(bytes, number)| Source::from_bytes(&number.to_string(), bytes)).collect();
     if let Ok(imported) = SESSION.with(|session| attempt(&sources, &decisions, &session.bundle)) {
         imported.columns().iter().for_each(|(name, _)| drop(imported.editor(name)));
     }
 }
 
 pub fn read_resource(bytes: &[u8], kind: &str) {
-    let entries = SESSION.with(|session| readers::entries(&source(bytes, kind), &session.bundle.gene_names()?, &Origin::User));
+    let entries =
+        SESSION.with(|session| readers::entries(&source(bytes, kind), &session.bundle.gene_names()?, &Origin::User));
     entries.into_iter().flatten().for_each(|entry| drop(entry.content().map(|content| content.digest())));
 }
 
