@@ -5,24 +5,36 @@ use ndarray::Array2;
 use super::Colour;
 
 /// From numbers to colours.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Ramp {
     /// Blue at minus the limit, white at zero, vermilion at the limit.
     Diverging(f64),
     /// White at the first value, blue at the second.
     Rising(f64, f64),
+    /// Categories: a cell holds the index of its level, or NaN where it was not measured.
+    Levels(Vec<(String, Colour)>),
 }
 
 impl Ramp {
-    pub fn range(self) -> (f64, f64) {
-        match self {
+    pub fn range(&self) -> (f64, f64) {
+        match *self {
             Self::Diverging(limit) => (-limit, limit),
             Self::Rising(low, high) => (low, high),
+            Self::Levels(ref levels) => (0.0, levels.len() as f64 - 1.0),
         }
     }
 
-    pub fn colour(self, value: f64) -> Colour {
-        let (end, share) = match self {
+    /// The category that a cell's value stands for.
+    pub fn level(&self, value: f64) -> Option<&(String, Colour)> {
+        match self {
+            Self::Levels(levels) if value >= 0.0 => levels.get(value as usize),
+            _ => None,
+        }
+    }
+
+    pub fn colour(&self, value: f64) -> Colour {
+        let (end, share) = match *self {
+            Self::Levels(_) => return self.level(value).map_or(Colour::WHITE, |(_, colour)| *colour),
             _ if value.is_nan() => return Colour::GREY,
             Self::Diverging(limit) => (if value < 0.0 { Colour::BLUE } else { Colour::VERMILION }, value.abs() / limit),
             Self::Rising(low, high) => (Colour::BLUE, (value - low) / (high - low)),

@@ -2,7 +2,7 @@
 
 use super::canvas::{Canvas, Drawing, Font, LINE_HEIGHT, MARGIN, WIDTH, draw};
 use crate::{
-    contract::{Colour, HeatMap},
+    contract::{Colour, HeatMap, Ramp},
     numeric::vector::Moments,
     study::{Table, rounded},
 };
@@ -16,7 +16,10 @@ const TALLEST: f64 = 840.0;
 
 pub fn draw_heat_map(title: &str, map: &HeatMap) -> Drawing {
     draw(title, |canvas, top| {
-        let (rows, columns) = (bins(map.values.nrows(), MOST_ROWS), bins(map.values.ncols(), MOST_COLUMNS));
+        // Categories have no average.
+        let most = |most: usize| if matches!(map.ramp, Ramp::Levels(_)) { usize::MAX } else { most };
+        let rows = bins(map.values.nrows(), most(MOST_ROWS));
+        let columns = bins(map.values.ncols(), most(MOST_COLUMNS));
         let row_height = ROW_HEIGHT.min(TALLEST / rows.len().max(1) as f64);
         let row_names = if row_height >= 11.0 { &map.rows[..] } else { &[] };
         let names = row_names.iter().chain(map.strips.iter().map(|strip| &strip.name));
@@ -95,6 +98,19 @@ fn draw_band(canvas: &mut Canvas, colours: &[Colour], (left, top): (f64, f64), (
 }
 
 fn draw_keys(canvas: &mut Canvas, map: &HeatMap, top: f64) -> f64 {
+    let (cell_levels, top) = match &map.ramp {
+        Ramp::Levels(levels) => (&levels[..], top),
+        _ => (&[][..], draw_ramp(canvas, map, top)),
+    };
+    let levels: Vec<&(String, Colour)> =
+        cell_levels.iter().chain(map.strips.iter().flat_map(|strip| &strip.levels)).collect();
+    let names: Vec<&str> = levels.iter().map(|level| level.0.as_str()).collect();
+    canvas.legend(&names, top, |canvas, index, (x, y)| {
+        canvas.rectangle((x - 8.0, y - 5.0), (x + 8.0, y + 5.0), levels[index].1, 1.0);
+    })
+}
+
+fn draw_ramp(canvas: &mut Canvas, map: &HeatMap, top: f64) -> f64 {
     let ((low, high), y) = (map.ramp.range(), top + LINE_HEIGHT / 2.0);
     let start = Font::BODY.fit(&format!("{}:  {}", map.values_label, rounded(low)), WIDTH - 220.0);
     let left = MARGIN + Font::BODY.width(&start) + 8.0;
@@ -103,9 +119,5 @@ fn draw_keys(canvas: &mut Canvas, map: &HeatMap, top: f64) -> f64 {
     canvas.text(&start, (MARGIN, y), Font::BODY);
     draw_band(canvas, &shades, (left, y - 5.0), (5.0, 10.0));
     canvas.text(&rounded(high), (left + 111.0, y), Font::BODY);
-    let levels: Vec<&(String, Colour)> = map.strips.iter().flat_map(|strip| &strip.levels).collect();
-    let names: Vec<&str> = levels.iter().map(|level| level.0.as_str()).collect();
-    canvas.legend(&names, top + LINE_HEIGHT, |canvas, index, (x, y)| {
-        canvas.rectangle((x - 8.0, y - 5.0), (x + 8.0, y + 5.0), levels[index].1, 1.0);
-    })
+    top + LINE_HEIGHT
 }
