@@ -222,20 +222,20 @@ fn sets_of_named_scores(form: &Form) -> Vec<String> {
 
 /// For an analysis that takes rankings in place of samples: it can only insist that they were adjusted.
 pub fn of_rankings() -> Field<()> {
-    let check = |text: &str, form: &Form| {
-        for input in form.inputs.iter().filter(|input| ["ranking", "rankings"].contains(&input.role.as_str())) {
-            let used = ["covariates", "covariate-genes"].map(|key| input.entry.setting(key).unwrap_or_default());
-            let used = names_in(&used.join(","), form);
-            if let Some(lacking) =
-                names_in(text, form).iter().find(|name| used.iter().all(|other| fold(other) != fold(name)))
-            {
-                fail!(
-                    "{} is not known to be adjusted for {lacking}. Run its analysis again with that covariate.",
-                    input.entry.title
-                );
-            }
-        }
-        Ok(())
-    };
+    let check = |text: &str, form: &Form| check_rankings(text, &["covariates", "covariate-genes"], form);
     Field::new("Adjusted for", |_| Widget::Text, check).advanced()
+}
+
+/// Fails unless each ranking that the form has taken so far had all these names in its settings of these keys.
+pub fn check_rankings(names: &str, keys: &[&str], form: &Form) -> Result<()> {
+    for input in form.inputs.iter().filter(|input| ["ranking", "rankings"].contains(&input.role.as_str())) {
+        let used: Vec<String> = keys.iter().filter_map(|key| input.entry.setting(key)).collect();
+        let used = names_in(&used.join(","), form);
+        let is_lacking = |name: &&String| used.iter().all(|other| fold(other) != fold(name));
+        if let Some(lacking) = names_in(names, form).iter().find(is_lacking) {
+            let title = &input.entry.title;
+            fail!("{title} is not known to be adjusted for {lacking}. Run its analysis again with that covariate.");
+        }
+    }
+    Ok(())
 }

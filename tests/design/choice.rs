@@ -129,3 +129,11 @@ fn running_every_method_invents_no_contrast_and_adjusts_each() {
     assert!(lines.len() >= 3);
     lines.iter().for_each(|line| assert_has(line, "Analysed: 60 samples, adjusted for age."));
 }
+
+#[test]
+fn a_test_of_a_ranking_cannot_adjust_it_afterwards() {
+    let mut session = open_example("simulated");
+    keep(&mut session, "survival", &[("covariates", "stage")]);
+    assert_has(&run(&session, "gsea", &[]).compared().unwrap(), "adjusted for stage");
+    assert_has(&refusal(&session, "gsea", &[("covariates", "age")]), "not known to be adjusted for age");
+}

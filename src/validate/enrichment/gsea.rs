@@ -2,13 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Allowance, RunningSum, SetIndex, Universe, choose, correlation};
+use super::{Correlation, RunningSum, SetIndex, Universe, choose};
 use crate::{
     Result,
-    contract::{
-        AnalysisInfo, Context, Declared, Exhibit, Form, Purpose, Sampling, Scope, Values, ViewInfo, covariates, field,
-        nested,
-    },
+    contract::{AnalysisInfo, Context, Exhibit, Purpose, Scope, ViewInfo, field, nested},
     error, fail,
     job::{Shared, Task, Worker, block, block_count, wire::packed},
     numeric::{random::Random, rank::ranks_in_order},
@@ -53,32 +50,7 @@ settings! {
             ("score", "By score", Some(true)),
             ("none", "Order only", Some(false)),
         ]).advanced(),
-        /// Left empty, it is measured in the study, or else taken as 0.1. With 0, genes count as independent, as in the original.
-        correlation: Option<f64> = correlation::setting(),
-        samples: AsRanked = nested(),
-    }
-}
-
-/// The samples in which correlations are measured. By default they are adjusted as the ranking was, and for its groups,
-/// since genes that differ between those are not correlated by chance.
-pub struct AsRanked(Sampling);
-
-impl Declared for AsRanked {
-    fn read(form: &mut Form) -> Option<Self> {
-        let ranking = form.inputs.iter().find(|input| input.role == "ranking");
-        let used = ["covariates", "group"]
-            .into_iter()
-            .filter_map(|key| ranking?.entry.setting(key))
-            .collect::<Vec<_>>()
-            .join(",");
-        let is_column = |name: &str| form.scope.study.clinical.attribute(name).is_ok();
-        let mut columns = field::split_list(&used, is_column);
-        columns.retain(|name| is_column(name));
-        let mut values = Values::from([("covariates".into(), columns.join(","))]);
-        for key in covariates::KEYS.into_iter().chain(["strata", "tissue", "per-patient"]) {
-            values.extend(form.given(key).map(|value| (key.into(), value.into())));
-        }
-        form.read_from(&values).map(Self)
+        correlation: Correlation = nested(),
     }
 }
 
@@ -145,10 +117,7 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     }
     sets.sort_by_key(|set| set.1.len());
     let weighting = settings.weighting.unwrap_or(RunningSum::suits_weights(&ranking));
-    let AsRanked(sampling) = &settings.samples;
-    let has_samples = settings.correlation.is_none() && !study.samples.is_empty();
-    let design = has_samples.then(|| sampling.design(&study, vec![sampling.everyone(&study)])).transpose()?;
-    let allowance = Allowance::new(&ranking, &study, design.as_ref(), settings.correlation);
+    let (allowance, design) = settings.correlation.allowance(&ranking, &study)?;
     let walk = Walk::new(&ranking.scores, weighting);
     let real = sets.iter().map(|set| (set.1.len(), walk.score(&set.1))).collect();
     let scored = std::sync::Arc::new(Scored { walk, real });
@@ -191,7 +160,7 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
             allowance.describe()
         ),
     );
-    findings.design = design.filter(|_| allowance.is_measured());
+    findings.design = design;
     if findings.design.is_none() {
         findings.cautions.push(format!("The p-values {}.", allowance.describe()));
     }

@@ -1,5 +1,6 @@
 //! Does a result agree with what is known?
 
+mod as_ranked;
 pub mod choose;
 mod compare;
 pub mod correlation;
@@ -13,6 +14,7 @@ mod scatter;
 mod sets;
 mod universe;
 
+pub use as_ranked::Correlation;
 pub use correlation::Allowance;
 pub use edges::{EdgeIndex, Linked};
 pub use running_sum::RunningSum;

@@ -21,8 +21,19 @@ pub struct Contender {
     pub roc: Option<Roc>,
     /// The target genes among the top genes, or in the list.
     pub top: Overlap,
-    /// Fisher's test of that, and no less than the test that allows for correlated genes.
-    pub p: LnP,
+    /// The test that allows for correlated genes.
+    least_p: LnP,
+}
+
+impl Contender {
+    /// Fisher's test, as far as the test that allows for correlated genes bears it out.
+    fn test(&self, overlap: Overlap) -> LnP {
+        overlap.p().max(self.least_p)
+    }
+
+    pub fn p(&self) -> LnP {
+        self.test(self.top)
+    }
 }
 
 pub struct Recovery {
@@ -50,35 +61,37 @@ impl Recovery {
         let mut falling = scores.to_vec();
         falling.sort_unstable_by(|a, b| b.total_cmp(a));
         let top = cut(&roc, top_count(&falling, top));
-        self.contenders.push(Contender { name: name.into(), colour, roc: Some(roc), top, p: top.p().max(least_p) });
+        self.contenders.push(Contender { name: name.into(), colour, roc: Some(roc), top, least_p });
     }
 
     /// Adds distinct positions in the universe.
     pub fn add_list(&mut self, name: &str, colour: Colour, genes: &[u32], least_p: LnP) {
         let hits = genes.iter().filter(|&&gene| self.is_target[gene as usize]).count();
         let top = Overlap { hits, group: genes.len(), set: self.target_count, universe: self.is_target.len() };
-        self.contenders.push(Contender { name: name.into(), colour, roc: None, top, p: top.p().max(least_p) });
+        self.contenders.push(Contender { name: name.into(), colour, roc: None, top, least_p });
     }
 
     /// A line for each ranking, with any figure for its legend, and a point for each list.
     fn overlay(
         &self,
         chart: Chart,
-        line: impl Fn(&Roc) -> (Vec<(f64, f64)>, String),
-        point: impl Fn(Overlap) -> (f64, f64),
+        line: impl Fn(&Roc, &Contender) -> (Vec<(f64, f64)>, String),
+        point: impl Fn(&Contender) -> (f64, f64),
     ) -> Chart {
-        let layer = |Contender { name, colour, roc, top, .. }: &Contender| match roc.as_ref().map(&line) {
+        let layer = |one @ Contender { name, colour, roc, .. }: &Contender| match roc.as_ref().map(|roc| line(roc, one))
+        {
             Some((points, figure)) => Layer::new(Mark::Line, *colour, points).named(format!("{name}{figure}")),
-            None => Layer::new(Mark::Points, *colour, [point(*top)]).named(name),
+            None => Layer::new(Mark::Points, *colour, [point(one)]).named(name),
         };
         self.contenders.iter().map(layer).fold(chart.note(&self.source), Chart::layer)
     }
 
     pub fn roc(&self, name: &str) -> Exhibit {
         let chart = unit_square("False-positive rate", "True-positive rate", [(0.0, 0.0), (1.0, 1.0)]);
-        let line = |roc: &Roc| (thinned(&roc.points), with_interval("AUC", roc.auc, roc.interval()));
-        let point =
-            |list: Overlap| (share(list.group - list.hits, list.universe - list.set), share(list.hits, list.set));
+        let line = |roc: &Roc, _: &Contender| (thinned(&roc.points), with_interval("AUC", roc.auc, roc.interval()));
+        let point = |Contender { top: list, .. }: &Contender| {
+            (share(list.group - list.hits, list.universe - list.set), share(list.hits, list.set))
+        };
         let caption = format!(
             "The AUC, with DeLong's 95% interval, is the chance that one of the {} ranks above another gene: 0.5 is \
              guessing and 1 is perfect.",
@@ -92,13 +105,14 @@ impl Recovery {
         let mut chart = unit_square("Recall", "Precision", [(0.0, chance), (1.0, chance)]);
         // Known genes are rare, so the curves may all lie far below 1.
         chart.y.range = None;
-        let line = |roc: &Roc| {
+        let line = |roc: &Roc, _: &Contender| {
             let curve = roc.precision_recall();
             let steps = curve.points.iter().zip(&roc.points).filter(|(to, from)| to.0 > from.1);
             let corners: Vec<_> = steps.flat_map(|(&to, from)| [(from.1, to.1), to]).collect();
             (thinned(&corners), with_interval("area", curve.area, curve.interval()))
         };
-        let point = |list: Overlap| (share(list.hits, list.set), share(list.hits, list.group));
+        let point =
+            |Contender { top: list, .. }: &Contender| (share(list.hits, list.set), share(list.hits, list.group));
         let caption = format!(
             "Going down the ranking: the share of the {0} found so far (recall), and their share of the genes passed \
              (precision). The area has its 95% interval; guessing gives {1}.",
@@ -113,12 +127,12 @@ impl Recovery {
     pub fn over_top(&self, name: &str, top: usize) -> [Exhibit; 2] {
         let total = self.is_target.len();
         let sizes = geometric_grid(FIRST_CUT.min(total / 4).max(1) as f64, total as f64, CUTS_DRAWN);
-        let chart = |label: &str, measure: fn(Overlap) -> f64| {
-            let point = |overlap: Overlap| (overlap.group as f64, measure(overlap));
-            let line = |roc: &Roc| {
+        let chart = |label: &str, measure: fn(&Contender, Overlap) -> f64| {
+            let point = |one: &Contender| (one.top.group as f64, measure(one, one.top));
+            let line = |roc: &Roc, one: &Contender| {
                 let mut cuts: Vec<Overlap> = sizes.iter().map(|size| cut(roc, size.round() as usize)).collect();
                 cuts.dedup();
-                (cuts.into_iter().map(point).collect(), String::new())
+                (cuts.into_iter().map(|cut| (cut.group as f64, measure(one, cut))).collect(), String::new())
             };
             let marked = Layer::new(Mark::VerticalRule, Colour::GREY, [(top.min(total) as f64, 0.0)]);
             self.overlay(Chart::new(Axis::new("Top genes").log(), Axis::new(label)).layer(marked), line, point)
@@ -129,14 +143,14 @@ impl Recovery {
                 &format!("{name}-fold"),
                 format!("Enrichment of {} among the top genes", self.target),
                 format!("How many times more {} the top genes hold than chance would give.", self.target),
-                chart("Fold enrichment", |overlap| overlap.fold()).layer(chance),
+                chart("Fold enrichment", |_, overlap| overlap.fold()).layer(chance),
             ),
             Exhibit::figure(
                 &format!("{name}-p"),
                 format!("Evidence for the enrichment of {}", self.target),
-                "Fisher's test at each cut. Genes are correlated, so these p-values are optimistic; the curve's peak \
-                 is the best of many cuts, and more so.",
-                chart("−log10 p", |overlap| overlap.p().minus_log10()),
+                "Fisher's test at each cut. A curve is level where the test that allows for correlated genes bears out \
+                 no more. Its peak is the best of many cuts.",
+                chart("−log10 p", |one, overlap| one.test(overlap).minus_log10()),
             ),
         ]
     }
@@ -150,7 +164,7 @@ impl Recovery {
             .counts("top", "Genes taken; tied genes are never parted", all().map(|one| one.top.group))
             .counts("hits", &format!("The {} among them", self.target), all().map(|one| one.top.hits))
             .numbers("fold", "Hits over those expected by chance", all().map(|one| one.top.fold()))
-            .probabilities("p", "One-sided Fisher's exact test, allowing for correlated genes", all().map(|one| one.p))
+            .probabilities("p", "One-sided Fisher's exact test, allowing for correlated genes", all().map(Contender::p))
             .numbers("auc", "Area under the ROC curve", curve(|roc| roc.auc))
             .numbers("auc_low", "Lower end of its 95% interval", curve(|roc| roc.interval().0))
             .numbers("auc_high", "Upper end of its 95% interval", curve(|roc| roc.interval().1))

@@ -29,13 +29,20 @@ pub struct Genes {
     pub differential: Vec<u32>,
     #[serde(with = "packed")]
     pub shared: Vec<u32>,
+    /// The differential genes' test that allows for their correlation. Version 0.1.0 had none.
+    #[serde(default)]
+    pub least_p: Option<LnP>,
 }
 
 impl Genes {
     pub fn new(states: &[InLines]) -> Self {
         let with =
             |test: fn(InLines) -> bool| (0..).zip(states).filter(|pair| test(*pair.1)).map(|pair| pair.0).collect();
-        Self { differential: with(is_differential), shared: with(|state| state == [true; 2]) }
+        Self { differential: with(is_differential), shared: with(|state| state == [true; 2]), least_p: None }
+    }
+
+    pub fn differential_among<'a>(&self, names: &'a [String]) -> Vec<&'a String> {
+        self.differential.iter().map(|&gene| &names[gene as usize]).collect()
     }
 
     /// The scores of the differential genes, of all others, and of the shared ones. Genes without one are left out.
@@ -49,17 +56,31 @@ impl Genes {
         })
     }
 
-    /// Against all other genes, and against the shared ones.
+    /// For the tested ranking's scores: against all other genes, and against the shared ones.
     pub fn tests(&self, scores: &[f64]) -> [Comparison; 2] {
+        self.tests_with(scores, self.least_p)
+    }
+
+    fn tests_with(&self, scores: &[f64], least_p: Option<LnP>) -> [Comparison; 2] {
         let [differential, others, shared] = self.scores(scores);
         [others, shared].map(|rest| {
             let is_differential: Vec<bool> =
                 (0..differential.len() + rest.len()).map(|at| at < differential.len()).collect();
             let roc = Roc::new(&[&differential[..], &rest].concat(), &is_differential);
             let enough = roc.filter(|roc| roc.positives.min(roc.negatives) >= MIN_GENES);
-            enough.map_or(Comparison { statistic: f64::NAN, p: LnP::MISSING }, |roc| kolmogorov_smirnov_greater(&roc))
+            let Some(roc) = enough else { return Comparison { statistic: f64::NAN, p: LnP::MISSING } };
+            let test = kolmogorov_smirnov_greater(&roc);
+            Comparison { p: least_p.map_or(test.p, |least| test.p.max(least)), ..test }
         })
     }
+}
+
+/// A ranking's score of each of the evidence's genes.
+pub struct Scored {
+    pub name: String,
+    pub scores: Vec<f64>,
+    /// As [`Genes::least_p`], for the differential promoters.
+    pub least_p: Option<LnP>,
 }
 
 /// All that was found, for the tables and the views.
@@ -79,7 +100,7 @@ impl Evidence {
     /// For each gene, the factors that bind it in one line only, and in either.
     fn factor_counts(&self) -> Vec<(usize, usize)> {
         let mut counts = vec![(0, 0); self.genes.len()];
-        for Genes { differential, shared } in self.factors.values() {
+        for Genes { differential, shared, .. } in self.factors.values() {
             differential.iter().for_each(|&gene| counts[gene as usize].0 += 1);
             differential.iter().chain(shared).for_each(|&gene| counts[gene as usize].1 += 1);
         }
@@ -133,23 +154,31 @@ impl Evidence {
     }
 
     /// How each of some named scores of the genes agrees with the chromatin.
-    pub fn agreement_table(&self, scored: &[(String, Vec<f64>)]) -> Table {
+    pub fn agreement_table(&self, scored: &[Scored]) -> Table {
         let mut table = Table::new("agreement", "Agreement of each score with the chromatin");
-        table =
-            table.text("score", "A ranking, or the level of expression as a control", scored.iter().map(|one| &one.0));
+        table = table.text(
+            "score",
+            "A ranking, or the level of expression as a control",
+            scored.iter().map(|one| &one.name),
+        );
         if !self.factors.is_empty() {
             let regulator_scores = self.regulator_scores();
-            let tests: Vec<Comparison> = scored.iter().map(|one| correlate(&one.1, &regulator_scores)).collect();
+            let tests: Vec<Comparison> = scored.iter().map(|one| correlate(&one.scores, &regulator_scores)).collect();
             table = table
                 .numbers(
                     "r",
                     "Pearson's correlation with the differential regulator score",
                     tests.iter().map(|test| test.statistic),
                 )
-                .probabilities("r_p", "Its t-test", tests.iter().map(|test| test.p));
+                .probabilities(
+                    "r_p",
+                    "Its t-test, as in the paper; it takes genes to be independent",
+                    tests.iter().map(|test| test.p),
+                );
         }
         if let Some(promoters) = &self.promoters {
-            let tests: Vec<[Comparison; 2]> = scored.iter().map(|one| promoters.tests(&one.1)).collect();
+            let tests: Vec<[Comparison; 2]> =
+                scored.iter().map(|one| promoters.tests_with(&one.scores, one.least_p)).collect();
             table = table
                 .numbers(
                     "promoter_d",

@@ -4,10 +4,10 @@ use std::{collections::BTreeSet, rc::Rc};
 
 use crate::{
     Result,
-    contract::{Field, Form, covariates, field},
+    contract::{Field, Form, field, nested},
     error, fail, settings,
     study::{GeneSets, Genome, Motifs, Origin, Peaks, Pick, Ranking, Resource, StartSites},
-    validate::enrichment::choose,
+    validate::enrichment::{Correlation, choose},
 };
 
 /// A build's names, and the length of its chromosome 1.
@@ -33,8 +33,6 @@ settings! {
     pub struct Settings {
         /// The ranking to test: an earlier result, or a table of genes and scores.
         ranking: Pick<Ranking> = choose::any_ranking(),
-        /// Insists that the ranking was adjusted for these, separated by commas. Cell lines have no samples to adjust.
-        _covariates: () = covariates::of_rankings(),
         /// DNase or ATAC peaks of the cancer cell line, as BED or narrowPeak.
         case_open: Option<Pick<Peaks>> = field::named_resource("Open chromatin, case"),
         /// The same for the normal cell line.
@@ -73,6 +71,7 @@ settings! {
         gene_sets: Pick<GeneSets> = field::resource("Gene sets", "reactome").advanced(),
         /// The filter keeps this many top genes, such as the number that DISCERN called. Left empty, about a tenth.
         top_genes: Option<usize> = field::count("Top genes", 1..=1_000_000).optional().advanced(),
+        correlation: Correlation = nested(),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     binding::{Binding, Starts},
-    evidence::{Evidence, Genes},
+    evidence::{Evidence, Genes, Scored},
     inputs::{Inputs, Named, Settings},
     pathways::{Filtering, RANDOM_FILTERS},
     regions::Regions,
@@ -25,7 +25,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "a ranking, and peaks of two cell lines",
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Check,
-    revision: 1,
+    revision: 2,
 };
 
 const MIN_GENES: usize = 10;
@@ -40,6 +40,12 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     evidence.factors = binding.factors.into_iter().map(|(factor, bound)| (factor, Genes::new(&bound))).collect();
     let promoters = open.as_ref().map(|open| starts.open_promoters(open, settings.promoter));
     evidence.promoters = promoters.as_deref().map(Genes::new);
+    let (allowance, design) = settings.correlation.allowance(&ranking, &study)?;
+    findings.design = design;
+    let in_ranking = Universe::new(&ranking.genes);
+    for genes in evidence.factors.values_mut().chain(&mut evidence.promoters) {
+        genes.least_p = Some(allowance.p(&in_ranking.positions(genes.differential_among(&evidence.genes)), true));
+    }
     if !evidence.factors.is_empty() {
         findings.tables.push(evidence.factor_table());
     }
@@ -51,8 +57,11 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
             &format!(" A promoter was open if a peak overlapped the 150 bases {window} of a start site.");
         evidence.filtering = filter_pathways(&settings, &evidence, promoters, seed, &mut findings)?;
     }
-    findings.methods += " Genes that differ between the lines were compared with the rest by one-sided \
-                         Kolmogorov-Smirnov tests, adjusted over the factors by the Benjamini-Hochberg method.";
+    findings.methods += &format!(
+        " Genes that differ between the lines were compared with the rest by one-sided Kolmogorov-Smirnov tests. P-values \
+         {}, and were adjusted over the factors by the Benjamini-Hochberg method.",
+        allowance.describe()
+    );
     findings.summary = summary(&evidence, &findings);
     findings.set_detail(&evidence);
     Ok(findings)
@@ -143,17 +152,22 @@ async fn find_binding<'a>(
 }
 
 /// The tested ranking, the others, and mean expression, each over the evidence's genes.
-fn all_scores(settings: &Settings, evidence: &Evidence, study: &Study) -> Result<Vec<(String, Vec<f64>)>> {
-    let (universe, mut all) =
-        (Universe::new(&evidence.genes), vec![(evidence.ranking.clone(), evidence.scores.clone())]);
+fn all_scores(settings: &Settings, evidence: &Evidence, study: &Study) -> Result<Vec<Scored>> {
+    let (universe, promoters) = (Universe::new(&evidence.genes), evidence.promoters.as_ref());
+    let least_p = promoters.and_then(|promoters| promoters.least_p);
+    let mut all = vec![Scored { name: evidence.ranking.clone(), scores: evidence.scores.clone(), least_p }];
     for pick in &settings.rankings {
         let ranking = pick.load()?;
         // File names stay out of results, so imported rankings are told apart by their place.
-        let is_taken = all.iter().any(|earlier| earlier.0 == ranking.name);
+        let is_taken = all.iter().any(|earlier| earlier.name == ranking.name);
         let name = if is_taken { format!("{} {}", ranking.name, all.len() + 1) } else { ranking.name.clone() };
-        all.push((name, universe.scores(&ranking)));
+        let (allowance, _) = settings.correlation.allowance(&ranking, study)?;
+        let members =
+            |genes: &Genes| Universe::new(&ranking.genes).positions(genes.differential_among(&evidence.genes));
+        let least_p = promoters.map(|promoters| allowance.p(&members(promoters), true));
+        all.push(Scored { name, scores: universe.scores(&ranking), least_p });
     }
-    all.push(("Mean expression".into(), mean_expression(study, &evidence.genes)));
+    all.push(Scored { name: "Mean expression".into(), scores: mean_expression(study, &evidence.genes), least_p: None });
     Ok(all)
 }
 

@@ -19,6 +19,8 @@ pub enum Calls {
     Below(&'static str, &'static str),
     /// Rows of a table whose column is a number above 0, or "yes".
     Marked(&'static str, &'static str),
+    /// One row of a table, if its p is below 0.05.
+    Row(&'static str, &'static str),
     /// Every row of a table, if the result has it.
     Rows(&'static str),
     /// Edges of the network that it learnt.
@@ -62,6 +64,7 @@ const EGO: Settings = &[("group", "arm"), ("case", "A"), ("control", "B"), ("shu
 const ARACNE: Settings = &[("base", "bundled"), ("factors", "regulators")];
 const PROGNOSIS: Settings = &[("folds", "5"), ("penalties", "20"), ("compare-known", "false")];
 const COREX: (&str, Settings) = ("corex", &[("factors", "10"), ("starts", "3")]);
+const TOP_FORTY: Settings = &[("top", "40"), ("permutations", "199")];
 const SCREEN: (&str, Settings) = ("survival", &[]);
 const GENE_Q: Calls = Calls::Below("genes", "q");
 
@@ -81,6 +84,7 @@ pub const CHECKS: &[Check] = {
         check(&[SCREEN, ("gsea", &[])], Outcome, &[("GSEA", Below("gene-sets", "q"))], &[WholeGenome]),
         check(&[("prognosis", PROGNOSIS)], Outcome, &[("Prognosis", Below("tests", "genes_p"))], &[]),
         check(&[COREX, ("corex-survival", &[])], Outcome, &[("CorEx-survival", Below("splits", "fdr"))], &[]),
+        check(&[COREX, ("survival-enrichment", TOP_FORTY)], Outcome, &[("Survival-enrichment", Row("survival-enrichment", "40"))], &[]),
         check(&[("drug-response", &[])], Outcome, &[("Drug", GENE_Q), ("Huber", Below("genes", "huber_q"))], &[FifteenSamples]),
     ]
 };
@@ -148,6 +152,12 @@ fn count(calls: Calls, session: &Session, result: usize) -> Result<usize> {
     Ok(match calls {
         Calls::Below(table, column) => rows_where(table, column, |value| value < 0.05),
         Calls::Marked(table, column) => rows_where(table, column, |value| value > 0.0),
+        Calls::Row(table, row) => {
+            let table = run.findings.table(table).unwrap();
+            let Some(Cells::Probability(p)) = table.cells("p") else { panic!("{} has no p", table.name) };
+            let is_named = |at: &usize| table.columns[0].cells.display(*at, &run.study) == row;
+            (0..p.len()).filter(is_named).filter(|&at| p[at].is_below(0.05)).count()
+        }
         Calls::Rows(table) => run.findings.table(table).map_or(0, |table| table.row_count()),
         Calls::Learnt => run.findings.products[0].text.lines().filter(|line| line.contains("learnt")).count(),
         Calls::InView(view) => {

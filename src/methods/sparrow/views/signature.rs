@@ -1,16 +1,20 @@
 //! Do the top regulators rise with a signature more often than other genes do?
 
+use ndarray::Array2;
+
 use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, Fact, Layer, Scope, ViewInfo, field},
     fail,
     methods::sparrow::{cohort::stacked, detail::Detail},
     numeric::{
+        product::Packed,
+        random::Random,
         rank::descending,
-        vector::{Moments, add_scaled, dot, row},
+        vector::{Moments, add_scaled, dot, row, row_mut},
     },
     settings,
-    stats::{basic::correlation_p, enrichment::Overlap, survival::pick},
+    stats::{basic::correlation_p, survival::pick, tails::LnP},
     study::{Pick, Signature, Table},
     validate::enrichment::choose::top_count,
 };
@@ -24,6 +28,9 @@ pub const INFO: ViewInfo = ViewInfo {
 
 /// Genes are standardised this many at a time, so that the matrix is never copied whole.
 const BLOCK: usize = 256;
+const RANDOM_SIGNATURES: usize = 199;
+/// They draw on at least this many genes.
+const POOL: usize = 500;
 
 settings! {
     pub struct Settings {
@@ -72,19 +79,22 @@ pub fn show(Settings { signature, top_regulators }: Settings, scope: &Scope) -> 
     }
     let top = study.genes_among(&ranking.genes[..count]);
     let [of_top, of_regulators, of_all] = [&top, &detail.regulators, &detail.targets].map(|genes| correlate(genes));
-    let rises = |r: &&f64| **r > 0.0 && correlation_p(**r, score.len()).is_below(0.05 / count as f64);
+    let least_r = least_correlation(score.len(), 0.05 / count as f64);
+    let rises = |r: &&f64| **r >= least_r;
     let [hits, set, anywhere] = [&of_top, &of_regulators, &of_all].map(|own| own.iter().filter(rises).count());
     let share = |part: usize, whole: usize| format!("{:.0}%", 100.0 * part as f64 / whole as f64);
     let help = format!("Share with a positive correlation at p < 0.05 / {count}");
-    let overlap = Overlap { hits, group: count, set, universe: of_regulators.len() };
+    let by_chance = excesses_by_chance(scope, &detail, &weights, &top, least_r);
+    let real = excess(hits, count, set, of_regulators.len());
+    let p = (1 + by_chance.iter().filter(|&&excess| excess >= real).count()) as f64 / (1 + by_chance.len()) as f64;
     let facts = vec![
         Fact::new(format!("Top {count} regulators"), share(hits, count), &help),
         Fact::new("All regulators", share(set, of_regulators.len()), &help),
         Fact::new("All genes", share(anywhere, of_all.len()), &help),
         Fact::new(
             "p",
-            overlap.p(),
-            "Fisher's test of the top against the other regulators; it takes genes as independent",
+            LnP::of(p),
+            format!("The top's lead over all regulators, against {RANDOM_SIGNATURES} signatures of random genes"),
         ),
     ];
     let histogram = |colour, values: &[f64]| Layer::histogram(colour, values, (-1.0, 1.0), 40);
@@ -105,4 +115,49 @@ pub fn show(Settings { signature, top_regulators }: Settings, scope: &Scope) -> 
         .selects("gene");
     let figure = Exhibit::figure("signature-correlation", "Correlation with the signature", caption, chart);
     Ok(vec![Exhibit::Facts(facts), figure, Exhibit::Table(table)])
+}
+
+/// The correlation that has this p-value, by bisection.
+fn least_correlation(samples: usize, p: f64) -> f64 {
+    let (mut low, mut high) = (0.0, 1.0);
+    for _ in 0..40 {
+        let middle = (low + high) / 2.0;
+        if correlation_p(middle, samples).is_below(p) { high = middle } else { low = middle }
+    }
+    high
+}
+
+/// How many more of the top regulators rise with a signature than their number would give.
+fn excess(top_rising: usize, top: usize, all_rising: usize, all: usize) -> f64 {
+    top_rising as f64 - (top * all_rising) as f64 / all as f64
+}
+
+/// The same for signatures that give the weights to random genes. Top regulators go with many genes, and so with many
+/// signatures, which Fisher's test would take for a finding.
+fn excesses_by_chance(scope: &Scope, detail: &Detail, weights: &[f64], top: &[usize], least_r: f64) -> Vec<f64> {
+    let random = &mut Random::new(scope.seed, "random signatures", 0);
+    let pool = pick(&detail.targets, &random.subset(detail.targets.len(), POOL.max(2 * weights.len())));
+    let pool = stacked(scope, &pool, &detail.cohorts);
+    let mut scores = Array2::zeros((RANDOM_SIGNATURES, pool.ncols()));
+    for signature in 0..RANDOM_SIGNATURES {
+        let score = row_mut(&mut scores, signature);
+        for (gene, &weight) in random.permutation(pool.nrows()).into_iter().zip(weights) {
+            add_scaled(score, weight as f32, row(&pool, gene));
+        }
+        Moments::of(score).standardise(score);
+    }
+    let scores = Packed::new(scores.view());
+    let rising = |genes: &[usize]| {
+        let mut counts = vec![0; RANDOM_SIGNATURES];
+        for block in genes.chunks(BLOCK) {
+            let correlations =
+                scores.dot_rows(stacked(scope, block, &detail.cohorts).view(), 1.0 / pool.ncols() as f32);
+            for ((_, signature), &r) in correlations.indexed_iter() {
+                counts[signature] += usize::from(f64::from(r) >= least_r);
+            }
+        }
+        counts
+    };
+    let counts = rising(top).into_iter().zip(rising(&detail.regulators));
+    counts.map(|(of_top, of_all)| excess(of_top, top.len(), of_all, detail.regulators.len())).collect()
 }
