@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { JobBar } from "./components/JobBar";
-import { Views } from "./components/Views";
+import { follower, Following } from "./components/Links";
 import { droppedFiles } from "./drop";
 import type { Contents, Outline } from "./generated/oncowire";
 import { Refresh } from "./hooks";
 import { AskScreen } from "./screens/AskScreen";
+import { ExploreScreen } from "./screens/ExploreScreen";
 import { ResultScreen } from "./screens/ResultScreen";
 import { ReviewScreen } from "./screens/ReviewScreen";
 import { StartScreen } from "./screens/StartScreen";
@@ -87,7 +88,9 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
       )}
       <main>
         <Refresh.Provider value={() => workspace.update((old) => ({ revision: old.revision + 1 }))}>
-          <CurrentScreen contents={contents} workspace={workspace} />
+          <Following.Provider value={follower(workspace, workspace.state.screen)}>
+            <CurrentScreen contents={contents} workspace={workspace} />
+          </Following.Provider>
         </Refresh.Provider>
       </main>
     </div>
@@ -158,13 +161,7 @@ function CurrentScreen({ contents, workspace }: Props): JSX.Element | null {
   if (screen === "start") return <StartScreen contents={contents} workspace={workspace} />;
   if (screen === "ask") return <AskScreen analyses={contents.analyses} workspace={workspace} />;
   if (screen === "review") return review ? <ReviewScreen review={review} workspace={workspace} /> : null;
-  if (screen === "explore") {
-    return (
-      <div class="explore">
-        <Views views={review?.views ?? []} workspace={workspace} />
-      </div>
-    );
-  }
+  if (screen === "explore") return <ExploreScreen workspace={workspace} />;
   const result = results[screen];
   return result ? <ResultScreen key={screen} result={result} workspace={workspace} /> : null;
 }

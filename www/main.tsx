@@ -8,6 +8,7 @@ import "./styles/controls.css";
 import "./styles/views.css";
 import "./styles/figures.css";
 import "./styles/tables.css";
+import "./styles/links.css";
 
 for (const type of ["pointerdown", "keyup"]) addEventListener(type, closeMenus);
 

@@ -47,6 +47,8 @@ export type State = Kept & {
   job?: ActiveJob;
   /** The analyses that are left of each run that stopped early and can go on. */
   paused: string[][];
+  /** The view that a link led to, until it has been scrolled into sight. */
+  sought?: { id: string };
   waiting?: Waiting;
   notice?: string;
   error?: string;

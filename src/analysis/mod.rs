@@ -2,6 +2,7 @@
 
 mod added;
 mod digests;
+mod export;
 mod halves;
 mod launch;
 mod neutral;

@@ -111,7 +111,11 @@ pub fn panel_files(panels: &[Panel]) -> Vec<File> {
             vec![File::new(format!("{}.tsv", grid.name), grid.tsv.as_str(), grid.is_patient_level)]
         }
         Panel::Download { product } => vec![File::new(&product.file_name, product.text.as_str(), false)],
-        Panel::Facts { .. } | Panel::Note { .. } | Panel::Caution { .. } => Vec::new(),
+        Panel::Facts { .. }
+        | Panel::Note { .. }
+        | Panel::Caution { .. }
+        | Panel::Sentence { .. }
+        | Panel::Buttons { .. } => Vec::new(),
     };
     panels.iter().flat_map(files).collect()
 }

@@ -8,7 +8,7 @@ use crate::{
     contract::{Control, Exhibit, Fact, Figure, Picture},
     figures::{self, Drawing, PlacedGraph, graphml, sif},
     formats::export::tsv,
-    study::{Cells, Product, Study, Table},
+    study::{Cells, Leads, Link, Product, Study, Table},
 };
 
 /// A view's settings and what it shows with them.
@@ -56,6 +56,12 @@ pub enum Panel {
     Download {
         product: Product,
     },
+    Sentence {
+        parts: Vec<Link>,
+    },
+    Buttons {
+        links: Vec<Link>,
+    },
 }
 
 /// A table as people read it.
@@ -77,6 +83,7 @@ pub struct GridColumn {
     pub cells: Vec<String>,
     /// What to sort by, unless the cells are text.
     pub keys: Option<Vec<f64>>,
+    pub leads: Option<Leads>,
 }
 
 impl Grid {
@@ -90,6 +97,12 @@ impl Grid {
                 Cells::Probability(tests) => Some(tests.iter().map(|p| p.0).collect()),
                 _ => None,
             },
+            leads: column.leads.clone().or(match column.cells {
+                Cells::Gene(_) => Some(Leads::Genes),
+                Cells::Text(_) if column.name == "gene" => Some(Leads::Genes),
+                Cells::Sample(_) => Some(Leads::Samples),
+                _ => None,
+            }),
         });
         let (name, title, selects) = (table.name.clone(), table.title.clone(), table.selects.clone());
         Self {
@@ -112,6 +125,8 @@ impl Panel {
             Exhibit::Note(text) => Self::Note { text: text.clone() },
             Exhibit::Caution(text) => Self::Caution { text: text.clone() },
             Exhibit::Download(product) => Self::Download { product: product.clone() },
+            Exhibit::Sentence(parts) => Self::Sentence { parts: parts.clone() },
+            Exhibit::Buttons(links) => Self::Buttons { links: links.clone() },
         };
         exhibits.map(render).collect()
     }

@@ -1,7 +1,7 @@
 //! One HTML file without scripts that tells a result's story and prints well.
 
 use super::{Grid, NetworkFormat, Panel, Run, export_network};
-use crate::figures::escape;
+use crate::{figures::escape, study::Link};
 
 /// Longer tables are cut short; their files have every row.
 const ROWS_SHOWN: usize = 25;
@@ -68,7 +68,8 @@ fn panel(panel: &Panel) -> String {
         }
         Panel::Note { text } => element("p", "note", text),
         Panel::Caution { text } => element("p", "caution", text),
-        Panel::Download { .. } => String::new(),
+        Panel::Sentence { parts } => element("p", "", &Link::join(parts)),
+        Panel::Download { .. } | Panel::Buttons { .. } => String::new(),
     }
 }
 

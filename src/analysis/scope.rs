@@ -26,6 +26,11 @@ impl Session {
         }
     }
 
+    /// Whether a result's genes and samples are those of the open study.
+    pub fn is_of_open_study(&self, index: usize) -> bool {
+        self.run(index).reading.number == self.reading.number
+    }
+
     pub(super) fn bench(&self) -> Bench {
         let added = self.added.iter().filter(|added| added.study == self.reading.number);
         let resources = self.imported.entries.iter().chain(added.flat_map(|added| &added.entries));

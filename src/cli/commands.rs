@@ -7,7 +7,9 @@ use clap::ArgMatches;
 use super::{Driver, describe, folder::Folder, inputs, print, rerun};
 use crate::{
     Error, Result,
-    analysis::{File, LeftOut, Panel, RESULT_FILE, Run, Session, StoredResult, nest, output_files, panel_files},
+    analysis::{
+        File, LeftOut, Panel, RESULT_FILE, Run, Session, StoredResult, contents, nest, output_files, panel_files,
+    },
     contract::{Purpose, Values},
     error, fail,
 };
@@ -17,6 +19,7 @@ pub fn dispatch(session: Session, matches: &ArgMatches) -> Result<()> {
     let (inner, matches) = matches.subcommand().unwrap_or(("", matches));
     match command {
         "inspect" => inspect(session, matches),
+        "export" => export(session, matches),
         "view" => view(session, inner, matches),
         "simulate" => analyse(session, &format!("{command}-{inner}"), matches),
         "all" => all(session, matches),
@@ -78,6 +81,19 @@ fn inspect(mut session: Session, matches: &ArgMatches) -> Result<()> {
     }
     print::panels(&panels);
     if matches.contains_id("out") { folder(matches, "inspect")?.write(&panel_files(&panels)) } else { Ok(()) }
+}
+
+fn export(mut session: Session, matches: &ArgMatches) -> Result<()> {
+    let folder = folder(matches, "export")?;
+    inputs::open(&mut session, matches, Values::new())?;
+    session.hides_ids = matches.get_flag("neutral-ids");
+    let mut files = session.export()?;
+    files.push(contents(&files, session.hides_ids));
+    folder.write(&files)?;
+    let study = session.study();
+    print::line(&format!("{} genes in {} samples, as the analyses see them.", study.genes.len(), study.samples.len()));
+    print::line(&format!("Results are in {}", folder.path.display()));
+    Ok(())
 }
 
 fn analyse(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {

@@ -21,6 +21,12 @@ pub fn command(session: &Session) -> Result<Command> {
         .arg_required_else_help(true)
         .subcommand(
             Command::new("inspect").about("Show what is understood of the files").args(inputs::flags()).arg(out()),
+        )
+        .subcommand(
+            Command::new("export")
+                .about("Write the prepared matrix and the edited clinical table, for R or Python")
+                .args([out(), neutral_ids()])
+                .args(inputs::flags()),
         );
     let mut simulations = Command::new("simulate").about("Rerun a paper's simulation").subcommand_required(true);
     for info in session.catalogue.analyses.iter().map(|analysis| analysis.info) {

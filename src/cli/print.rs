@@ -2,7 +2,10 @@
 
 use std::io::Write;
 
-use crate::analysis::{Grid, Panel};
+use crate::{
+    analysis::{Grid, Panel},
+    study::Link,
+};
 
 const ROWS_SHOWN: usize = 20;
 
@@ -27,8 +30,9 @@ pub fn panels(panels: &[Panel]) {
             Panel::Facts { facts } => facts.iter().for_each(|fact| line(&format!("{}: {}", fact.label, fact.value))),
             Panel::Note { text } => line(text),
             Panel::Caution { text } => line(&format!("Caution: {text}")),
+            Panel::Sentence { parts } => line(&Link::join(parts)),
             Panel::Table { grid } => table(grid),
-            Panel::Figure { .. } | Panel::Network { .. } | Panel::Download { .. } => {}
+            Panel::Figure { .. } | Panel::Network { .. } | Panel::Download { .. } | Panel::Buttons { .. } => {}
         }
     }
 }

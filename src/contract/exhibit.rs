@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::{Chart, Graph, HeatMap};
-use crate::study::{Product, Table};
+use crate::study::{Link, Product, Table};
 
 pub enum Exhibit {
     Figure(Box<Figure>),
@@ -15,6 +15,10 @@ pub enum Exhibit {
     /// Something that limits what may be concluded.
     Caution(String),
     Download(Product),
+    /// A paragraph, some of whose parts lead somewhere.
+    Sentence(Vec<Link>),
+    /// A row of buttons. Only the page shows them.
+    Buttons(Vec<Link>),
 }
 
 pub struct Figure {

@@ -5,7 +5,10 @@ use std::ops::RangeInclusive;
 use super::{Field, Form, Offer, Scope, Widget};
 use crate::{
     Result, error, fail,
-    study::{Attribute, GeneList, Listed, Pick, Resource, Standing, fold},
+    study::{
+        Attribute, CellMarkers, Dependencies, GeneList, GenePositions, Listed, PathwayWeights, Pick, Regulons,
+        Resource, Standing, fold,
+    },
 };
 
 pub fn parse_number(text: &str, range: &RangeInclusive<f64>) -> Result<f64> {
@@ -205,4 +208,24 @@ pub fn regulators() -> Field<Pick<GeneList>> {
 /// Genes known to matter: the study's own, or else the bundled drivers.
 pub fn known_genes() -> Field<Pick<GeneList>> {
     resource("Known genes", "drivers")
+}
+
+pub fn regulons() -> Field<Pick<Regulons>> {
+    resource("Regulons", "collectri")
+}
+
+pub fn pathway_weights() -> Field<Pick<PathwayWeights>> {
+    resource("Pathway weights", "progeny")
+}
+
+pub fn cell_markers() -> Field<Pick<CellMarkers>> {
+    resource("Cell markers", "mcp-counter")
+}
+
+pub fn dependencies() -> Field<Pick<Dependencies>> {
+    resource("Dependencies", "depmap")
+}
+
+pub fn gene_positions() -> Field<Pick<GenePositions>> {
+    resource("Gene positions", "ensembl")
 }

@@ -3,6 +3,7 @@
 //! A method registers analyses and views in the [`Catalogue`], each with its [`settings!`](crate::settings). A view
 //! answers with [`Exhibit`]s. Forms, flags, recipes, figures and reports all follow from that, in both hosts.
 
+mod boxes;
 mod catalogue;
 mod chart;
 pub mod covariates;
@@ -16,6 +17,7 @@ mod samples;
 mod scope;
 mod settings;
 
+pub use boxes::Boxes;
 pub use catalogue::{Analysis, AnalysisInfo, Catalogue, Context, Purpose, Start, View, ViewInfo};
 pub use chart::{Axis, AxisRow, Chart, Layer, Mark};
 pub use endpoint::EndpointChoice;

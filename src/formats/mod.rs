@@ -7,6 +7,7 @@ pub mod epigenome;
 pub mod export;
 pub mod gene_names;
 pub mod interactome;
+pub mod knowledge;
 pub mod mutations;
 pub mod ontology;
 pub mod packing;

@@ -13,11 +13,12 @@ use crate::{
     formats::{
         epigenome::starts,
         gene_names::GeneNames,
+        knowledge,
         priors::{read_gene_list, read_gene_sets, read_network},
         source::Source,
     },
     study::{
-        Entry, GeneList, GeneSets, Origin, Resource,
+        Entry, GeneList, GenePositions, GeneSets, Origin, Regulons, Resource,
         interactome::{Interaction, Interactome, Kind},
     },
 };
@@ -81,6 +82,17 @@ impl Bundle {
             self.entry("signalling", "Kinases and phosphatases (Gene Ontology)", |bundle| {
                 bundle.regulators_of(&["kinase", "phosphatase"])
             }),
+            self.entry("collectri", "Signed regulons (CollecTRI)", Self::regulons),
+            self.entry("progeny", "14 signalling pathways (PROGENy)", |bundle| {
+                bundle.read_as_spelt("resources/pathways_progeny.tsv.gz", knowledge::read_pathway_weights)
+            }),
+            self.entry("mcp-counter", "Immune and stromal markers (MCP-counter)", |bundle| {
+                bundle.read_as_spelt("resources/cell_markers_mcp.tsv", knowledge::read_cell_markers)
+            }),
+            self.entry("depmap", "Dependencies of cancer cell lines (DepMap 26Q1)", |bundle| {
+                bundle.read_as_spelt("resources/dependencies_depmap.tsv.gz", knowledge::read_dependencies)
+            }),
+            self.entry("ensembl", "Gene positions (Ensembl 110, GRCh38)", Self::gene_positions),
         ]);
         Ok(entries.into_iter().map(Rc::new).collect())
     }
@@ -92,6 +104,19 @@ impl Bundle {
 
     fn read<T>(&self, path: &str, read: fn(&Source, &GeneNames) -> Result<T>) -> Result<T> {
         read(&self.source(path), &self.gene_names()?)
+    }
+
+    /// For a file whose symbols are current. It may name pseudogenes that the gene map would take for aliases.
+    fn read_as_spelt<T>(&self, path: &str, read: fn(&Source, &GeneNames) -> Result<T>) -> Result<T> {
+        read(&self.source(path), &GeneNames::default())
+    }
+
+    pub fn gene_positions(&self) -> Result<GenePositions> {
+        self.read_as_spelt("resources/genes_grch38.tsv.gz", knowledge::read_positions)
+    }
+
+    fn regulons(&self) -> Result<Regulons> {
+        self.read_as_spelt("resources/regulons_collectri.tsv.gz", knowledge::read_regulons)
     }
 
     pub fn regulators(&self) -> Result<GeneList> {
@@ -109,14 +134,13 @@ impl Bundle {
         Ok(GeneList::new(genes))
     }
 
-    /// Their symbols are current, and they name pseudogenes that the gene map would take for aliases.
     fn gene_sets(&self, path: &str) -> Result<GeneSets> {
-        read_gene_sets(&self.source(path), &GeneNames::default())
+        self.read_as_spelt(path, read_gene_sets)
     }
 
     /// The bundled interactions together with the bundled targets of transcription factors.
     fn interactome(&self) -> Result<Interactome> {
-        let proteins = read_network(&self.source(STRING), &GeneNames::default())?;
+        let proteins = self.read_as_spelt(STRING, read_network)?;
         let targets = self.gene_sets(TARGETS)?;
         // Set names write the hyphen of NKX2-5 as an underscore.
         let factor = |name: &str| name.trim_end_matches("_TARGET_GENES").replace('_', "-");

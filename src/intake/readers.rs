@@ -10,7 +10,7 @@ use crate::{
         doses, epigenome,
         gene_names::GeneNames,
         interactome::{self, read_interactome},
-        ontology,
+        knowledge, ontology,
         priors::{has_edge_header, read_gene_list, read_gene_sets, read_network},
         ranking,
         reader::Reader,
@@ -20,8 +20,8 @@ use crate::{
     job::wire,
     methods::corex::{model::Model, model_file},
     study::{
-        Doses, Entry, GeneList, GeneSets, Modules, Motifs, Network, Origin, Peaks, Ranking, Resource, SampleScores,
-        Signature, StartSites,
+        CellMarkers, Dependencies, Doses, Entry, GeneList, GenePositions, GeneSets, Modules, Motifs, Network, Origin,
+        PathwayWeights, Peaks, Ranking, Regulons, Resource, SampleScores, Signature, StartSites,
         interactome::{Evidence, Interactome},
         ontology::Ontology,
     },
@@ -37,6 +37,7 @@ fn readers() -> Vec<Reader> {
         interactome::readers(),
         signature::readers(),
         ranking::readers(),
+        knowledge::readers(),
     ];
     let general = [
         Reader::new(|name, _| name.contains(".gmt"), read_gene_sets),
@@ -84,9 +85,12 @@ pub fn decode(kind: &str, bytes: Vec<u8>) -> Result<Entry> {
         (T::kind(), |bytes| Entry::new("", "", Origin::User, move || wire::decode::<T>(&bytes)))
     }
     let decoders = [
+        decoder::<CellMarkers>(),
+        decoder::<Dependencies>(),
         decoder::<Doses>(),
         decoder::<Evidence>(),
         decoder::<GeneList>(),
+        decoder::<GenePositions>(),
         decoder::<GeneSets>(),
         decoder::<Interactome>(),
         decoder::<Model>(),
@@ -94,8 +98,10 @@ pub fn decode(kind: &str, bytes: Vec<u8>) -> Result<Entry> {
         decoder::<Motifs>(),
         decoder::<Network>(),
         decoder::<Ontology>(),
+        decoder::<PathwayWeights>(),
         decoder::<Peaks>(),
         decoder::<Ranking>(),
+        decoder::<Regulons>(),
         decoder::<SampleScores>(),
         decoder::<Signature>(),
         decoder::<StartSites>(),

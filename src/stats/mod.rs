@@ -4,6 +4,7 @@ pub mod aggregation;
 pub mod basic;
 pub mod cluster;
 pub mod enrichment;
+pub mod footprint;
 pub mod information;
 pub mod linear;
 pub mod nuisance;

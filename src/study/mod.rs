@@ -1,5 +1,6 @@
 //! What is studied (expression, clinical data, gene lists, networks) and what comes of it.
 
+pub mod activity;
 mod assays;
 mod clinical;
 pub mod covariates;
@@ -8,6 +9,7 @@ mod findings;
 mod follow_up;
 pub mod ids;
 mod library;
+mod link;
 mod outcome;
 pub mod prepare;
 pub mod quality;
@@ -23,6 +25,7 @@ pub use design::{Design, Group, Kept, LeftOut, MeanDifference, Strata, Tissue};
 pub use findings::{Findings, Module, Modules, Product, SampleScores, Scores};
 pub use follow_up::Outcomes;
 pub use library::{Entry, Library, Listed, Maker, Origin, Pick, Resource, Standing};
+pub use link::{Leads, Link, Place, Target};
 pub use outcome::{
     Endpoint, IN_DOUBT, by_legend, counts_from_one, is_event, legend_start, means_death, means_relapse,
     untimed_censored,

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::Study;
+use super::{Leads, Study, Target};
 use crate::{job::wire::packed, stats::tails::LnP};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,6 +25,9 @@ pub struct Column {
     /// One line that explains the column.
     pub help: String,
     pub cells: Cells,
+    /// Columns of genes and of samples lead to their pages without saying so here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub leads: Option<Leads>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -104,7 +107,7 @@ impl Table {
 
     pub fn column(mut self, name: &str, help: &str, cells: Cells) -> Self {
         assert!(self.columns.is_empty() || cells.count() == self.row_count(), "column {name} has another length");
-        self.columns.push(Column { name: name.into(), help: help.into(), cells });
+        self.columns.push(Column { name: name.into(), help: help.into(), cells, leads: None });
         self
     }
 
@@ -134,6 +137,23 @@ impl Table {
         self.column(name, help, Cells::Sample(samples.into_iter().map(|sample| sample as u32).collect()))
     }
 
+    /// Makes each cell of the last column lead to its own target.
+    pub fn leading_to(self, targets: impl IntoIterator<Item: Into<Option<Target>>>) -> Self {
+        let targets: Vec<Option<Target>> = targets.into_iter().map(Into::into).collect();
+        assert_eq!(targets.len(), self.row_count(), "each row needs a target, or none");
+        self.with_leads(Leads::Each(targets))
+    }
+
+    /// A column of genes that need not be in the study's matrix.
+    pub fn gene_names(self, name: &str, help: &str, genes: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.text(name, help, genes).with_leads(Leads::Genes)
+    }
+
+    fn with_leads(mut self, leads: Leads) -> Self {
+        self.columns.last_mut().expect("links follow their column").leads = Some(leads);
+        self
+    }
+
     pub fn selects(self, setting: &str) -> Self {
         Self { selects: Some(setting.into()), ..self }
     }
@@ -153,10 +173,14 @@ impl Table {
 
     /// These rows, in this order.
     pub fn select(&self, rows: &[usize]) -> Self {
-        let select = |Column { name, help, cells }: &Column| Column {
+        let select = |Column { name, help, cells, leads }: &Column| Column {
             name: name.clone(),
             help: help.clone(),
             cells: cells.select(rows),
+            leads: match leads {
+                Some(Leads::Each(targets)) => Some(Leads::Each(rows.iter().map(|&row| targets[row].clone()).collect())),
+                leads => leads.clone(),
+            },
         };
         let columns = self.columns.iter().map(select).collect();
         Self { name: self.name.clone(), title: self.title.clone(), columns, selects: self.selects.clone(), ..*self }
@@ -165,6 +189,9 @@ impl Table {
     /// With the rows of another table that has the same columns.
     pub fn followed_by(mut self, other: Self) -> Self {
         for (column, more) in self.columns.iter_mut().zip(other.columns) {
+            if let (Some(Leads::Each(targets)), Some(Leads::Each(more))) = (&mut column.leads, more.leads) {
+                targets.extend(more);
+            }
             match (&mut column.cells, more.cells) {
                 (Cells::Text(cells), Cells::Text(more)) => cells.extend(more),
                 (Cells::Number(cells), Cells::Number(more)) => cells.extend(more),

@@ -144,12 +144,17 @@ pub fn show(
 #[serde(rename_all = "camelCase")]
 pub struct ResultStanding {
     has_review_changed: bool,
+    is_of_open_study: bool,
     views: Vec<ViewInfo>,
 }
 
 impl ResultStanding {
     fn of(session: &Session, index: usize) -> Self {
-        Self { has_review_changed: session.has_review_changed(index), views: session.views(Some(index)) }
+        Self {
+            has_review_changed: session.has_review_changed(index),
+            is_of_open_study: session.is_of_open_study(index),
+            views: session.views(Some(index)),
+        }
     }
 }
 

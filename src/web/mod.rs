@@ -3,6 +3,7 @@
 mod command;
 mod compute;
 mod engine;
+mod export;
 mod files;
 mod jobs;
 mod project;

@@ -107,6 +107,7 @@ fn review(imported: &Imported) -> String {
     let text = |exhibit: &Exhibit| match exhibit {
         Exhibit::Table(table) => tsv(table, &imported.study),
         Exhibit::Caution(text) => format!("{text}\n"),
+        Exhibit::Sentence(parts) | Exhibit::Buttons(parts) => oncowire::study::Link::join(parts),
         Exhibit::Download(product) => product.text.clone(),
         _ => String::new(),
     };

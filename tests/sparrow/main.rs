@@ -76,7 +76,8 @@ fn view(session: &Session, run: usize, id: &str, settings: &[(&str, &str)]) -> S
         Panel::Table { grid } => grid.tsv.clone(),
         Panel::Facts { facts } => facts.iter().map(|fact| format!("{}={};", fact.label, fact.value)).collect(),
         Panel::Note { text } | Panel::Caution { text } => text.clone(),
-        Panel::Download { .. } => String::new(),
+        Panel::Sentence { parts } => oncowire::study::Link::join(parts),
+        Panel::Download { .. } | Panel::Buttons { .. } => String::new(),
     };
     shown.panels.iter().map(text).collect::<Vec<_>>().join("\n")
 }

@@ -2,9 +2,10 @@
 
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
-import type { Grid, GridColumn } from "../generated/oncowire";
+import type { Grid, GridColumn, Target } from "../generated/oncowire";
 import { save } from "../save";
 import { PatientLevel } from "./FigurePanel";
+import { ArrowLink, genePage, patientPage, TextLink } from "./Links";
 import type { Select } from "./Panels";
 import { ROW_HEIGHT, useVirtualRows } from "./useVirtualRows";
 
@@ -33,6 +34,26 @@ function trackOf({ name, cells, keys }: GridColumn): string {
   const longest = cells.reduce((longest, cell) => Math.max(longest, cell.length), 0);
   const letters = Math.max(name.length + 1, keys ? longest : 1.1 * longest);
   return `minmax(${Math.ceil(keys ? Math.min(letters, 24) : Math.min(0.85 * letters, 30)) + 2}ch, ${Math.ceil(letters) + 2}fr)`;
+}
+
+function targetOf({ leads, cells }: GridColumn, row: number): Target | undefined {
+  const text = cells[row];
+  if (!leads || !text) return undefined;
+  if (leads === "genes") return genePage(text);
+  return leads === "samples" ? patientPage(text) : leads.each[row];
+}
+
+type CellProps = { column: GridColumn; row: number; isChosenByClick: boolean };
+
+function Cell({ column, row, isChosenByClick }: CellProps): JSX.Element {
+  const link = { text: column.cells[row] ?? "", target: targetOf(column, row) };
+  const hasArrow = isChosenByClick && typeof column.leads === "string";
+  return (
+    <div role="gridcell" class={column.keys && "numeric"} title={column.keys ? undefined : link.text}>
+      {hasArrow ? link.text : <TextLink {...link} />}
+      {hasArrow && <ArrowLink {...link} />}
+    </div>
+  );
 }
 
 type Props = { grid: Grid; selected?: string; onSelect?: Select; fills?: boolean };
@@ -141,10 +162,8 @@ export function DataTable({ grid, selected, onSelect, fills }: Props): JSX.Eleme
                 style={{ top: `${start}px` }}
                 onClick={() => choose(index)}
               >
-                {grid.columns.map(({ name, cells, keys }) => (
-                  <div key={name} role="gridcell" class={keys && "numeric"} title={keys ? undefined : cells[row]}>
-                    {cells[row]}
-                  </div>
+                {grid.columns.map((column) => (
+                  <Cell key={column.name} column={column} row={row} isChosenByClick={!!grid.selects} />
                 ))}
               </div>
             );

@@ -2,13 +2,14 @@
 
 import cytoscape, { type Core, type ElementDefinition, type EventObjectNode, type StylesheetJson } from "cytoscape";
 import type { JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import { engine } from "../engine/engine";
 import type { Colour, Hotspot, NetworkFormat, Panel, PlacedGraph } from "../generated/oncowire";
 import { stepThrough } from "../keys";
 import { save, savePng } from "../save";
 import type { Position } from "../state";
 import { PatientLevel, ReadOut, Svg } from "./FigurePanel";
+import { Following, genePage } from "./Links";
 import type { Actions } from "./Panels";
 
 const SHAPES = { circle: "ellipse", square: "rectangle", diamond: "diamond" };
@@ -89,6 +90,9 @@ export function NetworkPanel(props: Props): JSX.Element {
   const select = useRef(onSelect);
   select.current = onSelect;
   const [spot, setSpot] = useState<Hotspot>();
+  const [clicked, setClicked] = useState<string>();
+  const follow = useContext(Following);
+  const openPage = clicked && placed.graph.selects === "gene" ? follow(genePage(clicked)) : undefined;
   const frame = (): void =>
     void view.current?.viewport({ zoom: view.current.width() / legend.width, pan: { x: 0, y: 0 } });
   const zoom = (factor: number): void => {
@@ -145,10 +149,14 @@ export function NetworkPanel(props: Props): JSX.Element {
         network.nodes().map((node) => ({ ...node.position() })),
       ),
     );
+    network.on("tap", "node", (event: EventObjectNode) =>
+      setClicked(placed.graph.nodes[Number(event.target.id())]?.id),
+    );
     network.on("dbltap", "node", goToCurrent);
     view.current = network;
     frame();
     readOut();
+    setClicked(undefined);
     return () => network.destroy();
   }, [JSON.stringify(placed)]);
 
@@ -181,6 +189,11 @@ export function NetworkPanel(props: Props): JSX.Element {
             onBlur={() => readOut()}
           />
           {spot && <ReadOut {...spot} />}
+          {openPage && (
+            <button class="node-link" onClick={openPage}>
+              Open the page of {clicked}
+            </button>
+          )}
           <span class="zoom">
             <button aria-label="Zoom in" onClick={() => zoom(1.4)}>
               +

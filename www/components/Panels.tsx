@@ -4,6 +4,7 @@ import { save } from "../save";
 import type { Position } from "../state";
 import { DataTable } from "./DataTable";
 import { FigurePanel } from "./FigurePanel";
+import { ButtonLink, TextLink } from "./Links";
 import { NetworkPanel } from "./NetworkPanel";
 
 /** Sets one of the views' settings, such as the gene. */
@@ -35,6 +36,22 @@ function OnePanel({ panel, onSelect, arranging }: { panel: Panel } & Actions): J
       return <p class="muted">{panel.text}</p>;
     case "caution":
       return <p class="caution">{panel.text}</p>;
+    case "sentence":
+      return (
+        <p>
+          {panel.parts.map((part, index) => (
+            <TextLink key={index} {...part} />
+          ))}
+        </p>
+      );
+    case "buttons":
+      return (
+        <p class="buttons-of-links">
+          {panel.links.map((link) => (
+            <ButtonLink key={link.text} {...link} />
+          ))}
+        </p>
+      );
     case "download":
       return (
         <p>

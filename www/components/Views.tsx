@@ -1,7 +1,7 @@
 // The tabs of views on the study or on one result.
 
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { engine } from "../engine/engine";
 import type { Shown, Values, ViewInfo } from "../generated/oncowire";
 import { useLatest, useOfferedValues } from "../hooks";
@@ -79,15 +79,27 @@ function Tab({ run, views, workspace }: Props): JSX.Element {
     values,
     setValues,
   );
+  const pane = useRef<HTMLDivElement>(null);
+  const { sought } = workspace.state;
+  useEffect(() => {
+    if (!sought || answer.isStale) return;
+    pane.current?.querySelector(`[data-view="${sought.id}"]`)?.scrollIntoView({ block: "start" });
+    workspace.update({ sought: undefined });
+  }, [sought, answer.isStale]);
   return (
-    <div class="tab" role="tabpanel" tabIndex={0} aria-label={views[0]?.tab} aria-busy={answer.isStale}>
+    <div ref={pane} class="tab" role="tabpanel" tabIndex={0} aria-label={views[0]?.tab} aria-busy={answer.isStale}>
       {answer.error && <p class="caution">{answer.error}</p>}
       {shown.map(({ controls, panels, problem }, position) => {
         const above = shown.slice(0, position).flatMap((view) => view.controls.map((control) => control.key));
         const own = controls.filter((control) => control.isShown && !above.includes(control.key));
         const advanced = own.filter((control) => control.isAdvanced);
         return (
-          <section key={views[position]?.id} class="view" aria-label={views[position]?.title}>
+          <section
+            key={views[position]?.id}
+            class="view"
+            data-view={views[position]?.id}
+            aria-label={views[position]?.title}
+          >
             <Controls
               isCompact
               controls={own.filter((control) => !control.isAdvanced)}
