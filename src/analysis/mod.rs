@@ -18,6 +18,7 @@ mod scope;
 mod session;
 mod show;
 mod stored;
+mod unsuited;
 
 pub use digests::study_digests;
 pub use launch::Started;

@@ -110,10 +110,19 @@ fn column_offers(form: &Form, suits: fn(&Attribute, &Form) -> bool) -> Vec<Offer
 /// Any number of columns that suit, other than outcomes, in the order of the table.
 fn columns(label: &'static str, suits: fn(&Attribute, &Form) -> bool) -> Field<Vec<Attribute>> {
     let parse = move |text: &str, form: &Form| {
-        let find = |name: &String| {
-            let column = form.scope.study.clinical.attribute(name).ok();
-            let suitable = column.filter(|column| suits(column, form) && !is_outcome(column, form));
-            suitable.cloned().ok_or_else(|| not_offered(name, &column_offers(form, suits)))
+        let find = |name: &String| match form.scope.study.clinical.attribute(name) {
+            Err(_) => Err(not_offered(name, &column_offers(form, suits))),
+            Ok(column) if is_outcome(column, form) => fail!("\"{}\" is an outcome. Leave it out.", column.name),
+            Ok(column) if !column.is_category() => fail!(
+                "\"{}\" has {} different values, too many for a category. Merge them, or cut them into groups, \
+                     where the study is reviewed.",
+                column.name,
+                column.levels().len()
+            ),
+            Ok(column) if !suits(column, form) => {
+                fail!("\"{}\" is not among the covariates that hold numbers. Leave it out.", column.name)
+            }
+            Ok(column) => Ok(column.clone()),
         };
         Ok(in_table_order(names_in(text, form).iter().map(find).collect::<Result<_>>()?, form))
     };

@@ -51,9 +51,7 @@ fn codes(table: &Joined, column: &Attribute, context: &Context) -> Vec<Code> {
     let is_from_one = table.counted_from_one.contains(&fold(name));
     // In progression-free and disease-free survival, relapse and death both count.
     let counts_both = ["pfs", "dfs", "efs"].contains(&context.family);
-    let is_mixed = !counts_both
-        && levels.iter().any(|(code, _)| means_death(code))
-        && levels.iter().any(|(code, _)| means_relapse(code));
+    let is_mixed = !counts_both && column.mixes_relapse_and_death();
     let is_of_relapse = !["", "os", "dss"].contains(&context.family);
     let code = |&(text, count): &(&str, usize)| {
         let doubt = match () {
@@ -126,9 +124,9 @@ pub fn decode(table: &mut Joined, at: usize, context: &Context, work: &mut Work)
         } else {
             Meaning::of(is_event(&name, &text, false))
         };
-        // A column of 1 and 2 is refused until it is put into words.
-        let is_from_one = table.counted_from_one.contains(&fold(&name)) && doubt.is_some();
-        is_plain &= meaning == alone && !is_from_one;
+        // Codes in doubt are refused until they are put into words.
+        let needs_words = doubt.is_some() && (chosen.is_some() || table.counted_from_one.contains(&fold(&name)));
+        is_plain &= meaning == alone && !needs_words;
         settled.insert(text, (meaning, doubt.is_some()));
     }
     let values = table.attributes[at].values.iter_mut().zip(&table.is_listed);

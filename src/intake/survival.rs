@@ -118,12 +118,15 @@ fn mark(column: &str, role: GridRole, work: &mut Work) {
     work.review.outcome_roles.insert(fold(column), role);
 }
 
-/// Settles the codes of any other column that a decision is about, by its name or by a word in it.
+/// Settles the codes of any other column that a command names as its event, or that a decision is about.
 pub fn decode_named(table: &mut Joined, work: &mut Work) -> Result<()> {
     let given = work.decisions.choices(EVENT_CODES.flag, &EVENT_CODES.values())?;
     let subjects: Vec<String> = given.iter().map(|given| fold(&given.subject)).collect();
     let named = work.decisions.given(EVENT_COLUMN).map(fold);
-    for at in (0..table.attributes.len()).filter(|_| !subjects.is_empty()) {
+    if subjects.is_empty() && named.is_none() {
+        return Ok(());
+    }
+    for at in 0..table.attributes.len() {
         let (column, name) = (&table.attributes[at], fold(&table.attributes[at].name));
         let is_word = |subject: &str| subject.parse::<f64>().is_err() && is_event("", subject, false).is_none();
         let is_about = |subject: &String| {
@@ -131,7 +134,8 @@ pub fn decode_named(table: &mut Joined, work: &mut Work) -> Result<()> {
                 || table.decoded.is_empty() && is_word(subject) && !column.samples_with(subject).is_empty()
         };
         if named.as_ref() == Some(&name) || subjects.iter().any(is_about) {
-            decode(table, at, &Context::default(), work)?;
+            let family = Name::new(&column.name).family().unwrap_or_default();
+            decode(table, at, &Context { family, ..Context::default() }, work)?;
         }
     }
     Ok(())

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use super::Attribute;
 use crate::stats::survival::pick;
 
+/// Every other level's estimate would rest on a smaller reference level, so the commonest then takes its place.
+const LEAST_IN_REFERENCE: usize = 5;
+
 pub fn names(columns: &[Attribute], separator: &str) -> String {
     columns.iter().map(|column| column.name.as_str()).collect::<Vec<_>>().join(separator)
 }
@@ -30,14 +33,24 @@ pub struct Term {
 }
 
 /// Each term with its values in these samples, which must have every covariate. A category gives an indicator for
-/// each level but its commonest.
-pub fn terms(covariates: &[Covariate], samples: &[usize]) -> Vec<(Term, Vec<f64>)> {
+/// each level but its reference, or else its commonest. Numbers that have a reference level are a category.
+pub fn terms(
+    covariates: &[Covariate],
+    samples: &[usize],
+    references: &BTreeMap<String, String>,
+) -> Vec<(Term, Vec<f64>)> {
     let mut terms = Vec::new();
     for Covariate { column, numbers } in covariates {
         let term = |label: String| Term { label, source: column.name.clone() };
-        if let Some(numbers) = numbers {
+        let chosen = references.get(&column.name).map(String::as_str);
+        if let Some(numbers) = numbers.as_ref().filter(|_| chosen.is_none()) {
             terms.push((term(format!("{}, per unit", column.name)), pick(numbers, samples)));
-        } else if let Some(((reference, _), others)) = levels(column, samples).split_first_mut() {
+            continue;
+        }
+        let mut levels = levels(column, samples);
+        let is_reference = |level: &str, count: usize| Some(level) == chosen && count >= LEAST_IN_REFERENCE;
+        levels.sort_by_key(|(level, positions)| !is_reference(level, positions.len()));
+        if let Some(((reference, _), others)) = levels.split_first_mut() {
             others.sort();
             for (level, positions) in others {
                 let mut indicator = vec![0.0; samples.len()];

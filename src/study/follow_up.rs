@@ -1,6 +1,6 @@
 //! The patients whose follow-up is known, with their times and events.
 
-use super::{Design, Endpoint, LeftOut, Study, fold, untimed_censored};
+use super::{Attribute, Design, Endpoint, LeftOut, Study, fold, untimed_censored};
 use crate::{Result, error, fail, stats::survival::Survival};
 
 /// One tumour sample for each patient whose outcome is known, with that outcome.
@@ -13,6 +13,8 @@ pub struct Outcomes {
 
 /// This many censored patients, none of whom has a time, are no accident.
 const MANY_UNTIMED: usize = 5;
+/// Nor are this many patients with a time and no code, where all the codes are alike.
+const MANY_BLANK: usize = 5;
 
 impl Study {
     /// The outcomes of the whole study.
@@ -26,6 +28,9 @@ impl Study {
         let no_times = || error!("The column \"{}\" is not all numbers. Choose a column of times.", time.name);
         let times = time.numbers().ok_or_else(|| time.stray_text().unwrap_or_else(no_times))?;
         let events = event.events()?;
+        if self.endpoints.iter().all(|endpoint| endpoint.event != event.name) {
+            check_unreviewed(event, &events, &times)?;
+        }
         if untimed_censored(&times, &events) >= MANY_UNTIMED {
             fail!(
                 "The column \"{}\" has times only for patients with the event, so all others would be left out. Give \
@@ -68,4 +73,22 @@ impl Study {
         let unit = recognised.map_or(Endpoint::unit_in(time), |endpoint| &endpoint.unit);
         Ok(Endpoint { time: time.clone(), event: event.clone(), unit: unit.into() })
     }
+}
+
+/// Review asks about the codes of the outcomes that it knows. Any other column can be chosen too, and raises the same doubts.
+fn check_unreviewed(column: &Attribute, events: &[Option<bool>], times: &[f64]) -> Result<()> {
+    let timed_blanks = events.iter().zip(times).filter(|(event, time)| event.is_none() && !time.is_nan()).count();
+    let is_one_sided = !events.contains(&Some(false)) || !events.contains(&Some(true));
+    let doubt = if column.mixes_relapse_and_death() {
+        "mixes relapse and death, and an outcome may count one or both"
+    } else if is_one_sided && timed_blanks >= MANY_BLANK {
+        "marks only some patients, and the blanks may be the others"
+    } else {
+        return Ok(());
+    };
+    let problem = error!(
+        "The column \"{}\" {doubt}. Mark it as an event where the study is reviewed, and say what its codes mean.",
+        column.name
+    );
+    Err(problem.remedy("time-of", &format!("{}=TIME", column.name)))
 }

@@ -47,6 +47,11 @@ impl Attribute {
         }
         Ok(self.values.iter().map(|code| meanings[code.as_deref()?]).collect())
     }
+
+    pub fn mixes_relapse_and_death(&self) -> bool {
+        let levels = self.levels();
+        levels.iter().any(|(code, _)| means_death(code)) && levels.iter().any(|(code, _)| means_relapse(code))
+    }
 }
 
 fn is_among(code: &str, words: &str) -> bool {

@@ -66,3 +66,47 @@ fn a_level_of_three_patients_gets_no_hazard_ratio() {
     let row = seen.tables.lines().find(|line| line.contains("rare")).unwrap();
     assert_has(row, "\tNA\tNA\tNA\tNA");
 }
+
+#[test]
+fn models_compare_with_the_chosen_reference_level() {
+    let draft = Draft::new(20, 120)
+        .with_survival()
+        .column("stage", |sample| ["1A", "1B", "2A", "2B", "2B", "3"][sample % 6])
+        .column("subtype", |sample| if sample < 3 { 4 } else { 1 + sample % 3 });
+    let terms = |decisions: &[(&str, &str)], covariates: &str| {
+        let session = open_with(&draft.files(), decisions);
+        view(&session, None, "kaplan-meier", &[("gene", "MADEUP1"), ("covariates", covariates)]).tables
+    };
+    assert_has(&terms(&[("stages", "merged")], "stage"), "stage: III against II\t");
+    assert_has(&terms(&[("stages", "merged"), ("reference", "stage=I")], "stage"), "stage: III against I\t");
+    assert_has(&terms(&[], "subtype"), "subtype, per unit");
+    assert_has(&terms(&[("reference", "subtype=3")], "subtype"), "subtype: 1 against 3\t");
+    assert_has(&terms(&[("reference", "subtype=4")], "subtype"), "subtype: 4 against 1\tNA");
+}
+
+#[test]
+fn a_column_that_review_did_not_take_for_events_raises_the_same_doubts() {
+    let draft = Draft::new(20, 90)
+        .with_survival()
+        .column("wait", |sample| 5 + sample)
+        .column("fate", |sample| ["alive", "relapse", "dead"][sample % 3])
+        .column("flag", |sample| ["yes", ""][sample % 2]);
+    let session = draft.open();
+    assert_has(&refusal(&session, "survival", &[("time", "wait"), ("event", "fate")]), "mixes relapse and death");
+    assert_has(&refusal(&session, "survival", &[("time", "wait"), ("event", "flag")]), "the blanks may be the others");
+    for (relapse, events) in [("event", "60 events"), ("censored", "30 events")] {
+        let codes = format!("fate:relapse={relapse},fate:dead=event");
+        let session = open_with(&draft.files(), &[("event-codes", &codes)]);
+        assert_has(&run(&session, "survival", &[("time", "wait"), ("event", "fate")]).findings.summary, events);
+    }
+}
+
+#[test]
+fn a_refusal_names_what_is_wrong_with_a_column_or_missing_for_a_view() {
+    let draft = Draft::new(20, 130).column("site", |sample| format!("ward{}", sample % 61));
+    let session = draft.open();
+    assert_has(&session.unsuited_view(None, "kaplan-meier").message, "needs survival");
+    assert_has(&session.unsuited_view(None, "wiring").message, "a result of DISCERN");
+    let session = draft.with_survival().open();
+    assert_has(&refusal(&session, "survival", &[("strata", "site")]), "has 61 different values");
+}

@@ -120,7 +120,7 @@ cases! {
     ncbi_annot: |case| gives(case, &[], &["Genes: 80\nSamples: 6"]),
     no_gene_named: |case| gives(case, &[], &["High 20 10", "Low 20 19", "p = 7.9e-4"]),
     os_m_death_1: |case| gives(case, &[], IN_MONTHS),
-    reference_level: |case| gives(case, &["--reference", "stage=I"], &["stage: III against"]),
+    reference_level: |case| gives(case, &["--reference", "stage=I"], &["stage: II against I ", "stage: III against I "]),
     salmon_gencode: |case| gives(case, &[], &["Low 12 12"]),
     shared_ensembl_id: |case| gives(case, &[], IN_DAYS),
     sheet_blank_means_no: |case| {

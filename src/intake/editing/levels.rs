@@ -18,6 +18,7 @@ use crate::{
 const MAX_LEVELS: usize = 500;
 /// Misspellings are looked for among this many levels at most.
 const MAX_COMPARED: usize = 60;
+const ROMAN: [(&str, &str); 4] = [("1", "I"), ("2", "II"), ("3", "III"), ("4", "IV")];
 
 /// One level as its file has it.
 struct Level {
@@ -200,7 +201,9 @@ fn merge_stages(
     let control = work.decisions.controls.last_mut().expect("it was just settled");
     control.label = format!("Substages in \"{column}\"");
     for (level, main) in stages.into_iter().filter(|_| is_merged) {
-        names.entry(level.into()).or_insert(main);
+        // Bare digits would turn the stages into a number, and a model would fit one slope to them.
+        let name = ROMAN.iter().find(|(digit, _)| *digit == main).map_or(main.clone(), |(_, roman)| roman.to_string());
+        names.entry(level.into()).or_insert(name);
     }
     Ok(())
 }

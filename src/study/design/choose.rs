@@ -159,7 +159,7 @@ impl Design {
     /// Everyone must have every covariate.
     pub fn adjust_for(&mut self, study: &Study, covariates: &[Covariate]) -> Result<()> {
         let samples = self.samples();
-        for (term, values) in terms(covariates, &samples) {
+        for (term, values) in terms(covariates, &samples, &study.clinical.references) {
             let mut by_sample = vec![f64::NAN; study.samples.len()];
             samples.iter().zip(values).for_each(|(&sample, value)| by_sample[sample] = value);
             self.terms.push((term, by_sample));

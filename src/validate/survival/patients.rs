@@ -116,6 +116,12 @@ pub struct Patients {
     notes: Vec<String>,
     #[serde(default)]
     left_out: Vec<LeftOut>,
+    /// That the times and the events are of two endpoints.
+    #[serde(default)]
+    mismatch: Option<String>,
+    /// The study's reference levels, by column.
+    #[serde(default)]
+    references: BTreeMap<String, String>,
 }
 
 impl Patients {
@@ -127,6 +133,7 @@ impl Patients {
     pub fn of(endpoint: &EndpointChoice, study: &Study, design: Design) -> Result<Self> {
         let EndpointChoice { time, event, censor_at } = endpoint;
         let mut patients = Self::new(endpoint.outcomes(study, design)?, &time.name);
+        patients.references = study.clinical.references.clone();
         if let Some(horizon) = censor_at {
             patients
                 .notes
@@ -138,7 +145,7 @@ impl Patients {
             && with_this_event.peek().is_some()
             && with_this_event.all(|endpoint| endpoint.time != time.name)
         {
-            patients.notes.push(format!(
+            patients.mismatch = Some(format!(
                 "The times of {} meet the events of {}, which is another endpoint's.",
                 time.name, event.name
             ));
@@ -161,9 +168,10 @@ impl Patients {
         [self.notes.clone(), self.biases()].concat()
     }
 
-    /// A sentence for each reason that leaves out only censored patients, or only those with the event.
+    /// What makes their curves misleading: mismatched columns, and each reason that leaves out only censored patients,
+    /// or only those with the event.
     pub fn biases(&self) -> Vec<String> {
-        let mut cautions = Vec::new();
+        let mut cautions = Vec::from_iter(self.mismatch.clone());
         let event_share = self.baseline.survival.event_count() as f64 / self.samples.len() as f64;
         for LeftOut { reason, count, all_had_event } in &self.left_out {
             let (chance, fate, bias) = match all_had_event {
@@ -272,10 +280,15 @@ impl Patients {
         levels(column, &self.samples)
     }
 
+    pub fn is_reference(&self, column: &Attribute, level: &str) -> bool {
+        self.references.get(&column.name).is_some_and(|reference| reference == level)
+    }
+
     /// The patients who have every covariate, with those as terms.
     pub fn adjusted(self, covariates: &[Covariate]) -> Self {
         let mut patients = self.with_values_in(&covariates.iter().map(|own| own.column).collect::<Vec<_>>());
-        (patients.terms, patients.baseline.covariates) = terms(covariates, &patients.samples).into_iter().unzip();
+        (patients.terms, patients.baseline.covariates) =
+            terms(covariates, &patients.samples, &patients.references).into_iter().unzip();
         patients
     }
 
@@ -283,7 +296,10 @@ impl Patients {
     /// say nothing about any other coefficient.
     pub fn for_cox(self, covariates: &[Covariate]) -> Self {
         let mut patients = self.with_values_in(&covariates.iter().map(|own| own.column).collect::<Vec<_>>());
-        for Covariate { column, .. } in covariates.iter().filter(|own| own.numbers.is_none()) {
+        for Covariate { column, numbers } in covariates {
+            if numbers.is_some() && !patients.references.contains_key(&column.name) {
+                continue;
+            }
             let is_quiet =
                 |level: &(&str, Vec<usize>)| !level.1.iter().any(|&at| patients.baseline.survival.events[at]);
             let quiet: Vec<&str> = patients.levels(column).into_iter().filter(is_quiet).map(|level| level.0).collect();
