@@ -14,9 +14,10 @@ impl Session {
         followed.endpoints.push(Endpoint { time: String::new(), event: String::new(), unit: String::new() });
         if applies(&Scope { study: Rc::new(followed), ..scope.clone() }) {
             return error!(
-                "The view \"{id}\" needs survival, and the study has no column of times with a column of events. Add \
-                 a clinical table that has both."
-            );
+                "The view \"{id}\" needs survival, and no columns of times and events were recognised. Add \
+                 a clinical table that has both, or say which two they are."
+            )
+            .remedy("time-of", "EVENT=TIME");
         }
         let analyses = self.catalogue.analyses.iter().map(|analysis| analysis.info);
         let makers: Vec<&str> = analyses

@@ -95,6 +95,12 @@ impl Name {
         }
         let slug = slug(&name).replace("survtime", "surv_time").replace("ostime", "os_time");
         let mut words: Vec<&str> = slug.trim_start_matches("follow_ups_").split('_').collect();
+        // Bioconductor's studies have "t.os" and "e.os".
+        if let [letter @ ("t" | "e"), outcome] = words[..]
+            && FAMILIES.iter().any(|(family, _)| *family == outcome)
+        {
+            words[0] = if letter == "t" { "time" } else { "event" };
+        }
         // As in "OS (M)".
         let is_unit = |word: &&str| word.chars().count() == 1 && !Endpoint::unit_in(word).is_empty();
         let has_unit = words.len() > 1 && !slug.ends_with("n_y") && words.pop_if(|word| is_unit(&&**word)).is_some();
@@ -216,7 +222,8 @@ fn only_pair(columns: &[Attribute], names: &[Name], times: &[usize]) -> Option<P
     let is_status = |&at: &usize| {
         let is_named = is_outcome(&at) && (names[at].is_event || !names[at].stem.is_empty());
         let fits = || is_survival || !is_vital(at) && (names[at].family().is_some() || is_general(&names[at]));
-        let is_unknown_code = || is_survival && columns[at].has_more_levels(1) && is_like_times(&columns[time]);
+        let has_marks = columns[at].has_more_levels(1) || columns[at].values.contains(&None);
+        let is_unknown_code = || is_survival && has_marks && is_like_times(&columns[time]);
         !names[at].is_time
             && !columns[at].has_more_levels(MAX_CODES)
             && (is_named && (is_coded(at) || is_unknown_code())

@@ -150,5 +150,13 @@ fn likely_event(columns: &[Attribute]) -> Option<usize> {
         name.is_time && (name.looseness().is_some() || name.family().is_some()) && is_timed(at - 1)
     };
     let worded = columns.iter().position(has_status_words).filter(|_| (0..columns.len()).any(is_timed));
-    worded.or_else(|| (1..columns.len()).find(|&at| is_binary(&columns[at]) && follows_times(at)))
+    // A bare "status" after any times, whatever language its codes are in.
+    let is_bare_status = |at: usize| {
+        let name = Name::new(&columns[at].name);
+        let has_two_codes = || columns[at].has_more_levels(1) && !columns[at].has_more_levels(2);
+        let is_after_times = || Name::new(&columns[at - 1].name).is_time && is_timed(at - 1);
+        name.is_event && name.stem.is_empty() && has_two_codes() && is_after_times()
+    };
+    let is_event_column = |&at: &usize| is_binary(&columns[at]) && follows_times(at) || is_bare_status(at);
+    worded.or_else(|| (1..columns.len()).find(is_event_column))
 }

@@ -14,6 +14,7 @@ use crate::{
         rows::{self, Row},
         source::Source,
     },
+    study::Endpoint,
 };
 
 const ROWS: usize = 40;
@@ -97,9 +98,11 @@ pub fn heads_genes(name: &str) -> bool {
 /// A name such as `age` or `os_time`, but not `group_1`.
 pub fn is_clinical_name(name: &str) -> bool {
     let has_word = || slug(name).split('_').any(|own| CLINICAL_WORDS.split_whitespace().any(|word| word == own));
+    let without_unit = name.split_once(['(', '[']).filter(|(_, unit)| !Endpoint::unit_in(unit).is_empty());
+    let stem = without_unit.map_or(name, |(stem, _)| stem);
     name.len() < 40
         && !name.contains(|letter: char| letter.is_ascii_digit())
-        && (has_word() || is_named(name, &["os", "pfs", "dfs", "rfs", "relapse", "recurrence"]))
+        && (has_word() || is_named(stem, &["os", "pfs", "dfs", "rfs", "relapse", "recurrence"]))
 }
 
 impl Peek {

@@ -48,10 +48,14 @@ pub fn is_control_barcode(id: &str) -> bool {
 }
 
 /// What an id starts with, up to each mark in it, the longest first; then its folders. `run/S1_L2.bam` gives
-/// `S1_L2.bam`, `S1_L2`, `S1` and `run`.
+/// `S1_L2.bam`, `S1_L2`, `S1` and `run`. Letters after its last digit count as a mark, so `P34T` gives `P34`.
 pub fn starts(id: &str) -> impl Iterator<Item = &str> {
     let starts_of = |name| {
-        let marks = str::rmatch_indices(name, |letter: char| !letter.is_alphanumeric()).map(|(at, _)| at);
+        let is_mark = move |&(at, letter): &(usize, char)| {
+            let follows_digit = str::as_bytes(name)[..at].last().is_some_and(u8::is_ascii_digit);
+            !letter.is_alphanumeric() || follows_digit && name[at..].bytes().all(|byte| byte.is_ascii_alphabetic())
+        };
+        let marks = str::char_indices(name).rev().filter(is_mark).map(|(at, _)| at);
         [str::len(name)].into_iter().chain(marks).filter(|&end| end > 0).map(move |end| &name[..end])
     };
     id.rsplit(['/', '\\']).flat_map(starts_of).take(24)

@@ -176,3 +176,36 @@ fn every_day_of_two_centuries_follows_the_last() {
         assert_eq!(day_number(date, DateOrder::DayFirst), Some(18_293), "{date}");
     }
 }
+
+#[test]
+fn outcomes_are_found_as_people_head_and_type_them() {
+    let table = |header: &str, row: &dyn Fn(usize, usize) -> String| {
+        let rows = (1..=24).map(|patient| format!("P{patient},{}\n", row(7 * patient, patient % 2)));
+        format!("id,{header}\n{}", rows.collect::<String>())
+    };
+    let plain = |time, event| format!("{time},{event}");
+    for (text, unit) in [
+        (table("OS (Y),Dead(1)", &plain), "years"),
+        (table("t.os,e.os", &plain), ""),
+        (table("os,status", &|time, event| format!("{time} days,{event}")), "days"),
+    ] {
+        let study = with_matrix(24, &[&text], &[]).study;
+        assert_eq!(study.endpoints[0].unit, unit);
+        assert_eq!(survival(&study)[0], ("P1", 7.0, true));
+    }
+    let marked = table("os_days,death", &|time, event| format!("{time},{}", ["", "x"][event]));
+    assert!(is_refused(&with_matrix(24, &[&marked], &[]).study));
+    let study = with_matrix(24, &[&marked], &[("event-codes", "x=event,blank=censored")]).study;
+    assert_eq!(survival(&study).iter().filter(|(_, _, has_event)| *has_event).count(), 12);
+
+    let foreign = table("Beobachtung_Tage,Status", &|time, event| format!("{time},{}", ["lebt", "tot"][event]));
+    assert_has(with_matrix(24, &[&foreign], &[]).doubts[0].problem.as_ref().unwrap(), "events in \"Status\"");
+}
+
+#[test]
+fn a_sample_joins_its_patient_by_the_id_before_its_last_letters() {
+    let samples = ["P1T", "P2T", "P12T", "P3T"].map(String::from);
+    let table = "id,os_days,os_event\nP1,10,1\nP2,20,0\nP3,30,1\nP12,120,1\n";
+    let study = read(&[("m", &matrix_of_samples(&samples)), ("c", table)], &[]).study;
+    assert!(survival(&study).contains(&("P12T", 120.0, true)) && survival(&study).contains(&("P1T", 10.0, true)));
+}
