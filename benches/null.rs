@@ -1,11 +1,11 @@
-//! The null benchmark: `cargo bench --bench null [-- runs=N planted=N ANALYSIS... FLAW...]`. See `docs/design.md`.
+//! The null benchmark: `cargo bench --bench null [-- runs=N planted=N seed=N ANALYSIS... FLAW...]`. See `docs/design.md`.
 
 #[path = "../tests/design/null/checks.rs"]
 mod checks;
 #[path = "../tests/design/null/studies.rs"]
 mod studies;
 
-use std::rc::Rc;
+use std::{ops::Range, rc::Rc};
 
 use checks::{CHECKS, COMMON_FLAWS, Check, Tester};
 use oncowire::{analysis::Session, cli, study::Study};
@@ -44,10 +44,10 @@ fn can_be_mended(flaw: Flaw) -> bool {
     !matches!(flaw, None | UnequalArms | FewControls | SixtySamples | FifteenSamples | WholeGenome)
 }
 
-/// For each kind of call, the number in each run. A refusal is told, and makes none.
-fn runs(tester: &Tester, check: &Check, flaw: Flaw, variant: Variant, count: u64) -> Vec<Vec<usize>> {
+/// For each kind of call, the number in each run. A refusal is told, and leaves its run out.
+fn runs(tester: &Tester, check: &Check, flaw: Flaw, variant: Variant, seeds: Range<u64>) -> Vec<Vec<usize>> {
     let mut by_kind = vec![Vec::new(); check.calls.len()];
-    for seed in 1..=count {
+    for seed in seeds {
         match tester.calls(check, flaw, variant, seed) {
             Ok(calls) => by_kind.iter_mut().zip(calls).for_each(|(runs, calls)| runs.push(calls)),
             Err(refusal) => eprintln!("{:?}, {flaw:?}, seed {seed}: {refusal}", check.steps),
@@ -59,7 +59,9 @@ fn runs(tester: &Tester, check: &Check, flaw: Flaw, variant: Variant, count: u64
 fn main() {
     let words: Vec<String> = std::env::args().skip(1).collect();
     let number = |key: &str| words.iter().find_map(|word| word.strip_prefix(key)?.parse().ok());
-    let (null_runs, planted_runs) = (number("runs=").unwrap_or(20), number("planted=").unwrap_or(10));
+    let (null_runs, planted_runs) = (number("runs=").unwrap_or(20), number("planted=").unwrap_or(5));
+    let first_seed = number("seed=").unwrap_or(1);
+    let seeds = |count: u64| first_seed..first_seed + count;
     let is_named = |name: &str| words.iter().any(|word| word == name);
     let is_check_named = |check: &Check| check.calls.iter().any(|(name, _)| is_named(name));
     let is_flaw_named = |flaw: &Flaw| is_named(&format!("{flaw:?}"));
@@ -71,18 +73,20 @@ fn main() {
     println!("analysis\tflaw\truns_with_a_call\tmost_calls\tplanted_calls\tmended_calls\tverdict");
     for check in CHECKS.iter().filter(|check| wants_all_checks || is_check_named(check)) {
         for flaw in flaws_of(check).into_iter().filter(|flaw| wants_all_flaws || is_flaw_named(flaw)) {
-            let null = runs(&tester, check, flaw, Variant::Null, null_runs);
-            let planted = runs(&tester, check, flaw, Variant::Planted, planted_runs);
+            let null = runs(&tester, check, flaw, Variant::Null, seeds(null_runs));
+            let planted = runs(&tester, check, flaw, Variant::Planted, seeds(planted_runs));
             let mended = if can_be_mended(flaw) {
-                runs(&tester, check, flaw, Variant::Mended, planted_runs)
+                runs(&tester, check, flaw, Variant::Mended, seeds(planted_runs))
             } else {
                 planted.clone()
             };
             for (kind, (name, _)) in check.calls.iter().enumerate() {
                 let (calling, most) =
                     (null[kind].iter().filter(|&&calls| calls > 0).count(), null[kind].iter().max().unwrap_or(&0));
+                let finished = null[kind].len() + planted[kind].len() + mended[kind].len();
                 let [planted, mended] = [&planted, &mended].map(|runs| runs[kind].iter().sum::<usize>());
                 let verdict = match () {
+                    _ if (finished as u64) < null_runs + 2 * planted_runs => "REFUSED",
                     _ if 10 * calling as u64 > null_runs => "FALSE CALLS",
                     _ if 10 * planted < 9 * mended => "POWER LOST",
                     _ if planted == 0 && planted_runs > 0 => "SILENT",

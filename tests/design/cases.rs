@@ -126,3 +126,16 @@ fn figures_say_that_only_censored_patients_lack_a_time() {
         assert_has(&figure, "biases the curves");
     }
 }
+
+#[test]
+fn log_values_that_were_never_normalised_are_brought_to_one_level() {
+    let draft = |genes: usize| {
+        let shift = |gene: usize, sample: usize| (1 - sample % 2) as f64 * if gene < 20 { 2.5 } else { 1.0 } - 6.0;
+        Draft::new(genes, 40).shifted(shift).column("arm", |sample| ["A", "B"][sample % 2])
+    };
+    let called = |session: &Session| calls(&run(session, "rivals", &[("scores", "anova")]), "anova_q");
+    assert!((20..=24).contains(&called(&draft(600).open())));
+    assert!(called(&open_with(&draft(600).files(), &[("sample-levels", "as-given")])) > 500);
+    // So few genes may be a signature, whose level is the point.
+    assert!(called(&draft(100).open()) > 80);
+}

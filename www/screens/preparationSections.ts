@@ -6,7 +6,7 @@ export type Section = { title: string; flags: string; panels: string; folded?: {
 export const PREPARATION: Section[] = [
   {
     title: "Values",
-    flags: "scale transform normalise repeats missing batch batch-keep",
+    flags: "scale transform normalise sample-levels repeats missing batch batch-keep",
     panels: "distribution sample-spread",
     folded: {
       title: "Filter genes",

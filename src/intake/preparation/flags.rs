@@ -52,6 +52,13 @@ pub const NORMALISE: Choice<bool> = Flag::new(
 )
 .always_recorded()
 .of(&[("tmm", "With TMM factors, as in edgeR", true), ("total", "Plain totals", false)]);
+pub const SAMPLE_LEVELS: Choice<bool> = Flag::new(
+    "sample-levels",
+    "Sample levels",
+    "For log values whose samples lie higher or lower in nearly all genes, as they do before normalisation.",
+)
+.always_recorded()
+.of(&[("even", "Even out", true), ("as-given", "Keep as given", false)]);
 pub const COUNT_FILTER: Choice<bool> = Flag::new(
     "count-filter",
     "Filter of counts",
@@ -115,6 +122,7 @@ pub fn all() -> Vec<Control> {
         REPEATS.control("", None),
         MISSING.control("", None),
         NORMALISE.control("", None),
+        SAMPLE_LEVELS.control("", None),
         COUNT_FILTER.control("", None),
         LOOK_ALIKES.control("", None),
     ];

@@ -25,11 +25,14 @@ use crate::{
             combat::combat,
             count_missing,
             counts::{CountFilter, LEAST_TOTAL},
-            disguise, is_mixed, keep_genes, library_sizes, most_variable,
+            disguise, is_mixed, keep_genes, levels, library_sizes, most_variable,
         },
         rounded,
     },
 };
+
+/// Fewer genes may have been chosen for rising and falling together, which moves a sample's level too.
+const LEAST_UNSELECTED: usize = 500;
 
 /// Brings a cohort to one row for each gene, on the scale that analyses use.
 pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
@@ -94,6 +97,9 @@ pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
     }
     // Before the filter takes effect, so that a percentile is among all genes.
     transform.apply(values, &depths);
+    if matches!((scale, transform), (Scale::Linear, Transform::Log2) | (Scale::Log, Transform::None)) {
+        even_levels(values, &cohort.name, work)?;
+    }
     keep_genes(genes, values, &objections.iter().map(Option::is_none).collect::<Vec<_>>());
     for gene in (0..genes.len()).filter(|_| missing == Missing::Mean) {
         let mean = Moments::of(row(values, gene)).mean as f32;
@@ -101,6 +107,27 @@ pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
     }
     if genes.is_empty() && !cohort.samples.is_empty() {
         fail!("No gene is left after filtering. Loosen the filters, or check the scale.");
+    }
+    Ok(())
+}
+
+/// Samples that lie higher or lower in nearly all genes would otherwise differ in every gene.
+fn even_levels(values: &mut Array2<f32>, cohort: &str, work: &mut Work) -> Result<()> {
+    let Some(sample_levels) = levels::uneven_levels(values) else { return Ok(()) };
+    let is_technical = values.nrows() >= LEAST_UNSELECTED;
+    let whose = if cohort.is_empty() { String::new() } else { format!(" of {cohort}") };
+    // A recipe that says nothing of this was made without it.
+    if work.decisions.settle_or(&SAMPLE_LEVELS, cohort, is_technical && !work.decisions.is_replay())? {
+        levels::subtract(values, &sample_levels);
+        work.review.caution(format!(
+            "The samples{whose} differed in the level of nearly all genes, as before normalisation, and were brought to \
+             one level."
+        ));
+    } else if !is_technical {
+        work.review.caution(format!(
+            "The samples{whose} differ in the level of nearly all genes. Unless these genes were chosen for rising \
+             together, the values are not normalised: even out the sample levels."
+        ));
     }
     Ok(())
 }
@@ -149,11 +176,6 @@ fn scale_and_transform(cohort: &Cohort, work: &mut Work) -> Result<Option<(Scale
         work.review.caution(format!("{count} values{whose} are negative, and count as 0 when logs are taken."));
     } else if scale != Scale::Log && transform == Transform::None {
         work.review.caution(format!("The values{whose} are not logged. The methods expect log values."));
-    } else if scale == Scale::Log && transform == Transform::None && disguise::is_unnormalised(&cohort.values) {
-        work.review.caution(format!(
-            "The samples{whose} differ in their overall level, which would pass for a difference in every gene. If they are \
-             logged counts, change the scale; if of several cohorts, name those in a column \"cohort\"; otherwise take percentiles."
-        ));
     }
     let done = if transform == Transform::None {
         "used as they are".into()

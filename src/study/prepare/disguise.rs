@@ -15,8 +15,6 @@ const SAMPLES: usize = 100;
 const LEAST_UPPER_QUARTILE: f64 = 100.0;
 /// The standard deviation, in log2, of the samples' levels beyond which they were not brought to one depth.
 const UNEVEN_LEVELS: f64 = 0.25;
-/// Fewer genes may have been chosen for rising and falling together, which moves a sample's level too.
-const LEAST_UNSELECTED: usize = 2000;
 
 /// The scale, given the one that the range of the values suggests. There is none if a closer look leaves it in doubt.
 pub fn look_closer(values: &Array2<f32>, by_range: Scale) -> Option<Scale> {
@@ -34,11 +32,6 @@ pub fn look_closer(values: &Array2<f32>, by_range: Scale) -> Option<Scale> {
         Scale::Log if values.nrows() <= GENES && is_skewed_like_linear(values) => None,
         _ => Some(by_range),
     }
-}
-
-/// Whether the samples of log values differ in level as they do before normalisation.
-pub fn is_unnormalised(values: &Array2<f32>) -> bool {
-    values.nrows() >= LEAST_UNSELECTED && Sampled::new(values, true).is_some_and(|some| some.is_uneven())
 }
 
 /// Some genes by some samples, on the linear scale.

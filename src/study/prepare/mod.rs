@@ -4,6 +4,7 @@ pub mod combat;
 pub mod counts;
 pub mod disguise;
 mod filter;
+pub mod levels;
 mod repeats;
 mod scale;
 

@@ -13,6 +13,8 @@ use oncowire::{
 /// Signals are planted in this set's genes, which are co-expressed and interact in the bundled network.
 const PLANTED_SET: &str = "HALLMARK_G2M_CHECKPOINT";
 const PLANTED_GENES: usize = 40;
+/// No assay gives a higher log value, and Review would ask about the scale.
+const HIGHEST_PLANTED: f64 = 22.0;
 
 /// Real samples, each with a value for every gene.
 #[derive(Clone)]
@@ -276,7 +278,8 @@ impl Draft {
                     Question::Outcome => 1.5 * strength * factor,
                     Question::Network => 1.5 * factor,
                 };
-                sample.values[gene] += shift * moments[sample.cohort][gene].sd;
+                let value = sample.values[gene] + shift * moments[sample.cohort][gene].sd;
+                sample.values[gene] = value.min(HIGHEST_PLANTED);
             }
         }
     }
