@@ -160,7 +160,7 @@ impl Explorer {
             patients.without(|sample| rare.contains(&column.values[sample].as_deref().unwrap_or("")), &reason);
         let mut arms: Vec<Arm> =
             patients.levels(column).into_iter().map(|(name, patients)| Arm { name: name.into(), patients }).collect();
-        arms.sort_by(|a, b| a.name.cmp(&b.name));
+        arms.sort_by_cached_key(|arm| (!patients.is_reference(column, &arm.name), arm.name.clone()));
 
         let baseline = &patients.baseline;
         let verdict = match baseline.risk_sets().log_rank(&arms) {
