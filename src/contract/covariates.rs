@@ -202,7 +202,10 @@ fn find(name: &str, form: &Form) -> Result<Attribute> {
             return Ok(as_column(format!("{SCORE_PREFIX}{}", scores.labels[label]), scores.by_sample(label, study)));
         }
     }
-    fail!("{} Or name a gene of the matrix.", not_offered(name, &offers(form)))
+    match &offers(form)[..] {
+        [] => fail!("There is no column or gene \"{name}\". Add a clinical table that has it, or check its spelling."),
+        offers => fail!("{} Or name a gene of the matrix.", not_offered(name, offers)),
+    }
 }
 
 fn place_of_score(scores: &SampleScores, name: &str) -> Option<usize> {

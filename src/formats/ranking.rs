@@ -109,7 +109,11 @@ impl Layout {
         }
         let find = |names: &[&str]| header.iter().position(|cell| is_named(cell, names));
         let has_ids_first = rows[1].1.first().is_some_and(|cell| !is_data(cell));
-        let gene = find(GENE).or(find(OTHER_GENE).filter(|_| !has_ids_first)).unwrap_or(0);
+        let first_text = rows[1].1.iter().position(|cell| !is_data(cell));
+        // Whole numbers may be Entrez ids, unless their heading is a result's.
+        let has_values_first = is_result_column(&header[0]) || rows[1].1[0].contains('.');
+        let named = find(GENE).or(find(OTHER_GENE).filter(|_| !has_ids_first));
+        let gene = named.or(first_text.filter(|_| has_values_first)).unwrap_or(0);
         let others: Vec<usize> = (0..header.len()).filter(|&at| at != gene && !header[at].is_empty()).collect();
         let change = find(FOLD_CHANGE);
         let column = match &source.ranked_by {
@@ -155,9 +159,19 @@ impl Layout {
     }
 }
 
+/// The rows, less a first one that only groups the headings below it.
+fn from_header(source: &Source) -> Result<Vec<NumberedRow>> {
+    let mut rows = source.rows()?;
+    let heads_results = |(_, cells): &NumberedRow| cells.iter().filter(|cell| is_result_column(cell)).count() > 1;
+    if rows.get(1).is_some_and(heads_results) {
+        rows.remove(0);
+    }
+    Ok(rows)
+}
+
 /// The headings of a table's columns of numbers, and the one that it is ranked by if that is clear.
 pub fn ranking_columns(source: &Source) -> Result<(Vec<String>, Option<String>)> {
-    let rows = source.rows()?;
+    let rows = from_header(source)?;
     let [(_, header), (_, first), ..] = &rows[..] else { return Ok(Default::default()) };
     let skipped = usize::from(header.len() + 1 == first.len());
     let has_numbers =
@@ -169,7 +183,7 @@ pub fn ranking_columns(source: &Source) -> Result<(Vec<String>, Option<String>)>
 }
 
 fn read(source: &Source, names: &GeneNames) -> Result<Ranking> {
-    let rows = source.rows()?;
+    let rows = from_header(source)?;
     let layout = Layout::of(source, &rows)?;
     let rows = &rows[usize::from(!layout.header.is_empty())..];
     let numbers = layout.value.into_iter().flat_map(|(column, _)| {

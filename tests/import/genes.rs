@@ -111,6 +111,8 @@ fn a_table_of_tests_ranks_by_its_signed_statistic() {
         ",logFC,logCPM,PValue,FDR\nTP53,-1,5,0.001,0.01\nMYC,4,5,0.01,0.1\n",
         ",baseMean,log2FoldChange,lfcSE,stat,pvalue,padj\nTP53,9,-1,1,-3,0.001,NA\nMYC,9,4,1,2,0.01,0.1\nEGFR,0,NA,NA,NA,NA,NA\n",
         ",baseMean,log2FoldChange,lfcSE,stat,pvalue,padj\nTP53,9,-1,1,9,0.001,NA\nMYC,9,4,1,4,0.01,0.1\n",
+        "Details,Values,,\n,log2FoldChange,stat,pvalue\nTP53,-1,-3,0.001\nMYC,4,2,0.01\n",
+        "pvalue,stat,log2FoldChange,\n0.001,-3,-1,TP53\n0.01,2,4,MYC\n",
     ];
     for table in tables {
         let ranking = resource::<Ranking>(&read(&[("r", table)], &[]));

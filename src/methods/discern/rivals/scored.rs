@@ -3,7 +3,7 @@
 use super::measure::{Counts, Measure, Measured, Method};
 use crate::{
     stats::tails::{LnP, q_values},
-    study::{Design, Findings, Product, Ranking, ScoreKind, Study, Table},
+    study::{Design, Findings, Product, Ranking, ScoreKind, Study, Table, inert},
     validate::enrichment::Universe,
 };
 
@@ -47,7 +47,7 @@ impl<'a> Scored<'a> {
         let (f, p): (Vec<f64>, Vec<LnP>) = tests.iter().map(|test| (test.f, test.p)).unzip();
         let q = q_values(&p);
         let called = self.names.iter().zip(&q).filter(|pair| pair.1.is_below(0.05));
-        let text: String = called.map(|(gene, _)| format!("{gene}\n")).collect();
+        let text: String = called.map(|(gene, _)| format!("{}\n", inert(gene))).collect();
         let columns = Table::new("", "")
             .numbers("anova_f", "F statistic of the difference in mean expression", f)
             .probabilities("anova_p", "Its p-value", p.clone())
