@@ -59,6 +59,11 @@ pub fn is_result_column(name: &str) -> bool {
             || is_p_value(name))
 }
 
+/// A number that cannot be an Entrez id.
+fn is_measurement(cell: &str) -> bool {
+    number(cell).is_some_and(|value| value.fract() != 0.0)
+}
+
 fn is_p_value(name: &str) -> bool {
     is_named(name, RAW_P) || is_named(name, ADJUSTED_P)
 }
@@ -104,14 +109,15 @@ impl Layout {
             let value = (width == 2).then_some((1, if counts_up { Meaning::Rank } else { Meaning::Score }));
             return Ok(Self { gene: 0, value, sign: None, header: Vec::new(), p: None, kind: ScoreKind::Unstated });
         } else if header.len() + 1 == width {
-            // R leaves the column of row names out of the header.
-            header.insert(0, String::new());
+            // R leaves the column of row names out of the header. A blank heading at the end was trimmed.
+            let (_, first) = &rows[1];
+            let has_ids_last = is_measurement(&first[0]) && !is_data(&first[width - 1]);
+            header.insert(if has_ids_last { header.len() } else { 0 }, String::new());
         }
         let find = |names: &[&str]| header.iter().position(|cell| is_named(cell, names));
         let has_ids_first = rows[1].1.first().is_some_and(|cell| !is_data(cell));
         let first_text = rows[1].1.iter().position(|cell| !is_data(cell));
-        // Whole numbers may be Entrez ids, unless their heading is a result's.
-        let has_values_first = is_result_column(&header[0]) || rows[1].1[0].contains('.');
+        let has_values_first = is_result_column(&header[0]) || is_measurement(&rows[1].1[0]);
         let named = find(GENE).or(find(OTHER_GENE).filter(|_| !has_ids_first));
         let gene = named.or(first_text.filter(|_| has_values_first)).unwrap_or(0);
         let others: Vec<usize> = (0..header.len()).filter(|&at| at != gene && !header[at].is_empty()).collect();

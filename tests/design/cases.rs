@@ -139,3 +139,12 @@ fn log_values_that_were_never_normalised_are_brought_to_one_level() {
     // So few genes may be a signature, whose level is the point.
     assert!(called(&draft(100).open()) > 80);
 }
+
+#[test]
+fn exported_gene_sets_hold_no_formula() {
+    let mut draft = Draft::new(30, 40).shifted(|_, sample| (sample % 5) as f64).with_survival();
+    draft.genes[0] = "=1+1".into();
+    let result = run(&draft.open(), "corex", &[("factors", "2"), ("starts", "1")]);
+    let sets = result.findings.products.iter().find(|product| product.file_name.ends_with(".gmt")).unwrap();
+    assert_has(&sets.text, "\t'=1+1");
+}

@@ -8,7 +8,7 @@ use crate::{
     contract::field,
     settings,
     stats::tails::LnP,
-    study::{GeneSets, Module, Modules, Network, Pick, Product, readable},
+    study::{GeneSets, Module, Modules, Network, Pick, Product, inert, readable},
     validate::enrichment::SetIndex,
 };
 
@@ -98,7 +98,10 @@ pub fn add_edges(modules: &mut [Module], network: &Network) {
 
 /// The modules that have genes, as gene sets.
 pub fn gmt(file_name: &str, modules: &Modules) -> Product {
-    let line = |module: &Module| format!("{}\t{}\t{}\n", module.name, modules.name, module.genes.join("\t"));
+    let line = |module: &Module| {
+        let cells = [&module.name, &modules.name].into_iter().chain(&module.genes);
+        cells.map(|cell| inert(cell)).collect::<Vec<_>>().join("\t") + "\n"
+    };
     let text = modules.modules.iter().filter(|module| !module.genes.is_empty()).map(line).collect();
     Product { file_name: file_name.into(), text }
 }
