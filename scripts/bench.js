@@ -20,8 +20,11 @@ if (!process.env.ONCOWIRE_DATA)
 setUp();
 ensureBrowser();
 if (!process.env.ONCOWIRE_PYTHON) ensurePythonPackages("--requirement=benches/peers/requirements.txt");
-if (!findProgram("Rscript") && !installSystemPackages("r-base-core", "r-cran-glmnet", "r-cran-survival")) {
-  stop("Benchmarks need R with glmnet and survival. Install them, and try again.");
+if (
+  !findProgram("Rscript") &&
+  !installSystemPackages("r-base-core", "r-cran-glmnet", "r-cran-survival", "r-bioc-edger")
+) {
+  stop("Benchmarks need R with glmnet, survival and edgeR. Install them, and try again.");
 }
 if (!process.argv.includes("--no-build")) {
   await buildPage();

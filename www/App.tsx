@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { JobBar } from "./components/JobBar";
 import { follower, Following } from "./components/Links";
+import { Search } from "./components/Search";
 import { droppedFiles } from "./drop";
 import type { Contents, Outline } from "./generated/oncowire";
 import { Refresh } from "./hooks";
@@ -97,7 +98,8 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
   );
 }
 
-function Header({ workspace: { state, update, saveProject } }: { workspace: Workspace }): JSX.Element {
+function Header({ workspace }: { workspace: Workspace }): JSX.Element {
+  const { state, update, saveProject } = workspace;
   const results = Object.values(state.results);
   const link = (screen: Screen, label: string | JSX.Element, title?: string): JSX.Element => (
     <button
@@ -128,6 +130,7 @@ function Header({ workspace: { state, update, saveProject } }: { workspace: Work
         {results.length > 0 && <span class="divider" />}
         {results.map((result) => link(result.index, <ResultName result={result} />, result.summary))}
       </nav>
+      <Search workspace={workspace} />
       {results.length < 5 && (
         <span class="privacy" title="This page makes no network requests, and tells the browser to block them.">
           Data stays on this computer

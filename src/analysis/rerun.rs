@@ -4,7 +4,12 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::{Order, Run, Session, launch::prepare, plan::Stopped, reading::Bench, recipe::with_current_keys};
-use crate::{Result, contract::Values, job::Journal, validate::recurrence};
+use crate::{
+    Result,
+    contract::{Scope, Values, cell_content},
+    job::Journal,
+    validate::recurrence,
+};
 
 /// Enough halves to tell a gene that recurs in most from one that recurs in few.
 const HALF_SPLITS: usize = 5;
@@ -18,7 +23,7 @@ pub struct Rerun {
 }
 
 /// Each says what it would change of a result, if it applies.
-const OFFERS: [fn(&Session, &Run) -> Option<Rerun>; 1] = [on_halves];
+const OFFERS: [fn(&Session, &Run) -> Option<Rerun>; 2] = [on_halves, for_cell_content];
 
 fn on_halves(session: &Session, run: &Run) -> Option<Rerun> {
     let ranks_genes = session.catalogue.analysis(run.info.id).ok()?.ranks_genes;
@@ -26,6 +31,23 @@ fn on_halves(session: &Session, run: &Run) -> Option<Rerun> {
         label: "Rerun on halves",
         help: "Ranks random halves of the patients, to show how often each top gene recurs",
         changes: [("half-splits".into(), HALF_SPLITS.to_string())].into(),
+    })
+}
+
+fn for_cell_content(session: &Session, run: &Run) -> Option<Rerun> {
+    run.findings.design.as_ref()?;
+    let covariates = run.recipe.settings.get("covariates")?;
+    let scope = Scope { study: run.study.clone(), library: session.bundled_library(), ..Scope::default() };
+    let mut names: Vec<String> = cell_content::offers(&scope).into_iter().map(|offer| offer.value).collect();
+    if names.is_empty() || covariates.contains(cell_content::PREFIX) {
+        return None;
+    } else if !covariates.is_empty() {
+        names.insert(0, covariates.clone());
+    }
+    Some(Rerun {
+        label: "Adjust for cell content",
+        help: "Runs it again with immune and stromal content as covariates, to show what is left without them",
+        changes: [("covariates".into(), names.join(","))].into(),
     })
 }
 

@@ -63,10 +63,15 @@ impl Session {
         Rc::new(move |name| bundle.gene_names().map_or(name.into(), |names| names.resolve(name)))
     }
 
-    /// What is bundled or `at_hand`, then whatever else the user could pick.
-    fn library<'a>(&self, reading: &Reading, at_hand: impl Iterator<Item = &'a Rc<Entry>>) -> Library {
+    pub(super) fn bundled_library(&self) -> Library {
         let mut library = Library::default();
         library.add(&self.bundled, &Standing::AtHand);
+        library
+    }
+
+    /// What is bundled or `at_hand`, then whatever else the user could pick.
+    fn library<'a>(&self, reading: &Reading, at_hand: impl Iterator<Item = &'a Rc<Entry>>) -> Library {
+        let mut library = self.bundled_library();
         library.add(at_hand, &Standing::AtHand);
         library.add(&self.imported.entries, &Standing::OnRequest);
         library.add(self.added.iter().flat_map(|added| &added.entries), &Standing::OnRequest);

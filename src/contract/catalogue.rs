@@ -15,6 +15,8 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub enum Purpose {
+    /// What every study starts with: what differs, and what is active.
+    Describe,
     /// One of the published methods.
     Discover,
     /// A test of a result, or of the study's genes against outside evidence.

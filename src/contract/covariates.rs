@@ -1,7 +1,7 @@
 //! Settings that choose what to adjust for.
 
 use super::{
-    Field, Form, Offer, Values, Widget,
+    Field, Form, Offer, Values, Widget, cell_content,
     field::{self, not_offered, split_list},
 };
 use crate::{
@@ -149,6 +149,7 @@ fn can_adjust(column: &Attribute, _: &Form) -> bool {
 
 fn offers(form: &Form) -> Vec<Offer> {
     let mut offers = column_offers(form, can_adjust);
+    offers.extend(cell_content::offers(form.scope));
     for pick in form.scope.library.offered::<SampleScores>().filter(is_of_this_study) {
         let Ok(scores) = pick.load() else { continue };
         for label in scores.labels.iter().filter(|_| scores.labels.len() <= MOST_OFFERED_SCORES) {
@@ -191,6 +192,8 @@ fn find(name: &str, form: &Form) -> Result<Attribute> {
         }
         // One mistyped age must not turn every age into a category.
         return column.stray_text().map_or(Ok(column.clone()), Err);
+    } else if let Some((name, values)) = cell_content::find(name, form.scope) {
+        return Ok(as_column(name, values));
     } else if let Some(gene) = form.scope.gene(name) {
         return Ok(as_column(study.genes[gene].clone(), study.values.row(gene).to_vec()));
     }

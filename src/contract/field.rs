@@ -116,12 +116,18 @@ pub fn gene(label: &'static str) -> Field<usize> {
     Field::new(label, |_| Widget::Text, parse).default_from(|form| {
         let Scope { study, findings, analysis, .. } = form.scope;
         let is_panel = analysis.is_empty() && study.genes.len() <= LARGEST_PANEL;
-        findings.rankings.first().map(|top| &top.genes).or(is_panel.then_some(&study.genes))?.first().cloned()
+        let genes = findings.rankings.first().map(|top| &top.genes).or(is_panel.then_some(&study.genes))?;
+        genes.iter().find(|gene| study.gene(gene).is_some()).or(genes.first()).cloned()
     })
 }
 
 pub fn find_gene(name: &str, form: &Form) -> Result<usize> {
-    form.scope.gene(name).ok_or_else(|| error!("The study has no gene \"{name}\". Check its spelling."))
+    let cause = if form.scope.study.genes.is_empty() {
+        "It has no expression matrix."
+    } else {
+        "Check its spelling, and where the study is reviewed, whether it was left out for low expression."
+    };
+    form.scope.gene(name).ok_or_else(|| error!("The study has no gene \"{name}\". {cause}"))
 }
 
 /// A clinical column. The page offers those that `suits`; any other can be named on the command line.
@@ -219,7 +225,7 @@ pub fn pathway_weights() -> Field<Pick<PathwayWeights>> {
 }
 
 pub fn cell_markers() -> Field<Pick<CellMarkers>> {
-    resource("Cell markers", "mcp-counter")
+    resource("Cell markers", super::cell_content::MARKERS)
 }
 
 pub fn dependencies() -> Field<Pick<Dependencies>> {

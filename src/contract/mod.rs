@@ -5,7 +5,9 @@
 
 mod boxes;
 mod catalogue;
+pub mod cell_content;
 mod chart;
+mod comparison;
 pub mod covariates;
 pub mod endpoint;
 mod exhibit;
@@ -20,6 +22,7 @@ mod settings;
 pub use boxes::Boxes;
 pub use catalogue::{Analysis, AnalysisInfo, Catalogue, Context, Purpose, Start, View, ViewInfo};
 pub use chart::{Axis, AxisRow, Chart, Layer, Mark};
+pub use comparison::MaybeGroups;
 pub use endpoint::EndpointChoice;
 pub use exhibit::{Colour, Exhibit, Fact, Figure, Picture};
 pub use filter::Filter;

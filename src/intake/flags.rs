@@ -26,6 +26,9 @@ pub const MEASURE: Flag =
 pub const NUMERIC_IDS: Choice<bool> =
     Flag::new("numeric-ids", "Numeric gene ids", "What gene ids that are bare numbers stand for.")
         .of(&[("entrez", "Entrez ids", true), ("probes", "Probe or row numbers", false)]);
+pub const ENSEMBL_IDS: Choice<bool> =
+    Flag::new("ensembl-ids", "Ensembl ids", "Symbols match the bundled resources, but several ids can share one.")
+        .of(&[("symbols", "Turn into symbols", false), ("as-given", "Leave as they are", true)]);
 pub const MATRICES: Choice<bool> =
     Flag::new("matrices", "Several matrices", "Cohorts are prepared one by one, and named in a column \"cohort\".")
         .of(&[("join", "Parts of one cohort", true), ("cohorts", "Separate cohorts", false)]);
@@ -222,6 +225,7 @@ pub fn flags() -> Vec<Control> {
         DECIMAL.control("", None),
         text(MEASURE),
         NUMERIC_IDS.control("", None),
+        ENSEMBL_IDS.control("", None),
         MATRICES.control("", None),
         FILE_TISSUE.control("", None),
         CLS_LABELS.control("", None),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{
     Work,
-    flags::NUMERIC_IDS,
+    flags::{ENSEMBL_IDS, NUMERIC_IDS},
     layout::Layout,
     mixed::{NARROW, is_everyday_name},
     platform::{self, Platform},
@@ -13,7 +13,7 @@ use crate::{
     Result,
     formats::{
         cells::is_missing,
-        gene_names::{GeneNames, Route, everyday, genes_of_date, is_number, plain},
+        gene_names::{GeneNames, Route, everyday, genes_of_date, is_ensembl, is_number, plain},
     },
 };
 
@@ -54,6 +54,10 @@ impl Naming {
         layout: &Layout,
         work: &mut Work,
     ) -> Result<Vec<Option<String>>> {
+        let are_ensembl = 2 * ids.iter().filter(|id| is_ensembl(id)).count() > ids.len();
+        if are_ensembl && work.decisions.settle_or(&ENSEMBL_IDS, "", false)? {
+            return Ok(ids.iter().map(|id| (!is_missing(id)).then(|| plain(id).to_string())).collect());
+        }
         let names = work.names.clone();
         let on_platform = |id: &str| self.platform.get(&platform::key(id));
         let has_platform =

@@ -1,6 +1,8 @@
 //! A folder for each paper.
 
+pub mod activity;
 pub mod corex;
+pub mod differential;
 pub mod discern;
 pub mod idea;
 pub mod influence;
@@ -9,6 +11,8 @@ pub mod sparrow;
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {
+    differential::register(catalogue);
+    activity::register(catalogue);
     discern::register(catalogue);
     sparrow::register(catalogue);
     influence::register(catalogue);

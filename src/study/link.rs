@@ -48,6 +48,11 @@ impl Target {
         Self::view(Place::Study, "gene").with("gene", name)
     }
 
+    /// The page of a sample's patient. Results hold no ids, so this is for views only.
+    pub fn patient(sample: &str) -> Self {
+        Self::view(Place::Study, "patient").with("sample", sample)
+    }
+
     /// With one more setting.
     pub fn with(mut self, key: &str, value: impl ToString) -> Self {
         let (Self::View { values, .. } | Self::Analysis { values, .. }) = &mut self;

@@ -3,6 +3,7 @@
 pub mod activity;
 mod assays;
 mod clinical;
+mod contrast;
 pub mod covariates;
 mod design;
 mod findings;

@@ -4,6 +4,7 @@ pub mod consensus;
 pub mod drug;
 pub mod enrichment;
 pub mod epigenome;
+pub mod explore;
 pub mod recurrence;
 pub mod survival;
 
@@ -13,7 +14,9 @@ pub fn register(catalogue: &mut Catalogue) {
     recurrence::register(catalogue);
     consensus::register(catalogue);
     drug::register(catalogue);
+    explore::register_first(catalogue);
     survival::register(catalogue);
+    explore::register(catalogue);
     enrichment::register(catalogue);
     epigenome::register(catalogue);
 }

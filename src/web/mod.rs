@@ -3,7 +3,7 @@
 mod command;
 mod compute;
 mod engine;
-mod export;
+mod explore;
 mod files;
 mod jobs;
 mod project;

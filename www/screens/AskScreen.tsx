@@ -7,6 +7,7 @@ import { useLatest, useOfferedValues } from "../hooks";
 import type { Workspace } from "../workspace";
 
 const SECTIONS: [Purpose, string][] = [
+  ["describe", "Start here"],
   ["discover", "Find drivers"],
   ["check", "Test against evidence"],
   ["rival", "Rival methods"],

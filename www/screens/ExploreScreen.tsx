@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { Views } from "../components/Views";
+import { useEffect, useState } from "preact/hooks";
+import { useViewState, Views } from "../components/Views";
 import { engine } from "../engine/engine";
 import { save } from "../save";
 import type { Workspace } from "../workspace";
@@ -14,6 +14,11 @@ export function ExploreScreen({ workspace }: { workspace: Workspace }): JSX.Elem
       .then((bytes) => save("study.zip", bytes), workspace.report)
       .finally(() => setExporting(false));
   };
+  const { values, select } = useViewState(workspace);
+  const lacksGene = !!review?.genes && values.gene === undefined;
+  useEffect(() => {
+    if (lacksGene) void engine("suggestedGene").then((gene) => select("gene", gene ?? ""), workspace.report);
+  }, [lacksGene]);
   return (
     <div class="explore">
       <div class="explore-head">
@@ -33,7 +38,7 @@ export function ExploreScreen({ workspace }: { workspace: Workspace }): JSX.Elem
           {isExporting ? "Exporting…" : "Export for R or Python"}
         </button>
       </div>
-      <Views views={review?.views ?? []} workspace={workspace} />
+      {!lacksGene && <Views views={review?.views ?? []} workspace={workspace} />}
     </div>
   );
 }

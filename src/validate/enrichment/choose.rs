@@ -46,6 +46,16 @@ pub fn default_ranking(form: &Form, suits: fn(&Ranking) -> bool) -> Option<Strin
     Some(library.given_for(form.key()).filter(is_suitable).last().or_else(of_latest_result)?.name())
 }
 
+/// The name of the usual ranking or, if its result also has one with a direction, of that one.
+pub fn signed_ranking(form: &Form) -> Option<String> {
+    let usual = form.scope.library.find::<Ranking>(&default_ranking(form, |_| true)?)?;
+    let made_by = |pick: &Pick<Ranking>| pick.entry.maker().and_then(|maker| maker.result);
+    let is_signed = |pick: &Pick<Ranking>| pick.load().is_ok_and(|ranking| ranking.is_signed());
+    let mut of_result =
+        form.scope.library.at_hand().filter(|pick| made_by(pick).is_some() && made_by(pick) == made_by(&usual));
+    Some(of_result.find(is_signed).map_or(usual.name(), |signed| signed.name()))
+}
+
 /// A Cox screen. By default the open result's own, or else the latest that `suits` among the study's.
 pub fn screen(label: &'static str, suits: fn(&Ranking, &Form) -> bool) -> Field<Option<Pick<Ranking>>> {
     let field = field::resource::<Ranking>(label, "").and_then(|pick, _| pick.load()?.check_is_screen().map(|()| pick));

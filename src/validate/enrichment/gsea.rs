@@ -35,7 +35,7 @@ const DRAWS_PER_TASK: usize = 500;
 settings! {
     pub struct Settings {
         /// An earlier result, or a table of genes and scores.
-        ranking: Pick<Ranking> = choose::any_ranking(),
+        ranking: Pick<Ranking> = choose::any_ranking().default_from(choose::signed_ranking),
         /// A bundled collection, or your own GMT file.
         gene_sets: Pick<GeneSets> = field::resource("Gene sets", "hallmark"),
         /// Random sets that each real one is compared with. More allow smaller p-values.

@@ -3,7 +3,7 @@
 mod by_cohort;
 pub mod curves;
 mod enrichment;
-mod explorer;
+pub mod explorer;
 mod forest;
 pub mod patients;
 mod prognosis;

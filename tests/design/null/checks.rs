@@ -59,6 +59,7 @@ pub const COMMON_FLAWS: &[Flaw] = &[
 
 const ARMS: Settings = &[("group", "arm"), ("case", "A"), ("control", "B")];
 const ANOVA: Settings = &[("group", "arm"), ("scores", "anova"), ("with-survival", "false")];
+const ARM_COLUMN: Settings = &[("clinical-columns", "arm")];
 const ARM_A: Settings = &[("group", "arm"), ("case", "A"), ("random-phenotypes", "0")];
 const EGO: Settings = &[("group", "arm"), ("case", "A"), ("control", "B"), ("shuffles", "0")];
 const ARACNE: Settings = &[("base", "bundled"), ("factors", "regulators")];
@@ -73,6 +74,9 @@ pub const CHECKS: &[Check] = {
     use {Calls::*, Flaw::*, Question::*};
     &[
         check(&[("rivals", ANOVA)], Levels(0.7), &[("ANOVA", Below("genes", "anova_q"))], &[UnequalArms]),
+        check(&[("differential", ARMS)], Levels(0.7), &[("Differential", GENE_Q)], &[UnequalArms]),
+        check(&[("activity", ARMS)], Levels(0.7), &[("Activity", Below("scores", "q"))], &[UnequalArms, WholeGenome]),
+        check(&[("association", ARM_COLUMN)], Levels(0.7), &[("Association", Below("associations", "q"))], &[UnequalArms]),
         check(&[("discern", ARMS)], Wiring, &[("DISCERN", GENE_Q), ("DISCERN-network", Rewired)], &[UnequalArms]),
         check(&[("idea", ARM_A)], Wiring, &[("IDEA", Marked("genes", "score"))], &[UnequalArms]),
         check(&[("influence", EGO)], Levels(5.0), &[("EGO", Marked("genes", "consistent"))], &[FewControls]),

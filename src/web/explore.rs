@@ -1,0 +1,32 @@
+//! The study as a whole: its search box, and its export for other programs.
+
+use wasm_bindgen::prelude::*;
+
+use super::{engine::session, to_js};
+use crate::{
+    analysis::{archive, contents},
+    validate::explore,
+};
+
+/// The matrix and the clinical table as one zip.
+#[wasm_bindgen(js_name = exportStudy)]
+pub fn export_study() -> Result<Vec<u8>, JsError> {
+    let session = session();
+    let mut files = session.export()?;
+    files.push(contents(&files, session.hides_ids));
+    Ok(archive(&files))
+}
+
+/// The genes and samples that the text may mean.
+#[wasm_bindgen(unchecked_return_type = "Found[]")]
+pub fn search(text: &str) -> Result<JsValue, JsError> {
+    let session = session();
+    let mut scope = session.scope(None);
+    scope.study = session.presented(&scope.study);
+    to_js(&explore::search(&scope, text))
+}
+
+#[wasm_bindgen(js_name = suggestedGene)]
+pub fn suggested_gene() -> Option<String> {
+    explore::suggested_gene(&session().scope(None))
+}
