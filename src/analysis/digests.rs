@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::neutral::is_identifier;
 use crate::{
     job::wire,
-    study::{AssayKind, Attribute, Study, fold},
+    study::{Assays, Attribute, Study, fold},
 };
 
 /// With more columns than this, an unnamed set of them is not searched for.
@@ -14,10 +14,9 @@ const MOST_SEARCHED: usize = 500;
 /// SHA-256 of the expression data, the clinical data and each other assay.
 pub fn study_digests(study: &Study) -> BTreeMap<String, String> {
     let clinical = clinical_digest(&column_digests(study).into_iter().collect(), study);
-    let assays = study.assays.iter().map(|(kind, assay)| (kind.name().into(), wire::digest(assay)));
     [("expression".into(), study.expression_digest()), ("clinical".into(), clinical)]
         .into_iter()
-        .chain(assays)
+        .chain(study.assays.digests())
         .collect()
 }
 
@@ -34,7 +33,7 @@ pub fn with_only(study: &Study, columns: Option<&[String]>, inputs: &BTreeMap<St
         None => search_columns(study, inputs.get("clinical")),
     };
     let mut earlier = study.clone();
-    earlier.assays.retain(|kind, _| inputs.contains_key(kind.name()));
+    earlier.assays.retain(|name| inputs.contains_key(name));
     earlier.clinical.attributes.retain(|column| columns.contains(&fold(&column.name)) || is_identifier(column, study));
     earlier
         .endpoints
@@ -44,7 +43,7 @@ pub fn with_only(study: &Study, columns: Option<&[String]>, inputs: &BTreeMap<St
 
 /// Whether a recipe's input is an assay that the study lacks.
 pub fn is_absent_assay(study: &Study, input: &str) -> bool {
-    AssayKind::ALL.iter().any(|kind| kind.name() == input && !study.assays.contains_key(kind))
+    Assays::NAMES.contains(&input) && !study.assays.sizes().contains_key(input)
 }
 
 /// The columns behind a digest of version 0.1.0: all, all but some at the end, or all but one.

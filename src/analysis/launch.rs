@@ -44,6 +44,14 @@ impl Common {
     }
 }
 
+/// A lesion that a setting names, such as `KEAP1_mutation`, is a column like any other.
+pub(super) fn with_lesions_named(mut scope: Scope, values: &Values) -> Scope {
+    if let Some(extended) = scope.study.with_lesions_named(values.values()) {
+        scope.study = Rc::new(extended);
+    }
+    scope
+}
+
 /// The number of splits into halves.
 fn read_halving(analysis: &Analysis, common: &mut Form) -> Result<usize> {
     Ok(if analysis.ranks_genes { common.check::<Halving>()?.half_splits } else { 0 })
@@ -94,6 +102,7 @@ pub(super) struct Prepared {
 }
 
 pub(super) fn prepare(analysis: &Analysis, bench: &Bench, scope: &Scope, values: &Values) -> Prepared {
+    let scope = &with_lesions_named(scope.clone(), values);
     let mut common = Form::new(scope, values);
     let checked = common.check::<Common>();
     let narrowed = checked.as_ref().map_or_else(|_| scope.clone(), |common| common.narrow(scope));
@@ -142,7 +151,7 @@ fn typed_settings(form: &Form) -> Values {
 impl Session {
     /// An analysis's settings with these values. The controls carry any problems.
     pub fn form(&self, analysis: &str, values: &Values) -> Result<Vec<Control>> {
-        let (analysis, scope) = (self.catalogue.analysis(analysis)?, self.scope(None));
+        let (analysis, scope) = (self.catalogue.analysis(analysis)?, with_lesions_named(self.scope(None), values));
         let mut common = Form::new(&scope, values);
         let narrowed = common.check::<Common>().map_or_else(|_| scope.clone(), |common| common.narrow(&scope));
         drop(read_halving(analysis, &mut common));

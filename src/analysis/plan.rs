@@ -30,6 +30,10 @@ const SHARED_KEYS: [&str; 13] = [
     "seed",
 ];
 
+/// What is asked of a whole cohort. The quick analyses come first, so that there is soon something to read, and so that
+/// every method's result has the Cox screen at hand.
+const ALL: [&str; 8] = ["drivers", "differential", "survival", "discern", "sparrow", "influence", "idea", "corex"];
+
 /// An analysis to run. It holds its study and files, so it means the same whatever is opened meanwhile.
 #[derive(Clone)]
 pub struct Order {
@@ -113,15 +117,12 @@ impl Session {
         })
     }
 
-    /// The Cox screen and the published methods, as far as the open study allows them, and then their consensus.
+    /// Every analysis of [`ALL`] that the open study allows, then those that build on them, and last the findings.
     /// Each takes those of its `values` that it has a use for. One that is wrong fails the whole plan.
     pub fn plan_all(&self, values: impl Fn(&str) -> Values) -> Result<(Plan, Vec<LeftOut>)> {
         let (mut plan, mut left_out) = (Plan::new(), Vec::new());
-        let mut analyses: Vec<_> = self.catalogue.analyses.iter().map(|analysis| analysis.info).collect();
-        analyses.retain(|info| info.purpose == Purpose::Discover || info.id == "survival");
-        // The screen comes first, so that every method's result has it at hand.
-        analyses.sort_by_key(|info| info.purpose == Purpose::Discover);
-        for info in analyses {
+        for analysis in ALL {
+            let info = self.catalogue.analysis(analysis)?.info;
             let order = self.order(info.id, &self.shown_values(info.id, &values(info.id))?)?;
             let controls = self.form(info.id, &order.values)?;
             let problems: Vec<Error> = controls.iter().filter_map(|control| control.error()).collect();
@@ -133,11 +134,16 @@ impl Session {
                 Some(reason) => left_out.push(LeftOut { analysis: info.id, reason }),
             }
         }
-        if self.study().genes.is_empty() || plan.len() < 2 {
-            let reason = left_out.first().map(|left_out| left_out.reason.message.as_str());
-            fail!("The study allows fewer than two methods. {}", reason.unwrap_or_default());
+        if self.study().genes.is_empty() || plan.is_empty() {
+            let reason = left_out.last().map(|left_out| left_out.reason.message.as_str());
+            fail!("The study allows none of the analyses. {}", reason.unwrap_or_default());
         }
-        plan.push_back(self.order("consensus", &Values::new())?);
+        if plan.iter().any(|order| order.analysis == "corex") {
+            let order = self.order("programmes", &self.shown_values("programmes", &values("programmes"))?)?;
+            plan.push_back(Order { may_fail: true, ..order });
+        }
+        plan.push_back(Order { may_fail: true, ..self.order("consensus", &Values::new())? });
+        plan.push_back(self.order("findings", &Values::new())?);
         Ok((plan, left_out))
     }
 

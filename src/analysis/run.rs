@@ -8,6 +8,7 @@ use crate::{
     contract::{AnalysisInfo, Input},
     formats::{gene_names::GeneNames, source::Source},
     intake::readers,
+    methods::findings::Account,
     study::{Endpoint, Entry, Findings, LeftOut, Maker, Origin, Resource, SampleScores, Study},
 };
 
@@ -60,7 +61,7 @@ impl Run {
         of_study.chain(foreign).chain(self.findings.cautions.iter().cloned()).collect()
     }
 
-    /// Its rankings, scores, modules and products, as entries of the library.
+    /// Its rankings, scores, modules, account and products, as entries of the library.
     pub(super) fn outputs(&self, index: usize) -> Result<Vec<Rc<Entry>>> {
         let mut entries = Vec::new();
         for (at, ranking) in self.findings.rankings.iter().enumerate() {
@@ -74,6 +75,11 @@ impl Run {
         for (at, modules) in self.findings.modules.iter().enumerate() {
             entries.push(self.output(index, &modules.name, move |findings, _| findings.modules[at].clone()));
         }
+        let (info, findings, study) = (self.info, self.findings.clone(), self.study.clone());
+        let name = format!("{} (result {})", info.name, index + 1);
+        entries.push(Entry::new(&name, &name, self.origin(index, info.name), move || {
+            Account::new(info, &findings, &study)
+        }));
         for product in &self.findings.products {
             let source =
                 Source::from_bytes(format!("result-{}-{}", index + 1, product.file_name), product.text.as_str());

@@ -2,7 +2,7 @@
 
 use std::{any::Any, rc::Rc};
 
-use super::{Panel, Session, Shown};
+use super::{Panel, Session, Shown, launch::with_lesions_named};
 use crate::{
     Result,
     contract::{Control, Exhibit, Form, Input, Scope, Values, View, ViewInfo},
@@ -34,8 +34,9 @@ impl Session {
     /// shown with them only if a value asks for one.
     pub fn show(&self, result: Option<usize>, id: &str, values: &Values) -> Result<Shown> {
         let scope = self.scope(result);
-        let extended = self.with_additions(&scope).map(|scope| self.presented_scope(scope));
-        let scope = self.presented_scope(scope);
+        let present = |scope: Scope| self.presented_scope(with_lesions_named(scope, values));
+        let extended = self.with_additions(&scope).map(present);
+        let scope = present(scope);
         let later = extended.as_ref().and_then(|scope| Some((self.catalogue.view(id, scope)?, scope)));
         match (self.catalogue.view(id, &scope), later) {
             (None, None) => fail!("There is no view called \"{id}\" of this study or result."),

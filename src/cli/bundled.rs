@@ -7,10 +7,6 @@ macro_rules! embed {
 }
 
 static FILES: &[(&str, &[u8])] = embed![
-    "examples/all-chiaretti/clinical.tsv",
-    "examples/all-chiaretti/expression.tsv.gz",
-    "examples/bladder-gse3167/clinical.tsv",
-    "examples/bladder-gse3167/expression.tsv.gz",
     "resources/cell_markers_mcp.tsv",
     "resources/dependencies_depmap.tsv.gz",
     "resources/drivers_bailey2018.tsv",
@@ -30,5 +26,9 @@ static FILES: &[(&str, &[u8])] = embed![
 
 /// The bundled examples and gene resources.
 pub fn bundle() -> Bundle {
-    Bundle::new(|path| FILES.iter().find(|file| file.0 == path).expect("only bundled files are asked for").1.to_vec())
+    Bundle::new(|path| {
+        let mut files = FILES.iter().chain(oncowire_examples::FILES);
+        let (_, bytes) = files.find(|(name, _)| *name == path).expect("only bundled files are asked for");
+        bytes.to_vec()
+    })
 }

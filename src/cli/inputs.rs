@@ -15,14 +15,17 @@ use crate::{
     job::wire,
 };
 
-const FILE_FLAGS: [(&str, &str); 3] = [
-    ("expression", "Expression matrices, or files of one sample each"),
-    ("clinical", "Clinical tables, a CLS file or a sample sheet"),
-    ("file", "Any other input, or a folder; its content says what it is"),
+/// Each flag, the kind of file that it takes, and its help.
+const FILE_FLAGS: [(&str, Option<&str>, &str); 5] = [
+    ("expression", Some(intake::EXPRESSION), "Expression matrices, or files of one sample each"),
+    ("clinical", Some(intake::CLINICAL), "Clinical tables, a CLS file or a sample sheet"),
+    ("mutations", Some(intake::MUTATIONS), "MAF files, or a table of genes by samples with 1 for mutated"),
+    ("copy-number", Some(intake::COPY_NUMBER), "Copy number, as a table of genes by samples or as segments"),
+    ("file", None, "Any other input, or a folder; its content says what it is"),
 ];
 
 pub fn flags() -> Vec<Arg> {
-    let files = FILE_FLAGS.map(|(name, help)| {
+    let files = FILE_FLAGS.map(|(name, _, help)| {
         Arg::new(name).long(name).value_name("FILE").num_args(1..).action(ArgAction::Append).help(help)
     });
     let example = Arg::new("example").long("example").value_name("NAME").help("A bundled study in place of files");
@@ -46,12 +49,12 @@ pub fn sources(session: &Session, matches: &ArgMatches) -> Result<Vec<Source>> {
         Some(id) => example(id)?.files(&session.bundle),
         None => Vec::new(),
     };
-    for (flag, _) in FILE_FLAGS {
+    for (flag, kind, _) in FILE_FLAGS {
         for path in matches.get_many::<String>(flag).into_iter().flatten() {
             if Path::new(path).is_dir() {
                 sources.extend(files_in(path.trim_end_matches('/'))?);
             } else {
-                sources.push(if flag == "file" { source(path) } else { source(path).with_kind(flag) });
+                sources.push(kind.map_or_else(|| source(path), |kind| source(path).with_kind(kind)));
             }
         }
     }

@@ -23,6 +23,8 @@ pub enum Purpose {
     Check,
     /// Other ways to answer a method's question.
     Rival,
+    /// Puts other results together.
+    Summarise,
     /// A paper's simulation. It needs no study.
     Simulate,
 }

@@ -112,3 +112,13 @@ impl Graph {
         }
     }
 }
+
+impl Graph {
+    /// The place of the node that has this one's id. It is added if there is none.
+    pub fn place_of(&mut self, node: Node) -> usize {
+        self.nodes.iter().position(|other| other.id == node.id).unwrap_or_else(|| {
+            self.nodes.push(node);
+            self.nodes.len() - 1
+        })
+    }
+}

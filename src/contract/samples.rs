@@ -204,6 +204,10 @@ fn default_level(form: &Form, normal: bool, other_key: &str) -> Option<String> {
     let taken = fold(form.given(other_key).unwrap_or(form.value(other_key)));
     let mut levels = column.levels();
     levels.retain(|(level, _)| fold(level) != taken);
+    // A column's reference level, such as wild type, is its control.
+    if let Some(reference) = study.clinical.reference(column) {
+        levels.sort_by_key(|(level, _)| (*level == reference) != normal);
+    }
     let fitting = levels.iter().find(|(level, _)| is_normal(study, column, level) == normal);
     fitting.or(levels.first()).map(|(level, _)| level.to_string())
 }

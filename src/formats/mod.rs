@@ -16,6 +16,7 @@ pub mod ranking;
 pub mod rcc;
 pub mod reader;
 pub mod rows;
+pub mod segments;
 pub mod signature;
 pub mod source;
 mod workbook;

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
-    ops::{ControlFlow, Range},
+    ops::ControlFlow,
 };
 
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
         source::Source,
     },
     study::{
-        GeneList,
+        Effect, GeneList, Mutation,
         ids::{loose, patient_of},
     },
 };
@@ -23,7 +23,14 @@ pub const DEFAULT_PATIENTS: usize = 3;
 /// The classes that leave the protein as it is, in the words of the MAF format and of the Sequence Ontology.
 const SILENT: &str = "silent intron 3_utr 5_utr 3_flank 5_flank igr rna lincrna splice_region synonymous \
     synonymous_snv synonymous_variant intron_variant 3_prime_utr_variant 5_prime_utr_variant upstream_gene_variant \
+    stop_retained_variant start_retained_variant splice_polypyrimidine_tract_variant \
     downstream_gene_variant intergenic_variant splice_region_variant non_coding_transcript_exon_variant";
+/// What a class of each effect has in its name, in either vocabulary. The first that fits counts.
+const EFFECT_WORDS: [(Effect, &str); 3] = [
+    (Effect::InFrame, "in_frame inframe nonframeshift"),
+    (Effect::Truncating, "nonsense frame_shift frameshift splic stop start_lost start_site startloss truncat"),
+    (Effect::Missense, "missense nonsynonymous non_synonymous"),
+];
 /// How cBioPortal lists the sequenced samples: above the header, or in `cases_sequenced.txt`.
 const SEQUENCED: [&str; 2] = ["#sequenced_samples:", "case_list_ids:"];
 
@@ -67,11 +74,12 @@ impl Names {
 }
 
 /// One row. Its sample, gene and class are places among those of its table.
-pub struct Mutation {
+pub struct Call {
     pub sample: u32,
     pub gene: u32,
     pub class: u32,
-    protein_change: Range<u32>,
+    pub codon: Option<u32>,
+    base: Option<u32>,
 }
 
 /// Every mutation that was not withdrawn, silent ones too.
@@ -82,11 +90,30 @@ pub struct Mutations {
     /// Today's symbols.
     pub genes: Names,
     pub classes: Names,
-    pub mutations: Vec<Mutation>,
+    pub mutations: Vec<Call>,
     /// The rows that the table itself marks as no mutation, or as not confirmed.
     pub withdrawn: usize,
-    /// All protein changes, one after another.
-    protein_changes: String,
+    /// Whether it gives a status for each gene and sample, and so lists every gene that was tested.
+    pub is_by_gene: bool,
+    /// The places of the gene and the sample where such a table has no value.
+    pub untested: BTreeSet<(u32, u32)>,
+}
+
+/// The first number in a protein change, such as `p.R175H` or `TP53:NM_000546:exon5:c.G524A:p.R175H`.
+fn codon_of(change: &str) -> Option<u32> {
+    let change = change.split_once("p.").map_or(change, |(_, protein)| protein);
+    let number = change.split(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty());
+    number.filter(|_| !change.contains("c."))?.parse().ok()
+}
+
+/// Nothing for a class that leaves the protein as it is.
+fn effect_of(class: &str) -> Option<Effect> {
+    let class = slug(class);
+    if SILENT.split_whitespace().any(|silent| silent == class) {
+        return None;
+    }
+    let found = EFFECT_WORDS.iter().find(|(_, words)| words.split(' ').any(|word| class.contains(word)));
+    Some(found.map_or(Effect::Other, |(effect, _)| *effect))
 }
 
 struct Columns {
@@ -95,6 +122,7 @@ struct Columns {
     entrez: Option<usize>,
     class: Option<usize>,
     protein_change: Option<usize>,
+    start: Option<usize>,
     status: Option<usize>,
     validation: Option<usize>,
 }
@@ -110,6 +138,7 @@ impl Columns {
             protein_change: ["hgvsp_short", "protein_change", "amino_acid_change", "aachange", "hgvsp"]
                 .into_iter()
                 .find_map(column),
+            start: column("start_position"),
             status: column("mutation_status"),
             validation: column("validation_status"),
         })
@@ -167,31 +196,37 @@ impl Mutations {
                 };
                 genes.insert(pair.clone(), table.genes.place(&gene));
             }
-            let start = table.protein_changes.len() as u32;
-            table.protein_changes += Some(cell(columns.protein_change)).filter(|cell| !is_missing(cell)).unwrap_or("");
-            let (class, protein_change) =
-                (table.classes.place(cell(columns.class)), start..table.protein_changes.len() as u32);
-            table.mutations.push(Mutation { sample, gene: genes[&pair], class, protein_change });
+            let class = table.classes.place(cell(columns.class));
+            let (codon, base) = (codon_of(cell(columns.protein_change)), cell(columns.start).parse().ok());
+            table.mutations.push(Call { sample, gene: genes[&pair], class, codon, base });
             Ok(ControlFlow::Continue(()))
         })?;
         if table.samples.names.is_empty() {
             fail!("{} lists no mutations. Give the columns Hugo_Symbol and Tumor_Sample_Barcode.", source.name);
         }
         table.mutations.shrink_to_fit();
-        table.protein_changes.shrink_to_fit();
         Ok(table)
     }
 
-    /// Such as `p.R175H`; empty if the table does not say.
-    pub fn protein_change(&self, mutation: &Mutation) -> &str {
-        &self.protein_changes[mutation.protein_change.start as usize..mutation.protein_change.end as usize]
+    /// Adds one cell of a table by gene.
+    pub fn add_status(&mut self, sample: &str, gene: &str, is_mutated: Option<bool>) {
+        let (sample, gene) = (self.samples.place(sample), self.genes.place(gene));
+        self.is_by_gene = true;
+        match is_mutated {
+            Some(true) => {
+                self.mutations.push(Call { sample, gene, class: self.classes.place(""), codon: None, base: None })
+            }
+            Some(false) => {}
+            None => _ = self.untested.insert((gene, sample)),
+        }
     }
 
-    /// The mutations that change a protein.
-    pub fn coding(&self) -> impl Iterator<Item = &Mutation> {
-        let is_silent = |class: &String| SILENT.split_whitespace().any(|silent| silent == slug(class));
-        let are_silent: Vec<bool> = self.classes.names.iter().map(is_silent).collect();
-        self.mutations.iter().filter(move |mutation| !are_silent[mutation.class as usize])
+    /// The mutations that change a protein, with this table's places for their genes and samples.
+    pub fn coding(&self) -> impl Iterator<Item = Mutation> {
+        let effects: Vec<Option<Effect>> = self.classes.names.iter().map(|class| effect_of(class)).collect();
+        self.mutations.iter().filter_map(move |&Call { sample, gene, class, codon, base }| {
+            Some(Mutation { gene, sample, effect: effects[class as usize]?, codon, base })
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{
     Bundle, Work,
     cohorts::Cohort,
+    copy_number,
     editing::{self, levels},
     flags::LEVELS,
     grid::GridRole,
@@ -73,7 +74,8 @@ pub fn assemble(
 
     let calls = mutations::read(parts, &samples, &aliases, &bundle.memo, work)?;
     let mutated = mutations::add(&calls, &mut study, &samples, work)?;
-    editing::add_columns(&mut study, &calls, work)?;
+    copy_number::add(&mut study, parts, &samples, &aliases, bundle, work)?;
+    editing::add_columns(&mut study, work)?;
     levels::rename(&mut study.clinical.attributes[given_columns..], work)?;
     work.decisions.refuse_unused(LEVELS, &work.decisions.texts(LEVELS)?, "COLUMN:VALUE like")?;
     whole.attributes = std::mem::take(&mut study.clinical.attributes);

@@ -2,6 +2,7 @@
 
 use super::{
     codes::Meaning,
+    copy_number::{Build, CopyScale},
     decisions::{Choice, Flag, select},
     grid::GridRole,
     kinds, preparation, roles,
@@ -104,6 +105,19 @@ pub const MUTATION_GENES: Flag = Flag::new(
     "Mutation status of",
     "Genes whose status becomes a clinical column. By default the five most often mutated.",
 );
+pub const COPY_NUMBER_SCALE: Choice<CopyScale> =
+    Flag::new("copy-number-scale", "Copy number is", "What the values of copy number stand for.").of(&[
+        ("log2-ratio", "Log2 ratios", CopyScale::Log2Ratio),
+        ("calls", "GISTIC's calls, from -2 to 2", CopyScale::Calls),
+        ("copies", "Numbers of copies", CopyScale::Copies),
+    ]);
+pub const GENOME_BUILD: Choice<Build> =
+    Flag::new("genome-build", "Genome build", "The build that segments of copy number are on.").of(&[
+        ("GRCh38", "GRCh38 (hg38)", Build::Grch38),
+        ("GRCh37", "GRCh37 (hg19)", Build::Grch37),
+        ("hg38", "", Build::Grch38),
+        ("hg19", "", Build::Grch37),
+    ]);
 pub const KIND: Flag =
     Flag::new("kind", "Read as", "What a file or a sheet is. As a flag: FILE=KIND, separated by commas.");
 pub const ROLE: Flag = Flag::new(
@@ -237,5 +251,6 @@ pub fn flags() -> Vec<Control> {
     controls.extend([DATE_ORDER.control("", None), EVENT_CODES.control("", None), TIME_UNIT.control("", None)]);
     controls.extend(preparation::flags::all());
     controls.extend([MUTATED_IN, MUTATION_GENES].map(text));
+    controls.extend([COPY_NUMBER_SCALE.control("", None), GENOME_BUILD.control("", None)]);
     controls
 }

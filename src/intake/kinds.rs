@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use super::{
     Work, cls,
     columns::{Column, GENE_SHARE, filled},
+    copy_number::looks_like_copy_number,
     decisions::select,
     flags::KIND,
     grid::GridRole,
     layout::{has_only_measures, is_count_file},
     memo::Memo,
     mixed::{self, NARROW},
+    mutations::looks_like_mutations,
     naming::share_of_genes,
     parts::Part,
     peek::{Peek, is_clinical_name, is_corner},
@@ -25,6 +27,7 @@ use crate::{
         mutations::{is_fusion_table, is_maf},
         priors::gene_pair,
         rcc,
+        segments::is_segments,
         source::{Source, Visibility},
     },
     study::{GeneList, Network, Ranking, Resource, ids::Index},
@@ -34,13 +37,18 @@ pub const EXPRESSION: &str = "expression";
 pub const CLINICAL: &str = "clinical";
 pub const PLATFORM: &str = "platform table";
 pub const MUTATIONS: &str = "mutation table";
+pub const COPY_NUMBER: &str = "copy number";
 pub const UNUSED: &str = "not used";
 /// With more files than this, the review lists no more than a line for each kind of matrix.
 pub const FEW_FILES: usize = 12;
 
 /// Every kind that a file can be read as.
 pub fn all() -> Vec<&'static str> {
-    [EXPRESSION, CLINICAL, PLATFORM, MUTATIONS].into_iter().chain(readers::kinds()).chain([UNUSED]).collect()
+    [EXPRESSION, CLINICAL, PLATFORM, MUTATIONS, COPY_NUMBER]
+        .into_iter()
+        .chain(readers::kinds())
+        .chain([UNUSED])
+        .collect()
 }
 
 /// What a part seems to be.
@@ -140,7 +148,7 @@ fn refuse_faults(parts: &[Part], sources: &[Source], work: &mut Work) -> Result<
 }
 
 fn guess_alone(part: &mut Part, memo: &Memo, work: &Work) -> Result<Guess> {
-    let is_table = [EXPRESSION, CLINICAL, PLATFORM].contains(&part.kind.as_str());
+    let is_table = [EXPRESSION, CLINICAL, PLATFORM, COPY_NUMBER].contains(&part.kind.as_str());
     if part.is_stated && (part.source.example.is_some() || part.kind == UNUSED) && !is_table {
         return Ok(Guess::unused(""));
     }
@@ -150,6 +158,7 @@ fn guess_alone(part: &mut Part, memo: &Memo, work: &Work) -> Result<Guess> {
         Ok(match readers::recognise(source, &head) {
             _ if is_fusion_table(&head) => Some(Guess::unused("It lists fusions, and is no table of mutations.")),
             _ if is_maf(&head) => Some(Guess::evident(MUTATIONS)),
+            _ if is_segments(&head) => Some(Guess::evident(COPY_NUMBER)),
             kind => kind.map(Guess::evident),
         })
     })?;
@@ -185,7 +194,7 @@ fn guess_alone(part: &mut Part, memo: &Memo, work: &Work) -> Result<Guess> {
     let is_paperwork = ["readme", "license", "manifest", "meta_", "cases_", "annotations_txt"];
     Ok(match () {
         _ if source.sheet == Some(Visibility::Hidden) => Guess::unused("Its workbook hides it."),
-        _ if name.starts_with("data_") && has_word(&["_sv", "timeline", "gene_panel", "_seg", "resource"]) => {
+        _ if name.starts_with("data_") && has_word(&["_sv", "timeline", "gene_panel", "resource"]) => {
             Guess::unused("It is one of cBioPortal's tables that hold neither expression nor clinical data.")
         }
         _ if !guess.is_evident && ["_md", "_html", "_rst", "_log"].iter().any(|ending| name.ends_with(ending)) => {
@@ -310,30 +319,7 @@ fn weigh_together(parts: &[Part], guesses: &mut [Guess], names: &GeneNames) -> R
     let of_kind = |guesses: &[Guess], test: &dyn Fn(&Part, &Guess) -> bool| -> Vec<&Part> {
         parts.iter().filter(|part| test(part, &guesses[part.index])).collect()
     };
-    // Copy number and methylation come in the layout of expression, so only a name tells them apart.
-    let is_other_assay = |part: &Part| {
-        let name = format!("_{}_", slug(part.source.file_name()));
-        let words = [
-            "_cna_",
-            "_log2cna_",
-            "_cnv_",
-            "copy_number",
-            "copynumber",
-            "gistic",
-            "methylation",
-            "_rppa_",
-            "data_protein",
-        ];
-        words.iter().any(|word| name.contains(word))
-    };
-    let is_of_patients = |part: &Part| {
-        !part.peek.columns.has_gene_rows && !part.peek.headings().iter().any(|name| slug(name).starts_with("chr"))
-    };
-    if !of_kind(guesses, &|part, guess| kind_of(part, guess) == EXPRESSION && !is_other_assay(part)).is_empty() {
-        for part in parts.iter().filter(|part| is_other_assay(part) && !is_of_patients(part)) {
-            guesses[part.index] = Guess::unused("Its name says that it holds another assay than expression.");
-        }
-    }
+    find_other_assays(parts, guesses)?;
 
     let matrices = of_kind(guesses, &|part, guess| is_matrix(part, guess) && part.peek.columns.has_gene_rows);
     let sides: Vec<Sides> = matrices.iter().take(200).map(|part| Sides::of(&part.peek)).collect();
@@ -381,6 +367,48 @@ fn weigh_together(parts: &[Part], guesses: &mut [Guess], names: &GeneNames) -> R
         } else if guess.kind == EXPRESSION && has_matrix && !is_listed(&side) && !shares_ids() && !is_entrez() {
             *guess = Guess::unused("It names no genes, and none of the other files' samples.");
         }
+    }
+    Ok(())
+}
+
+/// Other assays come in the layout of expression. They are told by their values or their names, and only beside it.
+fn find_other_assays(parts: &[Part], guesses: &mut [Guess]) -> Result<()> {
+    let other_assay = |part: &Part, guess: &Guess| -> Option<Guess> {
+        let name = format!("_{}_", slug(part.source.file_name()));
+        let has_word = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        let peek = &part.peek;
+        let has_loci = peek.columns.has_gene_rows || peek.headings().iter().any(|name| slug(name).starts_with("chr"));
+        let is_matrix = guess.kind == EXPRESSION && peek.columns.has_gene_rows && peek.header.extent > 3;
+        let is_named_copy_number = has_word(&["_cna_", "_log2cna_", "_cnv_", "copy_number", "copynumber", "gistic"]);
+        if part.is_stated || [COPY_NUMBER, MUTATIONS].contains(&guess.kind) {
+            None
+        } else if is_matrix && (is_named_copy_number || looks_like_copy_number(peek)) {
+            Some(Guess::evident(COPY_NUMBER))
+        } else if is_matrix && looks_like_mutations(peek) {
+            Some(Guess::evident(MUTATIONS))
+        } else if has_loci && (is_named_copy_number || has_word(&["methylation", "_rppa_", "data_protein"])) {
+            Some(Guess::unused("Its name says that it holds another assay than expression."))
+        } else {
+            None
+        }
+    };
+    let others: Vec<Option<Guess>> = parts.iter().map(|part| other_assay(part, &guesses[part.index])).collect();
+    if parts.iter().any(|part| kind_of(part, &guesses[part.index]) == EXPRESSION && others[part.index].is_none()) {
+        for (guess, other) in guesses.iter_mut().zip(others) {
+            *guess = other.unwrap_or(guess.clone());
+        }
+    }
+
+    let (mut segments, mut has_table_by_gene) = (Vec::new(), false);
+    for part in parts.iter().filter(|part| kind_of(part, &guesses[part.index]) == COPY_NUMBER) {
+        if is_segments(&part.source.head()?) {
+            segments.push(part.index);
+        } else {
+            has_table_by_gene = true;
+        }
+    }
+    for index in segments.into_iter().filter(|_| has_table_by_gene) {
+        guesses[index] = Guess::unused("It holds segments, and another file has copy number by gene.");
     }
     Ok(())
 }

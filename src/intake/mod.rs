@@ -6,10 +6,12 @@
 
 mod assembly;
 mod bundle;
+mod by_gene;
 mod cls;
 mod codes;
 mod cohorts;
 mod columns;
+mod copy_number;
 mod dates;
 mod decisions;
 mod editing;
@@ -56,6 +58,7 @@ pub use self::{
     editing::{ColumnEditor, ColumnKind},
     flags::{flags, is_about_a_file, is_decision, separator},
     grid::{FileView, GridRole},
+    kinds::{CLINICAL, COPY_NUMBER, EXPRESSION, MUTATIONS},
 };
 use self::{
     cohorts::Cohort,
@@ -63,7 +66,7 @@ use self::{
     editing::{ColumnControls, levels::Renamed},
     flags::{COLUMNS, RANK_BY},
     form::Decimals,
-    kinds::{EXPRESSION, PLATFORM},
+    kinds::PLATFORM,
     memo::Memo,
     naming::Naming,
     orientation::Oriented,

@@ -1,14 +1,20 @@
 //! Mutation tables, joined to the study's samples.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    rc::Rc,
+    sync::Arc,
+};
 
 use super::{
     Work,
+    by_gene::{GeneTable, first_values, match_samples, report_coverage},
     flags::{MUTATED_IN, MUTATION_GENES},
     kinds::MUTATIONS,
     link::Alias,
     memo::Memo,
     parts::Part,
+    peek::Peek,
     review::counted,
     roles,
     samples::Sample,
@@ -16,54 +22,33 @@ use super::{
 use crate::{
     Result,
     contract::Widget,
-    formats::mutations::{DEFAULT_PATIENTS, Mutations, Recurrence, patient_key},
-    study::{
-        Attribute, Entry, Origin, Study,
-        ids::{Index, loose, patient_of, starts},
-    },
+    error,
+    formats::mutations::{DEFAULT_PATIENTS, Mutations, Recurrence, is_maf, patient_key},
+    study::{Effect, Entry, Lesion, LesionKind, Mutation, MutationAssay, Origin, Study, ids::loose},
 };
 
-pub const MUTATED: &str = "mutated";
-
-/// One table, and which of its samples each of the study's is. A normal sample is none of them.
+/// One table, and which of its samples each of the study's is.
 pub struct Calls {
-    pub table: Rc<Mutations>,
-    pub sequenced: Vec<Vec<usize>>,
+    table: Rc<Mutations>,
+    sequenced: Vec<Vec<usize>>,
 }
 
-impl Calls {
-    /// A sample has its own mutations, or its patient's if the table names only the patient. It never has those of the
-    /// patient's other tumours.
-    fn new<'a>(table: Rc<Mutations>, samples: &'a [Sample], aliases: &'a [Alias]) -> Self {
-        let index = Index::new(table.samples.names.iter());
-        let find = |ids: &dyn Fn(usize) -> Vec<&'a str>| -> Vec<Vec<usize>> {
-            let rows = |at: usize| ids(at).into_iter().map(|id| index.rows(id)).find(|rows| !rows.is_empty());
-            (0..samples.len())
-                .map(|at| rows(at).filter(|_| !samples[at].is_normal).unwrap_or_default().to_vec())
-                .collect()
-        };
-        let is_plain = |at: usize| patient_of(&samples[at].key).is_none();
-        let mut sequenced = find(&|at| {
-            if is_plain(at) { vec![&samples[at].key, &samples[at].patient] } else { vec![&samples[at].key] }
-        });
-        let count = |sequenced: &Vec<Vec<usize>>| sequenced.iter().filter(|rows| !rows.is_empty()).count();
-        if count(&sequenced) == 0 {
-            let by_alias = aliases
-                .iter()
-                .map(|alias| find(&|at| Vec::from_iter(alias.ids[at].as_deref().filter(|_| is_plain(at)))));
-            let by_start = find(&|at| starts(&samples[at].key).filter(|_| is_plain(at)).collect());
-            let is_convincing =
-                |found: &Vec<Vec<usize>>| 2 * count(found) >= samples.len().min(table.samples.names.len());
-            sequenced = by_alias.chain([by_start]).filter(is_convincing).max_by_key(count).unwrap_or(sequenced);
-        }
-        Self { table, sequenced }
-    }
+/// Whether a table's first rows hold only 0 and 1.
+pub fn looks_like_mutations(peek: &Peek) -> bool {
+    let values = first_values(peek).concat();
+    values.contains(&1.0) && values.iter().all(|value| [0.0, 1.0].contains(value))
 }
 
 pub fn read(parts: &[Part], samples: &[Sample], aliases: &[Alias], memo: &Memo, work: &mut Work) -> Result<Vec<Calls>> {
     let mut all = Vec::new();
     for part in parts.iter().filter(|part| part.kind == MUTATIONS) {
-        let table = memo.recall(&part.source, (), || Mutations::read(&part.source, &work.names));
+        let is_matrix = looks_like_mutations(&part.peek) || first_values(&part.peek).iter().any(|row| row.len() > 2);
+        let is_by_gene = is_matrix && !is_maf(&part.source.head()?);
+        let table = if is_by_gene {
+            read_by_gene(part, memo, work).map(Rc::new)
+        } else {
+            memo.recall(&part.source, (), || Mutations::read(&part.source, &work.names))
+        };
         let table = table.map_err(|fault| work.review.blame(part, fault))?;
         let mut content = format!(
             "{} in {}",
@@ -73,33 +58,86 @@ pub fn read(parts: &[Part], samples: &[Sample], aliases: &[Alias], memo: &Memo, 
         if table.withdrawn > 0 {
             content += &format!("; {} marked as invalid or not somatic", counted(table.withdrawn, "row"));
         }
-        work.review.file(part.index, "MAF", content);
-        all.push(Calls::new(table, samples, aliases));
+        work.review.file(part.index, if is_by_gene { "by gene" } else { "MAF" }, content);
+        all.push(Calls { sequenced: match_samples(&table.samples.names, samples, aliases), table });
     }
     Ok(all)
 }
 
-/// Whether each sample has a mutation that changes the gene's protein. Missing for those that were not sequenced.
-pub fn status(gene: &str, all: &[Calls]) -> Attribute {
-    let mut is_mutated = vec![None; all.first().map_or(0, |calls| calls.sequenced.len())];
-    for Calls { table, sequenced } in all {
-        let (wanted, mut is_hit) = (table.genes.find(gene), vec![false; table.samples.names.len()]);
-        table
-            .coding()
-            .filter(|mutation| Some(mutation.gene) == wanted)
-            .for_each(|mutation| is_hit[mutation.sample as usize] = true);
-        for (is_mutated, rows) in is_mutated.iter_mut().zip(sequenced).filter(|(_, rows)| !rows.is_empty()) {
-            *is_mutated = Some(*is_mutated == Some(true) || rows.iter().any(|&row| is_hit[row]));
+/// A table of 0 and 1. A sample without any value was not sequenced.
+fn read_by_gene(part: &Part, memo: &Memo, work: &mut Work) -> Result<Mutations> {
+    let GeneTable { values, genes } = GeneTable::read(part, memo, work)?;
+    let mut table = Mutations::default();
+    for (column, sample) in values.samples.iter().enumerate() {
+        if genes.values().flatten().all(|&row| values.value(row, column).is_nan()) {
+            continue;
+        }
+        for (gene, rows) in &genes {
+            let mut known = rows.iter().map(|&row| values.value(row, column)).filter(|value| !value.is_nan());
+            // Some tables count a gene's mutations.
+            if let Some(stray) = known.clone().find(|value| *value < 0.0 || value.fract() != 0.0) {
+                return Err(error!(
+                    "{} has {stray} for {gene}, so it is no table of mutations. Give 1 for mutated and 0 for wild type, \
+                     or give a MAF with the columns Hugo_Symbol and Tumor_Sample_Barcode.",
+                    part.source.name
+                ));
+            }
+            let is_tested = known.clone().next().is_some();
+            table.add_status(sample, gene, is_tested.then(|| known.any(|value| value > 0.0)));
         }
     }
-    let word = |is_mutated: bool| if is_mutated { MUTATED } else { "wild type" }.to_string();
-    Attribute {
-        name: format!("{gene}_mutation"),
-        values: is_mutated.into_iter().map(|known| known.map(word)).collect(),
+    if table.samples.names.is_empty() {
+        return Err(error!("{} has no values. Give 1 for mutated and 0 for wild type.", part.source.name));
+    }
+    Ok(table)
+}
+
+/// All tables as one assay of the study's samples.
+fn join(all: &[Calls], sample_count: usize) -> MutationAssay {
+    let names: BTreeSet<&String> = all.iter().flat_map(|calls| &calls.table.genes.names).collect();
+    let genes: Vec<String> = names.into_iter().cloned().collect();
+    let mut mutations = Vec::new();
+    for Calls { table, sequenced } in all {
+        let gene_places: Vec<u32> =
+            table.genes.names.iter().map(|name| genes.partition_point(|gene| gene < name) as u32).collect();
+        let mut samples_of = vec![Vec::new(); table.samples.names.len()];
+        for (sample, places) in (0..).zip(sequenced) {
+            places.iter().for_each(|&place| samples_of[place].push(sample));
+        }
+        for mutation in table.coding() {
+            let gene = gene_places[mutation.gene as usize];
+            mutations.extend(samples_of[mutation.sample as usize].iter().map(|&sample| Mutation {
+                gene,
+                sample,
+                ..mutation
+            }));
+        }
+    }
+    let mut is_sequenced = vec![false; sample_count];
+    for (sample, is_sequenced) in is_sequenced.iter_mut().enumerate() {
+        let tables: Vec<&Calls> = all.iter().filter(|calls| !calls.sequenced[sample].is_empty()).collect();
+        *is_sequenced = !tables.is_empty();
+        // A table by gene says nothing of the genes that it lacks.
+        if *is_sequenced && tables.iter().all(|calls| calls.table.is_by_gene) {
+            for (gene, name) in (0..).zip(&genes) {
+                if !tables.iter().any(|calls| calls.has_tested(name, sample)) {
+                    let sample = sample as u32;
+                    mutations.push(Mutation { gene, sample, effect: Effect::Untested, codon: None, base: None });
+                }
+            }
+        }
+    }
+    MutationAssay::new(genes, is_sequenced, mutations)
+}
+
+impl Calls {
+    fn has_tested(&self, gene: &str, sample: usize) -> bool {
+        let Some(gene) = self.table.genes.find(gene) else { return false };
+        self.sequenced[sample].iter().any(|&place| !self.table.untested.contains(&(gene, place as u32)))
     }
 }
 
-/// The list of recurrently mutated genes. Adds the chosen genes' status to the clinical table.
+/// Adds the assay, and the chosen genes' status to the clinical table. Returns the list of recurrently mutated genes.
 pub fn add(all: &[Calls], study: &mut Study, samples: &[Sample], work: &mut Work) -> Result<Option<Entry>> {
     if all.is_empty() {
         return Ok(None);
@@ -117,30 +155,37 @@ pub fn add(all: &[Calls], study: &mut Study, samples: &[Sample], work: &mut Work
     genes.dedup();
     work.decisions.offer(MUTATION_GENES.control("", Widget::Text, &genes.join(",")));
     work.decisions.record(MUTATION_GENES, &genes.join(","));
-    let covered = (0..samples.len()).filter(|&at| all.iter().any(|calls| !calls.sequenced[at].is_empty())).count();
-    let tumours = samples.iter().filter(|sample| !sample.is_normal).count();
-    work.review.matched("Tumours with mutation data", covered, tumours, "by sample");
-    if let (0, Some(sample)) = (covered, samples.first()) {
-        work.review.caution(format!(
-            "No sequenced sample (such as \"{}\") is one of the study's (such as \"{}\"). Give both the same ids.",
-            tables[0].samples.names[0], sample.key
-        ));
-    }
-    for gene in genes.iter().filter(|_| covered > 0) {
-        let status = status(gene, all);
-        if status.samples_with(MUTATED).is_empty() {
-            work.review.caution(format!("No tumour of the study has a mutation in \"{gene}\"."));
-        }
-        match study.clinical.attribute(&status.name) {
-            Ok(given) => {
-                work.review.caution(format!("The clinical table has \"{}\" already, and that is kept.", given.name))
-            }
-            Err(_) => study.clinical.attributes.push(status),
+
+    let assay = join(all, samples.len());
+    let covered = assay.is_sequenced.iter().filter(|&&is_sequenced| is_sequenced).count();
+    report_coverage("mutation", covered, &tables[0].samples.names[0], samples, work);
+    study.assays.mutations = (covered > 0).then(|| Arc::new(assay));
+    let lists_all_it_tested = tables.iter().all(|table| table.is_by_gene);
+    for gene in &genes {
+        if lists_all_it_tested && tables.iter().all(|table| table.genes.find(gene).is_none()) {
+            work.review.caution(format!("The table of mutations has no row for \"{gene}\", so its status is unknown."));
+        } else {
+            add_column(&Lesion::new(gene, LesionKind::Mutation), study, work);
         }
     }
+
     let (list, title) = (recurrence.in_at_least(patients).ok(), format!("Mutated in at least {patients} patients"));
     let listed = list.as_ref().map_or(&[][..], |list| &list.genes);
     let measured = study.genes_among(listed).len();
     work.review.matched(&title, measured, listed.len(), "genes in the matrix; a list named \"mutated\"");
     Ok(list.map(|list| Entry::new("mutated", title, Origin::User, || Ok(list)).for_role(roles::KNOWN)))
+}
+
+fn add_column(lesion: &Lesion, study: &mut Study, work: &mut Work) {
+    let Some(column) = lesion.column(&study.assays) else { return };
+    let levels = lesion.kind.levels();
+    if column.samples_with(levels.altered).is_empty() {
+        work.review.caution(format!("No tumour of the study has a mutation in \"{}\".", lesion.gene));
+    }
+    if let Ok(given) = study.clinical.attribute(&column.name) {
+        work.review.caution(format!("The clinical table has \"{}\" already, and that is kept.", given.name));
+    } else {
+        study.clinical.references.insert(column.name.clone(), levels.unaltered.into());
+        study.clinical.attributes.push(column);
+    }
 }

@@ -19,6 +19,7 @@ use crate::{
     },
     job::wire,
     methods::corex::{model::Model, model_file},
+    methods::findings::Account,
     study::{
         CellMarkers, Dependencies, Doses, Entry, GeneList, GenePositions, GeneSets, Modules, Motifs, Network, Origin,
         PathwayWeights, Peaks, Ranking, Regulons, Resource, SampleScores, Signature, StartSites,
@@ -85,6 +86,7 @@ pub fn decode(kind: &str, bytes: Vec<u8>) -> Result<Entry> {
         (T::kind(), |bytes| Entry::new("", "", Origin::User, move || wire::decode::<T>(&bytes)))
     }
     let decoders = [
+        decoder::<Account>(),
         decoder::<CellMarkers>(),
         decoder::<Dependencies>(),
         decoder::<Doses>(),

@@ -41,10 +41,7 @@ pub struct Review {
     pub figures: Vec<Exhibit>,
 }
 
-/// "1 sample", "2 samples".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
+pub use crate::study::counted;
 
 impl Review {
     pub fn list_files(&mut self, parts: &[Part], sources: &[Source]) {

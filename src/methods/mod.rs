@@ -4,8 +4,11 @@ pub mod activity;
 pub mod corex;
 pub mod differential;
 pub mod discern;
+pub mod drivers;
+pub mod findings;
 pub mod idea;
 pub mod influence;
+pub mod programmes;
 pub mod sparrow;
 
 use crate::contract::Catalogue;
@@ -18,4 +21,7 @@ pub fn register(catalogue: &mut Catalogue) {
     influence::register(catalogue);
     idea::register(catalogue);
     corex::register(catalogue);
+    drivers::register(catalogue);
+    programmes::register(catalogue);
+    findings::register(catalogue);
 }

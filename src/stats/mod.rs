@@ -2,6 +2,7 @@
 
 pub mod aggregation;
 pub mod basic;
+pub mod binary;
 pub mod cluster;
 pub mod enrichment;
 pub mod footprint;
@@ -9,6 +10,7 @@ pub mod groups;
 pub mod information;
 pub mod linear;
 pub mod moderated;
+pub mod normal_scores;
 pub mod nuisance;
 pub mod pca;
 pub mod pruning;

@@ -6,7 +6,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tsify::Tsify;
 
-use super::{Cells, Design, Kept, Ranking, Resource, ScoreKind, Study, Table};
+use super::{Cells, Design, Kept, Ranking, Resource, ScoreKind, Statement, Study, Table};
 use crate::{
     Result, error,
     job::wire,
@@ -100,6 +100,9 @@ pub struct Product {
 pub struct Findings {
     /// A sentence or two on what was found.
     pub summary: String,
+    /// The same at more length, for the analyses that can put their results into words.
+    #[serde(default)]
+    pub statements: Vec<Statement>,
     /// What a reader must know before trusting it.
     pub cautions: Vec<String>,
     /// What was done, with the values really used, as a paper's methods section would say it.

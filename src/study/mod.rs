@@ -1,7 +1,7 @@
 //! What is studied (expression, clinical data, gene lists, networks) and what comes of it.
 
 pub mod activity;
-mod assays;
+pub mod admixture;
 mod clinical;
 mod contrast;
 pub mod covariates;
@@ -9,6 +9,7 @@ mod design;
 mod findings;
 mod follow_up;
 pub mod ids;
+mod lesions;
 mod library;
 mod link;
 mod outcome;
@@ -17,14 +18,15 @@ pub mod quality;
 mod ranking;
 mod resources;
 pub mod simulated;
+mod statement;
 mod table;
 mod whole;
 
-pub use assays::{Assay, AssayKind};
 pub use clinical::{Attribute, Clinical, fold};
 pub use design::{Design, Group, Kept, LeftOut, MeanDifference, Strata, Tissue};
 pub use findings::{Findings, Module, Modules, Product, SampleScores, Scores};
 pub use follow_up::Outcomes;
+pub use lesions::{Assays, CopyNumberAssay, Effect, HIGH_LEVEL, Lesion, LesionKind, Mutation, MutationAssay};
 pub use library::{Entry, Library, Listed, Maker, Origin, Pick, Resource, Standing};
 pub use link::{Leads, Link, Place, Target};
 pub use outcome::{
@@ -33,5 +35,6 @@ pub use outcome::{
 };
 pub use ranking::{Ranking, ScoreKind, Screened};
 pub use resources::*;
+pub use statement::{Statement, counted, listed};
 pub use table::{Cells, Column, Table, inert, rounded};
 pub use whole::{COHORT, Study};

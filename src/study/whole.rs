@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    Assay, AssayKind, Attribute, Clinical, Endpoint,
+    Assays, Attribute, Clinical, Endpoint,
     prepare::{Preparation, counts::Depth, keep_columns},
 };
 use crate::{
@@ -38,7 +38,7 @@ pub struct Study {
     pub values: Arc<Array2<f32>>,
     /// What else was measured in the same samples.
     #[serde(default)]
-    pub assays: BTreeMap<AssayKind, Arc<Assay>>,
+    pub assays: Assays,
     pub clinical: Clinical,
     /// For each sample, the first sample of the same patient.
     pub patients: Vec<usize>,
@@ -89,7 +89,7 @@ impl Study {
             }
         }
         let columns = self.clinical.attributes.iter().map(|column| (column.name.as_str(), column.values.len()));
-        let assays = self.assays.iter().map(|(kind, assay)| (kind.name(), assay.values.ncols()));
+        let assays = self.assays.sizes();
         let marks = [("patients", self.patients.len()), ("is_normal", self.is_normal.len())];
         if let Some((name, length)) = columns.chain(assays).chain(marks).find(|&(_, length)| length != count) {
             fail!("\"{name}\" has {length} values, but there are {count} samples.");
@@ -143,7 +143,7 @@ impl Study {
             && self.has_expression_of(earlier)
             && has_columns()
             && earlier.endpoints.iter().all(|endpoint| self.endpoints.contains(endpoint))
-            && earlier.assays.iter().all(|(kind, assay)| self.assays.get(kind).is_some_and(|now| now.is_same(assay)))
+            && self.assays.extends(&earlier.assays)
     }
 
     /// This study, or part of one, with the columns, endpoints and assays that the whole study gained `later`.
@@ -178,7 +178,7 @@ impl Study {
             samples: samples.iter().map(|&sample| self.samples[sample].clone()).collect(),
             keys: samples.iter().map(|&sample| self.keys[sample]).collect(),
             values: Arc::new(submatrix(&self.values, genes, samples)),
-            assays: self.assays.iter().map(|(&kind, assay)| (kind, Arc::new(assay.select(samples)))).collect(),
+            assays: self.assays.select(samples),
             clinical: self.clinical.select(samples),
             patients: samples.iter().enumerate().map(first_of_patient).collect(),
             is_normal: samples.iter().map(|&sample| self.is_normal[sample]).collect(),

@@ -5,6 +5,7 @@ pub mod drug;
 pub mod enrichment;
 pub mod epigenome;
 pub mod explore;
+pub mod marks;
 pub mod recurrence;
 pub mod survival;
 
@@ -19,4 +20,5 @@ pub fn register(catalogue: &mut Catalogue) {
     explore::register(catalogue);
     enrichment::register(catalogue);
     epigenome::register(catalogue);
+    marks::register(catalogue);
 }

@@ -6,6 +6,7 @@ mod engine;
 mod explore;
 mod files;
 mod jobs;
+mod marks;
 mod project;
 mod study;
 

@@ -58,9 +58,9 @@ for (const [place, url] of [
   });
 }
 
-test("the page starts with its policy, and is under 18 MB", () => {
+test("the page starts with its policy, and is under 25 MB", () => {
   expect(readFileSync(PAGE, "utf8").slice(0, 500)).toMatch(
     /<head>\s*<meta http-equiv="Content-Security-Policy" content="default-src 'none'/,
   );
-  expect(statSync(PAGE).size).toBeLessThan(18e6);
+  expect(statSync(PAGE).size).toBeLessThan(25e6);
 });

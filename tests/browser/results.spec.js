@@ -81,9 +81,9 @@ test("going on finishes every method", async ({ page }) => {
   await page.goto(`${app.PAGE_URL}#example/simulated/all`);
   await expect(page.locator(".job")).toContainText("DISCERN");
   await page.getByRole("button", { name: "Cancel" }).click();
-  await expect(page.getByText("Consensus still to run")).toBeVisible();
+  await expect(page.getByText("Findings still to run")).toBeVisible();
   await page.getByRole("button", { name: "Go on" }).click();
-  await expect(topBar(page)).toContainText("Consensus", { timeout: 120_000 });
+  await expect(topBar(page)).toContainText("Findings", { timeout: 120_000 });
   await expect(page.getByRole("button", { name: "Go on" })).toHaveCount(0);
 });
 

@@ -42,7 +42,7 @@ test("every screen and view of all five methods is accessible, and no label is c
     faults.push(...found.map((fault) => `${place}: ${fault}`));
   };
   await page.goto(`${app.PAGE_URL}#example/simulated/all`);
-  await expect(page.getByRole("heading", { name: "Consensus" }).first()).toBeVisible({ timeout: 240_000 });
+  await expect(page.getByRole("heading", { name: "Findings" }).first()).toBeVisible({ timeout: 240_000 });
   const seen = new Set();
   for (const [index, step] of (await page.locator("nav button").all()).entries()) {
     // Light on a laptop and dark on a tablet take turns.

@@ -126,7 +126,7 @@ fn all_methods_reopen_whole_and_export_without_ids() {
     let mut session = open_example("simulated");
     let (plan, _) = session.plan_all(|_| values(&[("shuffles", "2")])).unwrap();
     carry_out(&mut session, plan);
-    let consensus = &session.run(session.run_indices().len() - 1).findings.tables[0];
+    let consensus = &session.run(session.run_indices().len() - 2).findings.tables[0];
     let columns: Vec<&str> = consensus.columns.iter().map(|column| column.name.as_str()).collect();
     assert_eq!((columns.len(), columns[3], &columns[8..]), (10, "DISCERN", &["driver", "survival_p"][..]));
 

@@ -8,7 +8,7 @@ use oncowire::{
     cli::Driver,
     contract::Values,
     formats::source::Source,
-    study::{Assay, AssayKind, Attribute, SampleScores, Study},
+    study::{Attribute, CopyNumberAssay, SampleScores, Study},
 };
 
 use crate::{common::*, small, unchanging::cancel};
@@ -217,8 +217,8 @@ fn a_result_stays_valid_and_usable_when_its_study_gains_a_column_or_an_assay() {
     );
 
     let mut richer = Study::clone(session.study());
-    let assay = Assay { genes: vec!["TP53".into()], values: Array2::zeros((1, small::SAMPLES)) };
-    richer.assays.insert(AssayKind::Mutations, Arc::new(assay));
+    let assay = CopyNumberAssay { genes: vec!["TP53".into()], values: Array2::zeros((1, small::SAMPLES)) };
+    richer.assays.copy_number = Some(Arc::new(assay));
     session.close(index);
     session.open_study(richer).unwrap();
     let restored = session.restore(StoredResult::decode(&before["result.msgpack"]).unwrap()).unwrap();
@@ -227,7 +227,7 @@ fn a_result_stays_valid_and_usable_when_its_study_gains_a_column_or_an_assay() {
 
     let with_assay = run(&session, "survival", &[]).recipe;
     let refusal = open(&small::files(1, true)).plan_recipe(&with_assay).err().unwrap();
-    assert!(refusal.message.contains("had mutations too"), "{refusal}");
+    assert!(refusal.message.contains("had copy-number too"), "{refusal}");
 }
 
 #[test]

@@ -167,7 +167,7 @@ fn strays_are_set_aside_by_name_and_block_nothing() {
         ("other.csv", "patient,age,sex\nQ1,50,F\nQ2,60,M\n"),
         ("ragged.csv", "room,status,floor\na,free\nb,used,2,3\n"),
         ("counts.tsv", "UniqueCount\tAmbigCount\n0\t0\n0\t0\n5\t1\n"),
-        ("data_cna.txt", "gene\tS1\tS2\tS3\tS4\nTP53\t0\t-1\t0\t2\nMYC\t1\t1\t0\t0\n"),
+        ("data_methylation.txt", "gene\tS1\tS2\tS3\tS4\nTP53\t0.1\t0.8\t0.3\t0.2\nMYC\t0.9\t0.7\t0.4\t0.1\n"),
     ];
     let clean = digests(&study(&[("m", MATRIX), ("c", CLINICAL)]));
     for stray in strays {
@@ -242,12 +242,10 @@ fn an_edge_list_of_unknown_genes_is_no_clinical_table() {
 }
 
 #[test]
-fn documents_segments_and_labels_without_their_matrix_are_set_aside() {
-    let segments = "sample\tchromosome\tstart\tend\tmean\nS1\t1\t100\t900\t0.2\nS2\t1\t100\t700\t-0.4\n";
+fn documents_and_labels_without_their_matrix_are_set_aside() {
     let notes = "# Source\n\n| file | rows |\n|---|---|\nIt came from GEO.\n";
-    let shown = review(&read(&[("m", MATRIX), ("copy_number.seg", segments), ("SOURCE.md", notes)], &[]));
+    let shown = review(&read(&[("m", MATRIX), ("SOURCE.md", notes)], &[]));
     assert_has(&shown, "SOURCE.md is set aside. It is a document");
-    assert_has(&shown, "copy_number.seg is set aside. Its name says that it holds another assay");
     let labels = read(&[("a.cls", "3 2 1\n# A B\n0 1 1\n")], &[]);
     assert!(labels.study.samples.is_empty());
     assert_has(&review(&labels), "Add that matrix");

@@ -85,9 +85,9 @@ fn a_mutation_table_keeps_each_mutation_and_who_was_sequenced() {
         let [sample, gene, class] =
             [(&table.samples, row.sample), (&table.genes, row.gene), (&table.classes, row.class)]
                 .map(|(all, at)| &all.names[at as usize]);
-        format!("{sample} {gene} {class} {}", table.protein_change(row))
+        format!("{sample} {gene} {class} {:?}", row.codon)
     });
-    assert_eq!(described.collect::<Vec<_>>(), ["B KMT2D Nonsense_Mutation p.Q10*", "D TP53 Silent "]);
+    assert_eq!(described.collect::<Vec<_>>(), ["B KMT2D Nonsense_Mutation Some(10)", "D TP53 Silent None"]);
     assert_eq!((table.samples.names.join(""), table.coding().count()), ("ABCD".into(), 1));
 }
 

@@ -1,6 +1,6 @@
 // A sortable, searchable table of any length.
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Grid, GridColumn, Target } from "../generated/oncowire";
 import { save } from "../save";
@@ -56,9 +56,9 @@ function Cell({ column, row, isChosenByClick }: CellProps): JSX.Element {
   );
 }
 
-type Props = { grid: Grid; selected?: string; onSelect?: Select; fills?: boolean };
+type Props = { grid: Grid; selected?: string; onSelect?: Select; fills?: boolean; children?: ComponentChildren };
 
-export function DataTable({ grid, selected, onSelect, fills }: Props): JSX.Element {
+export function DataTable({ grid, selected, onSelect, fills, children }: Props): JSX.Element {
   const [search, setSearch] = useState("");
   const [sort, setSort] = useState<Sort>();
   const rows = useMemo(() => visibleRows(grid, search, sort), [grid, search, sort]);
@@ -128,6 +128,7 @@ export function DataTable({ grid, selected, onSelect, fills }: Props): JSX.Eleme
             onKeyDown={(event) => event.key === "Enter" && chooseFound()}
           />
         )}
+        {children}
         <span class="saves">
           {grid.isPatientLevel && <PatientLevel />}
           <button onClick={() => save(`${grid.name}.tsv`, grid.tsv)}>TSV</button>

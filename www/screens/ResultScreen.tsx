@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { DataTable } from "../components/DataTable";
+import { MarkedTable } from "../components/MarkedTable";
 import { useViewState, Views } from "../components/Views";
 import { engine } from "../engine/engine";
 import type { Outline, Values } from "../generated/oncowire";
@@ -83,12 +83,13 @@ export function ResultScreen({ result, workspace }: { result: Outline; workspace
         </button>
       </div>
       <div class="result-body">
-        {grid && (
-          <DataTable
+        {grid && info.purpose !== "summarise" && (
+          <MarkedTable
+            run={index}
+            isComplete={result.isComplete}
             grid={grid}
             selected={grid.selects && (values[grid.selects] ?? grid.columns[0]?.cells[0])}
             onSelect={select}
-            fills
           />
         )}
         {views.length > 0 && <Views run={index} views={views} workspace={workspace} />}

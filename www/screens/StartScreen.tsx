@@ -7,10 +7,14 @@ export function StartScreen({ contents, workspace }: { contents: Contents; works
   const isBusy = workspace.state.job !== undefined || workspace.state.isReading;
   return (
     <div class="page start">
-      <h1>Find the genes and modules that drive a cancer, from your own expression data.</h1>
+      <h1>
+        Find what is going on in a cancer cohort: its programmes, their regulators and, with mutations, its drivers.
+      </h1>
       <div class="drop-zone">
         <strong>Drop your files here</strong>
-        <span>An expression matrix of genes by samples, and a clinical table with groups or survival.</span>
+        <span>
+          An expression matrix of genes by samples, and a clinical table. For drivers, add mutations or copy number.
+        </span>
         <span class="muted">
           Or a saved project; or, with its data, a recipe to verify or a result folder to browse.
         </span>

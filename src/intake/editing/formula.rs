@@ -3,6 +3,7 @@
 //! ```text
 //! age cut at 50, 65                      age cut at median | thirds | quartiles
 //! KEAP1 or NFE2L2 mutated                stage is I or II and age >= 65
+//! EGFR mutated or EGFR amplified         CDKN2A deleted
 //! months from Surgery to Death or "Last visit"
 //! ```
 
@@ -12,10 +13,9 @@ use crate::{
     intake::{
         Work,
         dates::{day_numbers, has_dates},
-        mutations::{self, Calls, MUTATED},
     },
     numeric::rank::{quantile, sorted},
-    study::{Attribute, Endpoint, Study, fold},
+    study::{Attribute, Endpoint, Lesion, LesionKind, Study, fold},
 };
 
 const UNITS: [&str; 4] = ["days", "weeks", "months", "years"];
@@ -71,7 +71,7 @@ pub enum Test {
     IsNot(String),
     /// One of [`SIGNS`], and a number.
     Compares(&'static str, f64),
-    Mutated,
+    Altered(LesionKind),
 }
 
 #[derive(Clone)]
@@ -147,9 +147,9 @@ impl Formula {
         Ok(Self::AnyOf(runs))
     }
 
-    pub fn evaluate(&self, study: &Study, calls: &[Calls], work: &mut Work) -> Result<Made> {
+    pub fn evaluate(&self, study: &Study, work: &mut Work) -> Result<Made> {
         match self {
-            Self::AnyOf(runs) => any_of(runs, study, calls, work),
+            Self::AnyOf(runs) => any_of(runs, study, work),
             Self::Cut { column, cuts } => cut(study.clinical.attribute(column)?, cuts, study),
             Self::Interval { unit, start, ends } => {
                 let columns = [start]
@@ -184,8 +184,11 @@ fn condition(term: &[Word]) -> Result<Option<Condition>> {
             (None, [not, value @ ..]) if not.is("not") && !value.is_empty() => (at, Test::IsNot(joined(value))),
             (None, value) => (at, Test::Is(joined(value))),
         },
-        None if term.len() > 1 && term[term.len() - 1].is(MUTATED) => (term.len() - 1, Test::Mutated),
-        None => return Ok(None),
+        None => {
+            let ends_in = |kind: &LesionKind| term.len() > 1 && term[term.len() - 1].is(kind.levels().altered);
+            let Some(kind) = LesionKind::ALL.into_iter().find(ends_in) else { return Ok(None) };
+            (term.len() - 1, Test::Altered(kind))
+        }
     };
     Ok(Some(Condition { subject: joined(&term[..end]), test }))
 }
@@ -196,25 +199,28 @@ fn numbers_of(column: &Attribute) -> Result<Vec<f64>> {
 
 impl Condition {
     /// For each sample; nothing where that is not known.
-    fn holds(&self, study: &Study, calls: &[Calls], work: &Work) -> Result<Vec<Option<bool>>> {
+    fn holds(&self, study: &Study, work: &Work) -> Result<Vec<Option<bool>>> {
         let among = |column: &Attribute, values: &str, is_wanted: bool| {
             let values: Vec<String> = values.lines().map(fold).collect();
             column.values.iter().map(|value| Some(values.contains(&fold(value.as_ref()?)) == is_wanted)).collect()
         };
         Ok(match &self.test {
-            Test::Mutated => {
-                let gene = work.names.resolve(self.subject.trim_end_matches("_mutation"));
-                match study.clinical.attribute(&format!("{gene}_mutation")) {
-                    Ok(column) if calls.is_empty() && !column.samples_with(MUTATED).is_empty() => {
-                        among(column, MUTATED, true)
-                    }
-                    _ if calls.is_empty() => fail!("No table of mutations says whether {gene} is mutated. Add one."),
-                    _ if !work.names.is_symbol(&gene)
-                        && calls.iter().all(|calls| calls.table.genes.find(&gene).is_none()) =>
-                    {
+            Test::Altered(kind) => {
+                let (noun, altered) = (kind.noun(), kind.levels().altered);
+                let lesion =
+                    Lesion::new(&work.names.resolve(self.subject.trim_end_matches(&format!("_{noun}"))), *kind);
+                let is_listed = Lesion::named(&lesion.column_name(), &study.assays).is_some();
+                let gene = &lesion.gene;
+                match (lesion.status(&study.assays), study.clinical.attribute(&lesion.column_name())) {
+                    (Some(_), _) if !is_listed && !work.names.is_symbol(gene) => {
                         fail!("There is no gene \"{gene}\". Check its spelling.")
                     }
-                    _ => among(&mutations::status(&gene, calls), MUTATED, true),
+                    (Some(status), _) => status,
+                    (None, Ok(column)) if !column.samples_with(altered).is_empty() => among(column, altered, true),
+                    (None, _) if *kind == LesionKind::Mutation => {
+                        fail!("No table of mutations says whether {gene} is mutated. Add one.")
+                    }
+                    (None, _) => fail!("No table of copy number says whether {gene} is {altered}. Add one."),
                 }
             }
             Test::Compares(sign, limit) => {
@@ -242,16 +248,14 @@ impl Condition {
 }
 
 /// A missing value leaves the answer missing only where it could change it.
-fn any_of(runs: &[Vec<Condition>], study: &Study, calls: &[Calls], work: &Work) -> Result<Made> {
+fn any_of(runs: &[Vec<Condition>], study: &Study, work: &Work) -> Result<Made> {
     // Ordered so that "and" is the lesser and "or" the greater of two.
     let grade = |holds: Option<bool>| holds.map_or(1, |holds| 2 * usize::from(holds));
     let mut any = vec![0; study.samples.len()];
     for run in runs {
         let mut all = vec![2; study.samples.len()];
         for condition in run {
-            all.iter_mut()
-                .zip(condition.holds(study, calls, work)?)
-                .for_each(|(all, holds)| *all = grade(holds).min(*all));
+            all.iter_mut().zip(condition.holds(study, work)?).for_each(|(all, holds)| *all = grade(holds).min(*all));
         }
         any.iter_mut().zip(all).for_each(|(any, all)| *any = all.max(*any));
     }

@@ -14,7 +14,6 @@ use super::{
     dates::has_dates,
     decisions::select,
     flags::{NEW_COLUMN, REFERENCE},
-    mutations::Calls,
 };
 use crate::{
     Result,
@@ -52,7 +51,7 @@ fn is_personal(column: &Attribute) -> bool {
 }
 
 /// Adds the columns that the user's formulas make.
-pub fn add_columns(study: &mut Study, calls: &[Calls], work: &mut Work) -> Result<()> {
+pub fn add_columns(study: &mut Study, work: &mut Work) -> Result<()> {
     let mut waiting = work.decisions.texts(NEW_COLUMN)?;
     // The page's formula for a name takes the place of a recipe's, and an empty one removes it.
     let last_places: BTreeMap<String, usize> = waiting.iter().map(|given| fold(&given.subject)).zip(0..).collect();
@@ -69,7 +68,7 @@ pub fn add_columns(study: &mut Study, calls: &[Calls], work: &mut Work) -> Resul
             if given.subject.is_empty() || study.clinical.attribute(&given.subject).is_ok() {
                 return Err(refusal("Give it a name that no other column has."));
             }
-            match Formula::parse(&given.value).and_then(|formula| formula.evaluate(study, calls, work)) {
+            match Formula::parse(&given.value).and_then(|formula| formula.evaluate(study, work)) {
                 Ok(made) => {
                     work.decisions.record_text(NEW_COLUMN, &given.subject, &given.value);
                     let control = NEW_COLUMN.control(&given.subject, Widget::Text, &given.value);

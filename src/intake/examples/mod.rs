@@ -2,11 +2,12 @@
 
 pub mod doses;
 mod epigenome;
+mod lesions;
 
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::Bundle;
+use super::{Bundle, COPY_NUMBER, MUTATIONS};
 use crate::{
     Result, error,
     formats::{export::tsv, source::Source},
@@ -37,9 +38,24 @@ impl Example {
 
 pub const EXAMPLES: &[Example] = &[
     Example {
+        id: "endometrial",
+        title: "Endometrial carcinoma",
+        description: "95 tumours with mutations and copy number, and 14 samples of adjacent normal tissue.",
+        credit: "Dou et al., Cell 180:729, 2020 (CPTAC). Data from the Python package cptac 0.4.1, Apache-2.0.",
+        caveat: "The data predate the study's paper, and have no survival.",
+        analysis: "drivers",
+        settings: &[],
+        sources: |bundle| {
+            let mut files = bundled_files(bundle, "endometrial-cptac");
+            files.push(bundle.source("examples/endometrial-cptac/mutations.maf.tsv.gz").with_kind(MUTATIONS));
+            files.push(bundle.source("examples/endometrial-cptac/copy_number.tsv.gz").with_kind(COPY_NUMBER));
+            files
+        },
+    },
+    Example {
         id: "simulated",
         title: "Simulated study",
-        description: "240 tumours and 80 normals, with survival, a network and 40 of 1,000 genes rewired on purpose.",
+        description: "240 tumours and 80 normals, with survival, a network, 4 planted drivers and 40 of 1,000 genes rewired.",
         credit: "Generated on demand.",
         caveat: "Simulated: these genes and patients do not exist.",
         analysis: "discern",
@@ -106,6 +122,7 @@ fn simulated_files() -> Vec<Source> {
         (list("simulated-regulators", &simulated.regulators), GeneList::kind()),
         (list("planted-rewired-genes", &simulated.rewired), GeneList::kind()),
         (doses::doses(study), Doses::kind()),
+        (lesions::mutations(&simulated), MUTATIONS),
     ];
     let own = tables
         .map(|(table, kind)| Source::from_bytes(format!("{}.tsv", table.name), tsv(&table, study)).with_kind(kind));

@@ -15,6 +15,7 @@ mod simulation;
 pub mod survival;
 mod views;
 
+pub use self::run::{INFO, PROGRAMMES};
 use crate::contract::Catalogue;
 
 const CITATION: &str = "Pepke and Ver Steeg, BMC Med Genomics 10:12, 2017";

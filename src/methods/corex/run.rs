@@ -12,7 +12,7 @@ use crate::{
     Result,
     contract::{AnalysisInfo, Cohort, Context, Purpose, field, nested},
     fail, settings,
-    study::{Design, Findings, GeneList, Group, Pick, ScoreKind, Study, Table, rounded},
+    study::{Design, Findings, GeneList, Group, Modules, Pick, ScoreKind, Study, Table, rounded},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -25,6 +25,8 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     revision: 3,
 };
 
+/// What a result calls its first-layer factors that beat the shuffled null.
+pub const PROGRAMMES: &str = "CorEx factors above the null";
 pub const MIN_SAMPLES: usize = 20;
 const AMPLE_SAMPLES: usize = 100;
 const MIN_GENES: usize = 10;
@@ -139,6 +141,14 @@ pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
     findings.design = Some(design);
     rank_genes(&mut findings, &model, &study);
     findings.products = vec![model.product(), gmt("corex-modules.gmt", &findings.modules[0])];
+    if settings.shuffled_null {
+        let Modules { universe, modules, .. } = &findings.modules[0];
+        let first_layer = modules.iter().zip(&model.layers[0]);
+        let above = first_layer
+            .filter(|(module, factor)| !module.genes.is_empty() && diagnostics.beats_null(factor.tc) == Some(true));
+        let modules = above.map(|(module, _)| module.clone()).collect();
+        findings.modules.push(Modules { name: PROGRAMMES.into(), universe: universe.clone(), modules });
+    }
     Ok(findings)
 }
 

@@ -9,6 +9,7 @@ mod run;
 pub mod score;
 mod wiring;
 
+pub use self::run::INFO;
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {

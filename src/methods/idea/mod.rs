@@ -12,6 +12,7 @@ mod tables;
 pub mod tested;
 mod views;
 
+pub use self::run::INFO;
 use crate::contract::Catalogue;
 
 const CITATION: &str = "Mani et al., Mol Syst Biol 4:169, 2008";

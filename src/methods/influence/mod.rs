@@ -19,6 +19,7 @@ mod tables;
 pub mod topology;
 mod views;
 
+pub use self::run::INFO;
 use crate::contract::Catalogue;
 
 const CITATION: &str = "Goldenberg et al., Bioinformatics, 2011";

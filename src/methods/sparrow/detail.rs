@@ -11,8 +11,11 @@ use super::{
 };
 use crate::{
     stats::tails::{LnP, normal_two_sided},
-    study::{Module, Modules, Study, Table},
+    study::{GenePositions, Module, Modules, Study, Table},
 };
+
+/// Genes this many bases apart, or fewer, are mostly gained and lost together.
+const NEIGHBOURHOOD: u32 = 10_000_000;
 
 #[derive(Serialize, Deserialize)]
 pub struct Detail {
@@ -26,6 +29,9 @@ pub struct Detail {
     pub chance_edges: f64,
     pub stability: Option<Stability>,
     pub random_effects: RandomEffects,
+    /// For each edge, whether its genes are neighbours on a chromosome. Version 0.1.0 did not say.
+    #[serde(default)]
+    pub joins_neighbours: Vec<bool>,
 }
 
 impl Detail {
@@ -35,6 +41,20 @@ impl Detail {
         let mut edges: Vec<Placed> = all.map(|(index, (target, &edge))| Placed { index, target, edge }).collect();
         edges.sort_by(|a, b| b.edge.z.abs().total_cmp(&a.edge.z.abs()));
         edges
+    }
+
+    pub fn mark_neighbours(&mut self, positions: &GenePositions, study: &Study) {
+        let position = |gene: usize| positions.genes.get(&study.genes[gene]);
+        let joins_neighbours = |(target, edge): (usize, &Edge)| {
+            position(self.regulators[edge.regulator]).zip(position(self.targets[target])).is_some_and(|(from, to)| {
+                from.chromosome == to.chromosome && from.start.abs_diff(to.start) <= NEIGHBOURHOOD
+            })
+        };
+        self.joins_neighbours = self.wiring.edges().map(joins_neighbours).collect();
+    }
+
+    pub fn is_between_neighbours(&self, placed: &Placed) -> bool {
+        self.joins_neighbours.get(placed.index) == Some(&true)
     }
 
     /// Adds the edges' columns, with or without those that name the regulator and the target.
@@ -64,6 +84,11 @@ impl Detail {
             let q = column(|edge| edge.q.unwrap_or(f64::NAN)).map(LnP::of);
             table =
                 table.probabilities("q", "Share of false edges among those as strong, measured on shuffled genes", q);
+        }
+        if !self.joins_neighbours.is_empty() {
+            let help = "Whether both lie within 10 Mb on one chromosome, and may merely share their copy number";
+            let marks = edges.iter().map(|placed| if self.is_between_neighbours(placed) { "yes" } else { "no" });
+            table = table.text("neighbours", help, marks);
         }
         match &self.stability {
             Some(Stability { recurrence, .. }) => {

@@ -13,6 +13,7 @@ pub mod spike;
 mod stability;
 mod views;
 
+pub use self::run::INFO;
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {

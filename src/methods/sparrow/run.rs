@@ -15,7 +15,7 @@ use crate::{
     contract::{AnalysisInfo, Context, Purpose, field, nested},
     numeric::rank::median,
     settings,
-    study::{Findings, ScoreKind, Study, Table, rounded},
+    study::{Findings, GenePositions, Pick, ScoreKind, Study, Table, rounded},
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {
@@ -39,6 +39,8 @@ settings! {
         both_routes: bool = field::switch("Compare both routes").advanced(),
         /// Each restart visits the regulators in another order. The paper used 12.
         restarts: usize = field::count("Restarts", 1..=100).default(RESTARTS).advanced(),
+        /// Each gene's place on its chromosome, by which edges between neighbours are marked.
+        positions: Pick<GenePositions> = field::gene_positions().advanced(),
     }
 }
 
@@ -78,7 +80,9 @@ pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
         chance_edges,
         stability: None,
         random_effects,
+        joins_neighbours: Vec::new(),
     };
+    detail.mark_neighbours(&*settings.positions.load()?, &study);
 
     if !late.is_empty() {
         preview.replace(Some(detail.findings(&settings, &prepared, &chance, &study)));
@@ -134,7 +138,7 @@ impl Detail {
     fn findings(&self, settings: &Settings, prepared: &Prepared, chance: &Chance, study: &Study) -> Findings {
         let Wiring { targets, scores, strengths } = &self.wiring;
         let per_gene: Vec<f64> = targets.iter().map(|target| target.edges.len() as f64).collect();
-        let summary = format!(
+        let mut summary = format!(
             "{} edges link {} regulators to {} genes in {}: a median of {} regulators for each gene, and {} genes for \
              each regulator. Edges that shuffled genes would get: about {:.0}.",
             self.wiring.edge_count(),
@@ -145,6 +149,10 @@ impl Detail {
             median(scores),
             self.chance_edges
         );
+        let between_neighbours = self.joins_neighbours.iter().filter(|&&joins| joins).count();
+        if between_neighbours > 0 {
+            summary += &format!(" Edges between neighbours on a chromosome, which are marked: {between_neighbours}.");
+        }
         let methods =
             format!("{} {}", prepared.methods(), methods(prepared, chance, settings.route, settings.restarts));
         let mut findings = Findings::new(summary, methods);

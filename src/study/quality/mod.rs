@@ -3,6 +3,8 @@
 mod look_alikes;
 mod sex;
 
+pub use sex::maleness;
+
 use ndarray::Array2;
 
 use super::{COHORT, Study, covariates::levels, rounded};

@@ -3,7 +3,7 @@
 use super::{Fault, Suspect};
 use crate::{
     numeric::{rank::median, vector::Moments},
-    study::{Study, fold},
+    study::{Attribute, Study, fold},
 };
 
 const Y_GENES: [&str; 6] = ["RPS4Y1", "DDX3Y", "KDM5D", "EIF1AY", "UTY", "USP9Y"];
@@ -19,13 +19,31 @@ fn is_male(value: &str) -> Option<bool> {
     }
 }
 
-pub fn mismatches(study: &Study, cohort: &[usize]) -> Vec<Suspect> {
+fn sex_column(study: &Study) -> Option<&Attribute> {
     let names_sex = |name: &str| {
         fold(name).split(|letter: char| !letter.is_alphabetic()).any(|word| ["sex", "gender"].contains(&word))
     };
-    let Some(column) = study.clinical.attributes.iter().find(|column| names_sex(&column.name)) else {
-        return Vec::new();
-    };
+    study.clinical.attributes.iter().find(|column| names_sex(&column.name))
+}
+
+/// How male each of some samples is, on any scale: by the Y chromosome's genes, or else by the clinical table. A sample
+/// that neither tells takes the mean. Nothing if all are alike.
+pub fn maleness(study: &Study, samples: &[usize]) -> Option<Vec<f64>> {
+    let genes: Vec<usize> = Y_GENES.iter().filter_map(|name| study.gene(name)).collect();
+    let level =
+        |&sample: &usize| Moments::of(&genes.iter().map(|&gene| study.values[[gene, sample]]).collect::<Vec<_>>()).mean;
+    let mut levels: Vec<f64> = samples.iter().map(level).collect();
+    if genes.is_empty() || Moments::of(&levels).sd < LEAST_GAP {
+        let column = sex_column(study)?;
+        let stated = |&sample: &usize| column.values[sample].as_deref().and_then(is_male).map_or(f64::NAN, f64::from);
+        levels = samples.iter().map(stated).collect();
+    }
+    let Moments { mean, sd, .. } = Moments::of(&levels);
+    (sd > 0.0).then(|| levels.into_iter().map(|level| if level.is_nan() { mean } else { level }).collect())
+}
+
+pub fn mismatches(study: &Study, cohort: &[usize]) -> Vec<Suspect> {
+    let Some(column) = sex_column(study) else { return Vec::new() };
     let stated: Vec<(usize, bool)> =
         cohort.iter().filter_map(|&at| Some((at, is_male(column.values[at].as_ref()?)?))).collect();
 

@@ -10,3 +10,5 @@ pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_view(evidence::GENE, evidence::show_gene);
     catalogue.add_view(evidence::AGREEMENT, evidence::show_agreement);
 }
+
+pub use aggregate::INFO;

@@ -17,6 +17,7 @@ mod universe;
 pub use as_ranked::Correlation;
 pub use correlation::Allowance;
 pub use edges::{EdgeIndex, Linked};
+pub use recovery::Recovery;
 pub use running_sum::RunningSum;
 pub use scatter::mean_expression;
 pub use sets::{Enriched, SMALLEST_SET, SetIndex, evidence_bars};

@@ -11,6 +11,7 @@ pub mod screen;
 pub mod signature;
 mod subjects;
 
+pub use self::{explorer::Explorer, subjects::fit_scores};
 use crate::{
     contract::{Catalogue, Scope},
     study::LeftOut,

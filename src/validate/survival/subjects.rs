@@ -173,7 +173,7 @@ fn by_module(ByModule { gene, module, explorer }: ByModule, scope: &Scope) -> Re
     let modelled = patients.clone().for_cox(&explorer.covariates());
     let kept = patients.positions(|sample| modelled.samples.binary_search(&sample).is_ok());
     let all: Vec<usize> = (0..names.len()).collect();
-    let fits = fit_modules(&modelled, submatrix(&patients.across_cohorts(scores.clone()), &all, &kept));
+    let fits = fit_scores(&modelled, submatrix(&patients.across_cohorts(scores.clone()), &all, &kept));
     let p: Vec<LnP> = fits.iter().map(|fit| fit.map_or(LnP::MISSING, |fit| fit.p())).collect();
     let count = fits.iter().flatten().count();
     let q = q_values(&p);
@@ -207,7 +207,7 @@ fn by_module(ByModule { gene, module, explorer }: ByModule, scope: &Scope) -> Re
     Ok(exhibits)
 }
 
-fn fit_modules(patients: &Patients, scores: Array2<f32>) -> Vec<Option<Estimate>> {
+pub fn fit_scores(patients: &Patients, scores: Array2<f32>) -> Vec<Option<Estimate>> {
     let rows = || (0..scores.nrows()).map(|at| row(&scores, at));
     let known =
         |scores: &[f32]| scores.iter().filter(|score| !score.is_nan()).map(|&score| score.into()).collect::<Vec<_>>();

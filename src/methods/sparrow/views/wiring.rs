@@ -87,7 +87,7 @@ pub fn show_targets(
             "target-network",
             format!("Targets of {name}"),
             network,
-            star(gene, &genes, drawn, true, study),
+            star(gene, &genes, drawn, true, &detail, study),
         ),
         Exhibit::figure(
             "target-heat-map",
@@ -101,7 +101,14 @@ pub fn show_targets(
 }
 
 /// A gene in the middle with its partners around it.
-fn star(centre: usize, partners: &[usize], edges: &[Placed], is_outward: bool, study: &Study) -> Graph {
+fn star(
+    centre: usize,
+    partners: &[usize],
+    edges: &[Placed],
+    is_outward: bool,
+    detail: &Detail,
+    study: &Study,
+) -> Graph {
     let look = |is_positive| {
         if is_positive {
             (Colour::VERMILION, Arrow::Triangle, "positive")
@@ -120,11 +127,16 @@ fn star(centre: usize, partners: &[usize], edges: &[Placed], is_outward: bool, s
     let largest = edges.iter().fold(0.0, |largest, own| own.edge.coefficient.abs().max(largest));
     let mut partners: Vec<_> = partners.iter().zip(edges).collect();
     partners.sort_by_key(|own| own.1.edge.z < 0.0);
-    for (&gene, Placed { edge, .. }) in partners {
+    if edges.iter().any(|placed| detail.is_between_neighbours(placed)) {
+        let name = "Neighbours on a chromosome".into();
+        graph.legend.push(Key::Edge { name, colour: Colour::GREY, is_dashed: true, arrow: Arrow::None });
+    }
+    for (&gene, placed @ Placed { edge, .. }) in partners {
+        let is_dashed = detail.is_between_neighbours(placed);
         let ((colour, arrow, kind), at) = (look(edge.z > 0.0), graph.nodes.len());
         let (source, target) = if is_outward { (0, at) } else { (at, 0) };
         let width = 0.8 + 3.2 * edge.coefficient.abs() / largest;
-        graph.edges.push(Edge { colour, arrow, width, ..Edge::new(source, target, kind) });
+        graph.edges.push(Edge { colour, arrow, width, is_dashed, ..Edge::new(source, target, kind) });
         let detail = format!("coefficient {}, Z {}", rounded(edge.coefficient), rounded(edge.z));
         graph.nodes.push(Node { level: 1, detail, ..Node::new(&study.genes[gene], colour) });
     }
@@ -247,7 +259,7 @@ pub fn show_regulators(RegulatorSettings { gene }: RegulatorSettings, scope: &Sc
             "regulator-network",
             format!("Regulators of {name}"),
             caption,
-            star(gene, &regulators, &edges, false, study),
+            star(gene, &regulators, &edges, false, &detail, study),
         ),
         Exhibit::Table(detail.edge_table(table, &edges, [true, false]).selects("gene")),
     ])
