@@ -33,15 +33,25 @@ function npmPackages() {
     .map(([path, details]) => ({ ...details, name: path.replace("node_modules/", ""), folder: join(ROOT, path) }));
 }
 
-/** @param {Dependency} dependency */
-function notice({ name, version, license, folder }) {
-  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|copyright|notice|unlicense)/i.test(file));
-  const texts = files.sort().map((file) => readFileSync(join(folder, file), "utf8").trim());
-  return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+/**
+ * Each licence text once, under the names of all that have it.
+ * @param {Dependency[]} dependencies
+ */
+function grouped(dependencies) {
+  /** @type {Map<string, string[]>} */
+  const holders = new Map();
+  for (const { name, version, license, folder } of dependencies) {
+    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|copyright|notice|unlicense)/i.test(file));
+    const texts = files.sort().map((file) => readFileSync(join(folder, file), "utf8").trim());
+    for (const text of texts.length > 0 ? texts : ["These come without a licence text of their own."])
+      holders.set(text, [...(holders.get(text) ?? []), `${name} ${version} (${license})`]);
+  }
+  return [...holders].map(([text, names]) => `${names.join("\n")}\n\n${text}`);
 }
 
 export function notices() {
-  const own = ["LICENSE", "data/README.md"].map((path) => readFileSync(join(ROOT, path), "utf8").trim());
+  const paths = ["LICENSE", "data/README.md", "src/figures/font/LICENSE"];
+  const project = paths.map((path) => readFileSync(join(ROOT, path), "utf8").trim());
   const rust = "The Rust standard library (MIT OR Apache-2.0)\n\nCopyright (c) The Rust Project Contributors";
-  return [...own, rust, ...[...npmPackages(), ...crates()].map(notice)].join(`\n\n${"=".repeat(80)}\n\n`) + "\n";
+  return [...project, rust, ...grouped([...npmPackages(), ...crates()])].join(`\n\n${"=".repeat(80)}\n\n`) + "\n";
 }

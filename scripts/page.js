@@ -4,10 +4,12 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { crates } from "./notices.js";
+import { crates, notices } from "./notices.js";
 import { ROOT, run, TARGET, WASM_TARGET } from "./setup.js";
 
 export const PAGE = join(ROOT, "dist/index.html");
+/** The oldest browsers that the README names. Newer syntax is rewritten for them, in the code and in the styles. */
+const BROWSERS = ["chrome97", "firefox113", "safari16.4"];
 const GENERATED = join(ROOT, "www/generated");
 
 /** @param {"release" | "quick"} profile */
@@ -39,7 +41,12 @@ async function buildApp() {
     configFile: false,
     logLevel: "warn",
     define: { "process.env.NODE_ENV": '"production"' },
-    build: { write: false, lib: { entry: "www/main.tsx", formats: ["iife"], name: "oncowire", cssFileName: "style" } },
+    build: {
+      write: false,
+      target: BROWSERS,
+      cssTarget: BROWSERS,
+      lib: { entry: "www/main.tsx", formats: ["iife"], name: "oncowire", cssFileName: "style" },
+    },
   });
   const files = [built].flat().flatMap((result) => ("output" in result ? result.output : []));
   const code = files.flatMap((file) => (file.type === "chunk" ? file.code : [])).join("\n");
@@ -54,6 +61,10 @@ async function buildApp() {
  */
 function dataBlock(path, bytes) {
   return `<script type="application/octet-stream" data-path="${path}">${bytes.toString("base64")}</script>`;
+}
+
+function noticesBlock() {
+  return `<template id="notices">${notices().replaceAll("&", "&amp;").replaceAll("<", "&lt;")}</template>`;
 }
 
 /** @param {string} code */
@@ -88,7 +99,9 @@ export async function buildPage(profile = process.argv.includes("--quick") ? "qu
   const html = readFileSync(join(ROOT, "index.html"), "utf8")
     .replace("<!--policy-->", () => policy(code))
     .replace("<!--style-->", () => `<style>${style}</style>`)
-    .replace("<!--content-->", () => [dataBlock("engine", engine), ...data, `<script>${code}</script>`].join("\n"));
+    .replace("<!--content-->", () =>
+      [dataBlock("engine", engine), ...data, noticesBlock(), `<script>${code}</script>`].join("\n"),
+    );
   mkdirSync(join(ROOT, "dist"), { recursive: true });
   writeFileSync(PAGE, html);
   console.log(`dist/index.html: ${(Buffer.byteLength(html) / 1e6).toFixed(1)} MB`);

@@ -5,7 +5,7 @@ import { ensureBrowser, ensureFirefox, ensurePythonPackages, run, setUp, WASM_TA
 setUp();
 ensureBrowser();
 ensureFirefox();
-ensurePythonPackages("ruff", "snakemake");
+ensurePythonPackages("ruff", "snakemake", "pikepdf", "pypdfium2", "pillow");
 const data = process.env.ONCOWIRE_DATA;
 if (data) process.env.ONCOWIRE_DATA = resolve(data);
 // A test run compiles each thing once, so incremental state would only cost time.

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { AlbumContext, useAlbum } from "./album";
 import { JobBar } from "./components/JobBar";
 import { follower, Following } from "./components/Links";
 import { Search } from "./components/Search";
@@ -8,6 +9,7 @@ import type { Contents, Outline } from "./generated/oncowire";
 import { Refresh } from "./hooks";
 import { AskScreen } from "./screens/AskScreen";
 import { ExploreScreen } from "./screens/ExploreScreen";
+import { FiguresScreen } from "./screens/FiguresScreen";
 import { ResultScreen } from "./screens/ResultScreen";
 import { ReviewScreen } from "./screens/ReviewScreen";
 import { StartScreen } from "./screens/StartScreen";
@@ -19,6 +21,7 @@ type Props = { contents: Contents; workspace: Workspace };
 export function App({ contents }: { contents: Contents }): JSX.Element {
   const hasFollowed = useRef(false);
   const workspace = useWorkspace(contents);
+  const album = useAlbum(workspace);
   useEffect(() => {
     const follow = (): void => void workspace.followLink(location.hash);
     onhashchange = follow;
@@ -38,7 +41,7 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
   };
   return (
     <div class="app" onDragOver={(event) => event.preventDefault()} onDrop={drop}>
-      <Header workspace={workspace} />
+      <Header workspace={workspace} pinCount={album.sheets.flatMap((sheet) => sheet.pins).length} />
       {isReading && (
         <div class="job" role="status">
           <span>Reading the files…</span>
@@ -90,7 +93,9 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
       <main>
         <Refresh.Provider value={() => workspace.update((old) => ({ revision: old.revision + 1 }))}>
           <Following.Provider value={follower(workspace, workspace.state.screen)}>
-            <CurrentScreen contents={contents} workspace={workspace} />
+            <AlbumContext.Provider value={album}>
+              <CurrentScreen contents={contents} workspace={workspace} />
+            </AlbumContext.Provider>
           </Following.Provider>
         </Refresh.Provider>
       </main>
@@ -98,7 +103,7 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
   );
 }
 
-function Header({ workspace }: { workspace: Workspace }): JSX.Element {
+function Header({ workspace, pinCount }: { workspace: Workspace; pinCount: number }): JSX.Element {
   const { state, update, saveProject } = workspace;
   const results = Object.values(state.results);
   const link = (screen: Screen, label: string | JSX.Element, title?: string): JSX.Element => (
@@ -127,6 +132,7 @@ function Header({ workspace }: { workspace: Workspace }): JSX.Element {
         {state.review && link("review", "Review")}
         {link("ask", "Ask")}
         {!!state.review?.views.length && link("explore", "Explore")}
+        {pinCount > 0 && link("figures", `Figures (${pinCount})`, "The panels that you pinned")}
         {results.length > 0 && <span class="divider" />}
         {results.map((result) => link(result.index, <ResultName result={result} />, result.summary))}
       </nav>
@@ -165,6 +171,7 @@ function CurrentScreen({ contents, workspace }: Props): JSX.Element | null {
   if (screen === "ask") return <AskScreen analyses={contents.analyses} workspace={workspace} />;
   if (screen === "review") return review ? <ReviewScreen review={review} workspace={workspace} /> : null;
   if (screen === "explore") return <ExploreScreen workspace={workspace} />;
+  if (screen === "figures") return <FiguresScreen />;
   const result = results[screen];
   return result ? <ResultScreen key={screen} result={result} workspace={workspace} /> : null;
 }

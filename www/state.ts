@@ -2,12 +2,10 @@
 
 import type { Example, Outline, Progress, Review, Values } from "./generated/oncowire";
 
-export type Screen = "start" | "review" | "ask" | "explore" | number;
+export type Screen = "start" | "review" | "ask" | "explore" | "figures" | number;
 export type Inputs = { files: File[]; example?: Example; decisions: Values };
 /** What the user chose in the views of the study or of one result. */
-export type ViewState = { tab?: string; values: Values; layouts?: Record<string, Position[]> };
-/** Where the user dragged a node of a network. */
-export type Position = { x: number; y: number };
+export type ViewState = { tab?: string; values: Values };
 /** Recipes and stored results that did not fit yet, with the files that came along. */
 export type Waiting = { records: File[]; files: File[] };
 /** What Undo goes back to. */

@@ -4,11 +4,23 @@ use std::io::{Cursor, Write};
 
 use zip::{ZipWriter, write::SimpleFileOptions};
 
-use super::{NetworkFormat, Panel, RESULT_FILE, Run, Session, StoredResult, export_network, report::report};
-use crate::{Result, contract::Values, formats::export::tsv};
+use super::{
+    NamedEdits, Panel, RESULT_FILE, Run, Session, StoredResult,
+    report::{Report, Section},
+};
+use crate::{
+    Result,
+    contract::{Values, ViewInfo},
+    formats::export::tsv,
+};
 
 pub const CONTENTS_FILE: &str = "contents.txt";
+/// A view that this many results have belongs to no one method.
+const COMMON_VIEW: usize = 3;
+/// The tables that are also at the top of the folder of several results, by the analysis that makes each.
+const AT_THE_TOP: [(&str, &str); 2] = [("consensus", "genes.tsv"), ("programmes", "programmes.tsv")];
 
+#[derive(Clone)]
 pub struct File {
     pub name: String,
     pub bytes: Vec<u8>,
@@ -22,9 +34,19 @@ impl File {
     }
 }
 
-/// Tables, figures, the report, the stored result, a list of contents and, last, the recipe. Views are drawn with `values`, or else
-/// their defaults.
+/// Tables, figures, the report, the stored result, a list of contents and, last, the recipe. Views are drawn with
+/// `values`, or else their defaults.
 pub fn output_files(session: &Session, index: usize, values: &Values) -> Result<Vec<File>> {
+    let views = views_of(session, index);
+    files_of(session, index, &views, values, &[])
+}
+
+fn views_of(session: &Session, index: usize) -> Vec<ViewInfo> {
+    session.catalogue.views_of(&session.scope(Some(index))).iter().map(|view| view.info).collect()
+}
+
+/// `parts` are the results that led to this one, which its report describes and links to.
+fn files_of(session: &Session, index: usize, views: &[ViewInfo], values: &Values, parts: &[&Run]) -> Result<Vec<File>> {
     let run = &Run { study: session.presented(&session.run(index).study), ..session.run(index).clone() };
     let tables = run.findings.tables.iter();
     let mut files: Vec<File> = tables
@@ -35,9 +57,9 @@ pub fn output_files(session: &Session, index: usize, values: &Values) -> Result<
     );
     let mut is_report_patient_level = files.first().is_some_and(|file| file.is_patient_level);
     let mut sections = Vec::new();
-    for view in session.catalogue.views_of(&session.scope(Some(index))).iter().map(|view| view.info) {
-        let panels = session.show(Some(index), view.id, values)?.panels;
-        for file in panel_files(&panels) {
+    for view in views {
+        let panels = session.as_printed(Some(index), session.show(Some(index), view.id, values)?.panels);
+        for file in panels.iter().flat_map(files_of_panel) {
             is_report_patient_level |= file.is_patient_level;
             match files.iter().find(|earlier| earlier.name == file.name) {
                 Some(earlier) if earlier.bytes == file.bytes => {}
@@ -45,28 +67,41 @@ pub fn output_files(session: &Session, index: usize, values: &Values) -> Result<
                 None => files.push(file),
             }
         }
-        sections.push((view.title, panels));
+        sections.push(Section { view: *view, panels });
     }
+    files.extend(NamedEdits::file(sections.iter().flat_map(|section| &section.panels)));
 
-    let counts: Vec<Panel> = run.reading.counts.iter().map(|facts| Panel::Facts { facts: facts.clone() }).collect();
-    let privacy = privacy_note(is_report_patient_level, session.hides_ids);
-    let html = report(run, &sections, &counts, &format!("This report holds {privacy}."));
-    files.push(File::new("report.html", html, is_report_patient_level));
+    let privacy = format!("This report holds {}.", privacy_note(is_report_patient_level, session.hides_ids));
+    let report = Report { run, catalogue: &session.catalogue, sections: &sections, parts, privacy: &privacy };
+    files.push(File::new("report.html", report.html(), is_report_patient_level));
     files.push(File::new(RESULT_FILE, StoredResult::encode(run), true));
     files.push(File::new("recipe.json", run.recipe.to_json(), false));
     files.insert(files.len() - 1, contents(&files, session.hides_ids));
     Ok(files)
 }
 
-/// One run's files with those of the runs that led to it, each in the folder of its name, and all on one list.
-pub fn nest(mut files: Vec<File>, parts: Vec<(String, Vec<File>)>, hides_ids: bool) -> Vec<File> {
-    files.retain(|file| file.name != CONTENTS_FILE);
-    let inner = parts.into_iter().flat_map(|(folder, files)| {
-        files.into_iter().map(move |file| File { name: format!("{folder}/{}", file.name), ..file })
-    });
-    let mut all: Vec<File> = inner.chain(files).collect();
-    all.insert(all.len() - 1, contents(&all, hides_ids));
-    all
+/// The files of several results on one list: the last one's at the top, and each other's in the folder of its analysis.
+///
+/// A view that suits any method, such as the recovery of known genes, is drawn once, for the last result that has it.
+pub fn nested_files(session: &Session, indices: &[usize]) -> Result<Vec<File>> {
+    let Some((&last, earlier)) = indices.split_last() else { return Ok(Vec::new()) };
+    let all_views: Vec<Vec<ViewInfo>> = indices.iter().map(|&index| views_of(session, index)).collect();
+    let count = |among: &[Vec<ViewInfo>], id: &str| among.iter().flatten().filter(|view| view.id == id).count();
+    let mut files = Vec::new();
+    for (place, &index) in earlier.iter().enumerate() {
+        let mut views = all_views[place].clone();
+        views.retain(|view| count(&all_views, view.id) < COMMON_VIEW || count(&all_views[place + 1..], view.id) == 0);
+        let folder = session.run(index).info.id;
+        let inner = files_of(session, index, &views, &Values::new(), &[])?;
+        files.extend(inner.iter().filter(|file| AT_THE_TOP.contains(&(folder, &file.name))).cloned());
+        files.extend(inner.into_iter().map(|file| File { name: format!("{folder}/{}", file.name), ..file }));
+    }
+    let parts: Vec<&Run> = earlier.iter().map(|&index| session.run(index)).collect();
+    let top = files_of(session, last, &all_views[earlier.len()], &Values::new(), &parts)?;
+    files.retain(|file| top.iter().all(|other| other.name != file.name));
+    files.extend(top.into_iter().filter(|file| file.name != CONTENTS_FILE));
+    files.insert(files.len() - 1, contents(&files, session.hides_ids));
+    Ok(files)
 }
 
 /// A line for each file, which says whether it holds patient-level data.
@@ -93,20 +128,12 @@ fn privacy_note(is_patient_level: bool, hides_ids: bool) -> &'static str {
 
 /// Each figure with its numbers, each network in three formats, and each table.
 pub fn panel_files(panels: &[Panel]) -> Vec<File> {
-    let files = |panel: &Panel| match panel {
-        Panel::Figure { name, drawing, tsv, is_patient_level, .. } => vec![
-            File::new(format!("{name}.svg"), drawing.svg.as_str(), *is_patient_level),
-            File::new(format!("{name}-numbers.tsv"), tsv.as_str(), *is_patient_level),
-        ],
-        Panel::Network { name, title, placed, is_patient_level, .. } => {
-            let formats =
-                [("svg", NetworkFormat::Svg), ("graphml", NetworkFormat::Graphml), ("sif", NetworkFormat::Sif)];
-            formats
-                .map(|(ending, format)| {
-                    File::new(format!("{name}.{ending}"), export_network(title, placed, format), *is_patient_level)
-                })
-                .into()
-        }
+    panels.iter().flat_map(files_of_panel).chain(NamedEdits::file(panels.iter())).collect()
+}
+
+fn files_of_panel(panel: &Panel) -> Vec<File> {
+    match panel {
+        Panel::Figure { source, drawing, .. } => source.files(&drawing.svg),
         Panel::Table { grid } => {
             vec![File::new(format!("{}.tsv", grid.name), grid.tsv.as_str(), grid.is_patient_level)]
         }
@@ -116,8 +143,7 @@ pub fn panel_files(panels: &[Panel]) -> Vec<File> {
         | Panel::Caution { .. }
         | Panel::Sentence { .. }
         | Panel::Buttons { .. } => Vec::new(),
-    };
-    panels.iter().flat_map(files).collect()
+    }
 }
 
 /// The files as one zip.

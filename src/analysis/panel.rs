@@ -1,13 +1,15 @@
 //! Exhibits, drawn and ready to place in the page or a report.
 
-use serde::{Deserialize, Serialize};
+use serde::{Serialize, Serializer};
 use tsify::Tsify;
 
+use super::{Printable, headings::heading};
 use crate::{
     Error,
     contract::{Control, Exhibit, Fact, Figure, Picture},
-    figures::{self, Drawing, PlacedGraph, graphml, sif},
+    figures::{Drawing, Edits},
     formats::export::tsv,
+    job::wire,
     study::{Cells, Leads, Link, Product, Study, Table},
 };
 
@@ -30,15 +32,12 @@ pub enum Panel {
         title: String,
         caption: String,
         drawing: Drawing,
-        tsv: String,
-        is_patient_level: bool,
-    },
-    Network {
-        name: String,
-        title: String,
-        caption: String,
-        legend: Drawing,
-        placed: PlacedGraph,
+        /// The page gets the figure encoded, and hands it back to have it edited, pinned or saved.
+        #[serde(serialize_with = "encode_figure")]
+        #[tsify(type = "Uint8Array")]
+        source: Box<Printable>,
+        /// The setting of the views that a double click on a node sets to its id.
+        selects: Option<String>,
         is_patient_level: bool,
     },
     Table {
@@ -78,7 +77,10 @@ pub struct Grid {
 
 #[derive(Serialize, Tsify)]
 pub struct GridColumn {
+    /// As the file has it.
     pub name: String,
+    /// As people read it.
+    pub heading: String,
     pub help: String,
     pub cells: Vec<String>,
     /// What to sort by, unless the cells are text.
@@ -90,6 +92,7 @@ impl Grid {
     pub fn new(table: &Table, study: &Study) -> Self {
         let columns = table.columns.iter().map(|column| GridColumn {
             name: column.name.clone(),
+            heading: heading(&column.name, study),
             help: column.help.clone(),
             cells: (0..table.row_count()).map(|row| column.cells.display(row, study)).collect(),
             keys: match &column.cells {
@@ -119,7 +122,7 @@ impl Grid {
 impl Panel {
     pub fn render<'a>(exhibits: impl Iterator<Item = &'a Exhibit>, study: &Study) -> Vec<Self> {
         let render = |exhibit: &Exhibit| match exhibit {
-            Exhibit::Figure(figure) => Self::figure(figure, study),
+            Exhibit::Figure(figure) => Self::figure(figure),
             Exhibit::Table(table) => Self::Table { grid: Grid::new(table, study) },
             Exhibit::Facts(facts) => Self::Facts { facts: facts.clone() },
             Exhibit::Note(text) => Self::Note { text: text.clone() },
@@ -131,34 +134,20 @@ impl Panel {
         exhibits.map(render).collect()
     }
 
-    fn figure(figure: &Figure, study: &Study) -> Self {
-        let (name, title, caption) = (figure.name.clone(), figure.title.clone(), figure.caption.clone());
-        let is_patient_level = figure.is_patient_level;
-        let (drawing, numbers) = match &figure.picture {
-            Picture::Chart(chart) => (figures::draw_chart(&title, chart), figures::chart_numbers(&name, chart)),
-            Picture::HeatMap(map) => (figures::draw_heat_map(&title, map), figures::heat_map_numbers(&name, map)),
-            Picture::Graph(graph) => {
-                let legend = figures::draw_network_legend(&title, graph);
-                let placed = figures::place_graph(graph.clone());
-                return Self::Network { name, title, caption, legend, placed, is_patient_level };
-            }
-        };
-        Self::Figure { name, title, caption, drawing, tsv: tsv(&numbers, study), is_patient_level }
+    fn figure(figure: &Figure) -> Self {
+        let source = Printable::new(figure.clone(), Edits::default());
+        Self::Figure {
+            name: figure.name.clone(),
+            title: figure.title.clone(),
+            caption: figure.caption.clone(),
+            drawing: source.scene().into(),
+            source: Box::new(source),
+            selects: if let Picture::Graph(graph) = &figure.picture { graph.selects.clone() } else { None },
+            is_patient_level: figure.is_patient_level,
+        }
     }
 }
 
-#[derive(Clone, Copy, Deserialize, Tsify)]
-#[serde(rename_all = "lowercase")]
-pub enum NetworkFormat {
-    Svg,
-    Graphml,
-    Sif,
-}
-
-pub fn export_network(title: &str, placed: &PlacedGraph, format: NetworkFormat) -> String {
-    match format {
-        NetworkFormat::Svg => figures::draw_network(title, placed).svg,
-        NetworkFormat::Graphml => graphml(&placed.graph),
-        NetworkFormat::Sif => sif(&placed.graph),
-    }
+fn encode_figure<S: Serializer>(source: &Printable, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(&wire::encode(&source.figure))
 }

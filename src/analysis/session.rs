@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, rc::Rc};
 
-use super::{Plan, Reading, Run, added::Added, neutral::with_neutral_ids};
+use super::{Album, Plan, Printing, Reading, Run, added::Added, neutral::with_neutral_ids};
 use crate::{
     Error, Result,
     contract::{Catalogue, Exhibit, Values},
@@ -47,6 +47,8 @@ pub struct Session {
     pub paused: Vec<Rc<Plan>>,
     /// Whether every view and export shows neutral sample ids.
     pub hides_ids: bool,
+    pub album: Rc<Album>,
+    pub printing: Printing,
     /// The study's files, and the decisions that they were read with.
     pub(super) sources: Vec<Source>,
     pub(super) decisions: Values,
@@ -75,6 +77,8 @@ impl Session {
             reading: Rc::default(),
             paused: Vec::new(),
             hides_ids: false,
+            album: Rc::default(),
+            printing: Printing::default(),
             sources: Vec::new(),
             decisions: Values::new(),
             added: Vec::new(),
@@ -218,6 +222,7 @@ impl Session {
     /// Forgets a result, with any unfinished work that belongs to it.
     pub fn close(&mut self, index: usize) {
         self.kept.remove(&index);
+        Rc::make_mut(&mut self.album).forget_result(index);
         self.paused.retain(|plan| plan.front().is_none_or(|order| order.result() != Some(index)));
     }
 

@@ -4,20 +4,23 @@ use std::{fs, path::PathBuf};
 
 use clap::ArgMatches;
 
-use super::{Driver, describe, folder::Folder, inputs, print, rerun};
+use super::{Driver, describe, figures, folder::Folder, inputs, print, rerun};
 use crate::{
     Error, Result,
     analysis::{
-        File, LeftOut, Panel, RESULT_FILE, Run, Session, StoredResult, contents, nest, output_files, panel_files,
+        File, LeftOut, Panel, RESULT_FILE, Run, Session, StoredResult, contents, nested_files, output_files,
+        panel_files,
     },
     contract::{Purpose, Values},
     error, fail,
 };
 
-pub fn dispatch(session: Session, matches: &ArgMatches) -> Result<()> {
+pub fn dispatch(mut session: Session, matches: &ArgMatches) -> Result<()> {
     let (command, matches) = matches.subcommand().expect("a command is required");
     let (inner, matches) = matches.subcommand().unwrap_or(("", matches));
+    session.printing = figures::printing(matches)?;
     match command {
+        "figures" => figures::of_project(&session, matches),
         "inspect" => inspect(session, matches),
         "export" => export(session, matches),
         "view" => view(session, inner, matches),
@@ -60,7 +63,7 @@ pub fn open(session: &mut Session, matches: &ArgMatches, decisions: Option<Value
 pub fn deliver(session: &mut Session, run: Run, folder: &Folder, matches: &ArgMatches) -> Result<()> {
     let index = session.keep(None, run)?;
     session.hides_ids = matches.get_flag("neutral-ids");
-    folder.write(&output_files(session, index, &Values::new())?)?;
+    figures::write(session, folder, &output_files(session, index, &Values::new())?)?;
     tell(session.run(index));
     print::line(&format!("Results are in {}", folder.path.display()));
     Ok(())
@@ -75,12 +78,16 @@ fn tell(run: &Run) {
 
 fn inspect(mut session: Session, matches: &ArgMatches) -> Result<()> {
     inputs::open(&mut session, matches, Values::new())?;
-    let panels = Panel::render(session.imported.review.iter(), &session.imported.study);
+    let panels = session.as_printed(None, Panel::render(session.imported.review.iter(), &session.imported.study));
     if panels.is_empty() {
         fail!("There is nothing to inspect. Give a matrix with --expression.");
     }
     print::panels(&panels);
-    if matches.contains_id("out") { folder(matches, "inspect")?.write(&panel_files(&panels)) } else { Ok(()) }
+    if matches.contains_id("out") {
+        figures::write(&session, &folder(matches, "inspect")?, &panel_files(&panels))
+    } else {
+        Ok(())
+    }
 }
 
 fn export(mut session: Session, matches: &ArgMatches) -> Result<()> {
@@ -122,22 +129,18 @@ fn all(mut session: Session, matches: &ArgMatches) -> Result<()> {
     let (plan, left_out) = session.plan_all(|_| values.clone())?;
     let leave_out = |analysis: &str, reason: &Error| print::line(&format!("Left out {analysis}: {}", describe(reason)));
     left_out.iter().for_each(|LeftOut { analysis, reason }| leave_out(analysis, reason));
-    let (mut parts, mut files) = (Vec::new(), Vec::new());
+    let mut results = Vec::new();
     for order in plan {
         match driver.carry_out(&session, order.clone()) {
             Ok(run) => {
                 tell(&run);
-                let index = session.keep(None, run)?;
-                files = output_files(&session, index, &Values::new())?;
-                if order.may_fail {
-                    parts.push((order.analysis, std::mem::take(&mut files)));
-                }
+                results.push(session.keep(None, run)?);
             }
             Err(error) if order.may_fail && !order.is_to_blame_for(&error) => leave_out(&order.analysis, &error),
             Err(error) => return Err(error),
         }
     }
-    folder.write(&nest(files, parts, session.hides_ids))?;
+    figures::write(&session, &folder, &nested_files(&session, &results)?)?;
     print::line(&format!("Results are in {}", folder.path.display()));
     Ok(())
 }
@@ -164,8 +167,9 @@ fn view(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
     } else if let Some(key) = values.keys().find(|key| shown.controls.iter().all(|control| control.key != **key)) {
         fail!("--{key} has no effect on this result's view \"{id}\". Leave it out.");
     }
-    folder.write(&panel_files(&shown.panels))?;
-    print::panels(&shown.panels);
+    let panels = session.as_printed(result, shown.panels);
+    figures::write(&session, &folder, &panel_files(&panels))?;
+    print::panels(&panels);
     print::line(&format!("Results are in {}", folder.path.display()));
     Ok(())
 }

@@ -20,7 +20,11 @@ pub fn command(session: &Session) -> Result<Command> {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .subcommand(
-            Command::new("inspect").about("Show what is understood of the files").args(inputs::flags()).arg(out()),
+            Command::new("inspect")
+                .about("Show what is understood of the files")
+                .args(inputs::flags())
+                .arg(out())
+                .args(printing()),
         )
         .subcommand(
             Command::new("export")
@@ -33,7 +37,8 @@ pub fn command(session: &Session) -> Result<Command> {
         let command = Command::new(info.id)
             .about(format!("{}: {}", info.name, info.question))
             .args(session.form(info.id, &defaults)?.iter().map(flag))
-            .args([out(), threads(), neutral_ids(), recipe_only()]);
+            .args([out(), threads(), neutral_ids(), recipe_only()])
+            .args(printing());
         match info.command()[..] {
             [_, method] => simulations = simulations.subcommand(command.name(method)),
             _ => root = root.subcommand(command.arg(result()).args(inputs::flags())),
@@ -49,15 +54,22 @@ pub fn command(session: &Session) -> Result<Command> {
                 .about(info.title)
                 .args(session.view_controls(info.id).iter().map(flag))
                 .args([result(), out(), neutral_ids()])
+                .args(printing())
                 .args(inputs::flags()),
         );
     }
     let all = Command::new("all")
-        .about("Run every method that the study allows, and their consensus")
+        .about("Run every analysis that the study allows, and sum up their findings")
         .args(session.shared_form(&defaults)?.iter().map(flag))
         .args([result().hide(true), out(), threads(), neutral_ids()])
+        .args(printing())
         .args(inputs::flags());
-    Ok(root.subcommands([all, rerun(session)?, simulations, views]).subcommands(recipe_commands(session)?))
+    let [format, width, _] = printing();
+    let project = Arg::new("project").value_name("PROJECT").value_parser(value_parser!(PathBuf)).required(true);
+    let figures = Command::new("figures")
+        .about("Write the sheets and the edited figures of a project that the page saved")
+        .args([project.help("A .oncowire file"), out(), neutral_ids(), format, width]);
+    Ok(root.subcommands([all, rerun(session)?, simulations, views, figures]).subcommands(recipe_commands(session)?))
 }
 
 fn recipe_commands(session: &Session) -> Result<[Command; 3]> {
@@ -81,7 +93,7 @@ fn recipe_commands(session: &Session) -> Result<[Command; 3]> {
     };
     let shard = Arg::new("shard").long("shard").value_name("I/N").value_parser(Shard::parse);
     Ok([
-        from_recipe("run").about("Run a recipe again").args([
+        from_recipe("run").about("Run a recipe again").args(printing()).args([
             out(),
             neutral_ids(),
             shard.help("Do only part I of N; see merge"),
@@ -90,7 +102,8 @@ fn recipe_commands(session: &Session) -> Result<[Command; 3]> {
         Command::new("merge")
             .about("Finish a run from its shards")
             .arg(path("shards", "DIR").num_args(1..).required(true).help("The folder of each shard"))
-            .args([out(), threads(), neutral_ids()]),
+            .args([out(), threads(), neutral_ids()])
+            .args(printing()),
     ])
 }
 
@@ -127,6 +140,7 @@ fn rerun(session: &Session) -> Result<Command> {
         .about("Run a result's analysis again with other settings; every flag of that analysis works")
         .args(all_controls(session)?.into_iter().map(changed))
         .args([results, out(), threads(), neutral_ids()])
+        .args(printing())
         .args(inputs::flags()))
 }
 
@@ -140,6 +154,20 @@ fn neutral_ids() -> Arg {
         .long("neutral-ids")
         .action(ArgAction::SetTrue)
         .help("Write S0001, S0002, ... in place of sample ids")
+}
+
+/// For whatever writes figures.
+fn printing() -> [Arg; 3] {
+    let flag = |name: &'static str, value: &'static str| Arg::new(name).long(name).value_name(value);
+    [
+        flag("format", "FORMAT").value_parser(["svg", "pdf"]).help("The format of figures [default: svg]"),
+        flag("width-mm", "N")
+            .value_parser(value_parser!(f64))
+            .help("The width of figures: 89 for one column, 183 for two [default: 120]"),
+        flag("edits", "FILE")
+            .value_parser(value_parser!(PathBuf))
+            .help("The edits.json of figures that were edited in the page"),
+    ]
 }
 
 fn recipe_only() -> Arg {

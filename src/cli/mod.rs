@@ -3,6 +3,7 @@
 mod bundled;
 mod commands;
 mod driver;
+mod figures;
 mod flags;
 mod folder;
 mod inputs;

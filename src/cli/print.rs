@@ -32,7 +32,7 @@ pub fn panels(panels: &[Panel]) {
             Panel::Caution { text } => line(&format!("Caution: {text}")),
             Panel::Sentence { parts } => line(&Link::join(parts)),
             Panel::Table { grid } => table(grid),
-            Panel::Figure { .. } | Panel::Network { .. } | Panel::Download { .. } | Panel::Buttons { .. } => {}
+            Panel::Figure { .. } | Panel::Download { .. } | Panel::Buttons { .. } => {}
         }
     }
 }

@@ -22,7 +22,7 @@ use crate::{
 /// A project that holds the study and the shard's share of the work.
 const SHARD_FILE: &str = "shard.oncowire";
 
-fn read(path: &Path) -> Result<Vec<u8>> {
+pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).map_err(|cause| error!("{} cannot be read ({}). Check the path.", path.display(), cause.kind()))
 }
 
@@ -84,6 +84,7 @@ pub fn merge(empty: &Session, matches: &ArgMatches) -> Result<()> {
     if let Some(missing) = seen.iter().position(|&seen| !seen) {
         fail!("Shard {}/{} is missing. Run it, and give its folder too.", missing + 1, seen.len());
     }
+    session.printing = empty.printing.clone();
     let run = driver(matches)?.carry_out(&session, whole)?;
     deliver(&mut session, run, &folder, matches)
 }

@@ -1,8 +1,11 @@
 //! Plots on two axes.
 
+use plotters::coord::{ranged1d::Ranged, types::RangedCoordi64};
+use serde::{Deserialize, Serialize};
+
 use super::Colour;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Axis {
     pub label: String,
     /// Otherwise the range covers the data.
@@ -10,6 +13,8 @@ pub struct Axis {
     /// Names for the positions 0, 1, 2, ... On the vertical axis the first is at the top.
     pub categories: Vec<String>,
     pub is_log: bool,
+    /// The distances between ticks that suit the unit, from the smallest, where powers of ten do not.
+    pub steps: Vec<f64>,
 }
 
 impl Axis {
@@ -30,7 +35,7 @@ impl Axis {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Mark {
     Line,
     Dashed,
@@ -51,20 +56,23 @@ pub enum Mark {
     HorizontalRule,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Layer {
     pub mark: Mark,
     pub colour: Colour,
     pub points: Vec<(f64, f64)>,
     /// Named layers appear in the legend.
     pub name: String,
+    /// Follows the name in the legend, and stays when the user changes that.
+    pub detail: String,
     /// Nothing, or a name for each point: read out on hover, and drawn by [`Mark::Labels`].
     pub labels: Vec<String>,
 }
 
 impl Layer {
     pub fn new(mark: Mark, colour: Colour, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        Self { mark, colour, points: points.into_iter().collect(), name: String::new(), labels: Vec::new() }
+        let points = points.into_iter().collect();
+        Self { mark, colour, points, name: String::new(), detail: String::new(), labels: Vec::new() }
     }
 
     /// A see-through histogram of the values between `low` and `high`, as shares of all of them.
@@ -84,31 +92,46 @@ impl Layer {
         Self { name: name.into(), ..self }
     }
 
+    pub fn detailed(self, detail: impl Into<String>) -> Self {
+        Self { detail: detail.into(), ..self }
+    }
+
+    /// What the legend says.
+    pub fn legend(&self) -> String {
+        if self.detail.is_empty() { self.name.clone() } else { format!("{}: {}", self.name, self.detail) }
+    }
+
     pub fn labelled(self, labels: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { labels: labels.into_iter().map(Into::into).collect(), ..self }
     }
 }
 
-/// A row of text under the horizontal axis, such as the numbers at risk.
-#[derive(Clone)]
-pub struct AxisRow {
+/// A row under a time axis that counts, at each tick, the patients who are still followed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct AtRisk {
     pub name: String,
     pub colour: Colour,
-    /// One for each of [`Chart::ticks`].
+    /// When each patient's follow-up ends.
+    pub times: Vec<f64>,
+}
+
+/// Text to the right of the plot, as in a forest plot.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TextColumn {
+    pub title: String,
+    /// One for each category of the vertical axis.
     pub cells: Vec<String>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Chart {
     pub x: Axis,
     pub y: Axis,
     pub layers: Vec<Layer>,
     /// Lines of text above the plot, such as the result of a test. They stay with the figure when it is saved.
     pub notes: Vec<String>,
-    /// Where to tick the horizontal axis, if it matters.
-    pub ticks: Vec<f64>,
-    pub rows_title: String,
-    pub rows: Vec<AxisRow>,
+    pub at_risk: Vec<AtRisk>,
+    pub columns: Vec<TextColumn>,
     pub is_square: bool,
 }
 
@@ -127,17 +150,26 @@ impl Chart {
         self
     }
 
+    pub fn column(mut self, title: impl Into<String>, cells: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.columns.push(TextColumn { title: title.into(), cells: cells.into_iter().map(Into::into).collect() });
+        self
+    }
+
     pub fn square(self) -> Self {
         Self { is_square: true, ..self }
     }
 
-    /// At most about seven round values between `low` and `high`.
-    pub fn round_values(low: f64, high: f64) -> Vec<f64> {
-        let least = (high - low) / 6.0;
-        let power = libm::exp10(libm::log10(least).floor());
-        let step = [1.0, 2.0, 5.0, 10.0].into_iter().map(|unit| unit * power).find(|&step| step >= least * 0.999);
-        let Some(step) = step.filter(|step| step.is_normal()) else { return vec![low] };
-        let (first, last) = ((low / step - 1e-9).ceil() as i64, (high / step + 1e-9).floor() as i64);
-        (first..=last).map(|multiple| multiple as f64 * step).collect()
+    /// At most `most` round values between `low` and `high`.
+    ///
+    /// plotters finds the ticks. Its axis of fractions takes logarithms from the platform, which differ in the last
+    /// bit, so it is given whole thousandths of the span's power of ten.
+    pub fn round_values(most: usize, low: f64, high: f64) -> Vec<f64> {
+        let unit = libm::exp10(libm::log10(high - low).floor() - 3.0);
+        if !unit.is_normal() || low.abs().max(high.abs()) / unit > 1e15 {
+            return vec![low];
+        }
+        let whole = (low / unit - 1e-6).ceil() as i64..(high / unit + 1e-6).floor() as i64;
+        let ticks = RangedCoordi64::from(whole.clone()).key_points(most.max(3));
+        ticks.into_iter().filter(|&tick| tick <= whole.end).map(|tick| tick as f64 * unit).collect()
     }
 }

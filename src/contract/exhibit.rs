@@ -21,6 +21,7 @@ pub enum Exhibit {
     Buttons(Vec<Link>),
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Figure {
     /// The file name, without its ending.
     pub name: String,
@@ -32,6 +33,7 @@ pub struct Figure {
     pub is_patient_level: bool,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Picture {
     Chart(Chart),
     HeatMap(HeatMap),
@@ -87,39 +89,5 @@ pub struct Fact {
 impl Fact {
     pub fn new(label: impl Into<String>, value: impl ToString, help: impl Into<String>) -> Self {
         Self { label: label.into(), value: value.to_string(), help: help.into() }
-    }
-}
-
-/// Red, green and blue. The named colours follow Okabe and Ito, and stay apart for colour-blind readers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
-pub struct Colour(pub u8, pub u8, pub u8);
-
-impl Colour {
-    pub const BLUE: Self = Self(0x00, 0x72, 0xB2);
-    pub const VERMILION: Self = Self(0xD5, 0x5E, 0x00);
-    pub const GREEN: Self = Self(0x00, 0x9E, 0x73);
-    pub const PURPLE: Self = Self(0xCC, 0x79, 0xA7);
-    pub const ORANGE: Self = Self(0xE6, 0x9F, 0x00);
-    pub const SKY: Self = Self(0x56, 0xB4, 0xE9);
-    pub const INK: Self = Self(0x1F, 0x29, 0x33);
-    pub const GREY: Self = Self(0x8A, 0x94, 0x9E);
-    pub const PALE: Self = Self(0xE4, 0xE8, 0xEC);
-    pub const WHITE: Self = Self(0xFF, 0xFF, 0xFF);
-
-    /// The colour of the `index`th series.
-    pub fn series(index: usize) -> Self {
-        let more = [Self(0x33, 0x22, 0x88), Self(0x99, 0x99, 0x33), Self(0x88, 0x22, 0x55), Self(0x66, 0x44, 0x11)];
-        let first = [Self::BLUE, Self::VERMILION, Self::GREEN, Self::PURPLE, Self::ORANGE, Self::SKY];
-        *first.iter().chain(&more).cycle().nth(index).expect("a cycle has no end")
-    }
-
-    /// `share` of the way to `other`.
-    pub fn towards(self, other: Self, share: f64) -> Self {
-        let mix = |a: u8, b: u8| (f64::from(a) + (f64::from(b) - f64::from(a)) * share.clamp(0.0, 1.0)).round() as u8;
-        Self(mix(self.0, other.0), mix(self.1, other.1), mix(self.2, other.2))
-    }
-
-    pub fn hex(self) -> String {
-        format!("#{:02X}{:02X}{:02X}", self.0, self.1, self.2)
     }
 }

@@ -1,13 +1,11 @@
 //! Networks to draw.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use super::Colour;
 use crate::study::Module;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
     Circle,
     Square,
@@ -15,8 +13,7 @@ pub enum Shape {
 }
 
 /// The mark at an edge's target.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Arrow {
     None,
     Triangle,
@@ -24,18 +21,18 @@ pub enum Arrow {
     Circle,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub enum Layout {
     /// Linked nodes pull together.
     #[default]
     Force,
-    /// Level 0 in the centre and each further level on a ring around it, in the order given. Suits hubs and trees.
+    /// Level 0 in the centre and each further level on a ring around it, in the order given. Suits hubs.
     Rings,
+    /// From left to right by level, with a line for each leaf in the order given. Edges lead from parent to child.
+    Tree,
 }
 
-#[derive(Clone, Serialize, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
-#[serde(rename = "GraphNode")]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Node {
     /// Names the node in exports and to the views; must be unique.
     pub id: String,
@@ -45,6 +42,7 @@ pub struct Node {
     pub detail: String,
     pub colour: Colour,
     pub shape: Shape,
+    /// 7 is usual. The largest nodes are always named.
     pub radius: f64,
     pub level: usize,
 }
@@ -56,8 +54,7 @@ impl Node {
     }
 }
 
-#[derive(Clone, Serialize, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Edge {
     pub source: usize,
     pub target: usize,
@@ -67,24 +64,34 @@ pub struct Edge {
     pub width: f64,
     pub is_dashed: bool,
     pub arrow: Arrow,
+    /// With its sign, for GraphML.
+    pub weight: Option<f64>,
 }
 
 impl Edge {
     pub fn new(source: usize, target: usize, kind: impl Into<String>) -> Self {
         let kind = kind.into();
-        Self { source, target, kind, colour: Colour::GREY, width: 1.0, is_dashed: false, arrow: Arrow::None }
+        Self {
+            source,
+            target,
+            kind,
+            colour: Colour::GREY,
+            width: 1.0,
+            is_dashed: false,
+            arrow: Arrow::None,
+            weight: None,
+        }
     }
 }
 
 /// An entry of a legend.
-#[derive(Clone, Serialize, Deserialize, Tsify)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Key {
     Node(String, Colour, Shape),
     Edge { name: String, colour: Colour, is_dashed: bool, arrow: Arrow },
 }
 
-#[derive(Clone, Default, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Graph {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,

@@ -1,15 +1,17 @@
 //! Matrices drawn in colour.
 
 use ndarray::Array2;
+use serde::{Deserialize, Serialize};
 
 use super::Colour;
+use crate::job::wire;
 
 /// From numbers to colours.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Ramp {
-    /// Blue at minus the limit, white at zero, vermilion at the limit.
+    /// The main colour at minus the limit, none at zero, and its contrast at the limit.
     Diverging(f64),
-    /// White at the first value, blue at the second.
+    /// No colour at the first value, and the main one at the second.
     Rising(f64, f64),
     /// Categories: a cell holds the index of its level, or NaN where it was not measured.
     Levels(Vec<(String, Colour)>),
@@ -45,7 +47,7 @@ impl Ramp {
 }
 
 /// A band above the columns that colours each by a category.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Strip {
     pub name: String,
     pub levels: Vec<(String, Colour)>,
@@ -54,12 +56,13 @@ pub struct Strip {
 }
 
 /// Rows and columns are drawn in the order given, and named where there is room.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct HeatMap {
     pub rows: Vec<String>,
     pub columns: Vec<String>,
     /// What the columns are: "513 tumours, by rising score".
     pub columns_label: String,
+    #[serde(with = "wire::matrix")]
     pub values: Array2<f32>,
     pub values_label: String,
     pub ramp: Ramp,

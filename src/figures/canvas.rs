@@ -1,171 +1,76 @@
-//! Shapes and text on plotters' SVG back end, in fractional pixels.
+//! What all kinds of figure draw with: shapes, text and legends in a style.
 
-use plotters::{
-    prelude::{Color, DrawingBackend, FontStyle, FontTransform, IntoFont, RGBColor, SVGBackend},
-    style::text_anchor::{HPos, Pos, VPos},
+use super::{
+    font::Font,
+    geometry::{Point, Rect, point},
+    scene::{Form, Hotspot, Scene, Shape, printable},
+    style::Style,
 };
-use serde::Serialize;
-use tsify::Tsify;
-
 use crate::contract::Colour;
 
-pub type Point = (f64, f64);
+pub const MARGIN: f64 = 4.0;
+/// The width of axes and other thin lines.
+pub const HAIRLINE: f64 = 0.5;
+/// Half of the width of a legend's swatch.
+pub const SWATCH: f64 = 5.5;
+/// Bands and lines that lead the eye.
+pub const GUIDE: Colour = Colour::WHITE.towards(Colour::TEXT, 0.05);
 
-pub const WIDTH: f64 = 640.0;
-pub const MARGIN: f64 = 12.0;
-pub const LINE_HEIGHT: f64 = 17.0;
-/// plotters has whole-number coordinates, so it draws this much larger and the view box scales it back.
-const UNITS: f64 = 10.0;
-/// plotters divides font sizes by this.
-const FONT_FACTOR: f64 = 1.24;
-
-/// A place in a figure with something to say on hover.
-#[derive(Clone, Serialize, Tsify)]
-pub struct Hotspot {
-    pub x: f64,
-    pub y: f64,
-    pub text: String,
+pub struct Canvas {
+    pub style: Style,
+    pub scene: Scene,
 }
 
-#[derive(Clone, Serialize, Tsify)]
-pub struct Drawing {
-    pub svg: String,
-    pub width: f64,
-    pub height: f64,
-    pub hotspots: Vec<Hotspot>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Font {
-    pub size: f64,
-    pub colour: Colour,
-    pub anchor: HPos,
-    pub is_bold: bool,
-    pub is_upright: bool,
-}
-
-impl Font {
-    pub const BODY: Self =
-        Self { size: 12.0, colour: Colour::INK, anchor: HPos::Left, is_bold: false, is_upright: false };
-    pub const SMALL: Self = Self { size: 11.0, ..Self::BODY };
-    const TITLE: Self = Self { size: 14.0, is_bold: true, ..Self::BODY };
-
-    pub fn centred(self) -> Self {
-        Self { anchor: HPos::Center, ..self }
+impl Canvas {
+    pub fn new(style: Style, title: &str) -> Self {
+        Self { scene: Scene { title: title.into(), width: style.width, ..Scene::default() }, style }
     }
 
-    pub fn right_aligned(self) -> Self {
-        Self { anchor: HPos::Right, ..self }
+    /// `bottom` is where the drawing ends.
+    pub fn finish(self, bottom: f64) -> Scene {
+        Scene { height: (bottom + MARGIN).ceil(), ..self.scene }
     }
 
-    pub fn upright(self) -> Self {
-        Self { is_upright: true, ..self }
+    /// Where the right margin starts.
+    pub fn right(&self) -> f64 {
+        self.style.width - MARGIN
     }
 
-    /// A slightly generous estimate for Helvetica and Arial.
-    pub fn width(self, text: &str) -> f64 {
-        let em = |letter: char| match letter {
-            'i' | 'j' | 'l' | 'f' | 't' | 'I' | ' ' | '.' | ',' | ':' | ';' => 0.28,
-            'r' | '-' | '(' | ')' => 0.34,
-            'm' | 'w' | 'M' | 'W' | '%' => 0.88,
-            'A'..='Z' => 0.71,
-            _ if letter.len_utf8() > 2 => 1.0,
-            _ => 0.56,
-        };
-        text.chars().map(em).sum::<f64>() * self.size * if self.is_bold { 1.08 } else { 1.0 }
+    /// The width between the margins.
+    pub fn room(&self) -> f64 {
+        self.style.width - 2.0 * MARGIN
     }
 
-    pub fn widest<'a>(self, texts: impl IntoIterator<Item = &'a String>) -> f64 {
-        texts.into_iter().map(|text| self.width(text)).fold(0.0, f64::max)
+    fn add(&mut self, form: Form, colour: Colour, opacity: f64) {
+        self.scene.shapes.push(Shape { form, rgb: self.style.rgb(colour), opacity, origin: Point::default() });
     }
 
-    /// The text, cut short with an ellipsis if it is wider than `room`.
-    pub fn fit(self, text: &str, room: f64) -> String {
-        if self.width(text) <= room {
-            return text.into();
-        }
-        let mut cut = String::new();
-        for letter in text.chars() {
-            if self.width(&cut) + 2.0 * self.size > room {
-                break;
-            }
-            cut.push(letter);
-        }
-        cut + "…"
-    }
-}
-
-/// Makes text safe inside XML and HTML, attributes included.
-pub fn escape(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
-
-/// XML forbids most control characters, even escaped.
-fn printable(text: &str) -> String {
-    text.replace(
-        |letter: char| (letter.is_control() && letter != '\n') || matches!(letter, '\u{FFFE}' | '\u{FFFF}'),
-        " ",
-    )
-}
-
-pub struct Canvas<'a> {
-    backend: SVGBackend<'a>,
-    hotspots: Vec<Hotspot>,
-}
-
-/// Makes a figure. `paint` is told where the title ends, and returns the height that it used.
-pub fn draw(title: &str, paint: impl FnOnce(&mut Canvas, f64) -> f64) -> Drawing {
-    let mut document = String::new();
-    let mut canvas = Canvas { backend: SVGBackend::with_string(&mut document, (0, 0)), hotspots: Vec::new() };
-    let top = canvas.paragraph(title, 8.0, Font::TITLE) + 4.0;
-    let height = paint(&mut canvas, top).ceil();
-    let hotspots = std::mem::take(&mut canvas.hotspots);
-    // Dropping the back end closes the document.
-    drop(canvas);
-    let (_, body) = document.split_once('\n').expect("the root tag has a line of its own");
-    let (box_width, box_height) = (WIDTH * UNITS, height * UNITS);
-    let svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
-         viewBox=\"0 0 {box_width} {box_height}\" stroke-linejoin=\"round\" role=\"img\" aria-label=\"{}\">\n\
-         <rect width=\"100%\" height=\"100%\" fill=\"#FFFFFF\"/>\n{body}",
-        escape(title)
-    );
-    Drawing { svg, width: WIDTH, height, hotspots }
-}
-
-fn units((x, y): Point) -> (i32, i32) {
-    ((x * UNITS).round() as i32, (y * UNITS).round() as i32)
-}
-
-fn paint(Colour(red, green, blue): Colour) -> RGBColor {
-    RGBColor(red, green, blue)
-}
-
-const INFALLIBLE: &str = "drawing into a string cannot fail";
-
-impl Canvas<'_> {
     pub fn line(&mut self, points: &[Point], colour: Colour, width: f64) {
-        let mut path: Vec<_> = points.iter().copied().map(units).collect();
-        path.dedup();
-        self.backend.draw_path(path, &paint(colour).stroke_width((width * UNITS) as u32)).expect(INFALLIBLE);
+        if points.len() > 1 {
+            self.add(Form::Line { points: points.into(), width }, colour, 1.0);
+        }
     }
 
+    /// plotters' back ends know no dashes, so each is a line of its own.
     pub fn dashed(&mut self, points: &[Point], colour: Colour, width: f64) {
-        const DASH: f64 = 6.0;
-        const GAP: f64 = 4.0;
-        let (mut dash, mut is_down, mut left) = (points[..points.len().min(1)].to_vec(), true, DASH);
+        const DASH: f64 = 3.0;
+        const GAP: f64 = 2.0;
+        let mut dash: Vec<Point> = points.first().into_iter().copied().collect();
+        let (mut is_down, mut remaining) = (true, DASH);
         for pair in points.windows(2) {
-            let mut from = pair[0];
-            while distance(from, pair[1]) > left {
-                from = along(from, pair[1], left);
+            let (mut from, to) = (pair[0], pair[1]);
+            while from.distance(to) > remaining {
+                from = from.towards(to, remaining);
                 dash.push(from);
                 if is_down {
                     self.line(&dash, colour, width);
                 }
-                (dash, is_down, left) = (vec![from], !is_down, if is_down { GAP } else { DASH });
+                dash = vec![from];
+                is_down = !is_down;
+                remaining = if is_down { DASH } else { GAP };
             }
-            left -= distance(from, pair[1]);
-            dash.push(pair[1]);
+            remaining -= from.distance(to);
+            dash.push(to);
         }
         if is_down {
             self.line(&dash, colour, width);
@@ -173,103 +78,91 @@ impl Canvas<'_> {
     }
 
     pub fn polygon(&mut self, points: &[Point], colour: Colour, opacity: f64) {
-        self.backend
-            .fill_polygon(points.iter().copied().map(units), &paint(colour).mix(opacity).filled())
-            .expect(INFALLIBLE);
+        self.add(Form::Polygon(points.into()), colour, opacity);
     }
 
-    pub fn rectangle(&mut self, a: Point, b: Point, colour: Colour, opacity: f64) {
-        let (first, last) = ((a.0.min(b.0), a.1.min(b.1)), (a.0.max(b.0), a.1.max(b.1)));
-        self.backend
-            .draw_rect(units(first), units(last), &paint(colour).mix(opacity).filled(), true)
-            .expect(INFALLIBLE);
+    pub fn rectangle(&mut self, rect: Rect, colour: Colour, opacity: f64) {
+        self.add(Form::Rectangle(rect), colour, opacity);
+    }
+
+    pub fn outline(&mut self, Rect { left, top, right, bottom }: Rect, colour: Colour) {
+        let corners =
+            [point(left, top), point(right, top), point(right, bottom), point(left, bottom), point(left, top)];
+        self.line(&corners, colour, 0.3);
     }
 
     pub fn disc(&mut self, centre: Point, radius: f64, colour: Colour, opacity: f64) {
-        let style = paint(colour).mix(opacity).filled();
-        self.backend.draw_circle(units(centre), (radius * UNITS) as u32, &style, true).expect(INFALLIBLE);
+        self.add(Form::Disc { centre, radius }, colour, opacity);
     }
 
     /// One line of text, centred on `at` across its height.
     pub fn text(&mut self, text: &str, at: Point, font: Font) {
-        if text.is_empty() {
-            return;
+        if !text.trim().is_empty() {
+            self.add(Form::Text { text: printable(text), at, font }, font.colour, 1.0);
         }
-        let face = ("Helvetica, Arial, sans-serif", font.size * UNITS * FONT_FACTOR).into_font();
-        let face = face.style(if font.is_bold { FontStyle::Bold } else { FontStyle::Normal });
-        let face = face.transform(if font.is_upright { FontTransform::Rotate270 } else { FontTransform::None });
-        let style = face.color(&paint(font.colour)).pos(Pos::new(font.anchor, VPos::Center));
-        self.backend.draw_text(&printable(text), &style, units(at)).expect(INFALLIBLE);
+    }
+
+    /// Several lines, which together are centred on `at` across their height.
+    pub fn lines(&mut self, lines: &[String], at: Point, font: Font) {
+        let step = if font.is_upright { point(1.0, 0.0) } else { point(0.0, 1.0) } * font.line_height();
+        for (index, line) in lines.iter().enumerate() {
+            self.text(line, at + step * (index as f64 - (lines.len() - 1) as f64 / 2.0), font);
+        }
+    }
+
+    /// Lines from `start` downwards. Returns where they end.
+    pub fn block(&mut self, lines: &[String], start: Point, font: Font) -> f64 {
+        let height = font.line_height() * lines.len() as f64;
+        self.lines(lines, start + point(0.0, height / 2.0), font);
+        start.y + height
     }
 
     /// Text wrapped to the figure's width. Returns where it ends.
     pub fn paragraph(&mut self, text: &str, top: f64, font: Font) -> f64 {
-        let room = WIDTH - 2.0 * MARGIN;
-        let mut lines: Vec<String> = Vec::new();
-        for word in text.split_whitespace() {
-            match lines.last_mut() {
-                Some(line) if font.width(line) + font.width(" ") + font.width(word) <= room => {
-                    *line += &format!(" {word}")
-                }
-                _ => lines.push(font.fit(word, room)),
+        self.block(&font.wrap(text, self.room()), point(MARGIN, top), font)
+    }
+
+    /// The title, after the panel's letter if it has one. Returns where it ends.
+    pub fn heading(&mut self, title: &str) -> f64 {
+        let font = self.style.title();
+        let Some(letter) = self.style.letter else { return self.paragraph(title, MARGIN, font) + 2.0 };
+        let letter_font = Font { size: font.size + 2.0, ..font };
+        self.text(&letter.to_string(), point(MARGIN, MARGIN + font.line_height() / 2.0 - 0.6), letter_font);
+        let (left, plain) = (MARGIN + 1.2 * letter_font.size, Font { is_bold: false, ..font });
+        let end = self.block(&plain.wrap(title, self.right() - left), point(left, MARGIN), plain);
+        end.max(MARGIN + letter_font.size) + 2.0
+    }
+
+    /// Names in one row or else in columns, within the sides of `area` and from its top. Each follows a swatch, which
+    /// `swatch` draws around the point that it is given. Returns where they end.
+    pub fn legend(&mut self, names: &[String], area: Rect, mut swatch: impl FnMut(&mut Self, usize, Point)) -> f64 {
+        const INDENT: f64 = 2.0 * SWATCH + 3.0;
+        const GAP: f64 = 7.0;
+        let font = self.style.small();
+        let entries: Vec<Vec<String>> =
+            names.iter().map(|name| font.wrap_up_to(4, name, area.width() - INDENT)).collect();
+        let width = |column: &[Vec<String>]| INDENT + font.widest(column.iter().flatten()) + GAP;
+        let fits = |rows: &usize| entries.chunks(*rows).map(width).sum::<f64>() - GAP <= area.width();
+        let rows = (1..entries.len()).find(fits).unwrap_or(entries.len().max(1));
+        let (mut left, mut bottom) = (area.left, area.top);
+        for (place, column) in entries.chunks(rows).enumerate() {
+            let mut top = area.top;
+            for (row, lines) in column.iter().enumerate() {
+                swatch(self, place * rows + row, point(left + SWATCH, top + font.line_height() / 2.0));
+                top = self.block(lines, point(left + INDENT, top), font) + 1.0;
             }
+            bottom = bottom.max(top);
+            left += width(column);
         }
-        for (index, line) in lines.iter().enumerate() {
-            self.text(line, (MARGIN, top + LINE_HEIGHT * (index as f64 + 0.5)), font);
-        }
-        top + LINE_HEIGHT * lines.len() as f64
+        bottom
     }
 
-    /// Names in rows, each after a swatch that `swatch` draws around the point it is given. Returns where they end.
-    pub fn legend(&mut self, names: &[&str], top: f64, mut swatch: impl FnMut(&mut Self, usize, Point)) -> f64 {
-        const SWATCH: f64 = 26.0;
-        let (mut x, mut y) = (MARGIN, top + LINE_HEIGHT / 2.0);
-        for (index, name) in names.iter().enumerate() {
-            let name = Font::BODY.fit(name, WIDTH - 2.0 * MARGIN - SWATCH);
-            let width = SWATCH + Font::BODY.width(&name);
-            if x > MARGIN && x + width > WIDTH - MARGIN {
-                (x, y) = (MARGIN, y + LINE_HEIGHT);
-            }
-            swatch(self, index, (x + 10.0, y));
-            self.text(&name, (x + SWATCH, y), Font::BODY);
-            x += width + 16.0;
-        }
-        if names.is_empty() { top } else { y + LINE_HEIGHT / 2.0 }
+    /// From margin to margin, at this height.
+    pub fn band(&self, top: f64) -> Rect {
+        Rect { left: MARGIN, top, right: self.right(), bottom: top }
     }
 
-    pub fn hotspot(&mut self, (x, y): Point, text: String) {
-        self.hotspots.push(Hotspot { x, y, text });
-    }
-}
-
-pub fn distance(a: Point, b: Point) -> f64 {
-    ((a.0 - b.0) * (a.0 - b.0) + (a.1 - b.1) * (a.1 - b.1)).sqrt()
-}
-
-/// The point `length` along the way from `from` to `to`.
-pub fn along(from: Point, to: Point, length: f64) -> Point {
-    let share = length / distance(from, to).max(1e-9);
-    (from.0 + share * (to.0 - from.0), from.1 + share * (to.1 - from.1))
-}
-
-/// Finds room for labels so that none covers another, or anything else that was reserved.
-#[derive(Default)]
-pub struct Occupied(Vec<(Point, Point)>);
-
-impl Occupied {
-    pub fn reserve(&mut self, centre: Point, half: Point) {
-        self.0.push((centre, half));
-    }
-
-    /// Takes the box if it is free.
-    pub fn claim(&mut self, centre: Point, half: Point) -> bool {
-        let overlaps = |(other, size): &(Point, Point)| {
-            (centre.0 - other.0).abs() < half.0 + size.0 && (centre.1 - other.1).abs() < half.1 + size.1
-        };
-        let is_free = centre.0 > half.0 && centre.0 + half.0 < WIDTH && !self.0.iter().any(overlaps);
-        if is_free {
-            self.reserve(centre, half);
-        }
-        is_free
+    pub fn hotspot(&mut self, Point { x, y }: Point, text: String, node: Option<String>) {
+        self.scene.hotspots.push(Hotspot { x, y, text, node });
     }
 }

@@ -1,8 +1,11 @@
 //! Networks as files for other programs.
 
-use super::escape;
+use super::{
+    Edits, draw, escape,
+    style::{Style, hex},
+};
 use crate::{
-    contract::{Graph, Shape},
+    contract::{Arrow, Figure, Graph, Shape},
     study::inert,
 };
 
@@ -18,18 +21,36 @@ pub fn sif(graph: &Graph) -> String {
         .collect()
 }
 
-/// GraphML with each node's name, colour and shape and each edge's kind.
-pub fn graphml(graph: &Graph) -> String {
+const KEYS: [[&str; 3]; 12] = [
+    ["node", "name", "string"],
+    ["node", "detail", "string"],
+    ["node", "colour", "string"],
+    ["node", "shape", "string"],
+    ["node", "size", "double"],
+    ["node", "x", "double"],
+    ["node", "y", "double"],
+    ["edge", "interaction", "string"],
+    ["edge", "directed", "boolean"],
+    ["edge", "weight", "double"],
+    ["edge", "sign", "int"],
+    ["edge", "width", "double"],
+];
+
+/// GraphML of a figure's `graph`, with each node where the figure draws it, in points from the top left.
+///
+/// Common readers refuse a mix of directed and undirected edges. So one arrow makes the graph directed, and each edge
+/// says whether it is.
+pub fn graphml(graph: &Graph, figure: &Figure, edits: &Edits) -> String {
     let mut text = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     text += "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
-    for (owner, key) in
-        [("node", "name"), ("node", "detail"), ("node", "colour"), ("node", "shape"), ("edge", "interaction")]
-    {
-        text += &format!("<key id=\"{key}\" for=\"{owner}\" attr.name=\"{key}\" attr.type=\"string\"/>\n");
+    for [owner, key, kind] in KEYS {
+        text += &format!("<key id=\"{key}\" for=\"{owner}\" attr.name=\"{key}\" attr.type=\"{kind}\"/>\n");
     }
-    text += "<graph edgedefault=\"directed\">\n";
+    let is_directed = graph.edges.iter().any(|edge| edge.arrow != Arrow::None);
+    text += &format!("<graph edgedefault=\"{}\">\n", if is_directed { "directed" } else { "undirected" });
     let data = |key: &str, value: &str| format!("<data key=\"{key}\">{}</data>", escape(value));
-    for (index, node) in graph.nodes.iter().enumerate() {
+    let style = Style { recoloured: edits.recoloured(figure), ..Style::new(&edits.look) };
+    for (index, (node, spot)) in graph.nodes.iter().zip(draw(figure, edits).hotspots).enumerate() {
         let shape = match node.shape {
             Shape::Circle => "circle",
             Shape::Square => "square",
@@ -38,14 +59,22 @@ pub fn graphml(graph: &Graph) -> String {
         let fields = [
             data("name", &node.id),
             data("detail", &node.detail),
-            data("colour", &node.colour.hex()),
+            data("colour", &hex(style.rgb(node.colour))),
             data("shape", shape),
+            data("size", &format!("{:.2}", node.radius)),
+            data("x", &format!("{:.2}", spot.x)),
+            data("y", &format!("{:.2}", spot.y)),
         ];
         text += &format!("<node id=\"n{index}\">{}</node>\n", fields.concat());
     }
     for edge in &graph.edges {
-        let (source, target, kind) = (edge.source, edge.target, data("interaction", &edge.kind));
-        text += &format!("<edge source=\"n{source}\" target=\"n{target}\">{kind}</edge>\n");
+        let mut fields = data("interaction", &edge.kind) + &data("directed", &(edge.arrow != Arrow::None).to_string());
+        if let Some(weight) = edge.weight {
+            fields += &data("weight", &weight.to_string());
+            fields += &data("sign", if weight < 0.0 { "-1" } else { "1" });
+        }
+        fields += &data("width", &format!("{:.2}", edge.width));
+        text += &format!("<edge source=\"n{}\" target=\"n{}\">{fields}</edge>\n", edge.source, edge.target);
     }
     text + "</graph>\n</graphml>\n"
 }

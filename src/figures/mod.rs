@@ -1,16 +1,52 @@
-//! Numbers to SVG. Text is never measured by the platform, so both hosts draw the same picture.
+//! Figures to SVG and PDF.
+//!
+//! A figure, with the user's [`Edits`], is laid out as a [`Scene`] of shapes and text, in points. The scene is then
+//! played onto one of plotters' back ends. Text is measured with the embedded font, never by the platform, so both
+//! hosts draw the same picture.
 
 mod canvas;
 mod chart;
+mod edits;
+mod font;
+mod geometry;
 mod graph_files;
 mod heat_map;
+mod labels;
 mod layout;
+mod marks;
 mod network;
+mod numbers;
+mod pdf;
+mod png;
 mod scale;
+mod scene;
+mod sheet;
+mod style;
 
-pub use canvas::{Drawing, Hotspot, escape};
-pub use chart::{chart_numbers, draw_chart};
+pub use edits::{Editable, Edits, words};
 pub use graph_files::{graphml, sif};
-pub use heat_map::{draw_heat_map, heat_map_numbers};
-pub use layout::{PlacedGraph, place_graph};
-pub use network::{draw_network, draw_network_legend};
+pub use numbers::numbers;
+pub use png::with_resolution;
+pub use scene::{Drawing, Format, Hotspot, Scene, escape};
+pub use sheet::{Pin, Sheet, SheetChange};
+pub use style::{Look, Palette};
+
+use self::{canvas::Canvas, style::Style};
+use crate::contract::{Figure, Picture};
+
+pub fn draw(figure: &Figure, edits: &Edits) -> Scene {
+    draw_in(Style::new(&edits.look), figure, edits)
+}
+
+fn draw_in(style: Style, figure: &Figure, edits: &Edits) -> Scene {
+    let style = Style { recoloured: edits.recoloured(figure), ..style };
+    let figure = edits.apply(figure);
+    let mut canvas = Canvas::new(style, &figure.title);
+    let top = canvas.heading(&figure.title);
+    let height = match &figure.picture {
+        Picture::Chart(chart) => chart::draw(&mut canvas, top, chart, edits),
+        Picture::HeatMap(map) => heat_map::draw(&mut canvas, top, map, edits),
+        Picture::Graph(graph) => network::draw(&mut canvas, top, graph, edits),
+    };
+    canvas.finish(height)
+}

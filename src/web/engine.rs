@@ -235,12 +235,3 @@ pub fn result_file(
         .ok_or_else(|| JsError::new("The result has no such file."))?
         .bytes)
 }
-
-#[wasm_bindgen(js_name = exportNetwork)]
-pub fn export_network(
-    title: &str,
-    #[wasm_bindgen(unchecked_param_type = "PlacedGraph")] placed: JsValue,
-    #[wasm_bindgen(unchecked_param_type = "NetworkFormat")] format: JsValue,
-) -> Result<String, JsError> {
-    Ok(analysis::export_network(title, &from_js(placed)?, from_js(format)?))
-}

@@ -4,6 +4,7 @@ mod command;
 mod compute;
 mod engine;
 mod explore;
+mod figures;
 mod files;
 mod jobs;
 mod marks;

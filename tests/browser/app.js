@@ -54,6 +54,8 @@ export async function fill(page, settings) {
 /** Picks an analysis by its name and fills in its form, without running it. */
 export async function ask(page, name, settings = {}) {
   await goTo(page, "Ask");
+  await page.locator(".questions").waitFor();
+  await page.locator(".questions > details").evaluateAll((all) => all.forEach((details) => (details.open = true)));
   await page.locator(".question", { has: page.locator("small", { hasText: new RegExp(`^${name}( ·|$)`) }) }).click();
   await settle(page);
   await page.locator(".settings > details").evaluate((details) => (details.open = true));

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { TARGET } from "../../scripts/setup.js";
@@ -11,7 +11,8 @@ export function commandLine(...args) {
   const out = mkdtempSync(join(tmpdir(), "oncowire-"));
   try {
     execFileSync(PROGRAM, [...args, "--out", out], { stdio: "pipe" });
-    return Object.fromEntries(readdirSync(out).map((name) => [name, readFileSync(join(out, name), "utf8")]));
+    const names = readdirSync(out, { recursive: true }).filter((name) => statSync(join(out, name)).isFile());
+    return Object.fromEntries(names.map((name) => [name, readFileSync(join(out, name), "utf8")]));
   } finally {
     rmSync(out, { recursive: true });
   }

@@ -24,11 +24,10 @@ test("an example gives linked views that can be saved", async ({ page }) => {
   const before = await save("network", "SVG");
   const canvas = figure(page, "network").locator(".network");
   await canvas.hover();
-  const box = await canvas.boundingBox();
-  // Just off the middle, where the hit test of a diamond has no edge case.
-  await page.mouse.move(box.x + box.width / 2 + 2, box.y + box.height / 2 + 2);
+  const box = await canvas.locator("circle").last().boundingBox();
+  await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2);
   await page.mouse.down();
-  await page.mouse.move(box.x + 200, box.y + 100, { steps: 5 });
+  await page.mouse.move(box.x + 60, box.y + 40, { steps: 5 });
   await page.mouse.up();
   expect((await save("network", "SVG")).equals(before), "a dragged node moves in the saved figure").toBe(false);
 

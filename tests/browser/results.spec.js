@@ -47,21 +47,22 @@ test("results name their study, say when Review has changed, and keep neutral id
 
 test("a pasted list keeps its role and can be removed, and a dragged network stays as it is", async ({ page }) => {
   await app.runExample(page, "Simulated study");
-  const report = await app.resultFile(page, "report.html");
   const figure = page.locator("figure[data-name=network]");
   const picture = async () => (await app.saved(page, figure.getByRole("button", { name: "SVG" }))).toString();
   const undragged = await picture();
   await figure.locator(".network").hover();
-  const { x, y, width, height } = await figure.locator(".network").boundingBox();
-  await page.mouse.move(x + width / 2 + 2, y + height / 2 + 2);
+  const { x, y, width, height } = await figure.locator("circle").last().boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 2);
   await page.mouse.down();
-  await page.mouse.move(x + width / 2 + 60, y + height / 2 + 30, { steps: 4 });
+  await page.mouse.move(x + 60, y + 30, { steps: 4 });
   await page.mouse.up();
   const dragged = await picture();
   expect(dragged).not.toBe(undragged);
   await app.openTab(page, "Known genes");
   await app.openTab(page, "Gene");
   expect(await picture()).toBe(dragged);
+  const report = await app.resultFile(page, "report.html");
+  expect(report).toContain(dragged);
 
   await app.ask(page, "DISCERN");
   await page.getByRole("button", { name: "Add your own gene list" }).click();

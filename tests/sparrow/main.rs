@@ -72,7 +72,6 @@ fn view(session: &Session, run: usize, id: &str, settings: &[(&str, &str)]) -> S
     assert_eq!(shown.problem, None, "{id}");
     let text = |panel: &Panel| match panel {
         Panel::Figure { drawing, .. } => drawing.svg.clone(),
-        Panel::Network { title, .. } => title.clone(),
         Panel::Table { grid } => grid.tsv.clone(),
         Panel::Facts { facts } => facts.iter().map(|fact| format!("{}={};", fact.label, fact.value)).collect(),
         Panel::Note { text } | Panel::Caution { text } => text.clone(),

@@ -1,7 +1,7 @@
 // Settings, as the engine declares them.
 
 import type { ComponentChildren, JSX } from "preact";
-import { useContext, useEffect, useId, useState } from "preact/hooks";
+import { useContext, useEffect, useId, useRef, useState } from "preact/hooks";
 import type { Control, Offer, Values } from "../generated/oncowire";
 import { isListed, Refresh } from "../hooks";
 import { AddResource } from "./AddResource";
@@ -110,9 +110,21 @@ function Input(props: InputProps): JSX.Element {
 /** Keeps what is being typed while the page around it is redrawn. */
 function TextInput({ control, id, value, onChange }: InputProps): JSX.Element {
   const [draft, setDraft] = useState(value);
-  useEffect(() => setDraft(value), [value]);
+  const input = useRef<HTMLInputElement>(null);
+  const corrected = useRef<string | undefined>(undefined);
+  useEffect(() => {
+    if (value !== corrected.current || document.activeElement !== input.current) setDraft(value);
+  }, [value]);
+  const type = (text: string): void => {
+    setDraft(text);
+    // A wrong value disables Run. Its correction must count before the click that would end the typing.
+    if (control.problem === undefined || text.trim() === "") return;
+    corrected.current = text;
+    onChange(text);
+  };
   return (
     <input
+      ref={input}
       id={id}
       type="text"
       inputMode={control.widget.type === "number" ? "decimal" : undefined}
@@ -121,7 +133,7 @@ function TextInput({ control, id, value, onChange }: InputProps): JSX.Element {
       aria-describedby={`${id}-help`}
       aria-invalid={control.problem !== undefined}
       value={draft}
-      onInput={(event) => setDraft(event.currentTarget.value)}
+      onInput={(event) => type(event.currentTarget.value)}
       onChange={(event) => onChange(event.currentTarget.value)}
     />
   );

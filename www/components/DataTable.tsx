@@ -30,9 +30,9 @@ function visibleRows({ columns }: Grid, search: string, sort?: Sort): number[] {
   return rows.sort((a, b) => missing(a) - missing(b) || sort.direction * ((keys[a] ?? 0) - (keys[b] ?? 0)) || 0);
 }
 
-function trackOf({ name, cells, keys }: GridColumn): string {
+function trackOf({ heading, cells, keys }: GridColumn): string {
   const longest = cells.reduce((longest, cell) => Math.max(longest, cell.length), 0);
-  const letters = Math.max(name.length + 1, keys ? longest : 1.1 * longest);
+  const letters = Math.max(0.9 * heading.length + 1, keys ? longest : 1.1 * longest);
   return `minmax(${Math.ceil(keys ? Math.min(letters, 24) : Math.min(0.85 * letters, 30)) + 2}ch, ${Math.ceil(letters) + 2}fr)`;
 }
 
@@ -92,7 +92,7 @@ export function DataTable({ grid, selected, onSelect, fills, children }: Props):
         rows.findIndex((row) => ids[row]?.toLowerCase() === search.trim().toLowerCase()),
       ),
     );
-  const header = ({ name, keys }: GridColumn): JSX.Element => {
+  const header = ({ name, heading, keys }: GridColumn): JSX.Element => {
     const direction = sort?.column === name ? sort.direction : undefined;
     return (
       <div
@@ -102,11 +102,12 @@ export function DataTable({ grid, selected, onSelect, fills, children }: Props):
         aria-sort={direction && (direction > 0 ? "ascending" : "descending")}
       >
         <button
+          title={`In the file: ${name}`}
           onPointerEnter={() => setExplained(name)}
           onFocus={() => setExplained(name)}
           onClick={() => setSort({ column: name, direction: direction === 1 ? -1 : 1 })}
         >
-          {name}
+          {heading}
         </button>
       </div>
     );
@@ -173,7 +174,7 @@ export function DataTable({ grid, selected, onSelect, fills, children }: Props):
       </div>
       {helped.length > 0 && (
         <p class="table-foot" aria-live="polite">
-          {hint ? `${hint.name}: ${hint.help}` : "Point at a column's name for its meaning."}
+          {hint ? `${hint.heading}: ${hint.help}` : "Point at a column's name for its meaning."}
         </p>
       )}
     </section>

@@ -1,18 +1,14 @@
 import type { JSX } from "preact";
 import type { Panel } from "../generated/oncowire";
 import { save } from "../save";
-import type { Position } from "../state";
 import { DataTable } from "./DataTable";
 import { FigurePanel } from "./FigurePanel";
 import { ButtonLink, TextLink } from "./Links";
-import { NetworkPanel } from "./NetworkPanel";
 
 /** Sets one of the views' settings, such as the gene. */
 export type Select = (key: string, value: string) => void;
 
-/** The networks that the user has dragged, by their content. */
-export type Arranging = { layouts: Record<string, Position[]>; onArrange: (key: string, layout: Position[]) => void };
-export type Actions = { onSelect?: Select; arranging?: Arranging };
+type Actions = { onSelect?: Select };
 
 export function Panels({ panels, ...actions }: { panels: Panel[] } & Actions): JSX.Element {
   return (
@@ -24,12 +20,10 @@ export function Panels({ panels, ...actions }: { panels: Panel[] } & Actions): J
   );
 }
 
-function OnePanel({ panel, onSelect, arranging }: { panel: Panel } & Actions): JSX.Element {
+function OnePanel({ panel, onSelect }: { panel: Panel } & Actions): JSX.Element {
   switch (panel.type) {
     case "figure":
-      return <FigurePanel {...panel} />;
-    case "network":
-      return <NetworkPanel {...panel} onSelect={onSelect} arranging={arranging} />;
+      return <FigurePanel key={panel.name} {...panel} onSelect={onSelect} />;
     case "table":
       return <DataTable key={panel.grid.name} grid={panel.grid} onSelect={onSelect} />;
     case "note":

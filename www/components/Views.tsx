@@ -6,7 +6,7 @@ import { engine } from "../engine/engine";
 import type { Shown, Values, ViewInfo } from "../generated/oncowire";
 import { useLatest, useOfferedValues } from "../hooks";
 import { stepThrough } from "../keys";
-import type { Position, ViewState } from "../state";
+import type { ViewState } from "../state";
 import type { Workspace } from "../workspace";
 import { Controls } from "./Controls";
 import { Panels, type Select } from "./Panels";
@@ -55,11 +55,7 @@ export function Views({ run, views, workspace }: Props): JSX.Element {
 }
 
 function Tab({ run, views, workspace }: Props): JSX.Element {
-  const { values, layouts = {}, change, select } = useViewState(workspace);
-  const arranging = {
-    layouts,
-    onArrange: (key: string, layout: Position[]) => change({ layouts: { ...layouts, [key]: layout } }),
-  };
+  const { values, change, select } = useViewState(workspace);
   const setValues = (values: Values): void => change({ values });
   const drawn = useRef(new Map<string, { key: string; shown: Shown }>()).current;
   const { revision } = workspace.state;
@@ -113,7 +109,7 @@ function Tab({ run, views, workspace }: Props): JSX.Element {
               </details>
             )}
             {problem && !controls.some((control) => control.problem) && <p class="caution">{problem}</p>}
-            <Panels panels={panels} onSelect={select} arranging={arranging} />
+            <Panels panels={panels} onSelect={select} />
           </section>
         );
       })}

@@ -6,25 +6,34 @@ import type { AnalysisInfo, Control, Purpose, Values } from "../generated/oncowi
 import { useLatest, useOfferedValues } from "../hooks";
 import type { Workspace } from "../workspace";
 
-const SECTIONS: [Purpose, string][] = [
-  ["describe", "Start here"],
-  ["discover", "Find drivers"],
-  ["check", "Test against evidence"],
-  ["rival", "Rival methods"],
-  ["simulate", "The papers' simulations"],
+/** The questions that most people come with, in the order in which they are asked. */
+const MAIN = ["differential", "activity", "drivers", "discern", "sparrow", "influence", "idea", "corex"];
+const OF_SURVIVAL = ["survival", "prognosis"];
+const FOLDED: [string, (purpose: Purpose) => boolean][] = [
+  ["More questions", (purpose) => ["describe", "discover", "check"].includes(purpose)],
+  ["Rival methods", (purpose) => purpose === "rival"],
+  ["The papers' simulations", (purpose) => purpose === "simulate"],
 ];
 
 const SHARED_KEYS = ["group", "case", "control", "covariates", "covariate-genes"];
 
 export function AskScreen({ analyses, workspace }: { analyses: AnalysisInfo[]; workspace: Workspace }): JSX.Element {
   const { analysis, revision, review, job } = workspace.state;
-  const chosen = analyses.find((info) => info.id === analysis) ?? analyses[0];
+  const named = (ids: string[]): AnalysisInfo[] => ids.flatMap((id) => analyses.filter((info) => info.id === id));
+  const others = analyses.filter((info) => ![...MAIN, ...OF_SURVIVAL].includes(info.id));
   const defaults = useLatest(String(revision), () => Promise.all(analyses.map((info) => engine("form", info.id, {}))));
   const hasSurvival = review?.views.some((view) => view.id === "kaplan-meier");
   const withoutMatrix = useLatest("", () => engine("analysesWithoutMatrix"));
   const lacksStudy = (info: AnalysisInfo): boolean => !review?.genes && !withoutMatrix.value?.includes(info.id);
   const isUnready = (info: AnalysisInfo): boolean =>
     lacksStudy(info) || !!defaults.value?.[analyses.indexOf(info)]?.some((control) => control.problem);
+  const listed = [
+    ...named(MAIN),
+    ...named(OF_SURVIVAL),
+    ...others.filter((info) => ["describe", "discover", "check"].includes(info.purpose)),
+  ];
+  const first = defaults.value && withoutMatrix.value && (listed.find((info) => !isUnready(info)) ?? listed[0]);
+  const chosen = analyses.find((info) => info.id === analysis) ?? first;
   const question = (info: AnalysisInfo): JSX.Element => (
     <button
       key={info.id}
@@ -40,39 +49,45 @@ export function AskScreen({ analyses, workspace }: { analyses: AnalysisInfo[]; w
     </button>
   );
   return (
-    <div class="page ask">
+    <div class="page ask" aria-busy={!chosen}>
       <div class="questions">
-        {SECTIONS.filter(([purpose]) => analyses.some((info) => info.purpose === purpose)).map(([purpose, title]) => (
-          <section key={purpose}>
-            <h2>{title}</h2>
-            {purpose === "check" && (
-              <button
-                class="question"
-                disabled={!hasSurvival}
-                onClick={() =>
-                  workspace.update(({ views }) => ({
-                    screen: "explore",
-                    views: { ...views, explore: { values: {}, ...views.explore, tab: "Gene" } },
-                  }))
-                }
-              >
-                <span>Does one gene or signature predict survival or relapse?</span>
-                <small>Kaplan-Meier and Cox{!hasSurvival && <em> · needs survival times</em>}</small>
-              </button>
-            )}
-            {analyses.filter((info) => info.purpose === purpose).map(question)}
-            {purpose === "discover" && (
-              <button
-                class="all"
-                disabled={!review?.genes || job !== undefined}
-                onClick={() => void workspace.runAll()}
-              >
-                Run every method, and compare them
-              </button>
-            )}
-            {purpose === "discover" && !!review?.genes && <SharedSettings workspace={workspace} />}
-          </section>
-        ))}
+        <section>
+          <button class="all" disabled={!review?.genes || job !== undefined} onClick={() => void workspace.runAll()}>
+            <span>What is going on in this cohort?</span>
+            <small>Run every method, and sum up the findings</small>
+          </button>
+          {!!review?.genes && <SharedSettings workspace={workspace} />}
+        </section>
+        <section>
+          <h2>Or ask one question</h2>
+          {named(MAIN).map(question)}
+        </section>
+        <section>
+          <h2>Survival</h2>
+          <button
+            class="question"
+            disabled={!hasSurvival}
+            onClick={() =>
+              workspace.update(({ views }) => ({
+                screen: "explore",
+                views: { ...views, explore: { values: {}, ...views.explore, tab: "Gene" } },
+              }))
+            }
+          >
+            <span>Does one gene or signature predict survival or relapse?</span>
+            <small>Kaplan-Meier and Cox{!hasSurvival && <em> · needs survival times</em>}</small>
+          </button>
+          {named(OF_SURVIVAL).map(question)}
+        </section>
+        {FOLDED.map(([title, holds]) => {
+          const folded = others.filter((info) => holds(info.purpose));
+          return (
+            <details key={title} open={(chosen && folded.includes(chosen)) || undefined}>
+              <summary>{title}</summary>
+              <section>{folded.map(question)}</section>
+            </details>
+          );
+        })}
       </div>
       {chosen && <SettingsForm key={chosen.id} info={chosen} lacksStudy={lacksStudy(chosen)} workspace={workspace} />}
     </div>

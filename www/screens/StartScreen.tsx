@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { FileButton } from "../components/FileButton";
+import { Notices } from "../components/Notices";
 import type { Contents } from "../generated/oncowire";
 import type { Workspace } from "../workspace";
 
@@ -70,6 +71,7 @@ export function StartScreen({ contents, workspace }: { contents: Contents; works
           4.0) with Reactome, WikiPathways and GTRD, through msigdbr; driver genes from Bailey et al., Cell 173:371,
           2018.
         </p>
+        <Notices />
       </footer>
     </div>
   );

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Result,
-    analysis::{Order, Reading, Recipe, Session, added::Added, plan::Stopped, reading::Bench},
+    analysis::{Album, Order, Reading, Recipe, Session, added::Added, plan::Stopped, reading::Bench},
     contract::{Exhibit, Fact, Values},
     fail,
     formats::source::Source,
@@ -45,6 +45,8 @@ struct Project {
     next_index: usize,
     study_count: usize,
     hides_ids: bool,
+    #[serde(default)]
+    album: Rc<Album>,
     /// The host's own state, such as the views that were open.
     state: String,
 }
@@ -229,6 +231,7 @@ impl Session {
             next_index: self.next_index,
             study_count: self.study_count,
             hides_ids: self.hides_ids,
+            album: self.album.clone(),
             state,
         };
         let mut bytes = format!("{SIGNATURE}{FORMAT}\n").into_bytes();
@@ -268,6 +271,7 @@ impl Session {
         }
         (self.next_index, self.study_count, self.hides_ids) =
             (project.next_index, project.study_count, project.hides_ids);
+        self.album = project.album;
         Ok(project.state)
     }
 

@@ -133,6 +133,7 @@ impl Wiring {
                 colour: change.colour(),
                 width: 0.8 + 3.7 * f64::from(strength(pair) / strongest),
                 is_dashed: change == Change::Lost,
+                weight: Some(f64::from(if is_negative { -strength(pair) } else { strength(pair) })),
                 arrow: if is_negative { Arrow::Tee } else { Arrow::Triangle },
                 ..Edge::new(graph.nodes.len(), 0, change.name())
             });

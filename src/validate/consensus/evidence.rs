@@ -23,7 +23,7 @@ pub const AGREEMENT: ViewInfo =
 const NEIGHBOURS_PER_METHOD: usize = 10;
 const TOP_GENES: usize = 100;
 /// Genes of one module are often all linked, which would draw as a blot.
-const EDGES_PER_GENE: usize = 3;
+const EDGES_PER_GENE: usize = 4;
 
 fn is_consensus(scope: &Scope) -> bool {
     scope.analysis == super::aggregate::INFO.id
@@ -80,7 +80,7 @@ fn merged_network(evidence: &Evidence, genes: &[usize], study: &Study) -> Graph 
     let edge = |(&(a, b), methods): (&(usize, usize), &Vec<usize>)| {
         let (colour, width) = if let [only] = methods[..] { (Colour::series(only), 1.3) } else { (Colour::INK, 2.0) };
         let names: Vec<&str> = methods.iter().map(|&method| evidence.links[method].method.as_str()).collect();
-        Edge { colour, width, ..Edge::new(a, b, names.join(" and ")) }
+        Edge { colour, width, weight: Some(methods.len() as f64), ..Edge::new(a, b, names.join(" and ")) }
     };
     let key = |name: &str, colour| Key::Edge { name: name.into(), colour, is_dashed: false, arrow: Arrow::None };
     let methods = evidence.links.iter().enumerate().map(|(method, links)| key(&links.method, Colour::series(method)));
@@ -145,9 +145,16 @@ pub fn show_agreement((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         let all = graph.edges.len();
         let edges = edge_table(&graph);
         thin(&mut graph);
+        let ranking = &scope.findings.rankings[0].genes;
+        for node in &mut graph.nodes {
+            let place = ranking.iter().position(|gene| *gene == node.id).expect("it is among the top genes");
+            node.radius = 9.0 - 5.0 * (place as f64 / TOP_GENES as f64).sqrt();
+            node.detail = format!("rank {}", place + 1);
+        }
         let caption = format!(
             "{} of the {all} edges that the methods found among the top {TOP_GENES} genes of the consensus. Where genes \
-             have many, those found by several methods are drawn first; the table has them all.",
+             have many, those found by several methods are drawn first; the table has them all. Genes that any \
+             path joins stay joined, and larger ones rank higher.",
             graph.edges.len()
         );
         exhibits.extend([Exhibit::figure("merged-network", "Merged network", caption, graph), Exhibit::Table(edges)]);
@@ -162,17 +169,35 @@ fn edge_table(Graph { nodes, edges, .. }: &Graph) -> Table {
         .text("found_by", "The methods whose modules have this edge", edges.iter().map(|edge| &edge.kind))
 }
 
-/// Keeps the widest edges while both ends have few, then one for each gene that is left. So no gene is made a hub.
+/// Keeps enough edges to join whatever was joined, so that no module falls apart, and then more while both ends have
+/// few, so that no gene is made a hub. The widest go first.
 fn thin(graph: &mut Graph) {
-    let (mut degrees, mut rest) = (vec![0; graph.nodes.len()], std::mem::take(&mut graph.edges));
+    let mut rest = std::mem::take(&mut graph.edges);
     rest.sort_by(|a, b| b.width.total_cmp(&a.width));
-    let rules: [fn(usize, usize) -> bool; 2] = [|a, b| a.max(b) < EDGES_PER_GENE, |a, b| a.min(b) == 0];
-    for rule in rules {
+    let mut degrees = vec![0; graph.nodes.len()];
+    let mut components: Vec<usize> = (0..graph.nodes.len()).collect();
+    let join = |components: &mut [usize], edge: &Edge| {
+        let (kept, merged) = (components[edge.source], components[edge.target]);
+        components.iter_mut().filter(|component| **component == merged).for_each(|component| *component = kept);
+    };
+    // The limit rises by one at a time, so that the joins are spread over many genes.
+    for limit in 2..=graph.nodes.len() {
         graph.edges.extend(rest.extract_if(.., |edge| {
-            let is_kept = rule(degrees[edge.source], degrees[edge.target]);
-            degrees[edge.source] += usize::from(is_kept);
-            degrees[edge.target] += usize::from(is_kept);
+            let joins = components[edge.source] != components[edge.target];
+            let is_kept = joins && degrees[edge.source].max(degrees[edge.target]) < limit;
+            if is_kept {
+                join(&mut components, edge);
+                degrees[edge.source] += 1;
+                degrees[edge.target] += 1;
+            }
             is_kept
         }));
+    }
+    for edge in rest {
+        if degrees[edge.source].max(degrees[edge.target]) < EDGES_PER_GENE {
+            degrees[edge.source] += 1;
+            degrees[edge.target] += 1;
+            graph.edges.push(edge);
+        }
     }
 }

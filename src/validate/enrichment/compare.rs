@@ -1,13 +1,13 @@
 //! Any rankings and lists side by side, judged by survival genes and by known genes.
 
-use std::rc::Rc;
+use std::{collections::BTreeSet, rc::Rc};
 
 use super::{Allowance, Universe, choose, recovery::Recovery};
 use crate::{
     Result,
-    contract::{Colour, Exhibit, Field, Scope, ViewInfo, field},
+    contract::{Colour, Exhibit, Field, Form, Scope, ViewInfo, field},
     fail, settings,
-    stats::tails::LnP,
+    stats::{basic::spearman, roc::Roc, tails::LnP},
     study::{Entry, GeneList, Pick, Ranking, ScoreKind, rounded},
 };
 
@@ -25,33 +25,56 @@ fn is_same(a: &Ranking, b: &Ranking) -> bool {
     a.scores == b.scores && a.genes == b.genes
 }
 
-/// By default the result's own rankings, then the study's others that cover most of its genes, without repeats.
-pub fn rankings() -> Field<Vec<Pick<Ranking>>> {
-    field::resources("Rankings").default_from(|form| {
-        let first = form.scope.findings.rankings.first()?;
-        let mut candidates: Vec<Pick<Ranking>> = form.scope.library.at_hand().collect();
-        candidates.retain(|pick| pick.entry.role.as_deref() != Some("screen"));
-        candidates.sort_by_key(|pick| !form.scope.is_output(&pick.entry));
-        let (universe, mut names, mut chosen) = (Universe::new(&first.genes), Vec::new(), Vec::<Rc<Ranking>>::new());
-        for pick in candidates {
-            let Ok(ranking) = pick.load() else { continue };
-            let covers = || 2 * universe.positions(&ranking.genes).len() > first.genes.len();
-            let is_judge = pick.entry.maker().is_some() && ranking.is_by_survival() && !is_same(&ranking, first);
-            let is_repeat = chosen.iter().any(|earlier| is_same(earlier, &ranking));
-            if !is_judge && !is_repeat && (form.scope.is_output(&pick.entry) || covers()) {
-                names.push(pick.name());
-                chosen.push(ranking);
-            }
+/// Whether two rankings would draw one curve, as the t-tests that several methods offer do. A sample of genes tells.
+fn is_alike(a: &Ranking, b: &Ranking) -> bool {
+    const SAMPLED: usize = 200;
+    let places = (0..a.genes.len()).step_by(a.genes.len() / SAMPLED + 1);
+    let (genes, scores): (Vec<String>, Vec<f64>) = places.map(|at| (a.genes[at].clone(), a.scores[at])).unzip();
+    let pairs = scores.into_iter().zip(Universe::new(&genes).scores(b)).filter(|(_, other)| !other.is_nan());
+    let (first, second): (Vec<f64>, Vec<f64>) = pairs.unzip();
+    is_same(a, b) || (2 * first.len() > SAMPLED && spearman(&first, &second) > 0.9995)
+}
+
+/// The result's own rankings and the study's others, without repeats: either those that cover most of the result's
+/// genes, or those that do not. Each method's main ranking comes before any of the baselines that methods offer.
+fn default_rankings(form: &Form, wants_covering: bool) -> Option<String> {
+    let first = form.scope.findings.rankings.first()?;
+    let mut candidates: Vec<Pick<Ranking>> = form.scope.library.at_hand().collect();
+    candidates.retain(|pick| pick.entry.role.as_deref() != Some("screen"));
+    let mut seen = BTreeSet::new();
+    let mut is_main = |pick: &Pick<Ranking>| pick.entry.maker().is_none_or(|maker| seen.insert(maker.result));
+    let mut candidates: Vec<(bool, Pick<Ranking>)> =
+        candidates.into_iter().map(|pick| (is_main(&pick), pick)).collect();
+    candidates.sort_by_key(|(is_main, pick)| (!form.scope.is_output(&pick.entry), !is_main));
+    let (universe, mut names, mut chosen) = (Universe::new(&first.genes), Vec::new(), Vec::<Rc<Ranking>>::new());
+    for (is_main, pick) in candidates {
+        let Ok(ranking) = pick.load() else { continue };
+        let covers =
+            form.scope.is_output(&pick.entry) || 2 * universe.positions(&ranking.genes).len() > first.genes.len();
+        let is_wanted = if wants_covering { covers } else { !covers && is_main && pick.entry.maker().is_some() };
+        let is_judge = pick.entry.maker().is_some() && ranking.is_by_survival() && !is_same(&ranking, first);
+        if is_wanted
+            && !is_judge
+            && names.len() < MOST_BY_DEFAULT
+            && !chosen.iter().any(|earlier| is_alike(earlier, &ranking))
+        {
+            names.push(pick.name());
+            chosen.push(ranking);
         }
-        names.truncate(MOST_BY_DEFAULT);
-        Some(names.join(","))
-    })
+    }
+    Some(names.join(","))
+}
+
+pub fn rankings() -> Field<Vec<Pick<Ranking>>> {
+    field::resources("Rankings").default_from(|form| default_rankings(form, true))
 }
 
 settings! {
     pub struct Settings {
         /// The rankings to compare: results, or tables of genes and scores.
         rankings: Vec<Pick<Ranking>> = rankings(),
+        /// Rankings of few genes, such as regulators alone. Each gets a dashed ROC curve over its own genes.
+        narrow_rankings: Vec<Pick<Ranking>> = field::resources("Rankings of fewer genes").default_from(|form| default_rankings(form, false)).advanced(),
         /// Plain gene lists to set beside them.
         lists: Vec<Pick<GeneList>> = field::resources("Gene lists"),
         /// How many of each ranking's first genes to test.
@@ -189,7 +212,13 @@ impl Settings {
             return Ok(vec![Exhibit::Note(format!("{title} holds none of these genes, or all. Choose another list."))]);
         };
         self.enter(&mut recovery, aligned, Judge::Known(&list.genes), scope)?;
-        if recovery.contenders.len() < 2 {
+        let mut narrow = Vec::new();
+        for pick in &self.narrow_rankings {
+            let ranking = pick.load()?;
+            let is_known: Vec<bool> = ranking.genes.iter().map(|gene| list.contains(gene)).collect();
+            narrow.push((short_name(&pick.entry, &self.narrow_rankings), Roc::new(&ranking.scores, &is_known)));
+        }
+        if recovery.contenders.len() + narrow.iter().filter(|(_, roc)| roc.is_some()).count() < 2 {
             let note = "To compare by known genes, choose a second ranking: another result, or one of your own.";
             return Ok(vec![Exhibit::Note(note.into())]);
         }
@@ -197,7 +226,7 @@ impl Settings {
         Ok(vec![
             verdict(&recovery, "known genes"),
             Exhibit::Table(recovery.table("compare-known")),
-            recovery.roc("compare-roc"),
+            recovery.roc("compare-roc", &narrow),
             recovery.precision_recall("compare-precision-recall"),
             fold,
         ])

@@ -80,13 +80,14 @@ impl Recovery {
     ) -> Chart {
         let layer = |one @ Contender { name, colour, roc, .. }: &Contender| match roc.as_ref().map(|roc| line(roc, one))
         {
-            Some((points, figure)) => Layer::new(Mark::Line, *colour, points).named(format!("{name}{figure}")),
+            Some((points, figure)) => Layer::new(Mark::Line, *colour, points).named(name).detailed(figure),
             None => Layer::new(Mark::Points, *colour, [point(one)]).named(name),
         };
         self.contenders.iter().map(layer).fold(chart.note(&self.source), Chart::layer)
     }
 
-    pub fn roc(&self, name: &str) -> Exhibit {
+    /// `narrow` are the named curves of rankings that have too few of these genes to be compared on them.
+    pub fn roc(&self, name: &str, narrow: &[(String, Option<Roc>)]) -> Exhibit {
         let chart = unit_square("False-positive rate", "True-positive rate", [(0.0, 0.0), (1.0, 1.0)]);
         let line = |roc: &Roc, _: &Contender| (thinned(&roc.points), with_interval("AUC", roc.auc, roc.interval()));
         let point = |Contender { top: list, .. }: &Contender| {
@@ -97,7 +98,17 @@ impl Recovery {
              guessing and 1 is perfect.",
             self.target
         );
-        Exhibit::figure(name, format!("ROC curve for {}", self.target), caption, self.overlay(chart, line, point))
+        let mut chart = self.overlay(chart, line, point);
+        for (at, (name, roc)) in narrow.iter().enumerate() {
+            let Some(roc) = roc else {
+                chart.notes.push(format!("{name} has no curve: none of its genes is in the list, or all are."));
+                continue;
+            };
+            let (area, count) = (with_interval("AUC", roc.auc, roc.interval()), roc.positives + roc.negatives);
+            let layer = Layer::new(Mark::Dashed, Colour::series(self.contenders.len() + at), thinned(&roc.points));
+            chart.layers.push(layer.named(name).detailed(format!("{area}, in its own {count} genes")));
+        }
+        Exhibit::figure(name, format!("ROC curve for {}", self.target), caption, chart)
     }
 
     pub fn precision_recall(&self, name: &str) -> Exhibit {
@@ -193,7 +204,7 @@ fn unit_square(x: &str, y: &str, chance: [(f64, f64); 2]) -> Chart {
 }
 
 fn with_interval(label: &str, value: f64, (low, high): (f64, f64)) -> String {
-    format!(", {label} {value:.3}") + &if low.is_nan() { String::new() } else { format!(" ({low:.3}–{high:.3})") }
+    format!("{label} {value:.3}") + &if low.is_nan() { String::new() } else { format!(" ({low:.3}–{high:.3})") }
 }
 
 /// Keeps the start of a curve in the unit square, and then its last point in each pixel.

@@ -49,7 +49,8 @@ pub fn recovery(ranking: &Ranking, known: &Pick<GeneList>, top_genes: usize, sco
         Fact::new("Fold", rounded(top.fold()), "Those found over those expected by chance"),
         Fact::new("p", p, "One-sided Fisher's exact test against all ranked genes, allowing for correlated genes"),
     ];
-    let mut exhibits = vec![Exhibit::Facts(facts), recovery.roc("roc"), recovery.precision_recall("precision-recall")];
+    let mut exhibits =
+        vec![Exhibit::Facts(facts), recovery.roc("roc", &[]), recovery.precision_recall("precision-recall")];
     exhibits.extend(recovery.over_top("known", top.group));
     let sum = RunningSum::test(ranking, &list.genes, &allowance, RunningSum::QUICK_DRAWS, scope.seed);
     exhibits.extend(sum.map(|sum| sum.figure("known-running-sum", known.title(), ranking)));

@@ -74,7 +74,7 @@ pub fn of_samples(
             |&sample: &usize| levels.iter().position(|&level| annotation.values[sample].as_deref() == Some(level));
         strips.push(Strip {
             name: annotation.name.clone(),
-            levels: levels.iter().map(|level| format!("{}: {level}", annotation.name)).zip(&mut colours).collect(),
+            levels: levels.iter().map(|level| level.to_string()).zip(&mut colours).collect(),
             columns: samples.iter().map(level_of).collect(),
         });
     }

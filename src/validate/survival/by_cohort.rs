@@ -1,7 +1,7 @@
 //! One hazard ratio in each cohort, with a test of heterogeneity.
 
 use super::{
-    forest::{ratio_chart, scarcity},
+    forest::{self, Ratio, ratio_chart, scarcity},
     patients::Patients,
 };
 use crate::{
@@ -24,8 +24,20 @@ pub struct ByCohort {
 #[derive(Clone)]
 struct Row {
     name: String,
-    size: String,
+    patients: usize,
+    events: usize,
     estimate: Option<Estimate>,
+}
+
+impl Row {
+    fn new(name: &str, patients: &Patients, estimate: Option<Estimate>) -> Self {
+        Self {
+            name: name.into(),
+            patients: patients.samples.len(),
+            events: patients.baseline.survival.event_count(),
+            estimate,
+        }
+    }
 }
 
 impl ByCohort {
@@ -36,7 +48,7 @@ impl ByCohort {
             let has_term =
                 cohort.terms.first().is_some_and(|term| term.label == label) && scarcity(&cohort, 0).is_none();
             let estimate = cohort.fit().ok().filter(|_| has_term).map(|fit| fit.estimates[0]);
-            Row { name: name.into(), size: cohort.size(), estimate }
+            Row::new(name, &cohort, estimate)
         };
         let cohorts: Vec<_> = patients.by_cohort().into_iter().map(cohort).collect();
         let estimates: Vec<Estimate> = cohorts.iter().filter_map(|Row { estimate, .. }| *estimate).collect();
@@ -64,17 +76,20 @@ impl ByCohort {
 
     pub fn exhibits(&self, name: &str, patients: &Patients) -> [Exhibit; 2] {
         let mut rows = self.cohorts.clone();
-        rows.push(Row { name: "All, stratified".into(), size: patients.size(), estimate: Some(self.pooled) });
+        rows.push(Row::new("All, stratified", patients, Some(self.pooled)));
         let ratios =
             || rows.iter().map(|Row { estimate, .. }| estimate.map_or([f64::NAN; 3], |known| known.hazard_ratio()));
-        let drawn = rows
-            .iter()
-            .filter_map(|Row { name, estimate, .. }| Some((name.clone(), estimate.as_ref()?.hazard_ratio())));
+        let drawn = rows.iter().map(|row| forest::Row {
+            label: row.name.clone(),
+            patients: row.patients,
+            events: row.events,
+            ratio: row.estimate.map_or(Ratio::TooFew, Ratio::Estimated),
+        });
         let mut chart = ratio_chart(&drawn.collect::<Vec<_>>()).note(self.note());
         chart.notes.extend(patients.notes());
         let table = Table::new(format!("{name}-by-cohort"), "Each cohort's Cox model")
             .text("cohort", "", rows.iter().map(|row| &row.name))
-            .text("size", "", rows.iter().map(|row| &row.size))
+            .text("size", "", rows.iter().map(|row| format!("{} patients with {} events", row.patients, row.events)))
             .numbers("hazard_ratio", &self.label, ratios().map(|[ratio, _, _]| ratio))
             .numbers("lower", "Lower end of the 95% interval", ratios().map(|[_, lower, _]| lower))
             .numbers("upper", "Upper end of the 95% interval", ratios().map(|[_, _, upper]| upper))

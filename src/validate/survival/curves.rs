@@ -1,7 +1,7 @@
 //! Kaplan-Meier curves, and what may be said of two of them.
 
 use crate::{
-    contract::{Axis, AxisRow, Chart, Colour, Layer, Mark},
+    contract::{AtRisk, Axis, Chart, Colour, Layer, Mark},
     stats::survival::{Arm, Estimate, KaplanMeier, MIN_EVENTS, RiskSets, Survival, pick},
     study::{Table, rounded},
 };
@@ -58,11 +58,12 @@ pub(super) fn interval(values: [f64; 3]) -> String {
 }
 
 /// The size and the median survival of each arm.
-pub(super) fn medians(name: &str, survival: &Survival, arms: &[Arm]) -> Table {
+pub(super) fn medians(name: &str, survival: &Survival, arms: &[Arm], unit: &str) -> Table {
     let groups: Vec<Survival> = arms.iter().map(|arm| survival.select(&arm.patients)).collect();
     let medians: Vec<[f64; 3]> = groups.iter().map(|group| KaplanMeier::new(group).median()).collect();
     let part = |at: usize| medians.iter().map(move |median| median[at]);
-    Table::new(name, "Median survival (NA: not reached)")
+    let in_unit = if unit.is_empty() { String::new() } else { format!(" in {unit}") };
+    Table::new(name, format!("Median survival{in_unit} (NA: not reached)"))
         .text("group", "", arms.iter().map(|arm| &arm.name))
         .counts("patients", "", arms.iter().map(|arm| arm.patients.len()))
         .counts("events", "", groups.iter().map(Survival::event_count))
@@ -75,6 +76,41 @@ pub(super) fn time_axis(time: &str, unit: &str) -> Axis {
     Axis::new(if unit.is_empty() { time.into() } else { format!("Time in {unit} ({time})") })
 }
 
+/// The unit in which people read a follow-up that ends at `end`, and how many of the data's units make one.
+fn reading_unit(unit: &str, end: f64) -> (&str, f64) {
+    const YEAR: f64 = 365.25;
+    let days = match unit {
+        "days" => 1.0,
+        "weeks" => 7.0,
+        _ => return (unit, 1.0),
+    };
+    match end * days {
+        ..=120.0 => (unit, 1.0),
+        // Follow-up is often censored at five years.
+        ..=1830.0 => ("months", YEAR / 12.0 / days),
+        _ => ("years", YEAR / days),
+    }
+}
+
+/// The endpoint in words, if the name of its column of times is a usual one.
+fn endpoint_name(time: &str) -> Option<&'static str> {
+    const NAMES: [(&[&str], &str); 10] = [
+        (&["dss", "css", "disease specific"], "Disease-specific survival"),
+        (&["pfi", "progression free interval"], "Progression-free interval"),
+        (&["pfs", "progression free"], "Progression-free survival"),
+        (&["dfi", "disease free interval"], "Disease-free interval"),
+        (&["dfs", "disease free"], "Disease-free survival"),
+        (&["rfs", "relapse free", "recurrence free"], "Relapse-free survival"),
+        (&["efs", "event free"], "Event-free survival"),
+        (&["dmfs", "distant metastasis free"], "Distant metastasis-free survival"),
+        (&["mfs", "metastasis free"], "Metastasis-free survival"),
+        (&["os", "overall survival"], "Overall survival"),
+    ];
+    let words = format!(" {} ", time.to_lowercase().replace(|letter: char| !letter.is_alphabetic(), " "));
+    let is_it = |spellings: &[&str]| spellings.iter().any(|spelling| words.contains(&format!(" {spelling} ")));
+    NAMES.into_iter().find(|(spellings, _)| is_it(spellings)).map(|(_, name)| name)
+}
+
 /// Curves with confidence bands, censor marks and the numbers at risk. `time` names the column of times.
 pub fn chart(survival: &Survival, arms: &[Arm], time: &str, unit: &str) -> Chart {
     let colour = |at: usize, arm: &Arm| match arm.name.as_str() {
@@ -82,28 +118,33 @@ pub fn chart(survival: &Survival, arms: &[Arm], time: &str, unit: &str) -> Chart
         "High" if arms.len() <= 3 && arms[0].name == "Low" => Colour::VERMILION,
         _ => Colour::series(at),
     };
-    let groups: Vec<_> =
-        arms.iter().enumerate().map(|(at, arm)| (&arm.name, colour(at, arm), survival.select(&arm.patients))).collect();
-    let end = groups.iter().flat_map(|group| &group.2.times).fold(0.0, |end, &time| time.max(end));
-    let mut chart =
-        Chart::new(time_axis(time, unit).range(0.0, end), Axis::new("Share without the event").range(0.0, 1.0));
-    chart.ticks = Chart::round_values(0.0, end);
-    chart.rows_title = "Number at risk".into();
-    for (name, colour, survival) in &groups {
-        let steps = KaplanMeier::new(survival).steps;
-        let band = staircase(steps.iter().map(|step| (step.time, step.upper)))
-            .into_iter()
-            .chain(staircase(steps.iter().map(|step| (step.time, step.lower))).into_iter().rev());
-        let line = staircase(steps.iter().map(|step| (step.time, step.survival)));
-        let censored = steps.iter().filter(|step| step.censored > 0).map(|step| (step.time, step.survival));
-        let legend = format!("{name}: {} patients, {} events", survival.times.len(), survival.event_count());
+    let end = arms.iter().flat_map(|arm| &arm.patients).fold(0.0, |end, &patient| survival.times[patient].max(end));
+    let (unit, unit_length) = reading_unit(unit, end);
+    let (mut x, y) = match endpoint_name(time) {
+        Some(name) if !unit.is_empty() => (Axis::new(format!("Time ({unit})")), format!("{name} (probability)")),
+        Some(name) => (time_axis(time, unit), format!("{name} (probability)")),
+        None => (time_axis(time, unit), "Probability of no event".into()),
+    };
+    if unit == "months" {
+        x.steps = vec![1.0, 3.0, 6.0, 12.0, 24.0, 36.0, 60.0, 120.0];
+    }
+    let mut chart = Chart::new(x.range(0.0, end / unit_length), Axis::new(y).range(0.0, 1.0));
+    for (at, arm) in arms.iter().enumerate() {
+        let (colour, mut group) = (colour(at, arm), survival.select(&arm.patients));
+        group.times.iter_mut().for_each(|time| *time /= unit_length);
+        let steps = KaplanMeier::new(&group).steps;
         // Many bands would hide the curves.
-        chart.layers.extend((arms.len() <= 4).then(|| Layer::new(Mark::Area, *colour, band)));
-        chart
-            .layers
-            .extend([Layer::new(Mark::Line, *colour, line).named(legend), Layer::new(Mark::Ticks, *colour, censored)]);
-        let cells = chart.ticks.iter().map(|&time| survival.at_risk(time).to_string()).collect();
-        chart.rows.push(AxisRow { name: name.to_string(), colour: *colour, cells });
+        if arms.len() <= 4 {
+            let upper = staircase(steps.iter().map(|step| (step.time, step.upper)));
+            let lower = staircase(steps.iter().map(|step| (step.time, step.lower)));
+            chart.layers.push(Layer::new(Mark::Area, colour, upper.into_iter().chain(lower.into_iter().rev())));
+        }
+        let line = staircase(steps.iter().map(|step| (step.time, step.survival)));
+        let size = format!("{} patients, {} events", group.times.len(), group.event_count());
+        chart.layers.push(Layer::new(Mark::Line, colour, line).named(&arm.name).detailed(size));
+        let censored = steps.iter().filter(|step| step.censored > 0).map(|step| (step.time, step.survival));
+        chart.layers.push(Layer::new(Mark::Ticks, colour, censored));
+        chart.at_risk.push(AtRisk { name: arm.name.clone(), colour, times: group.times });
     }
     chart
 }

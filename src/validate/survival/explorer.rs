@@ -1,5 +1,7 @@
 //! What every survival view shows of a score or a category: curves, medians and a Cox model.
 
+use std::collections::BTreeSet;
+
 use ndarray::Array2;
 
 use super::{
@@ -139,7 +141,8 @@ impl Explorer {
         let by_cohort = ByCohort::new(&modelled).filter(|_| !is_constant);
         let notes: Vec<String> = notes.into_iter().chain(by_cohort.as_ref().map(ByCohort::note)).collect();
 
-        let mut exhibits = self.curves(file, &name, &patients, &arms, [&[verdict], &notes[..]].concat(), &how);
+        let verdicts = beside_adjusted(verdict, &patients, &arms, &self.covariates(), search.is_some());
+        let mut exhibits = self.curves(file, &name, &patients, &arms, [verdicts, notes.clone()].concat(), &how);
         exhibits.extend(search);
         if is_constant {
             exhibits.push(Exhibit::Caution(format!("No Cox model: {name} is the same in nearly all patients.")));
@@ -172,10 +175,14 @@ impl Explorer {
         };
         let mut covariates = self.covariates();
         covariates.retain(|covariate| covariate.column.name != column.name);
+        let mut notes = match arms.len() {
+            2 => beside_adjusted(verdict, &patients, &arms, &covariates, false),
+            _ => vec![verdict],
+        };
         covariates.insert(0, Covariate { column, numbers: None });
         let modelled = patients.clone().for_cox(&covariates);
         let by_cohort = ByCohort::new(&modelled).filter(|_| arms.len() == 2 && modelled.terms[0].source == column.name);
-        let notes = [verdict].into_iter().chain(by_cohort.as_ref().map(ByCohort::note)).collect();
+        notes.extend(by_cohort.as_ref().map(ByCohort::note));
         let mut exhibits = self.curves(file, &column.name, &patients, &arms, notes, "");
         exhibits.extend(by_cohort.iter().flat_map(|by_cohort| by_cohort.exhibits(file, &modelled)));
         if !modelled.terms.is_empty() {
@@ -200,9 +207,40 @@ impl Explorer {
         let caption = format!("{how}Curves are not adjusted. Bands are 95% intervals; strokes mark censored patients.");
         let mut exhibits: Vec<Exhibit> = patients.biases().into_iter().map(Exhibit::Caution).collect();
         exhibits.push(Exhibit::figure(file, format!("Survival by {name}{among}"), caption, chart).of_patients());
-        exhibits.push(Exhibit::Table(curves::medians(&format!("{file}-medians"), survival, arms)));
+        exhibits.push(Exhibit::Table(curves::medians(&format!("{file}-medians"), survival, arms, &patients.unit)));
         exhibits
     }
+}
+
+/// The curves' own verdict and, if there are covariates, the hazard ratio of the same two arms with those in the model.
+fn beside_adjusted(
+    verdict: String,
+    patients: &Patients,
+    arms: &[Arm],
+    covariates: &[Covariate],
+    is_searched: bool,
+) -> Vec<String> {
+    let [first, .., last] = arms else { return vec![verdict] };
+    if covariates.is_empty()
+        || curves::outer_estimate(&patients.baseline.survival, &patients.baseline.strata, arms).is_err()
+    {
+        return vec![verdict];
+    }
+    let in_last: BTreeSet<usize> = pick(&patients.samples, &last.patients).into_iter().collect();
+    let mut model = patients.select(&[first.patients.as_slice(), &last.patients].concat()).for_cox(covariates);
+    let is_last = model.samples.iter().map(|sample| f64::from(in_last.contains(sample))).collect();
+    model.add_term(last.name.clone(), "", is_last);
+    let adjusted = match model.fit().map(|fit| fit.estimates[model.terms.len() - 1]) {
+        Ok(estimate) if is_searched => {
+            format!("hazard ratio {}, which a search exaggerates", rounded(estimate.hazard_ratio()[0]))
+        }
+        Ok(estimate) => {
+            format!("hazard ratio {}; Wald p = {}", curves::interval(estimate.hazard_ratio()), estimate.p())
+        }
+        Err(_) => "the model cannot be fitted".into(),
+    };
+    let names: Vec<&str> = covariates.iter().map(|covariate| covariate.column.name.as_str()).collect();
+    vec![format!("Unadjusted: {verdict}"), format!("Adjusted for {}: {adjusted}; {}", names.join(", "), model.size())]
 }
 
 /// Whether so few patients differ from the rest that they alone would set a hazard ratio.

@@ -5,10 +5,10 @@ use crate::{
     contract::{Axis, Chart, Colour, Exhibit, Layer, Mark},
     numeric::rank::{ascending, sorted},
     stats::{
-        survival::{CoxFit, Proportionality, pick},
+        survival::{CoxFit, Estimate, Proportionality, pick},
         tails::LnP,
     },
-    study::Table,
+    study::{Table, covariates::Term, rounded},
 };
 
 /// A term that rests on fewer patients or events gets no hazard ratio: its interval and its test would not hold.
@@ -44,9 +44,8 @@ pub fn exhibits(name: &str, patients: &Patients, notes: &[String], with_residual
 
     let ratios: Vec<[f64; 3]> =
         (0..terms.len()).map(|term| estimate(term).map_or([f64::NAN; 3], |known| known.hazard_ratio())).collect();
-    let rows: Vec<(String, [f64; 3])> =
-        (0..terms.len()).filter_map(|term| Some((terms[term].label.clone(), estimate(term)?.hazard_ratio()))).collect();
-    let mut forest = ratio_chart(&rows).note(format!("{}; test of proportional hazards p = {global}", patients.size()));
+    let mut forest = ratio_chart(&rows(patients, estimate))
+        .note(format!("{}; test of proportional hazards p = {global}", patients.size()));
     forest.notes.extend_from_slice(notes);
     forest.notes.extend(scarcities.iter().flatten().cloned().chain(patients.notes()));
     let part = |at: usize| ratios.iter().map(move |ratio| ratio[at]);
@@ -61,8 +60,8 @@ pub fn exhibits(name: &str, patients: &Patients, notes: &[String], with_residual
             (0..terms.len()).map(|term| estimate(term).map_or(LnP::MISSING, |known| known.p())),
         )
         .probabilities("ph_p", "Test of proportional hazards: small if the ratio changes with time", drifts.clone());
-    let caption = "One Cox model holds all rows. Lines are 95% intervals; to the right of 1, events come earlier.";
-    let mut exhibits = if rows.is_empty() {
+    let caption = "One Cox model holds all rows, with Wald tests. Lines are 95% intervals; to the right of 1, events come earlier.";
+    let mut exhibits = if scarcities.iter().all(Option::is_some) {
         scarcities.iter().flatten().cloned().map(Exhibit::Caution).collect()
     } else {
         vec![Exhibit::figure(&format!("{name}-forest"), "Hazard ratios", caption, forest), Exhibit::Table(table)]
@@ -81,11 +80,73 @@ pub fn exhibits(name: &str, patients: &Patients, notes: &[String], with_residual
     exhibits
 }
 
-pub fn ratio_chart(rows: &[(String, [f64; 3])]) -> Chart {
+/// A line of a forest plot.
+pub struct Row {
+    pub label: String,
+    pub patients: usize,
+    pub events: usize,
+    pub ratio: Ratio,
+}
+
+pub enum Ratio {
+    Estimated(Estimate),
+    /// The level that the others of its category are compared with.
+    Reference,
+    TooFew,
+}
+
+/// A row for each term, and one for the reference level before those of each category.
+fn rows(patients: &Patients, estimate: impl Fn(usize) -> Option<Estimate>) -> Vec<Row> {
+    let (terms, baseline) = (&patients.terms, &patients.baseline);
+    let row = |label: String, ratio: Ratio, is_in: &dyn Fn(usize) -> bool| {
+        let members: Vec<usize> = (0..patients.samples.len()).filter(|&patient| is_in(patient)).collect();
+        Row { label, patients: members.len(), events: baseline.survival.select(&members).event_count(), ratio }
+    };
+    let mut rows = Vec::new();
+    for (at, Term { label, source }) in terms.iter().enumerate() {
+        let ratio = estimate(at).map_or(Ratio::TooFew, Ratio::Estimated);
+        let contrast = label.strip_prefix(&format!("{source}: ")).and_then(|rest| rest.rsplit_once(" against "));
+        let Some((level, reference)) = contrast else {
+            rows.push(row(label.clone(), ratio, &|_| true));
+            continue;
+        };
+        let levels: Vec<usize> = (0..terms.len()).filter(|&other| terms[other].source == *source).collect();
+        if levels[0] == at {
+            let has_none = |patient: usize| levels.iter().all(|&level| baseline.covariates[level][patient] == 0.0);
+            rows.push(row(format!("{source}: {reference}"), Ratio::Reference, &has_none));
+        }
+        rows.push(row(format!("{source}: {level}"), ratio, &|patient| baseline.covariates[at][patient] == 1.0));
+    }
+    rows
+}
+
+pub fn ratio_chart(rows: &[Row]) -> Chart {
+    let (mut drawn, mut references) = (Vec::new(), Vec::new());
+    let (mut ratios, mut tests) = (Vec::new(), Vec::new());
+    for (at, Row { label, ratio, .. }) in rows.iter().enumerate() {
+        let (ends, text, p) = match ratio {
+            Ratio::Estimated(estimate) => {
+                let [ratio, lower, upper] = estimate.hazard_ratio().map(rounded);
+                (estimate.hazard_ratio(), format!("{ratio} ({lower}–{upper})"), estimate.p().to_string())
+            }
+            Ratio::Reference => {
+                references.push((1.0, at as f64));
+                ([f64::NAN; 3], "Reference".into(), String::new())
+            }
+            Ratio::TooFew => ([f64::NAN; 3], "Too few".into(), String::new()),
+        };
+        drawn.push((label.clone(), ends));
+        ratios.push(text);
+        tests.push(p);
+    }
     // A narrower axis would have hardly any ticks, and would make a small ratio look large.
-    let low = rows.iter().fold(0.5_f64, |low, (_, [_, lower, _])| low.min(lower / 1.1)).max(1e-3);
-    let high = rows.iter().fold(2.0_f64, |high, (_, [_, _, upper])| high.max(upper * 1.1)).min(1e3);
-    chart(Axis::new("Hazard ratio").log().range(low, high), rows, 1.0)
+    let low = drawn.iter().fold(0.5_f64, |low, (_, [_, lower, _])| low.min(lower / 1.1)).max(1e-3);
+    let high = drawn.iter().fold(2.0_f64, |high, (_, [_, _, upper])| high.max(upper * 1.1)).min(1e3);
+    chart(Axis::new("Hazard ratio").log().range(low, high), &drawn, 1.0)
+        .layer(Layer::new(Mark::Points, Colour::GREY, references))
+        .column("n (events)", rows.iter().map(|row| format!("{} ({})", row.patients, row.events)))
+        .column("HR (95% CI)", ratios)
+        .column("p", tests)
 }
 
 /// Why a term gets no hazard ratio, if few patients differ from the rest in it. The model is still adjusted for it.

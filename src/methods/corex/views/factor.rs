@@ -5,7 +5,10 @@ use ndarray::Array2;
 use super::{Factors, has_factors, state_key};
 use crate::{
     Result,
-    contract::{Axis, Chart, Colour, Exhibit, Fact, Graph, HeatMap, Layer, Mark, Ramp, Scope, Strip, ViewInfo, field},
+    contract::{
+        Axis, Chart, Colour, Exhibit, Fact, Graph, HeatMap, Layer, Mark, Ramp, Scope, Strip, Tracks, ViewInfo, field,
+        nested,
+    },
     numeric::{
         rank::{ascending, median},
         vector::{Moments, row},
@@ -33,10 +36,11 @@ settings! {
         module: usize = Factors::field(),
         /// Each pair of this many of its top genes gets a plot.
         paired_genes: usize = field::count("Genes plotted in pairs", 2..=6).default(3).advanced(),
+        tracks: Tracks = nested(),
     }
 }
 
-pub fn show(Settings { module: node, paired_genes }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
+pub fn show(Settings { module: node, paired_genes, tracks }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
     let factors = Factors::of(scope)?;
     let module = &factors.modules[node];
     let sizes = [0, 1, 2].map(|state| factors.samples_in(node, state).to_string());
@@ -60,7 +64,7 @@ pub fn show(Settings { module: node, paired_genes }: Settings, scope: &Scope) ->
         return Ok(exhibits);
     }
     if factors.scores.samples.len() > 2 {
-        exhibits.push(heat_map(&factors, node, &measured, scope));
+        exhibits.push(heat_map(&factors, node, &measured, &tracks, scope));
         let top = &measured[..measured.len().min(paired_genes)];
         let pairs = (1..top.len()).flat_map(|second| (0..second).map(move |first| [top[first], top[second]]));
         exhibits.extend(pairs.zip(1..).map(|(genes, number)| pair_plot(&factors, node, genes, number, scope)));
@@ -69,7 +73,7 @@ pub fn show(Settings { module: node, paired_genes }: Settings, scope: &Scope) ->
     Ok(exhibits)
 }
 
-fn heat_map(factors: &Factors, node: usize, genes: &[usize], scope: &Scope) -> Exhibit {
+fn heat_map(factors: &Factors, node: usize, genes: &[usize], tracks: &Tracks, scope: &Scope) -> Exhibit {
     let order = ascending(row(&factors.scores.values, node));
     let samples: Vec<usize> = order.iter().map(|&at| factors.scores.samples[at]).collect();
     let values = scope.findings.expression(&scope.study, genes, &samples);
@@ -86,7 +90,8 @@ fn heat_map(factors: &Factors, node: usize, genes: &[usize], scope: &Scope) -> E
         values_label: "Standard deviations from the mean".into(),
         ramp: Ramp::Diverging(2.0),
         strips: vec![Strip { name: "State".into(), levels: state_key().collect(), columns: states }],
-    };
+    }
+    .of_samples(&scope.study, &samples, tracks);
     let caption = "The weightiest genes. The score is the log odds of the high state against the low.";
     Exhibit::figure("factor-heat-map", factors.title(node, 80), caption, map).of_patients()
 }

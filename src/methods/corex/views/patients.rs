@@ -5,7 +5,10 @@ use ndarray::Array2;
 use super::{Factors, has_factors, state_key};
 use crate::{
     Result,
-    contract::{Axis, Chart, Colour, Exhibit, Form, HeatMap, Layer, Mark, Offer, Ramp, Scope, Strip, ViewInfo, field},
+    contract::{
+        Axis, Chart, Colour, Exhibit, Form, HeatMap, Layer, Mark, Offer, Ramp, Scope, Strip, Tracks, ViewInfo, field,
+        nested,
+    },
     methods::corex::model::STATE_NAMES,
     numeric::{rank::ascending, vector::row},
     settings,
@@ -24,10 +27,11 @@ settings! {
             let samples = form.scope.findings.scores.first().map_or(&[][..], |scores| &scores.samples);
             samples.iter().map(|&sample| &form.scope.study.samples[sample]).map(|id| Offer::new(id, id)).collect()
         }),
+        tracks: Tracks = nested(),
     }
 }
 
-pub fn show(Settings { sample }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
+pub fn show(Settings { sample, tracks }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
     let factors = Factors::of(scope)?;
     let titles: Vec<String> = factors.first_layer().take(MOST_SHOWN).map(|node| factors.title(node, 34)).collect();
     let (state, score) =
@@ -44,7 +48,7 @@ pub fn show(Settings { sample }: Settings, scope: &Scope) -> Result<Vec<Exhibit>
         vec![Exhibit::figure("patient-profile", "Profile of the chosen sample", caption, chart).of_patients()];
 
     let count = factors.scores.samples.len();
-    exhibits.extend((count > 1).then(|| all_profiles(&factors, titles, sample)));
+    exhibits.extend((count > 1).then(|| all_profiles(&factors, titles, sample, &tracks, scope)));
     let nodes = || 0..factors.modules.len();
     let alike = |node: usize| factors.samples_in(node, state(node)) as f64 / count as f64;
     let table = Table::new("patient-states", "The chosen sample in every factor")
@@ -63,27 +67,27 @@ pub fn show(Settings { sample }: Settings, scope: &Scope) -> Result<Vec<Exhibit>
     Ok(exhibits)
 }
 
-fn all_profiles(factors: &Factors, titles: Vec<String>, chosen: usize) -> Exhibit {
+fn all_profiles(factors: &Factors, titles: Vec<String>, chosen: usize, tracks: &Tracks, scope: &Scope) -> Exhibit {
     let mut order = ascending(row(&factors.scores.values, 0));
     order.sort_by_cached_key(|&at| (0..titles.len().min(4)).map(|node| factors.states(node)[at]).collect::<Vec<_>>());
     let (count, place) = (order.len(), order.iter().position(|&at| at == chosen).unwrap_or_default());
     // A mark one column wide could vanish when columns are merged.
     let marks = (0..count).map(|at| (at.abs_diff(place) <= count / 250).then_some(0)).collect();
     let map = HeatMap {
-        values: Array2::from_shape_fn((titles.len(), count), |(node, at)| {
-            f32::from(factors.states(node)[order[at]]) - 1.0
-        }),
+        values: Array2::from_shape_fn((titles.len(), count), |(node, at)| factors.states(node)[order[at]].into()),
         rows: titles,
         columns: Vec::new(),
         columns_label: format!("{count} samples, sorted by their states of the first factors"),
-        values_label: "State, from low to high".into(),
-        ramp: Ramp::Diverging(1.0),
+        values_label: "State".into(),
+        ramp: Ramp::Levels(state_key().collect()),
         strips: vec![Strip {
             name: "Chosen".into(),
             levels: vec![("the chosen sample".into(), Colour::INK)],
             columns: marks,
         }],
     };
+    let samples: Vec<usize> = order.iter().map(|&at| factors.scores.samples[at]).collect();
+    let map = map.of_samples(&scope.study, &samples, tracks);
     Exhibit::figure("state-profiles", "States of all samples", "Each column is one sample's profile.", map)
         .of_patients()
 }

@@ -79,5 +79,5 @@ pub fn roc(RocSettings { known, top_genes }: RocSettings, scope: &Scope) -> Resu
         recovery.add_ranking(&ranking.name, Colour::series(at), &scores, top_genes, LnP::of(0.0));
     }
     let note = "Lists of known drivers were mostly made from mutations, so they favour that evidence over expression.";
-    Ok(vec![recovery.roc("roc"), Exhibit::Table(recovery.table("known-drivers")), Exhibit::Note(note.into())])
+    Ok(vec![recovery.roc("roc", &[]), Exhibit::Table(recovery.table("known-drivers")), Exhibit::Note(note.into())])
 }

@@ -19,7 +19,7 @@ use crate::{
 pub const INFO: ViewInfo =
     ViewInfo { id: "idea-module", tab: "Module", title: "The top genes' module", applies: is_idea };
 
-const BEIGE: Colour = Colour(0xCD, 0xB8, 0x8C);
+const PROTEIN: Colour = Colour::ORANGE.towards(Colour::PALE, 0.55);
 /// The paper's red and green, changed to a pair that colour-blind readers can tell apart.
 const UP: Colour = Colour::VERMILION;
 const DOWN: Colour = Colour::SKY;
@@ -66,7 +66,7 @@ pub fn show(Settings { focus, module_size, colour_p }: Settings, scope: &Scope) 
 }
 
 fn style(kind: Kind) -> (Colour, Arrow) {
-    [(BEIGE, Arrow::None), (Colour::INK, Arrow::Triangle), (Colour::BLUE, Arrow::Circle)][kind as usize]
+    [(PROTEIN, Arrow::None), (Colour::INK, Arrow::Triangle), (Colour::BLUE, Arrow::Circle)][kind as usize]
 }
 
 fn edge(kind: Kind, [source, target]: [usize; 2], call: Option<Call>) -> Edge {

@@ -7,7 +7,9 @@ use ndarray::Array2;
 use super::{applies, by_group, column_label, group_label};
 use crate::{
     Result,
-    contract::{Axis, Chart, Colour, Exhibit, HeatMap, Layer, Mark, Ramp, Scope, Strip, ViewInfo, field},
+    contract::{
+        Axis, Chart, Colour, Exhibit, HeatMap, Layer, Mark, Ramp, Scope, Strip, Tracks, ViewInfo, field, nested,
+    },
     methods::influence::{
         consistency::Tally,
         design::Model,
@@ -38,10 +40,11 @@ settings! {
     pub struct MapSettings {
         /// How many of the most frequent influences to show.
         influence_rows: usize = field::count("Rows", 1..=200).default(30),
+        tracks: Tracks = nested(),
     }
 }
 
-pub fn show_map(MapSettings { influence_rows }: MapSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
+pub fn show_map(MapSettings { influence_rows, tracks }: MapSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
     let outcome = scope.findings.detail::<Outcome>()?;
     let (patients, names) = (&outcome.contrast.patients, &outcome.contrast.cohort_names);
     let influences: Vec<BTreeMap<usize, f32>> =
@@ -73,13 +76,15 @@ pub fn show_map(MapSettings { influence_rows }: MapSettings, scope: &Scope) -> R
     };
     let map = HeatMap {
         rows: rows.iter().map(label).collect(),
-        columns: order.iter().map(|&patient| scope.study.samples[patients[patient].sample].clone()).collect(),
+        columns: Vec::new(),
         columns_label: format!("{} patients, by rising number of genes of influence", order.len()),
         values,
         values_label: "Influence".into(),
         ramp: Ramp::Diverging(median(&sizes)),
         strips: if names.len() > 1 { vec![strip] } else { Vec::new() },
     };
+    let samples: Vec<usize> = order.iter().map(|&patient| patients[patient].sample).collect();
+    let map = map.of_samples(&scope.study, &samples, &tracks);
     let caption = "A row is a gene's influence on its first or second neighbours, with the share of patients who show it. \
                    Red raises the neighbours, blue lowers them, and white is little or none. \"+2\" adds two twins: genes \
                    that the network cannot tell apart.";

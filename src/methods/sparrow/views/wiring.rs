@@ -6,8 +6,8 @@ use super::applies;
 use crate::{
     Result,
     contract::{
-        Arrow, Colour, Edge, Exhibit, Fact, Graph, HeatMap, Key, Layout, Node, Ramp, Scope, Shape, Strip, ViewInfo,
-        field,
+        Arrow, Colour, Edge, Exhibit, Fact, Graph, HeatMap, Key, Layout, Node, Ramp, Scope, Shape, Strip, Tracks,
+        ViewInfo, field, nested,
     },
     fail,
     methods::sparrow::{
@@ -43,6 +43,7 @@ settings! {
         targets_drawn: usize = field::count("Targets drawn", 1..=200).default(30),
         /// The order of the heat map's samples.
         sample_order: bool = field::choice("Samples", &[("clustered", "Clustered", true), ("regulator", "By the regulator", false)]),
+        tracks: Tracks = nested(),
     }
 }
 
@@ -59,7 +60,7 @@ fn targets_of(gene: usize, detail: &Detail, study: &Study) -> Result<Vec<Placed>
 }
 
 pub fn show_targets(
-    TargetSettings { gene, targets_drawn, sample_order }: TargetSettings,
+    TargetSettings { gene, targets_drawn, sample_order, tracks }: TargetSettings,
     scope: &Scope,
 ) -> Result<Vec<Exhibit>> {
     let (detail, study) = (scope.findings.detail::<Detail>()?, &scope.study);
@@ -93,7 +94,7 @@ pub fn show_targets(
             "target-heat-map",
             format!("{name} and its targets"),
             heat,
-            heat_map(gene, &genes, sample_order, &detail, scope),
+            heat_map(gene, &genes, sample_order, &tracks, &detail, scope),
         )
         .of_patients(),
         Exhibit::Table(detail.edge_table(table, &edges, [false, true]).selects("gene")),
@@ -136,14 +137,28 @@ fn star(
         let ((colour, arrow, kind), at) = (look(edge.z > 0.0), graph.nodes.len());
         let (source, target) = if is_outward { (0, at) } else { (at, 0) };
         let width = 0.8 + 3.2 * edge.coefficient.abs() / largest;
-        graph.edges.push(Edge { colour, arrow, width, is_dashed, ..Edge::new(source, target, kind) });
+        graph.edges.push(Edge {
+            colour,
+            arrow,
+            width,
+            is_dashed,
+            weight: Some(edge.coefficient),
+            ..Edge::new(source, target, kind)
+        });
         let detail = format!("coefficient {}, Z {}", rounded(edge.coefficient), rounded(edge.z));
         graph.nodes.push(Node { level: 1, detail, ..Node::new(&study.genes[gene], colour) });
     }
     graph
 }
 
-fn heat_map(regulator: usize, targets: &[usize], is_clustered: bool, detail: &Detail, scope: &Scope) -> HeatMap {
+fn heat_map(
+    regulator: usize,
+    targets: &[usize],
+    is_clustered: bool,
+    tracks: &Tracks,
+    detail: &Detail,
+    scope: &Scope,
+) -> HeatMap {
     let study = &scope.study;
     let order =
         Dendrogram::of_rows(stacked(scope, targets, &detail.cohorts).view(), Distance::Correlation).leaf_order();
@@ -165,16 +180,14 @@ fn heat_map(regulator: usize, targets: &[usize], is_clustered: bool, detail: &De
     let levels = arms.iter().map(|arm| (arm.name.clone(), colour(&arm.name))).collect();
     HeatMap {
         rows: study.gene_names(&genes),
-        columns: pick(&detail.cohorts.concat(), &columns)
-            .into_iter()
-            .map(|sample| study.samples[sample].clone())
-            .collect(),
+        columns: Vec::new(),
         columns_label: format!("{} samples, {how}", own.len()),
         values: values.select(Axis(1), &columns),
         values_label: "Expression (SD)".into(),
         ramp: Ramp::Diverging(2.5),
         strips: vec![Strip { name: "Regulator".into(), levels, columns: pick(&thirds, &columns) }],
     }
+    .of_samples(study, &pick(&detail.cohorts.concat(), &columns), tracks)
 }
 
 settings! {

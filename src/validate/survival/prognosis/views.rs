@@ -136,7 +136,7 @@ fn risk_groups(RiskGroups { tested, risk_split }: RiskGroups, scope: &Scope) -> 
             scope.seed,
         ));
     }
-    exhibits.push(Exhibit::Table(curves::medians("risk-groups-medians", survival, &arms)));
+    exhibits.push(Exhibit::Table(curves::medians("risk-groups-medians", survival, &arms, &patients.unit)));
     exhibits.extend(scope.findings.table("tests").cloned().map(Exhibit::Table));
     Ok(exhibits)
 }
