@@ -123,3 +123,11 @@ fn no_edit_takes_an_id_into_the_recipe() {
         assert!(try_read(&[("c", &table)], &[decision]).is_err(), "{decision:?}");
     }
 }
+
+#[test]
+fn merged_stages_are_spelled_alike_in_all_tables() {
+    let (first, second) = ("id,stage\nP1,1A\nP2,1B\nP3,1B\n", "id,stage\nP4,1\nP5,2\nP6,2\n");
+    let files = [("m", &*matrix_of_samples(&numbered(6))), ("a", first), ("b", second)];
+    let study = read(&files, &[("stages", "merged")]).study;
+    assert_eq!(study.clinical.attribute("stage").unwrap().levels(), [("I", 4), ("II", 2)]);
+}

@@ -194,7 +194,10 @@ fn merge_stages(
         levels.iter().filter_map(|(level, _)| Some((*level, main_stage(level)?))).collect();
     let is_of_stages = slug(column).contains("stage")
         || stages.len() >= 3 && stages.len() == levels.len() && stages.iter().all(|(_, main)| main.contains('I'));
-    if !is_of_stages || stages.iter().all(|(level, main)| fold(level) == fold(main)) {
+    // Another cohort's stages may have no substages, and must still be spelled like these.
+    let is_relevant = stages.iter().any(|(level, main)| fold(level) != fold(main))
+        || !stages.is_empty() && work.decisions.chosen(&STAGES, column)? == Some(true);
+    if !is_of_stages || !is_relevant {
         return Ok(());
     }
     let is_merged = work.decisions.settle_or(&STAGES, column, false)?;
