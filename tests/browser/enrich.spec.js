@@ -21,13 +21,13 @@ test("a result is checked against gene sets, its rivals and a pasted ranking", a
   expect(await app.resultFile(page, "genes.tsv")).toBe(commandLine("rivals", ...EXAMPLE)["genes.tsv"]);
   await app.openTab(page, "Compare");
   await expect(page.getByText(/Fold enrichment of survival genes/)).toBeVisible();
-  await expect(figure(page, "compare-roc")).toContainText(/DISCERN, AUC[^]*LNS, AUC[^]*ANOVA, AUC/);
+  await expect(figure(page, "compare-roc")).toContainText(/DISCERN: AUC[^]*LNS: AUC[^]*ANOVA: AUC/);
 
   await page.getByRole("button", { name: "Add your own ranking" }).first().click();
   const pasted = Array.from({ length: 850 }, (_, at) => `sim${String(at + 1).padStart(3, "0")}\t${at % 97}`);
   await page.getByRole("dialog").getByRole("textbox").fill(pasted.join("\n"));
   await page.getByRole("button", { name: "Use pasted text" }).click();
-  await expect(figure(page, "compare-roc")).toContainText("Pasted ranking, AUC");
+  await expect(figure(page, "compare-roc")).toContainText("Pasted ranking: AUC");
   await expect(page.getByText("Only the 850 genes that all these rankings have")).toBeVisible();
 });
 

@@ -30,10 +30,20 @@ function visibleRows({ columns }: Grid, search: string, sort?: Sort): number[] {
   return rows.sort((a, b) => missing(a) - missing(b) || sort.direction * ((keys[a] ?? 0) - (keys[b] ?? 0)) || 0);
 }
 
+/** The letters in the longer line of a heading that is broken in two. */
+function headingLength(heading: string): number {
+  const breaks = [...heading.matchAll(/ /g)].map(({ index }) => Math.max(index, heading.length - index - 1));
+  return Math.min(heading.length, ...breaks);
+}
+
 function trackOf({ heading, cells, keys }: GridColumn): string {
   const longest = cells.reduce((longest, cell) => Math.max(longest, cell.length), 0);
-  const letters = Math.max(0.9 * heading.length + 1, keys ? longest : 1.1 * longest);
-  return `minmax(${Math.ceil(keys ? Math.min(letters, 24) : Math.min(0.85 * letters, 30)) + 2}ch, ${Math.ceil(letters) + 2}fr)`;
+  const least = Math.max(
+    0.85 * headingLength(heading) + 1,
+    keys ? Math.min(0.92 * longest, 24) : Math.min(0.9 * longest, 14),
+  );
+  const wanted = Math.max(least, keys ? longest : 1.1 * longest);
+  return `minmax(calc(${least.toFixed(1)}ch + 12px), ${Math.ceil(wanted) + 2}fr)`;
 }
 
 function targetOf({ leads, cells }: GridColumn, row: number): Target | undefined {

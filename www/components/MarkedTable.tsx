@@ -25,7 +25,7 @@ function withRows(column: GridColumn, isShown: (row: number) => boolean): GridCo
 
 function marked(grid: Grid, marks: string[], hidesMarked: boolean): Grid {
   const columns = [...grid.columns];
-  columns.splice(PLACE_OF_MARKS, 0, { name: "follows", help: HELP, cells: marks } as GridColumn);
+  columns.splice(PLACE_OF_MARKS, 0, { name: "follows", heading: "Follows", help: HELP, cells: marks } as GridColumn);
   return { ...grid, columns: hidesMarked ? columns.map((column) => withRows(column, (row) => !marks[row])) : columns };
 }
 
