@@ -137,7 +137,7 @@ function Header({ workspace, pinCount }: { workspace: Workspace; pinCount: numbe
         {results.map((result) => link(result.index, <ResultName result={result} />, result.summary))}
       </nav>
       <Search workspace={workspace} />
-      {results.length < 5 && (
+      {results.length < 3 && (
         <span class="privacy" title="This page makes no network requests, and tells the browser to block them.">
           Data stays on this computer
         </span>

@@ -75,7 +75,7 @@ impl Bundle {
             self.entry("grch38", "Bundled start sites (GRCh38)", |bundle| {
                 bundle.read("resources/tss_grch38.tsv.gz", starts::read)
             }),
-            self.entry("bundled", "STRING interactions and GTRD targets", Self::interactome),
+            self.entry("bundled", "STRING interactions, GTRD and CollecTRI targets", Self::interactome),
             self.entry("transcription-factors", "Transcription factors (Gene Ontology)", |bundle| {
                 bundle.regulators_of(&["transcription_factor"])
             }),
@@ -149,7 +149,11 @@ impl Bundle {
         let bound = targets.sets.iter().zip(&factors).flat_map(|(set, factor)| {
             set.members.iter().map(move |&gene| Interaction::new(Kind::Dna, [factor.as_str(), &genes[gene as usize]]))
         });
-        Ok(Interactome::new(Interactome::edges_of(&proteins).chain(bound)))
+        let regulons = self.regulons()?;
+        let regulated = regulons.footprints.iter().flat_map(|regulon| {
+            regulon.genes.iter().map(|(target, _)| Interaction::new(Kind::Dna, [regulon.name.as_str(), target]))
+        });
+        Ok(Interactome::new(Interactome::edges_of(&proteins).chain(bound).chain(regulated)))
     }
 
     /// The driver genes of all cancers, then of each type.

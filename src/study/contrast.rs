@@ -1,10 +1,10 @@
 //! A design as a linear model, and the moderated tests of genes in it.
 
-use super::{Design, Study};
+use super::{Design, Group, Study};
 use crate::{
     numeric::vector::row,
     stats::{
-        moderated::{Model, Tests, Variances, test_rows},
+        moderated::{Model, Test, Tests, Variances, test_rows},
         survival::pick,
     },
 };
@@ -12,6 +12,18 @@ use crate::{
 /// A gene that few samples express is still tested if this share of one group does.
 const EXPRESSING_SHARE: f64 = 0.7;
 const LEAST_EXPRESSING: usize = 3;
+
+/// The moderated test of each gene between two sets of samples, in a study that needs no further adjustment. It is the
+/// baseline that other methods are read against.
+pub fn compare_levels(study: &Study, genes: &[usize], sides: [&[usize]; 2], is_paired: bool) -> Vec<Test> {
+    let group = |samples: &[usize]| {
+        let mut samples = samples.to_vec();
+        samples.sort_unstable();
+        Group { name: String::new(), samples }
+    };
+    let design = Design { groups: sides.map(group).into(), is_paired, ..Design::default() };
+    design.test_genes(study, genes, &design.model_of_groups(study)).rows
+}
 
 impl Design {
     /// A model of some samples that allows for covariates, and for pairs or else strata. `tested` has a value for each.

@@ -23,6 +23,7 @@ mod table;
 mod whole;
 
 pub use clinical::{Attribute, Clinical, fold};
+pub use contrast::compare_levels;
 pub use design::{Design, Group, Kept, LeftOut, MeanDifference, Strata, Tissue};
 pub use findings::{Findings, Module, Modules, Product, SampleScores, Scores};
 pub use follow_up::Outcomes;

@@ -26,6 +26,15 @@ pub fn search(text: &str) -> Result<JsValue, JsError> {
     to_js(&explore::search(&scope, text))
 }
 
+/// Reads one of the bundled tables that the pages use, ahead of time. False if there is none at this place.
+#[wasm_bindgen(js_name = unpackForPages)]
+pub fn unpack_for_pages(place: usize) -> bool {
+    const TABLES: [&str; 5] = ["collectri", "progeny", "ensembl", "depmap", "string"];
+    let library = session().scope(None).library;
+    let found = TABLES.get(place).and_then(|name| library.listed().iter().find(|listed| listed.entry.name == *name));
+    found.is_some_and(|listed| listed.entry.content().is_ok())
+}
+
 #[wasm_bindgen(js_name = suggestedGene)]
 pub fn suggested_gene() -> Option<String> {
     explore::suggested_gene(&session().scope(None))

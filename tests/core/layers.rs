@@ -16,6 +16,8 @@ const LAYERS: [&[&str]; 9] = [
 fn code(path: &Path) -> String {
     if path.is_dir() {
         return fs::read_dir(path).unwrap().map(|entry| code(&entry.unwrap().path())).collect();
+    } else if path.extension().is_none_or(|ending| ending != "rs") {
+        return String::new();
     }
     fs::read_to_string(path).unwrap().lines().filter(|line| !line.trim_start().starts_with("//")).collect()
 }

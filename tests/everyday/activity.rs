@@ -37,6 +37,13 @@ fn groups_give_a_ranking_of_regulators_and_scores_serve_as_covariates() {
 }
 
 #[test]
+fn the_bundled_mixed_network_has_the_regulons_and_can_be_scored() {
+    let run = run(&open_example("bladder"), "activity", &[("learnt-network", "bundled")]);
+    let regulators = run.findings.table("regulators").unwrap();
+    assert!(["MYC", "TP53", "STAT3"].iter().all(|name| regulators.cells(name).is_some()));
+}
+
+#[test]
 fn a_matrix_of_unknown_genes_is_refused() {
     let refusal = try_run(&crate::differential::small("logs.tsv.gz"), "activity", &[]).err().unwrap();
     assert!(refusal.message.contains("known targets or markers"));

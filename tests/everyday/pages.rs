@@ -61,6 +61,18 @@ fn a_patients_page_and_the_export_respect_neutral_ids() {
 }
 
 #[test]
+fn every_page_of_a_study_with_lesions_is_drawn() {
+    let session = open_example("endometrial");
+    let gene = suggested_gene(&session.scope(None)).unwrap();
+    for view in ["gene", "expression", "coexpression", "neighbours", "characteristics"] {
+        assert!(!text_of(&session, view, &[("gene", &gene)]).is_empty(), "{view}");
+    }
+    let status = session.study().assays.mutations.as_ref().unwrap().status("PTEN");
+    let mutant = &session.study().samples[status.iter().position(|&status| status == Some(true)).unwrap()];
+    assert!(text_of(&session, "patient", &[("sample", mutant)]).contains("PTEN\tmutated in "));
+}
+
+#[test]
 fn the_export_reads_back_as_the_same_study() {
     let session = crate::differential::small("logs.tsv.gz");
     let files = session.export().unwrap().into_iter().map(|file| Source::from_bytes(file.name, file.bytes));

@@ -156,14 +156,11 @@ fn random_phenotypes_are_seldom_called_on_sparse_counts() {
 }
 
 #[test]
-fn the_bundled_network_says_what_it_lacks() {
+fn the_bundled_network_has_the_major_factors_and_says_what_it_lacks() {
     let result = run(&common::open_example("leukaemia"), "idea", &[("case", "B-E2A-PBX1"), ("random-phenotypes", "0")]);
-    let caution = result.findings.cautions.last().unwrap();
-    assert!(["MYC", "STAT3", "TP53"].iter().all(|factor| caution.contains(factor)), "{caution}");
+    assert!(result.findings.cautions.last().unwrap().ends_with("has no modulators."));
     let tested = &result.findings.detail::<Outcome>().unwrap().tested;
-    assert!(
-        tested.is_factor[result.study.gene("MEF2C").unwrap()] && !tested.is_factor[result.study.gene("MYC").unwrap()]
-    );
+    assert!(["MEF2C", "MYC", "STAT3", "TP53"].iter().all(|gene| tested.is_factor[result.study.gene(gene).unwrap()]));
 }
 
 #[test]
@@ -176,7 +173,7 @@ fn the_b_cell_network_finds_abl1_and_does_not_hold_pbx1() {
     assert!(result.findings.cautions[0].contains("The sensitive level calls"));
     let rank = |column| cell(genes, "ABL1", column, &result.study).parse::<u32>().unwrap();
     assert!(rank("rank_sensitive") <= 2, "first or second, depending on the null's draws");
-    assert_eq!(rank("de_rank"), 9);
+    assert_eq!(rank("de_rank"), 2, "as limma-trend ranks it");
     assert_eq!(cell(genes, "PBX1", "status", &result.study), "not in the network");
 }
 

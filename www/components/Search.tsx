@@ -1,17 +1,23 @@
 // The box in the header that leads to any gene's or patient's page.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { engine } from "../engine/engine";
 import type { Found } from "../generated/oncowire";
 import { useLatest } from "../hooks";
 import type { Workspace } from "../workspace";
 import { follower } from "./Links";
 
+/** While the user reads the review, the engine unpacks what pages need: one table a call, so that others get a turn. */
+async function unpackResources(): Promise<void> {
+  for (let place = 0; await engine("unpackForPages", place); place++);
+}
+
 export function Search({ workspace }: { workspace: Workspace }): JSX.Element {
   const [text, setText] = useState("");
   const [active, setActive] = useState(0);
   const hasGenes = !!workspace.state.review?.genes;
+  useEffect(() => void (hasGenes && unpackResources().catch(workspace.report)), [hasGenes]);
   const search = (): Promise<Found[]> => (text ? engine("search", text) : Promise.resolve([]));
   const answer = useLatest(text && `${workspace.state.revision} ${text}`, search);
   const found = text ? (answer.value ?? []) : [];
@@ -33,6 +39,7 @@ export function Search({ workspace }: { workspace: Workspace }): JSX.Element {
   return (
     <div class="search" role="search">
       <input
+        type="text"
         role="combobox"
         aria-label="Find a page"
         aria-expanded={found.length > 0}

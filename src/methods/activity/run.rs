@@ -228,9 +228,9 @@ fn compare(findings: &mut Findings, families: &[(Family, Activities)], design: &
         let order = ascending(&p.iter().map(|p| if p.0.is_nan() { 1.0 } else { p.0 }).collect::<Vec<_>>());
         let columns = Table::new("", "")
             .numbers("difference", &help, tests.iter().map(|test| test.fit.estimate()))
-            .numbers("t", "Moderated t statistic", tests.iter().map(|test| test.t))
             .probabilities("p", "Two-sided", p)
             .probabilities("q", "False discovery rate among the scores of all kinds", q.iter().copied())
+            .numbers("t", "Moderated t statistic", tests.iter().map(|test| test.t))
             .counts("genes", SIZE_HELP, scored.sizes.iter().copied());
         if *family == REGULATORS {
             of_regulators = Some(rank_regulators(findings, &scored.labels, tests, &q, &order, &columns));

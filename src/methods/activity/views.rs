@@ -3,7 +3,7 @@
 use super::run::{Detail, FAMILIES, Family, INFO, REGULATORS};
 use crate::{
     Result,
-    contract::{Catalogue, Exhibit, Field, Form, Offer, Sampling, Scope, ViewInfo, field, nested},
+    contract::{Catalogue, Exhibit, Field, Form, Offer, Sampling, Scope, Tracks, ViewInfo, field, nested},
     error,
     numeric::vector::{row, submatrix},
     settings,
@@ -19,9 +19,9 @@ pub fn register(catalogue: &mut Catalogue) {
     let view = |id, tab, title, applies| ViewInfo { id, tab, title, applies };
     let has_groups = |scope: &Scope| is_activity(scope) && scope.findings.design.iter().any(is_comparison);
     let has_endpoint = |scope: &Scope| is_activity(scope) && !scope.study.endpoints.is_empty();
-    catalogue.add_view(view("activity-map", "Overview", "Heat map of the scores", is_activity), overview);
-    catalogue.add_view(view("activity-volcano", "Overview", "Differences in activity", has_groups), volcano);
-    catalogue.add_view(view("activity-score", "Score", "One score by group", is_activity), one_score);
+    catalogue.add_view(view("activity-score", "Scores", "One score by group", is_activity), one_score);
+    catalogue.add_view(view("activity-map", "Scores", "Heat map of the scores", is_activity), overview);
+    catalogue.add_view(view("activity-volcano", "Scores", "Differences in activity", has_groups), volcano);
     catalogue.add_view(view("activity-survival", "Survival", "Survival by a score", has_endpoint), survival);
 }
 
@@ -88,12 +88,11 @@ settings! {
         score_kind: usize = kind(),
         /// How many scores to draw: those that differ, or else vary, the most.
         drawn: usize = field::count("Scores drawn", 2..=200).default(40),
-        /// Clinical columns to draw above the samples, separated by commas.
-        annotations: Vec<Attribute> = heat_map::annotations(),
+        tracks: Tracks = nested(),
     }
 }
 
-fn overview(Overview { score_kind, drawn, annotations }: Overview, scope: &Scope) -> Result<Vec<Exhibit>> {
+fn overview(Overview { score_kind, drawn, tracks }: Overview, scope: &Scope) -> Result<Vec<Exhibit>> {
     let (study, design, detail) = (&scope.study, by_group::design_of(scope)?, scope.findings.detail::<Detail>()?);
     let scores = &scope.findings.scores[score_kind];
     let list = listed(scope, scores);
@@ -102,7 +101,7 @@ fn overview(Overview { score_kind, drawn, annotations }: Overview, scope: &Scope
     let mut values = submatrix(&scores.values, &shown, &design.samples());
     design.adjust(&mut values, Kept::Groups);
     let labels = shown.iter().map(|&index| scores.labels[index].clone()).collect();
-    let map = heat_map::of_samples(study, design, &detail.column, labels, values, &annotations);
+    let map = heat_map::of_samples(study, design, &detail.column, labels, values, &tracks);
     let reason = if is_comparison(design) { "differ" } else { "vary" };
     let title = match shown.len() < scores.labels.len() {
         true => format!("The {} {} that {reason} the most", shown.len(), scores.name),

@@ -96,7 +96,7 @@ pub async fn run(settings: Settings, Context { study, is_ranking_only, .. }: Con
     let q = q_values(&p);
     let mut findings = Findings::new(summary(&design, rows, &q), methods(&design, &study, &tests));
     let (case, control) = (&design.case().name, &design.control().name);
-    let mut table = Table::new("genes", format!("Genes by their difference between {case} and {control}"))
+    let mut table = Table::new("genes", "Genes by evidence")
         .numbers("score", "Strength of the evidence: minus log10 of p", p.iter().map(|p| p.minus_log10()))
         .numbers("log_fc", &format!("{case} minus {control}, in log2"), rows.iter().map(|test| test.fit.estimate()))
         .numbers("t", "Moderated t statistic", rows.iter().map(|test| test.t))

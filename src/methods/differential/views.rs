@@ -3,10 +3,10 @@
 use super::run::{Detail, INFO};
 use crate::{
     Result,
-    contract::{Axis, Catalogue, Chart, Colour, Exhibit, Layer, Mark, Scope, ViewInfo, field},
+    contract::{Axis, Catalogue, Chart, Colour, Exhibit, Layer, Mark, Scope, Tracks, ViewInfo, field, nested},
     numeric::vector::row,
     settings,
-    study::{Attribute, Link, Ranking, Table, Target, rounded},
+    study::{Link, Ranking, Table, Target, rounded},
     validate::explore::{Compared, LEVEL, Volcano, by_group, heat_map},
 };
 
@@ -66,18 +66,17 @@ settings! {
     struct TopGenes {
         /// How many of the top genes to draw, half from each side.
         drawn: usize = field::count("Genes drawn", 2..=200).default(50),
-        /// Clinical columns to draw above the samples, separated by commas.
-        annotations: Vec<Attribute> = heat_map::annotations(),
+        tracks: Tracks = nested(),
     }
 }
 
-fn top_genes(TopGenes { drawn, annotations }: TopGenes, scope: &Scope) -> Result<Vec<Exhibit>> {
+fn top_genes(TopGenes { drawn, tracks }: TopGenes, scope: &Scope) -> Result<Vec<Exhibit>> {
     let (study, design, detail) = (&scope.study, by_group::design_of(scope)?, scope.findings.detail::<Detail>()?);
     let compared = compared(scope);
     let top = Compared::top_of_both_sides(compared.iter(), drawn);
     let genes: Vec<usize> = top.iter().filter_map(|row| study.gene(row.name)).collect();
     let values = scope.findings.expression(study, &genes, &design.samples());
-    let map = heat_map::of_samples(study, design, &detail.column, study.gene_names(&genes), values, &annotations);
+    let map = heat_map::of_samples(study, design, &detail.column, study.gene_names(&genes), values, &tracks);
     let called = top.iter().filter(|row| row.q.is_below(LEVEL)).count();
     let caption = format!(
         "The top genes of each direction, of which {called} reach q < {LEVEL}. They were chosen for their difference, so \

@@ -11,8 +11,8 @@ use super::{
 use crate::{
     job::wire::packed,
     numeric::rank::{ascending, sorted},
-    stats::{basic::welch, information::Null, tails::LnP},
-    study::{Group, Study},
+    stats::{information::Null, moderated::Test, tails::LnP},
+    study::{Group, Study, compare_levels},
 };
 
 /// The paper's modules, and its test of them, take this many of the top genes.
@@ -124,7 +124,7 @@ impl Chance {
     }
 }
 
-/// The baseline: Welch's test of each of the study's genes.
+/// The baseline: the moderated t-test of each of the study's genes.
 #[derive(Serialize, Deserialize)]
 pub struct Differential {
     pub against: String,
@@ -136,12 +136,13 @@ pub struct Differential {
 
 impl Differential {
     pub fn new(study: &Study, case: &Group, control: Group) -> Self {
-        let test = |gene| match welch(&study.expression(gene, &case.samples), &study.expression(gene, &control.samples))
-        {
-            (t, LnP(ln_p)) if t.is_finite() && ln_p.is_finite() => (t, ln_p),
+        let genes = Vec::from_iter(0..study.genes.len());
+        let tests = compare_levels(study, &genes, [&case.samples, &control.samples], false);
+        let numbers = |test: &Test| match test.p {
+            LnP(ln_p) if ln_p.is_finite() => (test.t, ln_p),
             _ => (f64::NAN, f64::NAN),
         };
-        let (t, ln_p) = (0..study.genes.len()).map(test).unzip();
+        let (t, ln_p) = tests.iter().map(numbers).unzip();
         Self { against: control.name, t, ln_p }
     }
 

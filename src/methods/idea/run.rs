@@ -141,7 +141,7 @@ fn methods(outcome: &Outcome, settings: &Settings, samples: usize) -> String {
          estimated from ranks with a Gaussian kernel, with and without each phenotype: {}. Each change was compared \
          with {} random removals at each of up to {} levels of information, whose tails were modelled as exponential, \
          and called at a two-sided p below {}. Genes were scored by one-sided Fisher's tests of the gains and the \
-         losses among their own and their modulated edges. Differential expression is Welch's t-test against {}.",
+         losses among their own and their modulated edges. Differential expression is a moderated t-test against {}.",
         tested.genes().count(),
         tested.modulations.len(),
         samples,
@@ -208,9 +208,10 @@ fn lacking_factors(network: &Interactome) -> String {
     let mut factors: Vec<&str> = network.named().filter(|one| one.kind == Kind::Dna).map(|one| one.ends[0]).collect();
     factors.dedup();
     let lacking: Vec<&str> = MAJOR_FACTORS.into_iter().filter(|major| !factors.contains(major)).collect();
-    format!(
-        "The bundled network suits no tissue in particular, has no modulators, and lacks the targets of these major \
-         factors: {}. It knows them by their other edges alone.",
-        lacking.join(", ")
-    )
+    let mut caution = String::from("The bundled network suits no tissue in particular, and has no modulators.");
+    if !lacking.is_empty() {
+        caution +=
+            &format!(" It lacks the targets of {}, and knows them by their other edges alone.", lacking.join(", "));
+    }
+    caution
 }

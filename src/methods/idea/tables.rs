@@ -102,7 +102,11 @@ pub fn gene_table(outcome: &Outcome, phenotypes: &[Phenotype], level: Level) -> 
         .numbers(&format!("score_{other}"), &format!("Score at the {other} level"), column(&others, GeneScore::total));
     if let [Phenotype { differential, .. }] = phenotypes {
         table = table
-            .numbers("de_t", "Welch's t; positive is higher in the phenotype", genes().map(|gene| differential.t[gene]))
+            .numbers(
+                "de_t",
+                "Moderated t; positive is higher in the phenotype",
+                genes().map(|gene| differential.t[gene]),
+            )
             .probabilities("de_p", "Its two-sided p-value", genes().map(|gene| LnP(differential.ln_p[gene])));
     }
     (table, order, scores)

@@ -1,7 +1,7 @@
 //! Quick rivals: the t-test, degree alone, and a random walk with restart.
 
 use super::{cohorts::Setup, topology::Topology};
-use crate::{stats::basic::welch, study::Study};
+use crate::study::{Study, compare_levels};
 
 pub const RESTART: f64 = 0.5;
 /// Leaves an error of `(1 - RESTART)` to this power.
@@ -14,13 +14,10 @@ pub fn scores(
     [cases, controls]: [&[usize]; 2],
     changes: &[f32],
 ) -> [(&'static str, Vec<f64>); 3] {
-    let evidence = |&gene: &usize| match welch(&study.expression(gene, cases), &study.expression(gene, controls)) {
-        (t, p) if t.is_finite() => p.minus_log10(),
-        _ => f64::NAN,
-    };
+    let tests = compare_levels(study, &setup.genes, [cases, controls], setup.design.is_paired);
     let sizes: Vec<f64> = changes.iter().map(|&change| f64::from(change).abs()).collect();
     [
-        ("t-test", setup.genes.iter().map(evidence).collect()),
+        ("t-test", tests.iter().map(|test| test.p.minus_log10()).collect()),
         ("Degree", (0..setup.genes.len()).map(|node| setup.topology.degree(node) as f64).collect()),
         ("Random walk", random_walk(&setup.topology, &sizes)),
     ]

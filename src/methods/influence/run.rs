@@ -246,7 +246,7 @@ fn methods(settings: &Settings, setup: &Setup, outcome: &Outcome) -> String {
         "{}, as reconstructed from the paper's prose, compared {}.{} A gene's change was {}. Each patient's changes were \
          regressed on the degree-normalised {reach}{standardised} by the elastic net. {} \
          Genes with the same neighbours shared their influence and were counted once.{tested} The \
-         baselines were Welch's t-test, degree, and a random walk that restarts with probability {} at genes drawn by \
+         baselines were a moderated t-test, degree, and a random walk that restarts with probability {} at genes drawn by \
          the size of their mean change.",
         settings.model.name(),
         settings.inputs.describe(setup),

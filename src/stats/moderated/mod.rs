@@ -3,6 +3,7 @@
 //! The moderation is Smyth's (Stat Appl Genet Mol Biol 3:3, 2004), and the weights for counts are those of Law et al.
 //! (Genome Biol 15:R29, 2014).
 
+mod kernels;
 mod lowess;
 mod model;
 mod prior;
@@ -65,7 +66,8 @@ pub fn test_rows(matrix: &Array2<f32>, rows: &[usize], model: &Model, variances:
         let mut weights = vec![0.0; trend.offsets.len()];
         for (fit, &index) in fits.iter_mut().zip(rows).filter(|(fit, _)| fit.is_testable()) {
             solver.fit(row(matrix, index));
-            trend.weigh(solver.fitted(), &mut weights);
+            solver.write_fitted(&mut weights);
+            trend.weigh(&mut weights);
             *fit = solver.refit(&weights);
         }
     }
@@ -102,16 +104,21 @@ impl CountTrend {
         curve.is_positive().then_some(Self { curve, offsets, mean_offset })
     }
 
+    #[inline]
     fn sd(&self, log_count: f64) -> f64 {
         let root = self.curve.at(log_count);
         root * root
     }
 
+    /// Turns fitted values into their weights.
     #[inline(never)]
-    fn weigh(&self, fitted: impl Iterator<Item = f64>, weights: &mut [f64]) {
-        for ((weight, fitted), offset) in weights.iter_mut().zip(fitted).zip(&self.offsets) {
-            let sd = self.sd(fitted + offset);
-            *weight = 1.0 / (sd * sd);
+    fn weigh(&self, values: &mut [f64]) {
+        for (value, offset) in values.iter_mut().zip(&self.offsets) {
+            *value = self.sd(*value + offset);
+        }
+        // A loop of its own, so that the divisions become vector instructions.
+        for value in values {
+            *value = 1.0 / (*value * *value);
         }
     }
 }

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::kernels::{dot, subtract, subtract_scaled, sum, weighted_dot};
 use crate::{
     numeric::vector::Moments,
     stats::{
@@ -55,8 +56,8 @@ impl Model {
         let mut squares = 0.0;
         for (stratum, &total) in self.strata.iter().zip(totals).filter(|(_, total)| **total > 0.0) {
             let values = &mut values[stratum.clone()];
-            let mean = sum_of_products([values, &weights[stratum.clone()]]) / total;
-            values.iter_mut().for_each(|value| *value -= mean);
+            let mean = dot(values, &weights[stratum.clone()]) / total;
+            subtract(values, mean);
             squares += total * mean * mean;
         }
         squares
@@ -141,7 +142,7 @@ impl Basis {
     #[inline(never)]
     fn update(&mut self, model: &Model) {
         self.totals.clear();
-        self.totals.extend(model.strata.iter().map(|stratum| sum_of_products([&self.weights[stratum.clone()]])));
+        self.totals.extend(model.strata.iter().map(|stratum| sum(&self.weights[stratum.clone()])));
         for (index, column) in model.columns.iter().enumerate() {
             let (earlier, rest) = self.axes.split_at_mut(index);
             let axis = &mut rest[0];
@@ -153,7 +154,7 @@ impl Basis {
                 axis.slopes.push(slope);
                 lost += slope * slope * other.squares;
             }
-            let squares = sum_of_products([&axis.values, &axis.values, &self.weights]);
+            let squares = weighted_dot(&axis.values, &axis.values, &self.weights);
             axis.squares = if squares > REDUNDANT * lost { squares } else { 0.0 };
         }
     }
@@ -168,7 +169,7 @@ impl Basis {
         }
         let mut estimates: Vec<f64> = tested.iter().map(|axis| axis.remove_from(values, &self.weights)).collect();
         let explained: f64 = estimates.iter().zip(tested).map(|(slope, axis)| slope * slope * axis.squares).sum();
-        let squares = sum_of_products([values, values, &self.weights]);
+        let squares = weighted_dot(values, values, &self.weights);
 
         // From slopes on the axes to slopes on the columns.
         for (index, axis) in tested.iter().enumerate().rev() {
@@ -205,8 +206,8 @@ impl Axis {
         if self.squares == 0.0 {
             return 0.0;
         }
-        let slope = sum_of_products([values, &self.values, weights]) / self.squares;
-        values.iter_mut().zip(&self.values).for_each(|(value, along)| *value -= slope * along);
+        let slope = weighted_dot(values, &self.values, weights) / self.squares;
+        subtract_scaled(values, slope, &self.values);
         slope
     }
 }
@@ -234,9 +235,11 @@ impl<'a> Solver<'a> {
     /// Missing values are left out.
     #[inline(never)]
     pub fn fit<T: Copy + Into<f64>>(&mut self, row: &[T]) -> Fit {
-        self.values.iter_mut().zip(&self.model.places).for_each(|(value, &place)| *value = row[place].into());
+        for (value, &place) in self.values.iter_mut().zip(&self.model.places) {
+            *value = row[place].into();
+        }
         self.missing.clear();
-        self.mean = sum_of_products([&self.values]) / self.values.len() as f64;
+        self.mean = sum(&self.values) / self.values.len() as f64;
         if !self.mean.is_nan() {
             self.residuals.copy_from_slice(&self.values);
             return self.unweighted.fit(self.model, &mut self.residuals, self.values.len(), self.mean);
@@ -248,9 +251,10 @@ impl<'a> Solver<'a> {
         self.fit_weighted()
     }
 
-    /// The latest row's fitted values, in the model's order.
-    pub fn fitted(&self) -> impl Iterator<Item = f64> {
-        self.values.iter().zip(&self.residuals).map(|(value, residual)| value - residual)
+    /// Writes the latest row's fitted values, in the model's order.
+    pub fn write_fitted(&self, fitted: &mut [f64]) {
+        fitted.copy_from_slice(&self.values);
+        subtract_scaled(fitted, 1.0, &self.residuals);
     }
 
     /// The latest row again, with weights in the model's order.
@@ -265,19 +269,4 @@ impl<'a> Solver<'a> {
         self.residuals.copy_from_slice(&self.values);
         self.weighted.fit(self.model, &mut self.residuals, self.values.len() - self.missing.len(), self.mean)
     }
-}
-
-/// Sums the product of the slices at each place. Four running sums in a fixed order become vector instructions.
-#[inline(always)]
-fn sum_of_products<const N: usize>(factors: [&[f64]; N]) -> f64 {
-    let length = factors[0].len();
-    let blocks = factors.map(|factor| &factor.as_chunks::<4>().0[..length / 4]);
-    let mut sums = [0.0; 4];
-    for index in 0..length / 4 {
-        for (lane, sum) in sums.iter_mut().enumerate() {
-            *sum += blocks.iter().map(|factor| factor[index][lane]).product::<f64>();
-        }
-    }
-    let rest: f64 = (length / 4 * 4..length).map(|at| factors.iter().map(|factor| factor[at]).product::<f64>()).sum();
-    (sums[0] + sums[1]) + (sums[2] + sums[3]) + rest
 }

@@ -2,9 +2,9 @@
 
 use ndarray::Array2;
 
-use super::by_group::{drawn_groups, is_drawable, levels_in_order};
+use super::by_group::drawn_groups;
 use crate::{
-    contract::{Colour, Field, Form, HeatMap, Offer, Ramp, Strip, covariates::is_explanatory, field},
+    contract::{Colour, HeatMap, Ramp, Strip, Tracks},
     numeric::{
         rank::ascending,
         vector::{standardise_rows, submatrix},
@@ -13,35 +13,11 @@ use crate::{
         cluster::{Dendrogram, Distance},
         pca::principal_components,
     },
-    study::{Attribute, Design, Study},
+    study::{Design, Study},
 };
 
 /// Colours stop at this many standard deviations.
 const LIMIT: f64 = 2.5;
-/// By default, bands are added while they have no more levels in all than there are colours.
-const DEFAULT_LEVELS: usize = 8;
-
-pub fn annotations() -> Field<Vec<Attribute>> {
-    fn columns<'a>(form: &Form<'a>) -> Vec<&'a Attribute> {
-        let all = form.scope.study.clinical.attributes.iter();
-        all.filter(|column| is_drawable(column) && is_explanatory(column, form)).collect()
-    }
-    let offers = |form: &Form| columns(form).iter().map(|column| Offer::new(&column.name, &column.name)).collect();
-    let default = |form: &Form| {
-        let (mut names, mut levels) = (Vec::new(), 0);
-        for column in columns(form) {
-            if levels + column.levels().len() <= DEFAULT_LEVELS {
-                levels += column.levels().len();
-                names.push(column.name.as_str());
-            }
-        }
-        Some(names.join(","))
-    };
-    field::several_of("Annotations", offers).default_from(default).and_then(|chosen, form| {
-        let columns = columns(form);
-        Ok(chosen.into_iter().map(|index| columns[index].clone()).collect())
-    })
-}
 
 /// `values` has a row for each of `names`, and a column for each of [`Design::samples`]. `column` names the groups.
 pub fn of_samples(
@@ -50,7 +26,7 @@ pub fn of_samples(
     column: &str,
     names: Vec<String>,
     mut values: Array2<f32>,
-    annotations: &[Attribute],
+    tracks: &Tracks,
 ) -> HeatMap {
     standardise_rows(&mut values);
     let everyone = design.samples();
@@ -62,32 +38,25 @@ pub fn of_samples(
     let samples: Vec<usize> = columns.iter().map(|&place| everyone[place]).collect();
 
     let mut strips = Vec::new();
-    let mut colours = (0..).map(Colour::series);
     if groups.len() > 1 {
-        let levels = groups.iter().map(|group| group.name.clone()).zip(&mut colours).collect();
+        let levels = groups.iter().map(|group| group.name.clone()).zip((0..).map(Colour::series)).collect();
         let columns = samples.iter().map(|&sample| group_of(sample)).collect();
         strips.push(Strip { name: column.into(), levels, columns });
     }
-    for annotation in annotations.iter().filter(|annotation| annotation.name != column) {
-        let levels = levels_in_order(annotation);
-        let level_of =
-            |&sample: &usize| levels.iter().position(|&level| annotation.values[sample].as_deref() == Some(level));
-        strips.push(Strip {
-            name: annotation.name.clone(),
-            levels: levels.iter().map(|level| level.to_string()).zip(&mut colours).collect(),
-            columns: samples.iter().map(level_of).collect(),
-        });
-    }
     let order = if groups.len() > 1 { "by group and then " } else { "" };
-    HeatMap {
+    let map = HeatMap {
         rows: rows.iter().map(|&row| names[row].clone()).collect(),
-        columns: samples.iter().map(|&sample| study.samples[sample].clone()).collect(),
+        columns: Vec::new(),
         columns_label: format!("{} samples, {order}along the first principal component of these rows", samples.len()),
         values: submatrix(&values, &rows, &columns),
         values_label: "Standard deviations from the mean".into(),
         ramp: Ramp::Diverging(LIMIT),
-        strips,
-    }
+        strips: Vec::new(),
+    };
+    let mut map = map.of_samples(study, &samples, tracks);
+    map.strips.retain(|strip| strip.name != column);
+    map.strips.extend(strips);
+    map
 }
 
 /// An order of the columns in which neighbours are alike. Clustering them would take seconds in a large cohort.

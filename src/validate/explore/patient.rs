@@ -13,7 +13,8 @@ use crate::{
     },
     settings,
     study::{
-        Attribute, COHORT, CellMarkers, Design, Link, PathwayWeights, Pick, Regulons, Scores, Study, Table, Target,
+        Attribute, COHORT, CellMarkers, Design, GeneList, Link, PathwayWeights, Pick, Regulons, Scores, Study, Table,
+        Target,
         activity::{LEAST_TARGETS, Scorer, cell_content},
         fold,
     },
@@ -28,6 +29,8 @@ settings! {
     pub struct Settings {
         /// The sample to show, by its id.
         sample: usize = sample(),
+        /// The genes whose mutations are listed.
+        known: Pick<GeneList> = field::known_genes().advanced(),
         /// A table with the columns population and gene.
         cell_markers: Pick<CellMarkers> = field::cell_markers().advanced(),
         /// A table with the columns pathway, gene and weight.
@@ -74,6 +77,7 @@ pub fn show(settings: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
     if !study.clinical.attributes.is_empty() {
         exhibits.push(Exhibit::Table(clinical(study, sample, &peers)));
     }
+    exhibits.extend(mutations(study, sample, &peers, &*settings.known.load()?));
     if peers.len() < LEAST_PEERS {
         return Ok(exhibits);
     }
@@ -131,15 +135,36 @@ fn clinical(study: &Study, sample: usize, peers: &[usize]) -> Table {
             let alike = known.iter().filter(|&&peer| column.values[peer].as_ref() == Some(value)).count();
             return format!("{alike} of {} have this value", known.len());
         }
-        let Some(numbers) = column.numbers() else { return String::new() };
+        // A censored time has no place among the others.
+        let is_time = study.endpoints.iter().any(|endpoint| endpoint.time == column.name);
+        let Some(numbers) = column.numbers().filter(|_| !is_time) else { return String::new() };
         let values: Vec<f64> = known.iter().map(|&peer| numbers[peer]).collect();
-        format!("percentile {} of {}", percentile(numbers[sample], &values), known.len())
+        format!("percentile {} among {}", percentile(numbers[sample], &values), known.len())
     };
     Table::new("patient-clinical", "Clinical data")
         .text("column", "", columns.iter().map(|column| &column.name))
         .text("value", "", columns.iter().map(|column| column.values[sample].as_deref().unwrap_or("NA")))
         .text("in_cohort", "Among those whose value is known", columns.iter().map(standing))
         .of_patients()
+}
+
+/// The known drivers that are mutated in the sample, if it was sequenced.
+fn mutations(study: &Study, sample: usize, peers: &[usize], known: &GeneList) -> Option<Exhibit> {
+    let assay = study.assays.mutations.as_ref().filter(|assay| assay.is_sequenced[sample])?;
+    let is_mutated = |gene: &&String| assay.status(gene)[sample] == Some(true);
+    let genes: Vec<&String> = known.genes.iter().filter(is_mutated).collect();
+    if genes.is_empty() {
+        return Some(Exhibit::Note("No known driver is mutated in this sample.".into()));
+    }
+    let standing = |gene: &&String| {
+        let status = assay.status(gene);
+        let sequenced: Vec<bool> = peers.iter().filter_map(|&peer| status[peer]).collect();
+        format!("mutated in {} of {}", sequenced.iter().filter(|&&is_mutated| is_mutated).count(), sequenced.len())
+    };
+    let table = Table::new("patient-mutations", "Known drivers that are mutated")
+        .gene_names("gene", "Gene symbol", genes.iter().copied())
+        .text("in_cohort", "Among those who were sequenced", genes.iter().map(standing));
+    Some(Exhibit::Table(table.of_patients()))
 }
 
 /// One score of the sample, beside its peers'.

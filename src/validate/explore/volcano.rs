@@ -91,6 +91,6 @@ impl Volcano<'_> {
             least => format!(" and differ by {least} or more"),
         };
         let caption = format!("Each point is a {subject}. Those in colour reach q < {LEVEL}{size}.");
-        Exhibit::figure(file, format!("{case} against {control}"), caption, chart)
+        Exhibit::figure(file, format!("Differences between {case} and {control}"), caption, chart)
     }
 }

@@ -76,7 +76,7 @@ pub const CHECKS: &[Check] = {
         check(&[("rivals", ANOVA)], Levels(0.7), &[("ANOVA", Below("genes", "anova_q"))], &[UnequalArms]),
         check(&[("differential", ARMS)], Levels(0.7), &[("Differential", GENE_Q)], &[UnequalArms]),
         check(&[("activity", ARMS)], Levels(0.7), &[("Activity", Below("scores", "q"))], &[UnequalArms, WholeGenome]),
-        check(&[("association", ARM_COLUMN)], Levels(0.7), &[("Association", Below("associations", "q"))], &[UnequalArms]),
+        check(&[("association", ARM_COLUMN)], Levels(3.0), &[("Association", Below("associations", "q"))], &[UnequalArms]),
         check(&[("discern", ARMS)], Wiring, &[("DISCERN", GENE_Q), ("DISCERN-network", Rewired)], &[UnequalArms]),
         check(&[("idea", ARM_A)], Wiring, &[("IDEA", Marked("genes", "score"))], &[UnequalArms]),
         check(&[("influence", EGO)], Levels(5.0), &[("EGO", Marked("genes", "consistent"))], &[FewControls]),

@@ -62,7 +62,7 @@ fn edge_offers(form: &Form) -> Vec<Offer> {
 pub fn show(Settings { gene, focus, edge }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
     let (study, outcome, level) = (&scope.study, scope.findings.detail::<Outcome>()?, focus.level);
     let (name, phenotype) = (&study.genes[gene], &outcome.phenotypes[focus.phenotype]);
-    let help = format!("Among all genes, by Welch's test against {}", phenotype.differential.against);
+    let help = format!("Among all genes, by a t-test against {}", phenotype.differential.against);
     let baseline = Fact::new("DE rank", rounded(phenotype.differential.ranks()[gene]), help);
     let reason = match outcome.tested.statuses[gene] {
         Status::Tested => None,

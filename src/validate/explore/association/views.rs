@@ -15,7 +15,7 @@ use crate::{
     validate::explore::{LEVEL, by_group, characteristics::measurements},
 };
 
-const MOST_ROWS: usize = 40;
+const MOST_ROWS: usize = 25;
 const MOST_COLUMNS: usize = 30;
 /// Colours stop at this minus log10 of q.
 const STRONGEST: f64 = 6.0;
