@@ -18,7 +18,7 @@ use crate::{
     settings,
     stats::tails::{LnP, q_values},
     study::{
-        Design, Findings, GenePositions, Kept, Lesion, LesionKind, Mutation, MutationAssay, Pick, Ranking, ScoreKind,
+        Assays, Design, Findings, GenePositions, Kept, Lesion, LesionKind, Mutation, MutationAssay, Pick, Ranking, ScoreKind,
         Statement, Study, counted,
     },
 };
@@ -38,16 +38,36 @@ const USUAL_CODING_LENGTH: f64 = 1500.0;
 const PAIRED_GENES: usize = 15;
 const PAIRED_REGIONS: usize = 5;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    All,
+    Mutations,
+    CopyNumber,
+}
+
+impl Wanted {
+    fn check(self, assays: &Assays) -> Result<Self> {
+        let (lacking, flag) = match self {
+            Self::All if assays.is_empty() => ("mutations or copy number", "mutations"),
+            Self::Mutations if assays.mutations.is_none() => ("mutations", "mutations"),
+            Self::CopyNumber if assays.copy_number.is_none() => ("copy number", "copy-number"),
+            _ => return Ok(self),
+        };
+        Err(error!("The study has no {lacking}. Add such a file.").remedy(flag, "FILE"))
+    }
+}
+
 settings! {
     pub struct Settings {
-        /// A lesion is a candidate if this many tumours have it, and 2% of those measured.
-        altered_in: usize = least_altered().and_then(|least, form| {
-            if form.scope.study.assays.is_empty() {
-                return Err(error!("The study has no mutations or copy number. Add such a file.").remedy("mutations", "FILE"));
-            }
-            Ok(least)
-        }),
+        /// Which of the study's assays to analyse.
+        lesions: Wanted = field::choice("Lesions", &[
+            ("all", "All that the study has", Wanted::All),
+            ("mutations", "Mutations", Wanted::Mutations),
+            ("copy-number", "Copy number", Wanted::CopyNumber),
+        ]).and_then(|wanted, form| wanted.check(&form.scope.study.assays)),
         cohort: Cohort = nested(),
+        /// A lesion is a candidate if this many tumours have it, and 2% of those measured.
+        altered_in: usize = least_altered(),
         /// Each gene's place on its chromosome, and its coding length.
         positions: Pick<GenePositions> = field::gene_positions().advanced(),
     }
@@ -60,8 +80,8 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
         !study.is_normal[sample] && !study.assays.covers(sample)
     });
     let design = settings.cohort.sampling.settle(study, design)?;
-    let sequenced = Tumours::sequenced(study, &design, settings.altered_in);
-    let with_copy_number = Tumours::with_copy_number(study, &design, settings.altered_in);
+    let sequenced = Tumours::sequenced(study, &design, settings.altered_in).filter(|_| settings.lesions != Wanted::CopyNumber);
+    let with_copy_number = Tumours::with_copy_number(study, &design, settings.altered_in).filter(|_| settings.lesions != Wanted::Mutations);
     if sequenced.is_none() && with_copy_number.is_none() {
         fail!(
             "Drivers are told from passengers in {LEAST_TUMOURS} tumours or more. {} Give more tumours.",
@@ -95,7 +115,7 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
             tumours.samples.len()
         ));
         methods.push(mutation_methods(tumours, detail.components.nrows()));
-    } else {
+    } else if settings.lesions != Wanted::CopyNumber {
         findings.statements.push(Statement::plain(format!(
             "Mutations were not tested, since fewer than {LEAST_TUMOURS} tumours have such data."
         )));
@@ -118,7 +138,7 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
             counted(called.len(), "region")
         ));
         methods.push(region_methods(tumours));
-    } else {
+    } else if settings.lesions != Wanted::Mutations {
         findings.statements.push(Statement::plain(format!(
             "Copy number was not tested, since fewer than {LEAST_TUMOURS} tumours have such data."
         )));
