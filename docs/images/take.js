@@ -11,10 +11,12 @@ await withPage(async (page) => {
     await page.mouse.move(0, 0);
     await page.screenshot({ path: join(import.meta.dirname, `${name}.png`) });
   };
-  await app.runExample(page, "Simulated study");
-  await take("result");
-  await app.openTab(page, "Known genes");
-  await take("roc");
+  await app.runExample(page, "Endometrial carcinoma");
+  await take("drivers");
+  await app.run(page, "CorEx");
+  await app.run(page, "Programmes");
+  await app.openTab(page, "Programme");
+  await take("programme");
 
   await app.goTo(page, "Open");
   await app.runExample(page, "Acute lymphoblastic leukaemia");
@@ -23,8 +25,6 @@ await withPage(async (page) => {
   await take("review");
   await app.goTo(page, "Explore");
   await app.fill(page, { Gene: "ABL1" });
+  await page.locator("figure[data-name=kaplan-meier]").scrollIntoViewIfNeeded();
   await take("survival");
-  await app.run(page, "IDEA", { Phenotype: "T-ALL" });
-  await app.openTab(page, "Module");
-  await take("idea");
 });
