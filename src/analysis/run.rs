@@ -42,6 +42,15 @@ impl Run {
         Some(design.describe(&self.study))
     }
 
+    /// The same with the column of its groups, unless it took the whole cohort.
+    fn chosen_samples(&self) -> Option<String> {
+        let setting = |key: &str| self.recipe.settings.get(key).filter(|value| !value.is_empty());
+        match setting("group") {
+            Some(column) => Some(format!("The groups are those of the column {column}. {}", self.compared()?)),
+            None => setting("subset").and(self.compared()),
+        }
+    }
+
     fn failed_samples(&self) -> Option<String> {
         let samples = self.findings.design.as_ref()?.samples();
         let failed =
@@ -76,9 +85,10 @@ impl Run {
             entries.push(self.output(index, &modules.name, move |findings, _| findings.modules[at].clone()));
         }
         let (info, findings, study) = (self.info, self.findings.clone(), self.study.clone());
+        let samples = self.chosen_samples().unwrap_or_default();
         let name = format!("{} (result {})", info.name, index + 1);
         entries.push(Entry::new(&name, &name, self.origin(index, info.name), move || {
-            Account::new(info, &findings, &study)
+            Account::new(info, &findings, &study, &samples)
         }));
         for product in &self.findings.products {
             let source =

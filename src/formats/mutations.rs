@@ -14,7 +14,7 @@ use crate::{
         source::Source,
     },
     study::{
-        Effect, GeneList, Mutation,
+        Effect, GeneList, LEAST_GENES_OF_AN_EXOME, Mutation,
         ids::{loose, patient_of},
     },
 };
@@ -36,7 +36,11 @@ const SEQUENCED: [&str; 2] = ["#sequenced_samples:", "case_list_ids:"];
 
 fn maf_header(head: &str) -> Option<String> {
     let mut lines = head.lines().map(str::to_lowercase);
-    lines.find(|line| line.contains("tumor_sample_barcode") && line.contains("hugo_symbol"))
+    lines.find(|line| {
+        let has_all = |words: &[&str]| words.iter().all(|word| line.contains(word));
+        // The second form is Xena's.
+        has_all(&["tumor_sample_barcode", "hugo_symbol"]) || has_all(&["sample", "gene", "effect", "amino_acid_change"])
+    })
 }
 
 /// cBioPortal's table of fusions has the MAF's first columns, but no class of variant.
@@ -106,6 +110,24 @@ fn codon_of(change: &str) -> Option<u32> {
     number.filter(|_| !change.contains("c."))?.parse().ok()
 }
 
+/// For a table without classes. Empty unless the protein change says.
+fn class_of_change(change: &str) -> &'static str {
+    let (before, after) = change.rsplit_once(|letter: char| letter.is_ascii_digit()).unwrap_or_default();
+    let original = before.trim_start_matches("p.").trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let has_any = |marks: &[&str]| marks.iter().any(|mark| change.contains(mark));
+    if codon_of(change).is_none() {
+        ""
+    } else if after == "=" || after == original {
+        "Silent"
+    } else if has_any(&["*", "fs", "Ter", "splice"]) {
+        "Truncating"
+    } else if has_any(&["del", "ins", "dup"]) {
+        "In_Frame"
+    } else {
+        "Missense"
+    }
+}
+
 /// Nothing for a class that leaves the protein as it is.
 fn effect_of(class: &str) -> Option<Effect> {
     let class = slug(class);
@@ -131,14 +153,14 @@ impl Columns {
     fn of(header: &[&str]) -> Option<Self> {
         let column = |name: &str| header.iter().position(|cell| is_named(cell, &[name]));
         Some(Self {
-            gene: column("hugo_symbol")?,
-            sample: column("tumor_sample_barcode")?,
+            gene: column("hugo_symbol").or(column("effect").and(column("gene")))?,
+            sample: column("tumor_sample_barcode").or(column("effect").and(column("sample").or(column("sample_id"))))?,
             entrez: column("entrez_gene_id"),
-            class: column("variant_classification"),
+            class: column("variant_classification").or(column("effect")),
             protein_change: ["hgvsp_short", "protein_change", "amino_acid_change", "aachange", "hgvsp"]
                 .into_iter()
                 .find_map(column),
-            start: column("start_position"),
+            start: column("start_position").or(column("start")),
             status: column("mutation_status"),
             validation: column("validation_status"),
         })
@@ -163,8 +185,14 @@ impl Mutations {
                 samples.for_each(|sample| _ = table.samples.place(sample));
                 return Ok(ControlFlow::Continue(()));
             }
+            // Tables that were joined end to end each have a header, and their columns may differ.
+            let is_header =
+                |cell: &&str| cell.eq_ignore_ascii_case("hugo_symbol") || cell.eq_ignore_ascii_case("effect");
+            if columns.is_none() || row.cells.iter().any(is_header) {
+                columns = Columns::of(row.cells).or(columns.take());
+                return Ok(ControlFlow::Continue(()));
+            }
             let Some(columns) = columns.as_ref().filter(|_| !row.is_comment()) else {
-                columns = columns.take().or_else(|| Columns::of(row.cells));
                 return Ok(ControlFlow::Continue(()));
             };
             if row.cells.len() <= columns.gene.max(columns.sample).max(columns.class.unwrap_or(0)) {
@@ -174,12 +202,12 @@ impl Mutations {
             let cell = |column: Option<usize>| column.and_then(|at| row.cells.get(at)).copied().unwrap_or_default();
             let is_any = |column, words: &[&str]| words.iter().any(|word| cell(column).eq_ignore_ascii_case(word));
             let (symbol, sample) = (row.cells[columns.gene], row.cells[columns.sample]);
-            // Tables that were joined end to end repeat their header. A fusion says nothing of who was sequenced.
-            if is_missing(sample) || symbol.eq_ignore_ascii_case("hugo_symbol") || is_any(columns.class, &["fusion"]) {
+            // A fusion says nothing of who was sequenced.
+            if is_missing(sample) || is_any(columns.class, &["fusion"]) {
                 return Ok(ControlFlow::Continue(()));
             }
             let sample = table.samples.place(sample);
-            if is_any(columns.status, &["none", "loh", "wildtype"])
+            if is_any(columns.status, &["none", "loh", "wildtype", "germline"])
                 || is_any(columns.validation, &["invalid", "redacted"])
             {
                 table.withdrawn += 1;
@@ -196,16 +224,28 @@ impl Mutations {
                 };
                 genes.insert(pair.clone(), table.genes.place(&gene));
             }
-            let class = table.classes.place(cell(columns.class));
+            let class = Some(cell(columns.class)).filter(|class| !is_missing(class));
+            let class = table.classes.place(class.unwrap_or_else(|| class_of_change(cell(columns.protein_change))));
             let (codon, base) = (codon_of(cell(columns.protein_change)), cell(columns.start).parse().ok());
             table.mutations.push(Call { sample, gene: genes[&pair], class, codon, base });
             Ok(ControlFlow::Continue(()))
         })?;
         if table.samples.names.is_empty() {
-            fail!("{} lists no mutations. Give the columns Hugo_Symbol and Tumor_Sample_Barcode.", source.name);
+            fail!(
+                "{} lists no mutations. Give the columns Hugo_Symbol and Tumor_Sample_Barcode, or a table of genes by samples with 1 for mutated and 0 for wild type.",
+                source.name
+            );
         }
         table.mutations.shrink_to_fit();
         Ok(table)
+    }
+
+    /// Whether only the genes that it lists were sequenced. The exomes of a few tumours list few genes too, but hit
+    /// nearly each of them once.
+    pub fn is_panel(&self) -> bool {
+        let genes = self.genes.names.len();
+        self.is_by_gene
+            || genes < LEAST_GENES_OF_AN_EXOME && self.samples.names.len() >= 10 && self.mutations.len() >= 2 * genes
     }
 
     /// Adds one cell of a table by gene.

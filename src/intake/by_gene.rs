@@ -1,11 +1,14 @@
 //! Tables of genes by samples that hold another assay than expression.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
 use super::{
     Work,
     columns::Column,
-    grid::RoleGrid,
+    grid::{GridRole, RoleGrid},
     link::Alias,
     matrix::{Parsed, Wanted},
     memo::Memo,
@@ -14,11 +17,12 @@ use super::{
     parts::Part,
     peek::Peek,
     samples::Sample,
+    summaries::is_test_column,
 };
 use crate::{
     Result,
     formats::cells::number,
-    study::ids::{Index, patient_of, starts},
+    study::ids::{Index, barcode, patient_of, starts},
 };
 
 pub struct GeneTable {
@@ -29,7 +33,14 @@ pub struct GeneTable {
 
 impl GeneTable {
     pub fn read(part: &Part, memo: &Memo, work: &mut Work) -> Result<Self> {
-        let stated = part.column_roles(part.peek.headings(), &mut work.decisions)?;
+        let mut stated = part.column_roles(part.peek.headings(), &mut work.decisions)?;
+        // A quiet tumour is 0 in every gene, and would pass for a column of medians.
+        if part.peek.columns.has_gene_rows {
+            for at in part.peek.columns.places(Column::Value) {
+                let role = if holds_a_sample(&part.peek, at) { GridRole::Sample } else { GridRole::Ignored };
+                stated.entry(at).or_insert(role);
+            }
+        }
         let (marks, how) = (work.decimals.given, format!("{:?}", (&stated, &part.rows, work.decimals.given)));
         let parse = || Parsed::default().matrices(&[Wanted { part, stated }], marks, None, &work.names).remove(0);
         let matrix = memo.recall(&part.source, how, parse).map_err(|fault| work.review.blame(part, fault))?;
@@ -56,11 +67,14 @@ impl GeneTable {
     }
 }
 
+/// GISTIC heads the genes' numbers "Locus ID" or "Gene ID".
+fn holds_a_sample(peek: &Peek, column: usize) -> bool {
+    !peek.header.cell(column).to_lowercase().ends_with(" id") && !is_test_column(peek, column)
+}
+
 /// The numbers in the first rows of a table.
 pub fn first_values(peek: &Peek) -> Vec<Vec<f64>> {
-    // GISTIC heads the genes' numbers "Locus ID".
-    let is_sample = |&at: &usize| !peek.header.cell(at).to_lowercase().ends_with(" id");
-    let columns: Vec<usize> = peek.columns.places(Column::Value).filter(is_sample).collect();
+    let columns: Vec<usize> = peek.columns.places(Column::Value).filter(|&at| holds_a_sample(peek, at)).collect();
     peek.body().iter().map(|line| columns.iter().filter_map(|&at| number(line.cell(at))).collect()).collect()
 }
 
@@ -69,15 +83,30 @@ pub fn first_values(peek: &Peek) -> Vec<Vec<f64>> {
 /// A sample has its own data, or its patient's if the table names only the patient. It never has those of the
 /// patient's other tumours, and a normal sample has none.
 pub fn match_samples<'a>(ids: &[String], samples: &'a [Sample], aliases: &'a [Alias]) -> Vec<Vec<usize>> {
-    let index = Index::new(ids.iter());
+    // One table can spell a tumour's barcode at several lengths.
+    let shortened: Vec<String> = ids.iter().map(|id| sample_barcode(id).unwrap_or(id.clone())).collect();
+    let index = Index::new(shortened.iter());
     let find = |names: &dyn Fn(usize) -> Vec<&'a str>| -> Vec<Vec<usize>> {
         let rows = |at: usize| names(at).into_iter().map(|id| index.rows(id)).find(|rows| !rows.is_empty());
         (0..samples.len()).map(|at| rows(at).filter(|_| !samples[at].is_normal).unwrap_or_default().to_vec()).collect()
     };
     let count = |places: &Vec<Vec<usize>>| places.iter().filter(|rows| !rows.is_empty()).count();
     let is_plain = |at: usize| patient_of(&samples[at].key).is_none();
-    let by_id =
-        find(&|at| if is_plain(at) { vec![&samples[at].key, &samples[at].patient] } else { vec![&samples[at].key] });
+
+    let mut by_id = find(&|at| vec![&samples[at].key]);
+    let taken: BTreeSet<usize> = by_id.iter().flatten().copied().collect();
+    for (at, places) in by_id.iter_mut().enumerate().filter(|(at, _)| !samples[*at].is_normal) {
+        let patient = patient_of(&samples[at].key).unwrap_or(samples[at].patient.clone());
+        let names_only_patient = |place: &usize| match is_plain(at) {
+            true => !taken.contains(place),
+            false => sample_barcode(&ids[*place]).is_none(),
+        };
+        if places.is_empty() || !is_plain(at) {
+            places.extend(index.rows(&patient).iter().copied().filter(names_only_patient));
+            places.sort_unstable();
+            places.dedup();
+        }
+    }
     if count(&by_id) > 0 {
         return by_id;
     }
@@ -86,6 +115,11 @@ pub fn match_samples<'a>(ids: &[String], samples: &'a [Sample], aliases: &'a [Al
     let by_start = find(&|at| starts(&samples[at].key).filter(|_| is_plain(at)).collect());
     let is_convincing = |found: &Vec<Vec<usize>>| 2 * count(found) >= samples.len().min(ids.len());
     by_alias.chain([by_start]).filter(is_convincing).max_by_key(count).unwrap_or(by_id)
+}
+
+/// A barcode up to its type of sample, such as `TCGA-02-0047-01`, if it goes that far.
+fn sample_barcode(id: &str) -> Option<String> {
+    Some(barcode(id)?.get(..patient_of(id)?.len() + "-01".len())?.into())
 }
 
 /// Says how many tumours an assay covers, and cautions if it is none.

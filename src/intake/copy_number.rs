@@ -17,9 +17,12 @@ use super::{
 };
 use crate::{
     Result,
-    formats::segments::{self, Profile},
+    formats::{
+        cells::slug,
+        segments::{self, Profile},
+    },
     numeric::rank::median,
-    study::{CopyNumberAssay, Position, Study},
+    study::{CopyNumberAssay, GenePositions, Position, Study},
 };
 
 /// The log2 ratios that stand for GISTIC's calls from -2 to 2, so that only the outer two are lesions.
@@ -28,10 +31,16 @@ const RATIOS_OF_CALLS: [f32; 5] = [-1.3, -0.4, 0.0, 0.4, 1.3];
 const LOWEST_RATIO: f32 = -3.0;
 /// The median of log2 ratios lies near 0, and that of plain ratios or copies at 1 or more.
 const LEAST_MEDIAN_OF_COPIES: f64 = 0.75;
+/// GISTIC caps log2 ratios at -1.5, which is this change in copies.
+const GISTIC_FLOOR: f32 = -1.293;
+/// Fewer genes were chosen for being altered, so their median is not a tumour's, or a chromosome's, usual number.
+const LEAST_GENES_FOR_A_MEDIAN: usize = 30;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum CopyScale {
     Log2Ratio,
+    /// The number of copies less 2, as GISTIC writes `all_data_by_genes.txt`.
+    CopyChange,
     Calls,
     Copies,
 }
@@ -63,6 +72,9 @@ fn is_call(value: f32) -> bool {
 struct Measured {
     genes: Vec<String>,
     values: Array2<f32>,
+    /// What the review says of the file.
+    format: &'static str,
+    content: String,
     /// One of the file's sample ids.
     example_id: String,
 }
@@ -83,8 +95,23 @@ pub fn add(
             Some(read_by_gene(part, samples, aliases, bundle, work)?)
         };
         if let Some(mut measured) = measured {
-            let scale = work.decisions.settle_or(&COPY_NUMBER_SCALE, "", scale_of(&measured.values))?;
+            let scale = work.decisions.settle_or(
+                &COPY_NUMBER_SCALE,
+                "",
+                scale_of(&measured.values, part.source.file_name()),
+            )?;
+            let (_, label) = COPY_NUMBER_SCALE.spelling(scale);
+            work.review.file(part.index, measured.format, format!("{}. {label}", measured.content));
+            if scale == CopyScale::Calls && !measured.values.iter().any(|call| call.abs() == 2.0) {
+                work.review.caution(format!(
+                    "No call in {} is 2 or -2, and only those count as an amplification or a deletion. Give log2 ratios.",
+                    part.source.file_name()
+                ));
+            }
             to_log2_ratios(&mut measured.values, scale)?;
+            if scale != CopyScale::Calls {
+                centre_sex_chromosomes(&mut measured, &bundle.gene_positions()?);
+            }
             all.push((scale, measured));
         }
     }
@@ -115,7 +142,6 @@ fn read_by_gene(
 ) -> Result<Measured> {
     let GeneTable { values: table, genes } = GeneTable::read(part, &bundle.memo, work)?;
     let content = format!("{} in {}", counted(genes.len(), "gene"), counted(table.samples.len(), "sample"));
-    work.review.file(part.index, "by gene", content);
     let columns = match_samples(&table.samples, samples, aliases);
     let rows: Vec<&Vec<usize>> = genes.values().collect();
     let values = Array2::from_shape_fn((rows.len(), samples.len()), |(gene, sample)| {
@@ -127,7 +153,13 @@ fn read_by_gene(
             }
         }
     });
-    Ok(Measured { genes: genes.into_keys().collect(), values, example_id: table.samples[0].clone() })
+    Ok(Measured {
+        genes: genes.into_keys().collect(),
+        values,
+        format: "by gene",
+        content,
+        example_id: table.samples[0].clone(),
+    })
 }
 
 /// Nothing while the genome build is not known.
@@ -140,7 +172,8 @@ fn read_segments(
 ) -> Result<Option<Measured>> {
     let profiles = bundle.memo.recall(&part.source, (), || segments::read(&part.source));
     let profiles = profiles.map_err(|fault| work.review.blame(part, fault))?;
-    work.review.file(part.index, "segments", counted(profiles.len(), "sample"));
+    let (format, content) = ("segments", counted(profiles.len(), "sample"));
+    work.review.file(part.index, format, content.clone());
     let name = part.source.file_name();
     let question = match work.decisions.settle(&GENOME_BUILD, "", None)? {
         Some(Build::Grch38) => None,
@@ -176,7 +209,13 @@ fn read_segments(
             *value = mean_of_known(by_place.iter().map(|values| values[gene]));
         }
     }
-    Ok(Some(Measured { genes: positions.genes.keys().cloned().collect(), values, example_id: ids[0].clone() }))
+    Ok(Some(Measured {
+        genes: positions.genes.keys().cloned().collect(),
+        values,
+        format,
+        content,
+        example_id: ids[0].clone(),
+    }))
 }
 
 fn middle(position: &Position) -> u32 {
@@ -200,13 +239,17 @@ fn at_genes(profile: &Profile, by_chromosome: &BTreeMap<&str, Vec<(usize, &Posit
     values
 }
 
-fn scale_of(values: &Array2<f32>) -> CopyScale {
+fn scale_of(values: &Array2<f32>, file_name: &str) -> CopyScale {
     let known = || values.iter().copied().filter(|value| !value.is_nan());
     let some: Vec<f32> = known().step_by(values.len() / 10_007 + 1).collect();
+    let lowest = known().fold(0.0, f32::min);
+    let is_named_copy_change = ["all_data_by_genes", "linear_cna"].iter().any(|words| slug(file_name).contains(words));
     if median(&some) >= LEAST_MEDIAN_OF_COPIES && known().all(|value| value >= 0.0) {
         CopyScale::Copies
     } else if known().all(is_call) {
         CopyScale::Calls
+    } else if (is_named_copy_change || (lowest - GISTIC_FLOOR).abs() < 1e-3) && lowest >= -2.0 {
+        CopyScale::CopyChange
     } else {
         CopyScale::Log2Ratio
     }
@@ -215,6 +258,7 @@ fn scale_of(values: &Array2<f32>) -> CopyScale {
 fn to_log2_ratios(values: &mut Array2<f32>, scale: CopyScale) -> Result<()> {
     match scale {
         CopyScale::Log2Ratio => {}
+        CopyScale::CopyChange => values.mapv_inplace(|change| log2_ratio(change + 2.0, 2.0)),
         CopyScale::Calls => {
             for value in values.iter_mut().filter(|value| !value.is_nan()) {
                 if value.abs() > 2.0 {
@@ -227,16 +271,39 @@ fn to_log2_ratios(values: &mut Array2<f32>, scale: CopyScale) -> Result<()> {
         }
         CopyScale::Copies => {
             for mut sample in values.columns_mut() {
-                let known: Vec<f32> = sample.iter().copied().filter(|value| !value.is_nan()).collect();
-                let usual = (median(&known) as f32).max(1.0);
-                for value in sample.iter_mut().filter(|value| !value.is_nan()) {
-                    *value = libm::log2f(value.max(0.0) / usual);
-                }
+                let usual = usual_value(sample.iter().copied()).map_or(2.0, |usual| usual.max(1.0));
+                sample.mapv_inplace(|copies| log2_ratio(copies, usual));
             }
         }
     }
     values.mapv_inplace(|ratio| if ratio < LOWEST_RATIO { LOWEST_RATIO } else { ratio });
     Ok(())
+}
+
+fn log2_ratio(copies: f32, usual: f32) -> f32 {
+    if copies.is_nan() { f32::NAN } else { libm::log2f(copies.max(0.0) / usual) }
+}
+
+fn usual_value(values: impl Iterator<Item = f32>) -> Option<f32> {
+    let known: Vec<f32> = values.filter(|value| !value.is_nan()).collect();
+    (known.len() >= LEAST_GENES_FOR_A_MEDIAN).then(|| median(&known) as f32)
+}
+
+/// A man's single X is no deletion, so each sex chromosome is taken against its own median in the tumour.
+fn centre_sex_chromosomes(Measured { genes, values, .. }: &mut Measured, positions: &GenePositions) {
+    for chromosome in ["X", "Y"] {
+        let lies_on_it =
+            |gene: &usize| positions.genes.get(&genes[*gene]).is_some_and(|position| position.chromosome == chromosome);
+        let rows: Vec<usize> = (0..genes.len()).filter(lies_on_it).collect();
+        for mut sample in values.columns_mut() {
+            let Some(usual) = usual_value(rows.iter().map(|&row| sample[row])) else { continue };
+            for &row in &rows {
+                if !sample[row].is_nan() {
+                    sample[row] -= usual;
+                }
+            }
+        }
+    }
 }
 
 /// Where files overlap, the first prevails.

@@ -108,6 +108,7 @@ pub const MUTATION_GENES: Flag = Flag::new(
 pub const COPY_NUMBER_SCALE: Choice<CopyScale> =
     Flag::new("copy-number-scale", "Copy number is", "What the values of copy number stand for.").of(&[
         ("log2-ratio", "Log2 ratios", CopyScale::Log2Ratio),
+        ("copy-change", "Copies less 2, as GISTIC gives them", CopyScale::CopyChange),
         ("calls", "GISTIC's calls, from -2 to 2", CopyScale::Calls),
         ("copies", "Numbers of copies", CopyScale::Copies),
     ]);

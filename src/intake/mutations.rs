@@ -89,6 +89,12 @@ fn read_by_gene(part: &Part, memo: &Memo, work: &mut Work) -> Result<Mutations> 
     if table.samples.names.is_empty() {
         return Err(error!("{} has no values. Give 1 for mutated and 0 for wild type.", part.source.name));
     }
+    if table.mutations.len() + table.untested.len() == table.genes.names.len() * table.samples.names.len() {
+        return Err(error!(
+            "{} has no 0, so its blanks could be wild type or unknown. Give 0 for wild type.",
+            part.source.name
+        ));
+    }
     Ok(table)
 }
 
@@ -117,8 +123,8 @@ fn join(all: &[Calls], sample_count: usize) -> MutationAssay {
     for (sample, is_sequenced) in is_sequenced.iter_mut().enumerate() {
         let tables: Vec<&Calls> = all.iter().filter(|calls| !calls.sequenced[sample].is_empty()).collect();
         *is_sequenced = !tables.is_empty();
-        // A table by gene says nothing of the genes that it lacks.
-        if *is_sequenced && tables.iter().all(|calls| calls.table.is_by_gene) {
+        // A panel says nothing of the genes that it lacks.
+        if *is_sequenced && tables.iter().all(|calls| calls.table.is_panel()) {
             for (gene, name) in (0..).zip(&genes) {
                 if !tables.iter().any(|calls| calls.has_tested(name, sample)) {
                     let sample = sample as u32;

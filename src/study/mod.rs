@@ -27,7 +27,9 @@ pub use contrast::compare_levels;
 pub use design::{Design, Group, Kept, LeftOut, MeanDifference, Strata, Tissue};
 pub use findings::{Findings, Module, Modules, Product, SampleScores, Scores};
 pub use follow_up::Outcomes;
-pub use lesions::{Assays, CopyNumberAssay, Effect, HIGH_LEVEL, Lesion, LesionKind, Mutation, MutationAssay};
+pub use lesions::{
+    Assays, CopyNumberAssay, Effect, HIGH_LEVEL, LEAST_GENES_OF_AN_EXOME, Lesion, LesionKind, Mutation, MutationAssay,
+};
 pub use library::{Entry, Library, Listed, Maker, Origin, Pick, Resource, Standing};
 pub use link::{Leads, Link, Place, Target};
 pub use outcome::{

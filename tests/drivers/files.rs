@@ -62,10 +62,12 @@ fn a_table_of_zeros_and_ones_is_read_either_way_round() {
 fn copy_number_gives_the_same_lesions_on_every_scale() {
     let ratios = "Hugo_Symbol\tEntrez_Gene_Id\tS1\tS2\tS3\nEGFR\t1956\t1.9\t0.3\t-0.1\nCDKN2A\t1029\t-0.2\t-1.4\tNA\nMYC\t4609\t0\t0.1\t0\n";
     let calls = "Gene Symbol\tLocus ID\tCytoband\tS1\tS2\tS3\nEGFR\t1956\t7p11.2\t2\t1\t-1\nCDKN2A\t1029\t9p21.3\t-1\t-2\tNA\nMYC\t4609\t8q24\t0\t1\t-1\n";
+    let changes = "gene\tS1\tS2\tS3\nEGFR\t3.657\t0.9\t0.1\nCDKN2A\t-0.7\t-1.293\tNA\nMYC\t0\t0.1\t0\n";
     let copies = "gene\tS1\tS2\tS3\nEGFR\t9\t3\t2\nCDKN2A\t2\t0\t\nMYC\t2\t2\t2\n";
     for sources in [
         with("data_log2_cna.txt", ratios, None),
         with("gistic.txt", calls, None),
+        with("b.tsv", changes, Some(COPY_NUMBER)),
         with("b.tsv", copies, Some(COPY_NUMBER)),
     ] {
         let session = open(&sources);
@@ -104,4 +106,54 @@ fn lesions_of_both_assays_make_one_column() {
     };
     assert_eq!(levels("hit"), ["yes", "no", "?", "yes"]);
     assert_eq!(levels("KRAS_mutation+EGFR_amplification"), ["altered", "unaltered", "?", "altered"]);
+}
+
+#[test]
+fn a_tumour_never_takes_the_mutations_of_a_sample_that_is_named_like_its_patient() {
+    let mut sources = with("b.tsv", MAF, None);
+    sources.push(Source::from_bytes("clinical.tsv", "sample\tpatient\nS1\tS1\nS2\tS2\nS3\tS3\nS4\tS1\n"));
+    assert_eq!(status(&open(&sources), "KRAS", LesionKind::Mutation), "ynn?");
+}
+
+#[test]
+fn a_barcode_spelt_at_several_lengths_is_one_tumour() {
+    let barcodes = |text: &str, end: &str| {
+        (1..=4).fold(text.to_string(), |text, at| text.replace(&format!("S{at}"), &format!("TCGA-AA-000{at}{end}")))
+    };
+    for (listed, in_rows) in [("-01", "-01A-11D-1234-08"), ("-01A", ""), ("", "-01A")] {
+        let maf = barcodes("#sequenced_samples: S1 S2 S3 S4\n", listed) + &barcodes(MAF, in_rows);
+        let session = open(&[Source::from_bytes("a.tsv", barcodes(MATRIX, "-01")), Source::from_bytes("b.tsv", maf)]);
+        assert_eq!(status(&session, "KRAS", LesionKind::Mutation), "ynnn", "{listed} {in_rows}");
+    }
+}
+
+#[test]
+fn tables_of_mutations_are_read_in_their_other_forms() {
+    let joined = "Hugo_Symbol\tTumor_Sample_Barcode\tMutation_Status\nKRAS\tS1\tSomatic\nKRAS\tS2\tGermline\n\
+                  Tumor_Sample_Barcode\tHugo_Symbol\tHGVSp_Short\nS3\tKRAS\tp.G12G\n";
+    let xena = "sample\tchr\tstart\tend\tgene\teffect\tAmino_Acid_Change\nS1\t12\t5\t5\tKRAS\tMissense_Mutation\tp.G12D\n\
+                S2\t17\t9\t9\tTP53\tNonsense_Mutation\tp.R213*\nS3\t12\t7\t7\tKRAS\tSilent\tp.G13G\n";
+    for text in [joined, xena] {
+        assert_eq!(status(&open(&with("b.tsv", text, None)), "KRAS", LesionKind::Mutation), "ynn?");
+    }
+    let ones = with("b.tsv", "gene\tS1\tS2\tS3\nKRAS\t1\t\t1\nTP53\t\t1\t1\n", Some(MUTATIONS));
+    assert!(Session::new(cli::bundle()).unwrap().open(&ones, &values(&[])).unwrap_err().message.contains("has no 0"));
+}
+
+#[test]
+fn a_tumour_without_any_change_is_no_column_of_medians() {
+    let ids: Vec<String> = (1..=7).map(|number| format!("S{number}")).collect();
+    let table = |row: &dyn Fn(usize) -> String| {
+        let rows =
+            ["EGFR", "KRAS", "TP53", "MYC"].iter().enumerate().map(|(at, gene)| format!("{gene}\t{}\n", row(at)));
+        format!("gene\t{}\n{}", ids.join("\t"), rows.collect::<String>())
+    };
+    let matrix = table(&|gene| {
+        (0..7).map(|sample| format!("{sample}.{}", (gene * 3 + sample * sample) % 7 + 1)).collect::<Vec<_>>().join("\t")
+    });
+    let calls = Source::from_bytes("b.tsv", table(&|_| "2\t-2\t0\t0\t1\t-1\t0".into())).with_kind(COPY_NUMBER);
+    assert_eq!(
+        status(&open(&[Source::from_bytes("a.tsv", matrix), calls]), "EGFR", LesionKind::Amplification),
+        "ynnnnnn"
+    );
 }

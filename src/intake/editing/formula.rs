@@ -209,7 +209,7 @@ impl Condition {
                 let (noun, altered) = (kind.noun(), kind.levels().altered);
                 let lesion =
                     Lesion::new(&work.names.resolve(self.subject.trim_end_matches(&format!("_{noun}"))), *kind);
-                let is_listed = Lesion::named(&lesion.column_name(), &study.assays).is_some();
+                let is_listed = Lesion::named(&lesion.column_name(), study).is_some();
                 let gene = &lesion.gene;
                 match (lesion.status(&study.assays), study.clinical.attribute(&lesion.column_name())) {
                     (Some(_), _) if !is_listed && !work.names.is_symbol(gene) => {

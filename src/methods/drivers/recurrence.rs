@@ -93,7 +93,7 @@ pub fn allow_for_neighbours(
 }
 
 pub struct Recurrence {
-    /// The tumours that passengers alone would hit.
+    /// The tumours that passengers alone would hit. NaN in a panel, whose genes were chosen for being drivers.
     pub expected: f64,
     /// The likelihood ratio, on the scale of minus log10 of a p-value. It is not calibrated as one, since genes' rates
     /// vary in ways that length and expression do not show.

@@ -8,11 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cohort::{Tumours, altered_count};
 use crate::{
-    numeric::{
-        random::Random,
-        rank::{descending, median},
-        vector::row,
-    },
+    numeric::{random::Random, rank::descending, vector::row},
     stats::{
         basic::{correlation_p, pearson},
         survival::pick,
@@ -80,7 +76,7 @@ struct Excess {
 }
 
 impl<'a> Genome<'a> {
-    /// Y is left out, and X is taken against each tumour's own X, since both differ by sex.
+    /// Y is left out, since only men have it.
     pub fn new(assay: &'a CopyNumberAssay, positions: &'a GenePositions, samples: &[usize]) -> Self {
         let locus = |(gene, name): (usize, &'a String)| {
             let position = positions.genes.get(name).filter(|position| position.chromosome != "Y")?;
@@ -90,12 +86,6 @@ impl<'a> Genome<'a> {
         loci.sort_by_cached_key(|Locus { position, .. }| {
             (position.chromosome.parse().unwrap_or(u32::MAX), &position.chromosome, position.start)
         });
-        let mut on_x: Vec<&mut Locus> = loci.iter_mut().filter(|locus| locus.position.chromosome == "X").collect();
-        for tumour in 0..samples.len() {
-            let ratios = on_x.iter().map(|locus| locus.ratios[tumour]);
-            let usual = median(&ratios.filter(|ratio| !ratio.is_nan()).collect::<Vec<_>>()) as f32;
-            on_x.iter_mut().for_each(|locus| locus.ratios[tumour] -= usual);
-        }
         Self { loci, tumour_count: samples.len() }
     }
 
@@ -173,10 +163,13 @@ impl<'a> Genome<'a> {
 
     /// The unbroken run of loci around one, on its chromosome, that pass a test.
     fn run_around(&self, locus: usize, passes: impl Fn(usize) -> bool) -> Range<usize> {
-        let chromosome = &self.loci[locus].position.chromosome;
-        let belongs = |other: &usize| self.loci[*other].position.chromosome == *chromosome && passes(*other);
-        let before = (0..locus).rev().take_while(belongs).count();
-        let after = (locus + 1..self.loci.len()).take_while(belongs).count();
+        // In a panel, the next gene can be a whole arm away.
+        let adjoins_next = |locus: usize| {
+            let (first, second) = (self.loci[locus].position, self.loci[locus + 1].position);
+            first.chromosome == second.chromosome && second.start - first.start < LEAST_DISTANCE
+        };
+        let before = (0..locus).rev().take_while(|&other| adjoins_next(other) && passes(other)).count();
+        let after = (locus + 1..self.loci.len()).take_while(|&other| adjoins_next(other - 1) && passes(other)).count();
         locus - before..locus + after + 1
     }
 

@@ -18,8 +18,8 @@ use crate::{
     settings,
     stats::tails::{LnP, q_values},
     study::{
-        Assays, Design, Findings, GenePositions, Kept, Lesion, LesionKind, Mutation, MutationAssay, Pick, Ranking, ScoreKind,
-        Statement, Study, counted,
+        Assays, Design, Findings, GenePositions, Kept, Lesion, LesionKind, Mutation, MutationAssay, Pick, Ranking,
+        ScoreKind, Statement, Study, counted,
     },
 };
 
@@ -80,8 +80,10 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
         !study.is_normal[sample] && !study.assays.covers(sample)
     });
     let design = settings.cohort.sampling.settle(study, design)?;
-    let sequenced = Tumours::sequenced(study, &design, settings.altered_in).filter(|_| settings.lesions != Wanted::CopyNumber);
-    let with_copy_number = Tumours::with_copy_number(study, &design, settings.altered_in).filter(|_| settings.lesions != Wanted::Mutations);
+    let sequenced =
+        Tumours::sequenced(study, &design, settings.altered_in).filter(|_| settings.lesions != Wanted::CopyNumber);
+    let with_copy_number = Tumours::with_copy_number(study, &design, settings.altered_in)
+        .filter(|_| settings.lesions != Wanted::Mutations);
     if sequenced.is_none() && with_copy_number.is_none() {
         fail!(
             "Drivers are told from passengers in {LEAST_TUMOURS} tumours or more. {} Give more tumours.",
@@ -184,11 +186,15 @@ impl Sequenced<'_> {
         let candidate = |(at, gene): (usize, usize)| {
             let takes_part = |mutation: &Mutation| tumours.samples.binary_search(&(mutation.sample as usize)).is_ok();
             let mutations: Vec<Mutation> = assay.of_gene(&study.genes[gene]).copied().filter(takes_part).collect();
+            let mut recurrence = Recurrence::new(&status[at], &tumours.burdens, rates[gene]);
+            if !assay.is_exome() {
+                recurrence.expected = f64::NAN;
+            }
             Candidate {
                 gene,
                 altered: altered_count(&status[at]),
                 tested: status[at].iter().flatten().count(),
-                recurrence: Recurrence::new(&status[at], &tumours.burdens, rates[gene]),
+                recurrence,
                 truncation: Truncation::new(&mutations, &shares),
                 hotspot: Hotspot::new(&mutations, lengths[gene]),
                 expression: tests[at],

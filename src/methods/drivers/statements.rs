@@ -23,7 +23,8 @@ fn share(altered: usize, tested: usize) -> String {
 
 /// A passenger of one subtype can have a footprint too, so a driver must also be commoner than passengers are.
 pub fn is_called(candidate: &Candidate, q: LnP) -> bool {
-    q.is_below(LEVEL) && candidate.altered as f64 > candidate.recurrence.expected
+    let expected = candidate.recurrence.expected;
+    q.is_below(LEVEL) && (expected.is_nan() || candidate.altered as f64 > expected)
 }
 
 fn signs(candidate: &Candidate) -> Vec<String> {
@@ -64,11 +65,10 @@ pub fn of_genes(candidates: &[Candidate], q: &[LnP], study: &Study) -> Vec<State
             format!("Its mutations {}", listed(&signs))
         };
         let expected = candidate.recurrence.expected.ceil();
+        let by_chance =
+            if expected.is_nan() { String::new() } else { format!(", where passengers would hit about {expected}") };
         let share = share(candidate.altered, candidate.tested);
-        let text = format!(
-            " is mutated in {share}, where passengers would hit about {expected}. {evidence} (q = {}).",
-            q[*at]
-        );
+        let text = format!(" is mutated in {share}{by_chance}. {evidence} (q = {}).", q[*at]);
         statements.push(Statement::new([link(at), Link::plain(text)]));
     }
     if called.is_empty() {

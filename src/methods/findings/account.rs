@@ -40,8 +40,8 @@ pub enum Support {
 }
 
 impl Account {
-    /// `study` is the one that the findings were computed on.
-    pub fn new(info: AnalysisInfo, findings: &Findings, study: &Study) -> Result<Self> {
+    /// `study` is the one that the findings were computed on, and `samples` says which of its samples, if not all.
+    pub fn new(info: AnalysisInfo, findings: &Findings, study: &Study, samples: &str) -> Result<Self> {
         let support = if info.id == drivers::INFO.id {
             let samples = findings.design.as_ref().map(Design::samples).unwrap_or_default();
             let leaders = oncoplot::leaders(findings, PLOTTED_GENES, PLOTTED_REGIONS)?;
@@ -58,7 +58,7 @@ impl Account {
         Ok(Self {
             analysis: info.id.into(),
             name: info.name.into(),
-            summary: findings.summary.clone(),
+            summary: format!("{} {samples}", findings.summary).trim_end().into(),
             statements,
             support,
         })

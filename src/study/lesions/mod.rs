@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     copy_number::{CopyNumberAssay, HIGH_LEVEL},
-    mutations::{Effect, Mutation, MutationAssay},
+    mutations::{Effect, LEAST_GENES_OF_AN_EXOME, Mutation, MutationAssay},
     status::{Lesion, LesionKind},
 };
 use crate::job::wire;

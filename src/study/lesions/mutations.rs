@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// With fewer mutated genes than this, the data come from a panel, and say nothing of the other genes.
-const LEAST_GENES_OF_AN_EXOME: usize = 1000;
+pub const LEAST_GENES_OF_AN_EXOME: usize = 1000;
 
 /// From the mildest to the most severe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

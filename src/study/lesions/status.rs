@@ -58,15 +58,18 @@ impl Lesion {
         format!("{}_{}", self.gene, self.kind.noun())
     }
 
-    /// The lesion that a column's name stands for, in any letter case, if the assays have its gene.
-    pub fn named(name: &str, assays: &Assays) -> Option<Self> {
+    /// The lesion that a column's name stands for, in any letter case, if the study has measured its gene.
+    pub fn named(name: &str, study: &Study) -> Option<Self> {
         let (gene, noun) = name.trim().rsplit_once('_')?;
         let kind = LesionKind::ALL.into_iter().find(|kind| kind.noun().eq_ignore_ascii_case(noun))?;
-        let genes = match kind {
-            LesionKind::Mutation => &assays.mutations.as_ref()?.genes,
-            LesionKind::Amplification | LesionKind::Deletion => &assays.copy_number.as_ref()?.genes,
+        let (listed, unlisted): (&[String], &[String]) = match kind {
+            LesionKind::Mutation => {
+                let assay = study.assays.mutations.as_ref()?;
+                (&assay.genes, if assay.is_exome() { &study.genes } else { &[] })
+            }
+            LesionKind::Amplification | LesionKind::Deletion => (&study.assays.copy_number.as_ref()?.genes, &[]),
         };
-        Some(Self::new(genes.iter().find(|listed| listed.eq_ignore_ascii_case(gene))?, kind))
+        Some(Self::new(listed.iter().chain(unlisted).find(|known| known.eq_ignore_ascii_case(gene))?, kind))
     }
 
     /// Whether each sample has it, where that is known. Nothing if no assay can say.
@@ -100,7 +103,7 @@ fn either(first: Option<bool>, second: Option<bool>) -> Option<bool> {
 impl Study {
     /// Adds the column of a lesion or of a union, if the name is that of one and no column has it yet.
     pub fn add_lesion_column(&mut self, name: &str) {
-        let lesions: Option<Vec<Lesion>> = name.split(OR).map(|part| Lesion::named(part, &self.assays)).collect();
+        let lesions: Option<Vec<Lesion>> = name.split(OR).map(|part| Lesion::named(part, self)).collect();
         let Some(lesions) = lesions.filter(|_| self.clinical.attribute(name).is_err()) else { return };
         let mut status = vec![Some(false); self.samples.len()];
         for more in lesions.iter().filter_map(|lesion| lesion.status(&self.assays)) {
@@ -117,8 +120,7 @@ impl Study {
     /// The study with a column for each lesion that some settings name, unless they name none.
     pub fn with_lesions_named<'a>(&self, settings: impl Iterator<Item = &'a String>) -> Option<Self> {
         let is_new_lesion = |name: &&str| {
-            name.split(OR).all(|part| Lesion::named(part, &self.assays).is_some())
-                && self.clinical.attribute(name).is_err()
+            name.split(OR).all(|part| Lesion::named(part, self).is_some()) && self.clinical.attribute(name).is_err()
         };
         let names = settings.flat_map(|text| text.split([',', '='])).map(str::trim);
         let mut extended: Option<Self> = None;

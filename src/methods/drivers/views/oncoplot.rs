@@ -50,7 +50,7 @@ pub(super) fn effects() -> impl Iterator<Item = (Effect, &'static str, Colour)> 
 fn columns_on_offer<'a>(form: &'a Form) -> Vec<&'a Attribute> {
     let study = &form.scope.study;
     let suits = |column: &&Attribute| {
-        column.is_category() && is_explanatory(column, form) && Lesion::named(&column.name, &study.assays).is_none()
+        column.is_category() && is_explanatory(column, form) && Lesion::named(&column.name, study).is_none()
     };
     study.clinical.attributes.iter().filter(suits).collect()
 }
