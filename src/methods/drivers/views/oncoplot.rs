@@ -164,21 +164,9 @@ pub fn figure(leaders: &[Leader], samples: &[usize], tracks: &[Attribute], study
         values,
         values_label: "Lesion".into(),
         ramp: Ramp::Levels(key.into_iter().map(|(_, name, colour)| (name.into(), colour)).collect()),
-        strips: tracks.iter().map(|column| strip(column, &samples)).collect(),
+        strips: Strip::of_columns(tracks, &samples),
     };
     let caption = "Each column is a tumour. Shares are of the tumours that were measured, and the others are blank. A \
                    region shows the status of its leading gene.";
     Some(Exhibit::figure("oncoplot", "The leading lesions in each tumour", caption, map).of_patients())
-}
-
-fn strip(column: &Attribute, samples: &[usize]) -> Strip {
-    let mut levels: Vec<&String> = samples.iter().filter_map(|&sample| column.values[sample].as_ref()).collect();
-    levels.sort();
-    levels.dedup();
-    let place = |&sample: &usize| levels.binary_search(&column.values[sample].as_ref()?).ok();
-    Strip {
-        name: column.name.clone(),
-        columns: samples.iter().map(place).collect(),
-        levels: levels.iter().enumerate().map(|(at, level)| (level.to_string(), Colour::series(at))).collect(),
-    }
 }
