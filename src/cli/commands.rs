@@ -154,12 +154,8 @@ fn view(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
     let values = inputs::settings(&mut session, &controls, matches)?;
     session.hides_ids = matches.get_flag("neutral-ids");
 
-    let suitable: Vec<&str> = session.views(result).iter().map(|view| view.id).collect();
-    if !suitable.contains(&id) {
-        fail!(
-            "The view \"{id}\" needs another --result or study. These suit the present one: {}.",
-            suitable.join(", ")
-        );
+    if session.views(result).iter().all(|view| view.id != id) {
+        return Err(session.unsuited_view(result, id));
     }
     let shown = session.show(result, id, &values)?;
     if let Some(objection) = shown.objection {
