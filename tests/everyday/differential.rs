@@ -119,6 +119,27 @@ fn a_gene_that_only_a_small_group_expresses_is_tested_and_a_covariate_is_not() {
 }
 
 #[test]
+fn a_gene_that_one_level_lacks_keeps_its_difference_under_the_other() {
+    let mut session = small("logs.tsv.gz");
+    let mut study = Study::clone(session.study());
+    for sample in study.clinical.attribute("sex").unwrap().samples_with("f") {
+        std::sync::Arc::make_mut(&mut study.values)[[0, sample]] = f32::NAN;
+    }
+    // Most of each group must be measured, so the women are made the fewer.
+    let women = study.clinical.attribute("sex").unwrap().samples_with("f");
+    let kept = ["a", "b"].map(|arm| {
+        let (of_women, of_men): (Vec<usize>, Vec<usize>) =
+            study.clinical.attribute("arm").unwrap().samples_with(arm).into_iter().partition(|at| women.contains(at));
+        [&of_women[..2], &of_men].concat()
+    });
+    let gene = study.genes[0].to_lowercase();
+    session.open_study(study.select_samples(&kept.concat())).unwrap();
+    let run = arms(&session, &[("interaction", "sex")]);
+    assert!(by_gene(&run, "log_fc_f")[&gene].is_nan());
+    assert_close(by_gene(&run, "log_fc_m")[&gene], by_gene(&run, "log_fc")[&gene], 1e-9);
+}
+
+#[test]
 fn designs_without_an_answer_are_refused_with_the_cause() {
     let session = small("logs.tsv.gz");
     let refusal = |more: &[(&str, &str)]| {

@@ -41,7 +41,7 @@ pub fn test(
     let samples = design.samples();
     let cases = design.case().indicator(&samples);
     let mut names = Vec::new();
-    // For each level but the first, or for the number: its value in the cases, and 0 in the controls.
+    // For each level, or for the number: its value in the cases, and 0 in the controls.
     let mut products = Vec::new();
     let numbers = modifier.numbers().filter(|_| !modifier.is_category());
     if let Some(numbers) = &numbers {
@@ -53,14 +53,12 @@ pub fn test(
         for (name, places) in levels {
             let mut product = vec![0.0; samples.len()];
             places.into_iter().for_each(|at| product[at] = cases[at]);
-            if !names.is_empty() {
-                products.push(product);
-            }
+            products.push(product);
             names.push(name);
         }
     }
 
-    // The overall difference is allowed for, and only its variation is tested.
+    // The overall difference is allowed for, and only its variation is tested. One level is then redundant.
     let mut with_groups = design.clone();
     with_groups.terms.push((Default::default(), design.case().indicator(&Vec::from_iter(0..study.samples.len()))));
     let tests = design.test_genes(study, genes, &with_groups.model(study, &samples, &products)).rows;
@@ -76,12 +74,10 @@ pub fn test(
         table = table.numbers("interaction_slope", &help, tests.iter().map(|test| test.fit.estimate()));
         return Ok((table, tests));
     }
-    let tested = [vec![cases], products].concat();
-    let by_level = design.test_genes(study, genes, &design.model(study, &samples, &tested)).rows;
+    let by_level = design.test_genes(study, genes, &design.model(study, &samples, &products)).rows;
     for (index, name) in names.into_iter().enumerate() {
-        let difference = |test: &Test| test.fit.estimates[0] + if index > 0 { test.fit.estimates[index] } else { 0.0 };
         let help = format!("The log2 difference where {} is {name}", modifier.name);
-        table = table.numbers(&format!("log_fc_{name}"), &help, by_level.iter().map(difference));
+        table = table.numbers(&format!("log_fc_{name}"), &help, by_level.iter().map(|test| test.fit.estimates[index]));
     }
     Ok((table, tests))
 }
