@@ -58,7 +58,8 @@ impl HeatMap {
     /// Names the columns after the `samples` that they are, and puts the tracks above them.
     pub fn of_samples(mut self, study: &Study, samples: &[usize], tracks: &Tracks) -> Self {
         self.columns = samples.iter().map(|&sample| study.samples[sample].clone()).collect();
-        self.strips.splice(0..0, Strip::of_columns(tracks.tracks.iter().chain(&tracks.lesion_tracks), samples));
+        let lesions = tracks.lesion_tracks.iter().filter(|lesion| !tracks.tracks.contains(lesion));
+        self.strips.splice(0..0, Strip::of_columns(tracks.tracks.iter().chain(lesions), samples));
         self
     }
 }
@@ -85,12 +86,13 @@ impl Strip {
     }
 }
 
-/// The levels in these samples, and each sample's. Of two, the rarer comes last and so stands out.
+/// The levels in these samples, and each sample's. Of two, the rarer or the mutated comes last and so stands out.
 fn levels(column: &Attribute, samples: &[usize]) -> (Vec<String>, Vec<Option<usize>>) {
     let mut levels = covariates::levels(column, samples);
     if levels.len() > 2 {
         levels.sort();
     }
+    levels.sort_by_key(|(name, _)| *name != "wild type");
     let mut places = vec![None; samples.len()];
     for (level, (_, members)) in levels.iter().enumerate() {
         members.iter().for_each(|&at| places[at] = Some(level));

@@ -13,6 +13,8 @@ use crate::contract::{Axis, Chart, Layer, Mark};
 
 const LINE_WIDTH: f64 = 1.0;
 const RULE_WIDTH: f64 = 0.6;
+/// So few points of one colour are there to be seen, however many others there are.
+const HIGHLIGHTED: usize = 3;
 const BOX_OPACITY: f64 = 0.75;
 
 pub struct Plot {
@@ -34,8 +36,10 @@ pub fn swatch(canvas: &mut Canvas, layer: &Layer, at: Point) {
 
 impl Plot {
     pub fn draw_layers(&self, canvas: &mut Canvas, chart: &Chart) {
+        let clouds = chart.layers.iter().filter(|layer| layer.mark == Mark::Points);
+        let point_count = clouds.map(|layer| layer.points.len()).sum();
         for layer in &chart.layers {
-            self.draw_layer(canvas, layer);
+            self.draw_layer(canvas, layer, point_count);
             self.add_hotspots(canvas, chart, layer);
         }
         self.draw_labels(canvas, chart);
@@ -61,7 +65,8 @@ impl Plot {
         stretches
     }
 
-    fn draw_layer(&self, canvas: &mut Canvas, layer: &Layer) {
+    /// `point_count` is of the whole chart, so that a smaller group does not get larger points.
+    fn draw_layer(&self, canvas: &mut Canvas, layer: &Layer, point_count: usize) {
         let (area, colour) = (self.area, layer.colour);
         let placed: Vec<Point> = layer.points.iter().map(|value| self.place(value)).collect();
         let pairs = placed.as_chunks::<2>().0.iter().filter(|pair| pair.iter().all(|end| end.is_known()));
@@ -76,7 +81,8 @@ impl Plot {
             Mark::Dashed => self.visible(&points).iter().for_each(|stretch| canvas.dashed(stretch, colour, 0.7)),
             Mark::Area => canvas.polygon(&points.iter().map(|&at| area.clamp(at)).collect::<Vec<_>>(), colour, 0.15),
             Mark::Points => {
-                let (radius, opacity) = match points.len() {
+                let (radius, opacity) = match point_count {
+                    _ if points.len() <= HIGHLIGHTED => (1.9, 0.9),
                     ..=60 => (1.9, 0.9),
                     61..=1500 => (1.25, 0.65),
                     _ => (0.8, 0.45),
@@ -125,6 +131,9 @@ impl Plot {
         }
         let mut labeller = Labeller::new(Rect { top: self.area.top - small.size, ..self.area.grown(-0.5) });
         labels.iter().for_each(|label| labeller.avoid_mark(Rect::around(label.mark, 3.0, 3.0)));
+        let data =
+            chart.layers.iter().filter(|layer| !labels.is_empty() && matches!(layer.mark, Mark::Points | Mark::Line));
+        data.flat_map(|layer| &layer.points).for_each(|value| labeller.spare(self.place(value)));
         for label in &labels {
             labeller.place(canvas, label);
         }

@@ -20,9 +20,9 @@ struct Audit {
 }
 
 /// Runs each analysis that the study allows, with the small numbers of its stored recipe. Some need earlier results.
-fn run_all(session: &mut Session, with_simulations: bool) {
+fn run_all(session: &mut Session, is_wanted: fn(Purpose) -> bool) {
     let mut waiting: Vec<_> = session.catalogue.analyses.iter().map(|analysis| analysis.info).collect();
-    waiting.retain(|info| with_simulations || info.purpose != Purpose::Simulate);
+    waiting.retain(|info| is_wanted(info.purpose));
     for _ in 0..3 {
         waiting.retain(|info| {
             let mut settings =
@@ -95,27 +95,32 @@ fn network_faults(figure: &Figure, svg: &str) -> Vec<String> {
 #[test]
 fn no_view_has_text_that_is_clipped_covered_or_too_small() {
     let (mut audit, mut simulated) = (Audit::default(), open_example("simulated"));
-    run_all(&mut simulated, true);
+    run_all(&mut simulated, |_| true);
     audit.session("simulated", &simulated);
     let files = example("leukaemia").unwrap().files(&cli::bundle());
     let mut real = open_with(&files, &[("most-variable", "600")]);
-    run_all(&mut real, false);
+    run_all(&mut real, |purpose| purpose != Purpose::Simulate);
     audit.session("leukaemia", &real);
+    let files = example("endometrial").unwrap().files(&cli::bundle());
+    let mut with_lesions = open(&files);
+    run_all(&mut with_lesions, |purpose| purpose == Purpose::Describe);
+    keep(&mut with_lesions, "activity", &[("group", "TP53_mutation")]);
+    audit.session("endometrial", &with_lesions);
 
     let unseen: BTreeSet<&str> =
         real.catalogue.views.iter().map(|view| view.info.id).filter(|id| !audit.views.contains(id)).collect();
+    audit.finish();
     // These need a result that was run on halves, and subnetworks that pass PinnacleZ's tests.
     assert!(unseen.is_subset(&["halves", "subnetwork", "subnetwork-overlap"].into()), "never drawn: {unseen:?}");
-    audit.finish();
 }
 
 #[test]
 #[ignore = "needs ONCOWIRE_DATA"]
 fn nor_on_the_lung_cohort() {
-    let names = ["expression.tsv.gz", "clinical.tsv"];
+    let names = ["expression.tsv.gz", "clinical.tsv", "mutations.maf.tsv.gz", "copy_number.tsv.gz"];
     let files = names.map(|name| file(&data(&format!("studies/tcga-luad/{name}"))));
     let (mut audit, mut session) = (Audit::default(), open_with(&files, &[("most-variable", "800")]));
-    run_all(&mut session, false);
+    run_all(&mut session, |purpose| purpose != Purpose::Simulate);
     audit.session("lung", &session);
     audit.finish();
 }

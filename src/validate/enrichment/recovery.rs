@@ -99,6 +99,11 @@ impl Recovery {
             self.target
         );
         let mut chart = self.overlay(chart, line, point);
+        if narrow.iter().any(|(_, roc)| roc.is_some()) {
+            chart
+                .notes
+                .push("Dashed curves are over other genes, so their areas cannot be compared with the rest.".into());
+        }
         for (at, (name, roc)) in narrow.iter().enumerate() {
             let Some(roc) = roc else {
                 chart.notes.push(format!("{name} has no curve: none of its genes is in the list, or all are."));

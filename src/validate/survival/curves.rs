@@ -140,7 +140,8 @@ pub fn chart(survival: &Survival, arms: &[Arm], time: &str, unit: &str) -> Chart
             chart.layers.push(Layer::new(Mark::Area, colour, upper.into_iter().chain(lower.into_iter().rev())));
         }
         let line = staircase(steps.iter().map(|step| (step.time, step.survival)));
-        let size = format!("{} patients, {} events", group.times.len(), group.event_count());
+        let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let size = format!("{}, {}", counted(group.times.len(), "patient"), counted(group.event_count(), "event"));
         chart.layers.push(Layer::new(Mark::Line, colour, line).named(&arm.name).detailed(size));
         let censored = steps.iter().filter(|step| step.censored > 0).map(|step| (step.time, step.survival));
         chart.layers.push(Layer::new(Mark::Ticks, colour, censored));
