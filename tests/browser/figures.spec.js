@@ -23,6 +23,7 @@ async function pin(page, name, sheet) {
 }
 
 test("a figure is edited, pinned, kept in the project and replayed by the command line", async ({ page }) => {
+  await page.goto(app.PAGE_URL);
   await app.runExample(page, "Simulated study");
   const curves = figure(page, "kaplan-meier");
   await button(curves, "Edit").click();

@@ -110,21 +110,22 @@ function Input(props: InputProps): JSX.Element {
 /** Keeps what is being typed while the page around it is redrawn. */
 function TextInput({ control, id, value, onChange }: InputProps): JSX.Element {
   const [draft, setDraft] = useState(value);
-  const input = useRef<HTMLInputElement>(null);
-  const corrected = useRef<string | undefined>(undefined);
+  const isTyping = useRef(false);
   useEffect(() => {
-    if (value !== corrected.current || document.activeElement !== input.current) setDraft(value);
+    if (!isTyping.current) setDraft(value);
   }, [value]);
   const type = (text: string): void => {
+    isTyping.current = true;
     setDraft(text);
     // A wrong value disables Run. Its correction must count before the click that would end the typing.
-    if (control.problem === undefined || text.trim() === "") return;
-    corrected.current = text;
-    onChange(text);
+    if (control.problem !== undefined && text.trim() !== "") onChange(text);
+  };
+  const finish = (text: string): void => {
+    if (isTyping.current) onChange(text);
+    isTyping.current = false;
   };
   return (
     <input
-      ref={input}
       id={id}
       type="text"
       inputMode={control.widget.type === "number" ? "decimal" : undefined}
@@ -134,7 +135,8 @@ function TextInput({ control, id, value, onChange }: InputProps): JSX.Element {
       aria-invalid={control.problem !== undefined}
       value={draft}
       onInput={(event) => type(event.currentTarget.value)}
-      onChange={(event) => onChange(event.currentTarget.value)}
+      onChange={(event) => finish(event.currentTarget.value)}
+      onBlur={(event) => finish(event.currentTarget.value)}
     />
   );
 }

@@ -53,10 +53,12 @@ fn default_rankings(form: &Form, wants_covering: bool) -> Option<String> {
             form.scope.is_output(&pick.entry) || 2 * universe.positions(&ranking.genes).len() > first.genes.len();
         let is_wanted = if wants_covering { covers } else { !covers && is_main && pick.entry.maker().is_some() };
         let is_judge = pick.entry.maker().is_some() && ranking.is_by_survival() && !is_same(&ranking, first);
+        // A file of the user's is wanted even if it is much like a result.
+        let repeats = if pick.entry.maker().is_some() { is_alike } else { is_same };
         if is_wanted
             && !is_judge
             && names.len() < MOST_BY_DEFAULT
-            && !chosen.iter().any(|earlier| is_alike(earlier, &ranking))
+            && !chosen.iter().any(|earlier| repeats(earlier, &ranking))
         {
             names.push(pick.name());
             chosen.push(ranking);
