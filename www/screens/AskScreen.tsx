@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { Controls } from "../components/Controls";
 import { engine } from "../engine/engine";
 import type { AnalysisInfo, Control, Purpose, Values } from "../generated/oncowire";
@@ -125,8 +125,13 @@ function SettingsForm({ info, lacksStudy, workspace }: FormProps): JSX.Element {
   useOfferedValues(controls, form.isStale, values, setValues);
   const advanced = controls.filter((control) => control.isAdvanced);
   const hasProblem = (some: Control[]): boolean => some.some((control) => control.problem);
+  // A problem unfolds the settings, but its end must not fold them: Run would move away from the click.
+  const [isUnfolded, setUnfolded] = useState(false);
+  useEffect(() => {
+    if (hasProblem(advanced)) setUnfolded(true);
+  }, [hasProblem(advanced)]);
   return (
-    <section class="card settings" aria-busy={form.isStale}>
+    <section class={isUnfolded ? "card settings unfolded" : "card settings"} aria-busy={form.isStale}>
       <h1>{info.question}</h1>
       <p class="muted">
         {info.name} · {info.citation}
@@ -136,7 +141,7 @@ function SettingsForm({ info, lacksStudy, workspace }: FormProps): JSX.Element {
       ) : (
         <>
           <Controls controls={controls.filter((control) => !control.isAdvanced)} values={values} onChange={setValues} />
-          <details open={hasProblem(advanced) || undefined}>
+          <details open={isUnfolded} onToggle={(event) => setUnfolded(event.currentTarget.open)}>
             <summary>More settings</summary>
             <Controls controls={advanced} values={values} onChange={setValues}>
               <div class="control">
