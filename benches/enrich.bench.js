@@ -33,7 +33,7 @@ async function timeRivals(page, scores, settings = {}) {
 }
 
 async function correlations(page) {
-  const own = await timeRivals(page, ["LNS", "D-score"]);
+  const ours = await timeRivals(page, ["LNS", "D-score"]);
   const numpy = peer("enrich_correlations.py", ...app.studyFiles("tcga-luad"));
   const genes = columns(await app.resultFile(page, "genes.tsv"));
   const errors = genes.flatMap(({ gene, lns, d_score }) => [
@@ -42,10 +42,10 @@ async function correlations(page) {
   ]);
   return [
     figure("LNS and D-score, blocked NumPy", numpy.seconds, "s"),
-    figure("LNS and D-score, one worker", own.compute, "s"),
-    figure("against NumPy", numpy.seconds / own.compute, "times", { atLeast: 1 }),
+    figure("LNS and D-score, one worker", ours.compute, "s"),
+    figure("against NumPy", numpy.seconds / ours.compute, "times", { atLeast: 1 }),
     figure("largest difference from NumPy", largest(errors), "", { atMost: 1e-3 }),
-    figure("memory per worker (a genes-by-genes matrix takes 759 MB)", own.megabytes, "MB", { atMost: 300 }),
+    figure("memory per worker (a genes-by-genes matrix takes 759 MB)", ours.megabytes, "MB", { atMost: 300 }),
   ];
 }
 

@@ -11,17 +11,17 @@ const TOLERANCE = 1e-4;
 export default async function () {
   const network = join(ROOT, "data/resources/network_string_v12_800.tsv.gz");
   const scikit = peer("influence.py", join(DATA, "studies/tcga-luad"), network, PEER_PATIENTS, TOLERANCE);
-  const own = await withPage(async (page) => {
+  const ours = await withPage(async (page) => {
     await openFiles(page, studyFiles("tcga-luad"));
     return timeRun(page, "EGO", { Shuffles: "0", Workers: "1" });
   });
-  const each = own.compute / PATIENTS;
+  const each = ours.compute / PATIENTS;
   return [
     figure(`scikit-learn, ten paths, ${PEER_PATIENTS} lung tumours on STRING`, scikit.seconds, "s/patient"),
     figure("its worst miss of optimality", 100 * scikit.violation, "% of the penalty"),
     figure(`Oncowire, one worker, first run, all ${PATIENTS}`, each, "s/patient", { atMost: 0.5 }),
     figure("against scikit-learn", scikit.seconds / each, "times", { atLeast: 50 }),
-    figure("from Run to the drawn result", own.total, "s"),
-    figure("memory per worker", own.megabytes, "MB", { atMost: 400 }),
+    figure("from Run to the drawn result", ours.total, "s"),
+    figure("memory per worker", ours.megabytes, "MB", { atMost: 400 }),
   ];
 }

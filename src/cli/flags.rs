@@ -112,8 +112,9 @@ fn controls_of_all(session: &Session, wanted: fn(&Control) -> bool) -> Result<Ve
     let mut controls: Vec<Control> = Vec::new();
     for analysis in &session.catalogue.analyses {
         for control in session.form(analysis.info.id, &Values::new())? {
-            controls
-                .extend((wanted(&control) && controls.iter().all(|known| known.key != control.key)).then_some(control));
+            if wanted(&control) && controls.iter().all(|known| known.key != control.key) {
+                controls.push(control);
+            }
         }
     }
     Ok(controls)

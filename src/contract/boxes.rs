@@ -35,7 +35,7 @@ impl Boxes<'_> {
         let names = self.groups.iter().zip(&members).map(name);
         let mut chart = Chart::new(Axis::new(group_label).categories(names), Axis::new(value_label));
         if self.joins_patients {
-            chart = chart.layer(Layer::new(Mark::Segments, Colour::PALE, self.patient_lines(&members)));
+            chart = chart.layer(Layer::new(Mark::Segments, Colour::FAINT, self.patient_lines(&members)));
         }
         for (place, samples) in members.iter().enumerate().filter(|(_, samples)| !samples.is_empty()) {
             let colour = Colour::series(place);
@@ -54,7 +54,7 @@ impl Boxes<'_> {
             let points = samples.iter().map(|&sample| self.point(place, sample));
             let ids = samples.iter().map(|&sample| self.study.samples[sample].as_str());
             chart = chart
-                .layer(Layer::new(Mark::Boxes, colour.towards(Colour::WHITE, 0.6), [(left, lower), (right, upper)]))
+                .layer(Layer::new(Mark::Boxes, colour.towards(Colour::PAPER, 0.6), [(left, lower), (right, upper)]))
                 .layer(Layer::new(Mark::Points, colour, points).labelled(ids))
                 .layer(Layer::new(Mark::Segments, Colour::INK, lines.into_iter().flatten()));
         }

@@ -28,22 +28,22 @@ impl Colour {
     pub const SERIES: usize = 10;
 
     /// The first or only series; what is low, lost or in the controls.
-    pub const BLUE: Self = Self::series(0);
+    pub const MAIN: Self = Self::series(0);
     /// The opposite of the main colour: what is high, gained or in the cases.
-    pub const VERMILION: Self = Self::series(1);
-    pub const GREEN: Self = Self::series(2);
-    pub const PURPLE: Self = Self::series(3);
+    pub const CONTRAST: Self = Self::series(1);
+    pub const THIRD: Self = Self::series(2);
+    pub const FOURTH: Self = Self::series(3);
     /// The item that a figure is about.
-    pub const ORANGE: Self = Self::series(4);
+    pub const FOCUS: Self = Self::series(4);
     /// A light fill.
-    pub const SKY: Self = Self::series(5);
+    pub const SOFT: Self = Self::series(5);
     /// Marks that stand out without being a series.
     pub const INK: Self = Self::of(Role::Ink);
     /// What is unremarkable, or there for reference.
-    pub const GREY: Self = Self::of(Role::Muted);
+    pub const MUTED: Self = Self::of(Role::Muted);
     /// A background.
-    pub const PALE: Self = Self::of(Role::Faint);
-    pub const WHITE: Self = Self::of(Role::Paper);
+    pub const FAINT: Self = Self::of(Role::Faint);
+    pub const PAPER: Self = Self::of(Role::Paper);
     pub const TEXT: Self = Self::of(Role::Text);
 
     const fn of(role: Role) -> Self {

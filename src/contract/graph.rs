@@ -75,7 +75,7 @@ impl Edge {
             source,
             target,
             kind,
-            colour: Colour::GREY,
+            colour: Colour::MUTED,
             width: 1.0,
             is_dashed: false,
             arrow: Arrow::None,
@@ -108,7 +108,7 @@ impl Graph {
         let node = |(gene, weight): (&String, &f64)| Node {
             radius: 4.0 + 6.0 * (weight.abs() / largest).sqrt(),
             detail: format!("weight {}", crate::study::rounded(*weight)),
-            ..Node::new(gene, Colour::SKY)
+            ..Node::new(gene, Colour::SOFT)
         };
         let shown = module.edges.iter().filter(|&&(a, b)| (a.max(b) as usize) < limit);
         Self {

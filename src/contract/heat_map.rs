@@ -36,13 +36,13 @@ impl Ramp {
 
     pub fn colour(&self, value: f64) -> Colour {
         let (end, share) = match *self {
-            Self::Levels(_) => return self.level(value).map_or(Colour::WHITE, |(_, colour)| *colour),
-            _ if value.is_nan() => return Colour::GREY,
-            Self::Diverging(limit) => (if value < 0.0 { Colour::BLUE } else { Colour::VERMILION }, value.abs() / limit),
-            Self::Rising(low, high) => (Colour::BLUE, (value - low) / (high - low)),
+            Self::Levels(_) => return self.level(value).map_or(Colour::PAPER, |(_, colour)| *colour),
+            _ if value.is_nan() => return Colour::MUTED,
+            Self::Diverging(limit) => (if value < 0.0 { Colour::MAIN } else { Colour::CONTRAST }, value.abs() / limit),
+            Self::Rising(low, high) => (Colour::MAIN, (value - low) / (high - low)),
         };
         // A few shades let neighbouring cells merge, which keeps files small.
-        Colour::WHITE.towards(end, if share.is_nan() { 0.0 } else { (share * 10.0).round() / 10.0 })
+        Colour::PAPER.towards(end, if share.is_nan() { 0.0 } else { (share * 10.0).round() / 10.0 })
     }
 }
 

@@ -79,7 +79,7 @@ impl Strip {
         };
         let count = names.len();
         let colour = |at: usize| match count {
-            ..=MOST_SHADES => Colour::WHITE.towards(hue, 0.15 + 0.85 * at as f64 / (count - 1).max(1) as f64),
+            ..=MOST_SHADES => Colour::PAPER.towards(hue, 0.15 + 0.85 * at as f64 / (count - 1).max(1) as f64),
             _ => Colour::series(at + 2),
         };
         Self { name: column.name.clone(), levels: names.into_iter().zip((0..).map(colour)).collect(), columns }

@@ -14,7 +14,7 @@ pub const HAIRLINE: f64 = 0.5;
 /// Half of the width of a legend's swatch.
 pub const SWATCH: f64 = 5.5;
 /// Bands and lines that lead the eye.
-pub const GUIDE: Colour = Colour::WHITE.towards(Colour::TEXT, 0.05);
+pub const GUIDE: Colour = Colour::PAPER.towards(Colour::TEXT, 0.05);
 
 pub struct Canvas {
     pub style: Style,

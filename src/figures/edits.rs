@@ -187,9 +187,9 @@ fn legend(figure: &Figure) -> Vec<(String, Colour)> {
             match &map.ramp {
                 Ramp::Levels(levels) => entries.extend_from_slice(levels),
                 Ramp::Diverging(_) => {
-                    entries.extend([("Low values".into(), Colour::BLUE), ("High values".into(), Colour::VERMILION)])
+                    entries.extend([("Low values".into(), Colour::MAIN), ("High values".into(), Colour::CONTRAST)])
                 }
-                Ramp::Rising(..) => entries.push(("High values".into(), Colour::BLUE)),
+                Ramp::Rising(..) => entries.push(("High values".into(), Colour::MAIN)),
             }
             entries.extend(map.strips.iter().flat_map(|strip| strip.levels.clone()));
         }

@@ -153,8 +153,8 @@ fn draw_keys(canvas: &mut Canvas, map: &HeatMap, edits: &Edits, mut top: f64) ->
         let end = canvas.legend(&names, Rect { left, ..canvas.band(top) }, |canvas, index, at| {
             let swatch = Rect::around(at + point(2.0, 0.0), 7.0, 5.0);
             canvas.rectangle(swatch, colours[index], 1.0);
-            if colours[index] == Colour::WHITE {
-                canvas.outline(swatch, Colour::GREY);
+            if colours[index] == Colour::PAPER {
+                canvas.outline(swatch, Colour::MUTED);
             }
         });
         top = heading(canvas, &name, top).max(end);
@@ -171,6 +171,6 @@ fn draw_ramp(canvas: &mut Canvas, ramp: &Ramp, start: Point) {
     let shades: Vec<Colour> = (0..=20).map(|step| ramp.colour(low + (high - low) * f64::from(step) / 20.0)).collect();
     canvas.text(&least, start, font);
     draw_band(canvas, &shades, bar);
-    canvas.outline(bar, Colour::GREY);
+    canvas.outline(bar, Colour::MUTED);
     canvas.text(&most, point(right + 2.0, start.y), font);
 }

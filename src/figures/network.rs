@@ -88,7 +88,7 @@ fn draw_labels(
     let (font, nodes) = (canvas.style.small(), &graph.nodes);
     let mut waiting: Vec<usize> = (0..nodes.len()).filter(|&node| !nodes[node].label.is_empty()).collect();
     if let Some(hub) = hub(graph).filter(|&hub| font.bold().width(&nodes[hub].label) < 2.0 * radii[hub]) {
-        let colour = if canvas.style.is_dark(nodes[hub].colour) { Colour::WHITE } else { Colour::TEXT };
+        let colour = if canvas.style.is_dark(nodes[hub].colour) { Colour::PAPER } else { Colour::TEXT };
         let font = font.bold().centred().coloured(colour);
         canvas.text(&nodes[hub].label, centres[hub], font);
         labeller.avoid_text(font.bounds(&nodes[hub].label, centres[hub]));
@@ -135,7 +135,7 @@ fn draw_keys(canvas: &mut Canvas, graph: &Graph, edits: &Edits, top: f64) -> f64
 }
 
 fn draw_node(canvas: &mut Canvas, centre: Point, radius: f64, colour: Colour, shape: Shape) {
-    let rim = Colour::WHITE.towards(Colour::TEXT, 0.7);
+    let rim = Colour::PAPER.towards(Colour::TEXT, 0.7);
     for (radius, colour) in [(radius + 0.2, rim), (radius - 0.2, colour)] {
         match shape {
             Shape::Circle => canvas.disc(centre, radius, colour, 1.0),

@@ -145,10 +145,10 @@ fn read(source: &Source, _: &GeneNames) -> Result<Doses> {
 
     let mut series: Vec<Series> = series.into_values().collect();
     let control = control_level(source, &series, has_percent_signs)?;
-    for own in &mut series {
-        own.drug = drugs[&own.drug].0.clone();
-        own.points.iter_mut().for_each(|point| point.1 = (point.1 / control * 1e9).round() / 1e9);
-        own.points.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    for curve in &mut series {
+        curve.drug = drugs[&curve.drug].0.clone();
+        curve.points.iter_mut().for_each(|point| point.1 = (point.1 / control * 1e9).round() / 1e9);
+        curve.points.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
     }
     series.sort_by(|a, b| a.partial_cmp(b).expect("measurements are finite"));
     Ok(Doses(series))
@@ -156,7 +156,7 @@ fn read(source: &Source, _: &GeneNames) -> Result<Doses> {
 
 /// 1 or 100: what untreated cells read, going by the high values.
 fn control_level(source: &Source, series: &[Series], has_percent_signs: bool) -> Result<f64> {
-    let values = sorted(&series.iter().flat_map(|own| &own.points).map(|point| point.1).collect::<Vec<_>>());
+    let values = sorted(&series.iter().flat_map(|curve| &curve.points).map(|point| point.1).collect::<Vec<_>>());
     let control = match quantile(&values, 0.9) {
         _ if values.is_empty() => fail!("{} holds no measurement at a dose above 0. Add them.", source.name),
         ..=2.5 if !has_percent_signs => 1.0,

@@ -108,7 +108,9 @@ impl Row<'_> {
         let mut kinds = Vec::from_iter(self.kind(columns)?);
         for (kind, column) in Kind::ALL.into_iter().zip(columns.flags) {
             let flag = |cell: &str| cell.to_lowercase().parse().ok().or(number(cell).map(|flag| flag != 0.0));
-            kinds.extend((self.parsed(column, "Write 0 or 1.", flag)? == Some(true)).then_some(kind));
+            if self.parsed(column, "Write 0 or 1.", flag)? == Some(true) {
+                kinds.push(kind);
+            }
         }
         if modulator.is_none() && kinds.contains(&Kind::Modulation) {
             let column = columns.modulator.unwrap_or(self.cells.len()) + 1;

@@ -22,12 +22,14 @@ pub fn read_ontology(source: &Source, _: &GeneNames) -> Result<Ontology> {
         let line = line.map_err(|cause| source.unreadable(cause))?;
         if line.trim_start().starts_with('[') {
             is_in_term = line.trim() == "[Term]";
-            stanzas.extend(is_in_term.then(Default::default));
+            if is_in_term {
+                stanzas.push(Default::default());
+            }
         } else if let (true, Some((id, term, is_obsolete)), Some((tag, value))) =
             (is_in_term, stanzas.last_mut(), line.split_once(':'))
         {
             match (tag.trim(), &value.split_whitespace().take(2).collect::<Vec<_>>()[..]) {
-                ("id", [own, ..]) => *id = Some(own.to_string()),
+                ("id", [given, ..]) => *id = Some(given.to_string()),
                 ("name", _) => term.name = value.trim().into(),
                 ("is_a", [parent, ..]) | ("relationship", ["part_of", parent]) => term.parents.push(parent.to_string()),
                 ("is_obsolete", ["true", ..]) => *is_obsolete = true,

@@ -49,7 +49,9 @@ pub fn read_gene_list(source: &Source, names: &GeneNames) -> Result<GeneList> {
     }
     rows::scan(source, |row| {
         let cells = row.cells[..row.extent()].iter().map(|cell| cell.to_string());
-        rows.extend((!row.is_comment()).then(|| cells.collect()));
+        if !row.is_comment() {
+            rows.push(cells.collect());
+        }
         Ok(ControlFlow::Continue(()))
     })?;
     // Anything above a header is a title.
@@ -235,7 +237,9 @@ pub fn read_network(source: &Source, names: &GeneNames) -> Result<Network> {
                 let score = score.filter(|&at| !is_missing(cells[at])).map(read).transpose()?;
                 let [a, b] = ends.map(|at| cells[at]);
                 let is_whole = !is_missing(a) && !is_missing(b);
-                edges.extend(is_whole.then(|| (names.resolve(a), names.resolve(b), score.map(|score| score as f32))));
+                if is_whole {
+                    edges.push((names.resolve(a), names.resolve(b), score.map(|score| score as f32)));
+                }
             }
             None => {}
         }

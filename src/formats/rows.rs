@@ -110,11 +110,12 @@ fn find_separator(lines: &VecDeque<String>) -> (u8, bool) {
     let [tab, semicolon, comma, space] = [0, 1, 2, 3];
     let unquoted = |line: &String| line.trim_matches(' ').split('"').step_by(2).collect::<Vec<_>>().join("q");
     let rows: Vec<String> = lines.iter().filter(|line| has_content(line)).map(unquoted).collect();
-    let counts: Vec<[usize; 4]> = rows.iter().map(|row| SEPARATORS.map(|own| row.matches(own).count())).collect();
+    let counts: Vec<[usize; 4]> =
+        rows.iter().map(|row| SEPARATORS.map(|separator| row.matches(separator).count())).collect();
     let lines_with = |which: usize| counts.iter().filter(|count| count[which] > 0).count();
     // The most lines that have equally many. Decimal commas and lists within a cell are less regular than separators.
     let regular = |which: usize| {
-        let alike = |own: &[usize; 4]| counts.iter().filter(|other| other[which] == own[which]).count();
+        let alike = |counted: &[usize; 4]| counts.iter().filter(|other| other[which] == counted[which]).count();
         counts.iter().filter(|count| count[which] > 0).map(alike).max().unwrap_or(0)
     };
     let is_as_common = lines_with(semicolon) >= lines_with(comma) && regular(semicolon) + 1 >= regular(comma);

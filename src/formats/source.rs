@@ -162,7 +162,7 @@ impl Source {
     pub fn notation<'a>(&self, cells: impl Iterator<Item = (u64, usize, &'a str)> + Clone) -> Result<Notation> {
         let mut notation = Notation::default();
         cells.clone().for_each(|(_, _, cell)| _ = notation.read(cell));
-        match (notation.verdict(), cells.into_iter().find(|own| Notation::is_doubtful(own.2))) {
+        match (notation.verdict(), cells.into_iter().find(|(_, _, cell)| Notation::is_doubtful(cell))) {
             (Verdict::Ambiguous, Some((line, column, cell))) => {
                 let remedy = "Leave out marks between thousands, and give decimals a fourth digit.";
                 Err(self.fault(

@@ -62,7 +62,9 @@ pub fn assemble(
             patient_of(&sample.patient).map_or_else(|| (sample.cohort, fold(&sample.patient)), |code| (0, code));
         study.patients.push(*first_samples.entry(patient).or_insert(at));
         study.samples.push(sample.id.clone());
-        study.keys.extend(has_matrix.then_some(sample.place));
+        if has_matrix {
+            study.keys.push(sample.place);
+        }
         study.is_normal.push(sample.is_normal);
     }
     let (genes, values) = if has_matrix {

@@ -24,7 +24,7 @@ use crate::{
     study::{
         fold,
         ids::{barcode, is_control_barcode, is_normal_barcode},
-        prepare::{Evidence, Scale, keep_columns},
+        prepare::{Scale, ScaleClues, keep_columns},
     },
 };
 
@@ -36,7 +36,7 @@ pub struct Cohort {
     pub genes: Vec<String>,
     pub samples: Vec<Sample>,
     pub values: Array2<f32>,
-    pub evidence: Evidence,
+    pub evidence: ScaleClues,
     /// Clinical columns may then stand beside the genes, and pass for them.
     pub had_samples_in_rows: bool,
     /// The column that was read where a file has several for each sample, such as `numreads` or `tpm`; else empty.
@@ -57,32 +57,34 @@ pub fn all_missing(height: usize, width: usize) -> Result<Array2<f32>> {
 pub fn gather(matrices: &[&Oriented], naming: &mut Naming, work: &mut Work) -> Result<Cohort> {
     let mut keys = Vec::<Rc<Vec<Option<RowKey>>>>::new();
     let mut genes = Vec::new();
-    for (at, own) in matrices.iter().enumerate() {
+    for (at, oriented) in matrices.iter().enumerate() {
         let is_as_last = at > 0
-            && !own.is_transposed
+            && !oriented.is_transposed
             && !matrices[at - 1].is_transposed
-            && Rc::ptr_eq(&own.matrix.labels, &matrices[at - 1].matrix.labels);
+            && Rc::ptr_eq(&oriented.matrix.labels, &matrices[at - 1].matrix.labels);
         if !is_as_last {
-            let hints = if own.is_transposed { &[][..] } else { &own.matrix.labels.hints };
-            genes = naming.genes(&own.gene_ids(), hints, &own.matrix.layout, work)?;
+            let hints = if oriented.is_transposed { &[][..] } else { &oriented.matrix.labels.hints };
+            genes = naming.genes(&oriented.gene_ids(), hints, &oriented.matrix.layout, work)?;
         }
         // Only the ranks of repeated ids depend on the values.
         let same = keys.last().filter(|last| is_as_last && last.iter().flatten().all(|key| key.2 == 0)).cloned();
-        keys.push(same.unwrap_or_else(|| Rc::new(row_keys(own, &genes))));
+        keys.push(same.unwrap_or_else(|| Rc::new(row_keys(oriented, &genes))));
     }
     let mut distinct = keys.clone();
     distinct.dedup_by(|a, b| Rc::ptr_eq(a, b));
     let rows: BTreeSet<&RowKey> = distinct.iter().flat_map(|keys| keys.iter().flatten()).collect();
     let places: HashMap<&RowKey, usize> = rows.iter().copied().zip(0..).collect();
-    let mut values = all_missing(rows.len(), matrices.iter().map(|own| own.samples.len()).sum())?;
+    let mut values = all_missing(rows.len(), matrices.iter().map(|oriented| oriented.samples.len()).sum())?;
     let (mut samples, mut targets) = (Vec::new(), Vec::new());
-    for (at, own) in matrices.iter().enumerate() {
+    for (at, oriented) in matrices.iter().enumerate() {
         if at == 0 || !Rc::ptr_eq(&keys[at], &keys[at - 1]) {
             targets = keys[at].iter().map(|key| key.as_ref().map(|key| places[key])).collect();
         }
-        copy(own, &targets, &mut values, samples.len());
-        samples
-            .extend(samples_of(own, matrices.len() > 1).inspect_err(|_| work.review.files[own.part].is_faulty = true)?);
+        copy(oriented, &targets, &mut values, samples.len());
+        samples.extend(
+            samples_of(oriented, matrices.len() > 1)
+                .inspect_err(|_| work.review.files[oriented.part].is_faulty = true)?,
+        );
     }
     let order = |&a: &usize, &b: &usize| {
         let by_value = values.rows().into_iter().map(|row| row[a].total_cmp(&row[b])).find(|order| order.is_ne());
@@ -91,7 +93,7 @@ pub fn gather(matrices: &[&Oriented], naming: &mut Naming, work: &mut Work) -> R
     let mut columns: Vec<usize> = (0..samples.len()).collect();
     columns.sort_by(order);
     let genes = rows.into_iter().map(|key| key.0.clone()).collect();
-    let (evidence, had_samples_in_rows) = (evidence(matrices)?, matrices.iter().any(|own| own.is_transposed));
+    let (evidence, had_samples_in_rows) = (evidence(matrices)?, matrices.iter().any(|oriented| oriented.is_transposed));
     let measure = matrices[0].matrix.layout.measure.clone();
     let mut cohort = Cohort { name: String::new(), genes, samples, values, evidence, had_samples_in_rows, measure };
     cohort.keep_samples(&columns);
@@ -171,8 +173,10 @@ fn samples_of(matrix: &Oriented, has_company: bool) -> Result<Vec<Sample>> {
     matrix.samples.iter().enumerate().map(sample).collect()
 }
 
-fn evidence(matrices: &[&Oriented]) -> Result<Evidence> {
-    let on = |wanted: fn(Scale) -> bool| matrices.iter().find(|own| own.matrix.evidence.scale().is_some_and(wanted));
+fn evidence(matrices: &[&Oriented]) -> Result<ScaleClues> {
+    let on = |wanted: fn(Scale) -> bool| {
+        matrices.iter().find(|oriented| oriented.matrix.evidence.scale().is_some_and(wanted))
+    };
     if let Some((log, linear)) = on(|scale| scale == Scale::Log).zip(on(|scale| scale != Scale::Log)) {
         let (log, linear) = (&log.matrix.name, &linear.matrix.name);
         let problem = error!(
@@ -180,7 +184,7 @@ fn evidence(matrices: &[&Oriented]) -> Result<Evidence> {
         );
         return Err(problem.remedy("matrices", "cohorts"));
     }
-    Ok(matrices.iter().fold(Evidence::default(), |all, own| all.join(own.matrix.evidence)))
+    Ok(matrices.iter().fold(ScaleClues::default(), |all, oriented| all.join(oriented.matrix.evidence)))
 }
 
 impl Cohort {
@@ -193,7 +197,8 @@ impl Cohort {
 /// Tells apart samples of the same id: a patient's tumour and normal tissue, or two files of one GDC sample.
 pub fn make_ids_distinct(cohorts: &mut [Cohort], work: &mut Work) -> Result<()> {
     let mut samples: Vec<&mut Sample> = cohorts.iter_mut().flat_map(|cohort| &mut cohort.samples).collect();
-    let tumours: BTreeSet<String> = samples.iter().filter(|own| !own.is_normal).map(|own| fold(&own.key)).collect();
+    let tumours: BTreeSet<String> =
+        samples.iter().filter(|sample| !sample.is_normal).map(|sample| fold(&sample.key)).collect();
     let (mut counts, mut repeated) = (HashMap::<String, usize>::new(), Vec::new());
     for sample in &mut samples {
         if sample.is_normal && tumours.contains(&fold(&sample.key)) {

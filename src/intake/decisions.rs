@@ -278,7 +278,8 @@ impl<'a> Decisions<'a> {
 
     /// Adds a control, or moves it to the end if it is there already. An open question stays open.
     pub fn offer(&mut self, control: Control) {
-        let earlier = self.controls.iter().position(|own| own.key == control.key).map(|at| self.controls.remove(at));
+        let earlier =
+            self.controls.iter().position(|other| other.key == control.key).map(|at| self.controls.remove(at));
         self.controls.push(earlier.filter(|earlier| earlier.problem.is_some()).unwrap_or(control));
     }
 
@@ -303,8 +304,11 @@ impl<'a> Decisions<'a> {
     }
 
     pub fn number(&mut self, flag: Flag, range: RangeInclusive<f64>, default: Option<f64>) -> Result<Option<f64>> {
-        let given =
-            self.given(flag).map(|text| parse_number(text, &range)).transpose().map_err(|own| flag.refusal(own))?;
+        let given = self
+            .given(flag)
+            .map(|text| parse_number(text, &range))
+            .transpose()
+            .map_err(|problem| flag.refusal(problem))?;
         given.inspect(|number| self.record(flag, &number.to_string()));
         let value = given.or(default).map(|number| number.to_string()).unwrap_or_default();
         self.offer(flag.control("", Widget::Number { min: *range.start(), max: *range.end() }, &value));
@@ -322,11 +326,11 @@ impl<'a> Decisions<'a> {
         let column = match self.given(flag) {
             None => default,
             Some(name) if fold(name) == "none" => None,
-            Some(name) => Some(clinical.attribute(name).map_err(|own| flag.refusal(own))?),
+            Some(name) => Some(clinical.attribute(name).map_err(|problem| flag.refusal(problem))?),
         };
         let value = column.map_or("none", |column| &column.name);
         self.given(flag).inspect(|_| self.record(flag, value));
-        let suitable = clinical.attributes.iter().filter(|own| suits(own)).map(|own| own.name.as_str());
+        let suitable = clinical.attributes.iter().filter(|column| suits(column)).map(|column| column.name.as_str());
         if !clinical.attributes.is_empty() {
             self.offer(flag.control("", select(["none"].into_iter().chain(suitable)), value));
         }

@@ -52,7 +52,7 @@ pub fn group<'a>(matrices: &'a [Oriented], work: &mut Work) -> Result<Vec<Vec<&'
     };
     let is_normal = |matrix: &Oriented| matrix.is_normal || matrix.samples.iter().all(|id| is_normal_barcode(id));
     let (normals, others): (Vec<&Oriented>, Vec<&Oriented>) =
-        matrices.iter().partition(|own| own.samples.len() > 1 && is_normal(own));
+        matrices.iter().partition(|oriented| oriented.samples.len() > 1 && is_normal(oriented));
     let mut groups = Vec::<Vec<&Oriented>>::new();
     for matrix in others.into_iter().chain(normals) {
         let is_control = matrix.samples.len() > 1 && is_normal(matrix);
@@ -64,7 +64,7 @@ pub fn group<'a>(matrices: &'a [Oriented], work: &mut Work) -> Result<Vec<Vec<&'
             None => groups.push(vec![matrix]),
         }
     }
-    if groups.len() == 1 && matrices.iter().filter(|own| own.samples.len() > 1).count() < 2 {
+    if groups.len() == 1 && matrices.iter().filter(|oriented| oriented.samples.len() > 1).count() < 2 {
         return Ok(groups);
     }
     // One column of numbers beside a matrix is as likely to be a ranking as a sample.
@@ -76,7 +76,7 @@ pub fn group<'a>(matrices: &'a [Oriented], work: &mut Work) -> Result<Vec<Vec<&'
             lone[0].matrix.name
         )),
         (Some(true), _) => groups = vec![matrices.iter().collect()],
-        _ if groups.len() == 1 => groups = matrices.iter().map(|own| vec![own]).collect(),
+        _ if groups.len() == 1 => groups = matrices.iter().map(|oriented| vec![oriented]).collect(),
         _ => {}
     }
     Ok(groups)
@@ -91,7 +91,8 @@ pub fn name(cohorts: Vec<Cohort>, groups: &[Vec<&Oriented>], work: &mut Work) ->
     }
     let mut cohorts: Vec<(usize, Cohort)> = cohorts.into_iter().enumerate().collect();
     cohorts.sort_by(|(_, a), (_, b)| {
-        let by_value = || a.values.iter().map(|own| own.to_bits()).cmp(b.values.iter().map(|own| own.to_bits()));
+        let by_value =
+            || a.values.iter().map(|value| value.to_bits()).cmp(b.values.iter().map(|value| value.to_bits()));
         Reverse(a.samples.len()).cmp(&Reverse(b.samples.len())).then_with(by_value)
     });
     let given: Option<Vec<&str>> = work.decisions.given(COHORT_NAMES).map(|given| given.split(',').collect());
@@ -100,7 +101,7 @@ pub fn name(cohorts: Vec<Cohort>, groups: &[Vec<&Oriented>], work: &mut Work) ->
         let numbered = format!("cohort-{}", place + 1);
         cohort.name = given.as_ref().map_or(numbered.clone(), |given| {
             // A recipe says `cohort-1=NAME`, which holds in any order of the files.
-            let recorded = given.iter().find_map(|own| own.strip_prefix(&numbered)?.strip_prefix('='));
+            let recorded = given.iter().find_map(|item| item.strip_prefix(&numbered)?.strip_prefix('='));
             recorded.or(given.get(*group).copied()).unwrap_or_default().trim().replace(['=', '/', '\\', ':'], "_")
         });
         if given.is_some() {
@@ -115,5 +116,5 @@ pub fn name(cohorts: Vec<Cohort>, groups: &[Vec<&Oriented>], work: &mut Work) ->
         return Err(COHORT_NAMES.refusal(format!("Give {} different names.", names.len())));
     }
     work.decisions.offer(COHORT_NAMES.control("", Widget::Text, &names.join(",")));
-    Ok(cohorts.into_iter().map(|own| own.1).collect())
+    Ok(cohorts.into_iter().map(|(_, cohort)| cohort).collect())
 }

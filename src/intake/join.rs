@@ -354,9 +354,9 @@ pub fn merge(tables: impl IntoIterator<Item = Attribute>, work: &mut Work) -> Ve
         };
         if earlier.values.iter().zip(&attribute.values).all(agree) {
             let spelled: BTreeMap<String, String> =
-                earlier.values.iter().flatten().map(|own| (fold(own), own.clone())).collect();
-            for (own, other) in earlier.values.iter_mut().zip(attribute.values).filter(|pair| pair.0.is_none()) {
-                *own = other.map(|other| spelled.get(&fold(&other)).cloned().unwrap_or(other));
+                earlier.values.iter().flatten().map(|value| (fold(value), value.clone())).collect();
+            for (kept, other) in earlier.values.iter_mut().zip(attribute.values).filter(|pair| pair.0.is_none()) {
+                *kept = other.map(|other| spelled.get(&fold(&other)).cloned().unwrap_or(other));
             }
         } else {
             *repeats += 1;

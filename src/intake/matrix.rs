@@ -18,7 +18,7 @@ use crate::{
         rows::Row,
         source::Source,
     },
-    study::prepare::Evidence,
+    study::prepare::ScaleClues,
 };
 
 pub const MAX_VALUES: u64 = 200_000_000;
@@ -43,7 +43,7 @@ pub struct Matrix {
     pub clinical_rows: Vec<Line>,
     /// The text of [`Layout::clinical`] in each row.
     pub beside: Vec<Vec<String>>,
-    pub evidence: Evidence,
+    pub evidence: ScaleClues,
     pub infinite: u64,
     /// The first of the summaries, notes and other rows that were not read.
     pub skipped_rows: Vec<Line>,

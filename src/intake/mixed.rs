@@ -19,7 +19,7 @@ const MEASURE_WORDS: &str =
 
 /// The gene in a heading such as `ESR1 expression (log2)`, or else the heading.
 pub fn gene_in(heading: &str) -> &str {
-    let is_measure = |word: &str| MEASURE_WORDS.split(' ').any(|own| own.eq_ignore_ascii_case(word));
+    let is_measure = |word: &str| MEASURE_WORDS.split(' ').any(|measure| measure.eq_ignore_ascii_case(word));
     let words = heading.split([' ', '_', '.', ',', '(', ')', '%']).filter(|word| !word.is_empty() && !is_measure(word));
     match words.collect::<Vec<_>>()[..] {
         [word] => word,

@@ -95,19 +95,20 @@ impl Naming {
             && 5 * found.iter().flatten().count() < ids.len()
             && heads_entrez(layout);
         let current: HashSet<&str> =
-            found.iter().flatten().filter(|own| own.1 == Route::Symbol).map(|own| own.0).collect();
+            found.iter().flatten().filter(|(_, route)| *route == Route::Symbol).map(|(symbol, _)| *symbol).collect();
         // Among ids that are mostly not human genes, one that spells an alias does so by chance.
         let has_aliases = 2 * found.iter().flatten().count() >= ids.len();
 
         let mut genes = Vec::with_capacity(ids.len());
         for (row, (&id, found)) in ids.iter().zip(found).enumerate() {
             // An alias beside the symbol that it leads to is another gene, and must not displace that one.
-            let found = found.filter(|own| own.1 != Route::Alias || (has_aliases && !current.contains(own.0)));
+            let found =
+                found.filter(|(symbol, route)| *route != Route::Alias || (has_aliases && !current.contains(symbol)));
             let hint = hints.get(row).and_then(|hint| hint.split('|').next()).filter(|hint| !hint.is_empty());
             let (gene, route) = match found {
                 _ if has_platform => (self.platform.get(&platform::key(id)).cloned().flatten(), "platform table"),
                 Some((symbol, route)) => (Some(symbol.into()), route_name(route)),
-                None => (hint.or((!is_missing(id)).then(|| plain(id))).map(|own| self.spelled(own)), ""),
+                None => (hint.or((!is_missing(id)).then(|| plain(id))).map(|unknown| self.spelled(unknown)), ""),
             };
             match &gene {
                 None => _ = self.unmapped.insert(if id.is_empty() { format!("(row {})", row + 1) } else { id.into() }),
@@ -116,7 +117,9 @@ impl Naming {
             }
             if let Some(gene) = gene.as_ref().filter(|gene| *gene != id || route.is_empty()) {
                 self.adopted.push((id.into(), gene.clone()));
-                self.restored.extend((route == route_name(Route::Date)).then(|| format!("{id} as {gene}")));
+                if route == route_name(Route::Date) {
+                    self.restored.insert(format!("{id} as {gene}"));
+                }
             }
             genes.push(gene);
         }

@@ -43,7 +43,7 @@ pub fn stem(path: &str) -> &str {
     let mut name = file_name(path);
     while let Some((start, ending)) = name.rsplit_once('.')
         && !start.is_empty()
-        && endings.split_whitespace().any(|own| own.eq_ignore_ascii_case(ending))
+        && endings.split_whitespace().any(|known| known.eq_ignore_ascii_case(ending))
     {
         name = start;
     }
@@ -212,7 +212,8 @@ fn name_by_files(matrices: &mut [Oriented], sheets: &[Sheet], work: &mut Work) {
             );
         }
     }
-    let mut single: Vec<&mut Oriented> = matrices.iter_mut().filter(|own| own.matrix.layout.is_one_sample).collect();
+    let mut single: Vec<&mut Oriented> =
+        matrices.iter_mut().filter(|oriented| oriented.matrix.layout.is_one_sample).collect();
     let mut folders = HashMap::<String, BTreeSet<String>>::new();
     for path in single.iter().map(|file| &file.matrix.name) {
         folders.entry(stem(path).into()).or_default().insert(folder(path).into());

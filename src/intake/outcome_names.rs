@@ -133,7 +133,7 @@ impl Name {
         if self.family() == Some("os") {
             Some(0)
         } else {
-            LOOSE_SURVIVAL.iter().position(|own| *own == self.stem).map(|at| at + 1)
+            LOOSE_SURVIVAL.iter().position(|stem| *stem == self.stem).map(|at| at + 1)
         }
     }
 }
@@ -192,7 +192,7 @@ pub fn pairs(columns: &[Attribute], names: &[Name]) -> Vec<Pair> {
                 _ if timed.stem == coded.stem && says_event() && has_code(event) => (timed.stem.as_str(), 0),
                 _ => continue,
             };
-            let order = FAMILIES.iter().position(|own| own.0 == family).unwrap_or(FAMILIES.len());
+            let order = FAMILIES.iter().position(|(name, ..)| *name == family).unwrap_or(FAMILIES.len());
             let tie_break = (!timed.is_time, !coded.is_event, slug(&columns[time].name), slug(&columns[event].name));
             let is_partial = lacks_censored(&columns[time], &columns[event]);
             if !is_partial || order < FAMILIES.len() {

@@ -97,7 +97,7 @@ pub fn heads_genes(name: &str) -> bool {
 
 /// A name such as `age` or `os_time`, but not `group_1`.
 pub fn is_clinical_name(name: &str) -> bool {
-    let has_word = || slug(name).split('_').any(|own| CLINICAL_WORDS.split_whitespace().any(|word| word == own));
+    let has_word = || slug(name).split('_').any(|part| CLINICAL_WORDS.split_whitespace().any(|word| word == part));
     let without_unit = name.split_once(['(', '[']).filter(|(_, unit)| !Endpoint::unit_in(unit).is_empty());
     let stem = without_unit.map_or(name, |(stem, _)| stem);
     name.len() < 40
@@ -175,7 +175,7 @@ impl Peek {
 
     pub fn column(&self, names: &[&str]) -> Option<usize> {
         let slugs: Vec<String> = self.header.cells.iter().take(300).map(|name| slug(name)).collect();
-        names.iter().find_map(|name| slugs.iter().position(|own| own == name))
+        names.iter().find_map(|name| slugs.iter().position(|heading| heading == name))
     }
 
     fn find_header(&self) -> Option<Line> {

@@ -124,14 +124,14 @@ impl Review {
         }
         let (files, roles) = (self.files_table(), self.roles_table());
         let matches = Table::new("matches", "What matched")
-            .text("what", "", self.matches.iter().map(|own| &own.0))
-            .counts("matched", "", self.matches.iter().map(|own| own.1))
-            .counts("of", "", self.matches.iter().map(|own| own.2))
-            .text("how", "", self.matches.iter().map(|own| &own.3));
+            .text("what", "", self.matches.iter().map(|(what, ..)| what))
+            .counts("matched", "", self.matches.iter().map(|(_, matched, ..)| *matched))
+            .counts("of", "", self.matches.iter().map(|(_, _, of, _)| *of))
+            .text("how", "", self.matches.iter().map(|(.., how)| how));
         let codes = Table::new("event-codes", "Event codes")
-            .text("column", "", self.codes.keys().map(|own| &own.0))
-            .text("value", "", self.codes.keys().map(|own| &own.1))
-            .text("meaning", "", self.codes.keys().map(|own| own.2))
+            .text("column", "", self.codes.keys().map(|(column, ..)| column))
+            .text("value", "", self.codes.keys().map(|(_, value, _)| value))
+            .text("meaning", "", self.codes.keys().map(|(.., meaning)| *meaning))
             .counts("samples", "", self.codes.values().copied());
         let (lists, names) = self.unmatched();
         exhibits.extend(self.cautions.drain(..).map(Exhibit::Caution));
@@ -140,7 +140,9 @@ impl Review {
         exhibits.extend(tables.into_iter().filter(|table| table.row_count() > 0).map(Exhibit::Table));
         let download =
             || Exhibit::Download(Product { file_name: "unmatched-names.tsv".into(), text: tsv(&names, study) });
-        exhibits.extend((names.row_count() > 0).then(download));
+        if names.row_count() > 0 {
+            exhibits.push(download());
+        }
         exhibits.append(&mut self.figures);
         exhibits
     }
@@ -193,14 +195,18 @@ impl Review {
                 "Recognised by barcode, clinical column or file name.",
             ));
         }
-        facts.extend(
-            (patients < study.samples.len()).then(|| Fact::new("Patients", patients, "Some gave several samples.")),
-        );
+        if patients < study.samples.len() {
+            facts.push(Fact::new("Patients", patients, "Some gave several samples."));
+        }
         let missing = count_missing(&study.values);
         let share = format!("{missing} ({}%)", rounded(100.0 * missing as f64 / study.values.len() as f64));
-        facts.extend((missing > 0).then(|| {
-            Fact::new("Missing values", share, "Analyses leave out genes that lack over a fifth of a group.")
-        }));
+        if missing > 0 {
+            facts.push(Fact::new(
+                "Missing values",
+                share,
+                "Analyses leave out genes that lack over a fifth of a group.",
+            ));
+        }
         facts.extend(self.scales.iter().map(|(label, value)| Fact::new(label, value, "")));
         facts
     }
@@ -250,9 +256,9 @@ impl Review {
             .text("names", "", self.lists.iter().map(|list| examples(list.2.iter().map(String::as_str))));
         let all = || self.lists.iter().flat_map(|list| list.2.iter().map(move |name| (list, name)));
         let names = Table::new("", "")
-            .text("name", "", all().map(|own| own.1))
-            .text("what", "", all().map(|own| own.0.0))
-            .text("why", "", all().map(|own| &own.0.1));
+            .text("name", "", all().map(|(_, name)| name))
+            .text("what", "", all().map(|((what, ..), _)| *what))
+            .text("why", "", all().map(|((_, why, _), _)| why));
         (summary, names)
     }
 }

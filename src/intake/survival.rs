@@ -61,26 +61,27 @@ pub fn endpoints(tables: &mut [Joined], work: &mut Work) -> Result<Vec<Endpoint>
         }
     }
     let mut families = BTreeMap::<_, Vec<&Found>>::new();
-    for own in &found {
-        let rank = FAMILIES.iter().position(|family| family.0 == own.family).unwrap_or(FAMILIES.len());
-        families.entry((rank, &own.family)).or_default().push(own);
+    for outcome in &found {
+        let rank = FAMILIES.iter().position(|family| family.0 == outcome.family).unwrap_or(FAMILIES.len());
+        families.entry((rank, &outcome.family)).or_default().push(outcome);
     }
     let mut endpoints = Vec::new();
     for members in families.into_values() {
-        let endpoint = |own: &&Found| {
-            let [time, event] = [own.time, own.event].map(|at| tables[own.table].attributes[at].name.clone());
-            Endpoint { time, event, unit: own.unit.into() }
+        let endpoint = |outcome: &&Found| {
+            let [time, event] =
+                [outcome.time, outcome.event].map(|at| tables[outcome.table].attributes[at].name.clone());
+            Endpoint { time, event, unit: outcome.unit.into() }
         };
-        let mut own: Vec<Endpoint> = members.iter().map(endpoint).collect();
-        let is_refused = |own: &&Found| {
-            let columns = &tables[own.table].attributes;
-            columns[own.event].events().is_err() || columns[own.time].numbers().is_none()
+        let mut distinct: Vec<Endpoint> = members.iter().map(endpoint).collect();
+        let is_refused = |outcome: &&Found| {
+            let columns = &tables[outcome.table].attributes;
+            columns[outcome.event].events().is_err() || columns[outcome.time].numbers().is_none()
         };
         if let Some(at) = members.iter().position(is_refused) {
-            own = vec![own.swap_remove(at)];
+            distinct = vec![distinct.swap_remove(at)];
         }
-        own.dedup_by(|a, b| (fold(&a.time), fold(&a.event), &a.unit) == (fold(&b.time), fold(&b.event), &b.unit));
-        endpoints.extend(if own.len() > 1 { merge(&members, tables, work)? } else { own.pop() });
+        distinct.dedup_by(|a, b| (fold(&a.time), fold(&a.event), &a.unit) == (fold(&b.time), fold(&b.event), &b.unit));
+        endpoints.extend(if distinct.len() > 1 { merge(&members, tables, work)? } else { distinct.pop() });
     }
     Ok(endpoints)
 }
@@ -195,7 +196,7 @@ fn unit(table: &Joined, time: usize, work: &mut Work) -> Result<&'static str> {
     let (column, name) = (&table.attributes[time], Name::new(&table.attributes[time].name));
     let beside = if slug(&column.name) == "aval" { "avalu".into() } else { format!("{}_unit", name.stem) };
     let beside = table.attributes.iter().find(|other| slug(&other.name) == beside);
-    let stated = beside.and_then(|own| own.levels().first().map(|level| Endpoint::unit_in(level.0)));
+    let stated = beside.and_then(|column| column.levels().first().map(|level| Endpoint::unit_in(level.0)));
     let is_xena = table.has_barcodes && (column.name.ends_with(".time") || column.name.starts_with('_'));
     let made = work.units.get(&fold(&column.name)).copied();
     let found = [made, Some(Endpoint::unit_in(&column.name)), stated, is_xena.then_some("days")]
@@ -206,7 +207,7 @@ fn unit(table: &Joined, time: usize, work: &mut Work) -> Result<&'static str> {
 }
 
 fn add(table: &mut Joined, name: String, values: impl Iterator<Item = Option<String>>) -> usize {
-    let is_taken = table.attributes.iter().any(|own| fold(&own.name) == name);
+    let is_taken = table.attributes.iter().any(|column| fold(&column.name) == name);
     table.attributes.push(Attribute { name: if is_taken { name + "_joined" } else { name }, values: values.collect() });
     table.attributes.len() - 1
 }
@@ -279,11 +280,12 @@ fn join_split_times(
     ];
     remarks
         .iter()
-        .filter(|own| own.0 > 0)
+        .filter(|(count, ..)| *count > 0)
         .for_each(|(count, remark)| work.review.caution(format!("{count} samples {remark}.")));
     let known = || outcomes.iter().map(|outcome| outcome.filter(|outcome| outcome.0 >= 0.0));
-    let time = add_times(table, "os", unit, known().map(|own| Some(own?.0)));
-    let event = add(table, "os_event".into(), known().map(|own| Some(u8::from(own?.1).to_string())));
+    let time = add_times(table, "os", unit, known().map(|outcome| outcome.map(|(time, _)| time)));
+    let event =
+        add(table, "os_event".into(), known().map(|outcome| outcome.map(|(_, event)| u8::from(event).to_string())));
     table.decoded.insert(fold(&table.attributes[event].name));
     Ok(Some((time, event)))
 }
@@ -291,29 +293,32 @@ fn join_split_times(
 /// One outcome in months from tables that name or measure it differently.
 fn merge(members: &[&Found], tables: &mut [Joined], work: &mut Work) -> Result<Option<Endpoint>> {
     let mut outcomes = vec![None; tables[members[0].table].attributes[members[0].time].values.len()];
-    for own in members {
-        let columns = &tables[own.table].attributes;
-        let Some(days) = Endpoint::days_in(own.unit) else {
-            work.decisions.settle(&TIME_UNIT, &columns[own.time].name, None)?;
+    for member in members {
+        let columns = &tables[member.table].attributes;
+        let Some(days) = Endpoint::days_in(member.unit) else {
+            work.decisions.settle(&TIME_UNIT, &columns[member.time].name, None)?;
             work.decisions.ask(format!(
                 "What is the unit of \"{}\"? It is needed to join the tables' survival.",
-                columns[own.time].name
+                columns[member.time].name
             ));
             return Ok(None);
         };
         let factor = days / Endpoint::days_in("months").expect("months are a unit");
-        let given = columns[own.time].numbers().unwrap_or_default().into_iter().zip(columns[own.event].events()?);
+        let given = columns[member.time].numbers().unwrap_or_default().into_iter().zip(columns[member.event].events()?);
         for (outcome, (time, event)) in outcomes.iter_mut().zip(given).filter(|(_, given)| !given.0.is_nan()) {
             *outcome = outcome.or(event.map(|event| (time * factor, event)));
         }
     }
     let (family, table) = (&members[0].family, &mut tables[members[0].table]);
-    let time =
-        add(table, format!("{family}_merged_months"), outcomes.iter().map(|own| own.map(|own| own.0.to_string())));
+    let time = add(
+        table,
+        format!("{family}_merged_months"),
+        outcomes.iter().map(|outcome| outcome.map(|(time, _)| time.to_string())),
+    );
     let event = add(
         table,
         format!("{family}_merged_event"),
-        outcomes.iter().map(|own| own.map(|own| u8::from(own.1).to_string())),
+        outcomes.iter().map(|outcome| outcome.map(|(_, event)| u8::from(event).to_string())),
     );
     let [time, event] = [time, event].map(|at| table.attributes[at].name.clone());
     Ok(Some(Endpoint { time, event, unit: "months".into() }))

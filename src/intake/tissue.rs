@@ -30,7 +30,7 @@ const COLUMN_WORDS: &str = "group tissue type sample condition class phenotype d
     status tumor tumour normal histology label category ch1 suffix";
 
 fn has_word(text: &str, words: &str) -> bool {
-    text.split('_').any(|own| words.split_whitespace().any(|word| word == own))
+    text.split('_').any(|part| words.split_whitespace().any(|word| word == part))
 }
 
 /// What the words of a value or a file's name say.
@@ -88,7 +88,7 @@ fn has_patients_as_controls(
 pub fn mark_normals(study: &mut Study, samples: &mut [Sample], work: &mut Work) -> Result<Option<String>> {
     let Study { clinical, endpoints, .. } = study;
     let has_type_codes = samples.iter().all(|sample| sample_type(&sample.key).is_some());
-    let is_marked = |own: &Sample| sample_type(&own.key).is_some() || own.is_normal;
+    let is_marked = |sample: &Sample| sample_type(&sample.key).is_some() || sample.is_normal;
     let contradicts = |column: &Attribute| {
         normal_levels(column)
             .iter()
@@ -98,14 +98,14 @@ pub fn mark_normals(study: &mut Study, samples: &mut [Sample], work: &mut Work) 
     let found = clinical
         .attributes
         .iter()
-        .filter(|own| !own.has_more_levels(60) && !normal_levels(own).is_empty() && !contradicts(own))
+        .filter(|column| !column.has_more_levels(60) && !normal_levels(column).is_empty() && !contradicts(column))
         .filter(|column| !has_patients_as_controls(column, clinical, endpoints, samples));
     let default = found
-        .min_by_key(|own| (own.levels().len() == 1, own.levels().len(), fold(&own.name)))
+        .min_by_key(|column| (column.levels().len() == 1, column.levels().len(), fold(&column.name)))
         .filter(|_| !has_type_codes);
     let chosen = work.decisions.column(NORMAL_COLUMN, clinical, Attribute::is_category, default)?;
     if let Some(Control { widget: Widget::Select { offers }, .. }) =
-        work.decisions.controls.iter_mut().find(|own| own.key == NORMAL_COLUMN.key)
+        work.decisions.controls.iter_mut().find(|control| control.key == NORMAL_COLUMN.key)
         && has_type_codes
     {
         offers[0].label = "TCGA barcode".into();
@@ -164,7 +164,7 @@ fn add_sample_types(clinical: &mut Clinical, samples: &[Sample]) {
         10..20 => Some("normal"),
         _ => Some("other"),
     };
-    let kinds: BTreeSet<_> = samples.iter().filter(|own| !own.is_normal).filter_map(name).collect();
+    let kinds: BTreeSet<_> = samples.iter().filter(|sample| !sample.is_normal).filter_map(name).collect();
     if clinical.attribute("sample_type").is_ok() {
         return;
     }

@@ -140,11 +140,12 @@ impl Job {
             let desk = &mut *self.desk.borrow_mut();
             (desk.shard.take(), std::mem::take(&mut desk.parts), desk.finished_weight + self.scale)
         };
-        let is_due = |part: &usize| !known.contains_key(part) && shard.is_none_or(|own| own.takes(*part));
+        let is_due = |part: &usize| !known.contains_key(part) && shard.is_none_or(|shard| shard.takes(*part));
         let due: Vec<usize> = (0..count).filter(is_due).collect();
         let mut outputs = work(&due).await.into_iter();
         if shard.is_some() {
-            self.desk.borrow_mut().parts = due.into_iter().zip(outputs.map(|own| wire::encode(&own).into())).collect();
+            self.desk.borrow_mut().parts =
+                due.into_iter().zip(outputs.map(|output| wire::encode(&output).into())).collect();
             return pending().await;
         }
         self.desk.borrow_mut().finished_weight = weight_after;

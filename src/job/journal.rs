@@ -63,8 +63,11 @@ impl Journal {
         self.parts.extend(other.parts);
         for (number, page) in other.stages.into_iter().enumerate() {
             match self.stages.get_mut(number) {
-                Some(own) if own.request == page.request => {
-                    own.outputs.iter_mut().zip(page.outputs).for_each(|(own, other)| *own = own.take().or(other));
+                Some(held) if held.request == page.request => {
+                    held.outputs
+                        .iter_mut()
+                        .zip(page.outputs)
+                        .for_each(|(output, other)| *output = output.take().or(other));
                 }
                 Some(_) => return,
                 None => self.stages.push(page),

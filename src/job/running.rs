@@ -78,7 +78,9 @@ impl<T> Running<T> {
             }
             self.stages_begun += 1;
             let shard = desk.shard.filter(|_| 2.0 * desk.stage_weight >= 1.0 - desk.finished_weight);
-            stage.pending.retain(|&index| desk.outputs[index].is_none() && shard.is_none_or(|own| own.takes(index)));
+            stage
+                .pending
+                .retain(|&index| desk.outputs[index].is_none() && shard.is_none_or(|shard| shard.takes(index)));
             if !stage.pending.is_empty() {
                 (stage.parcels, stage.released) =
                     (std::mem::take(&mut desk.parcels), std::mem::take(&mut desk.released));

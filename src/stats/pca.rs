@@ -113,7 +113,7 @@ fn orthonormalise(vector: &mut [f32], basis: &[f32]) -> f32 {
 fn tridiagonal_eigenpairs(diagonal: &[f64], beside: &[f64], first: usize) -> Vec<(f64, Vec<f64>)> {
     let (size, mut diagonal, mut beside) = (diagonal.len(), diagonal.to_vec(), beside.to_vec());
     let mut vectors: Vec<Vec<f64>> =
-        (0..size).map(|own| (first..size).map(|at| f64::from(at == own)).collect()).collect();
+        (0..size).map(|index| (first..size).map(|at| f64::from(at == index)).collect()).collect();
     let negligible = f64::EPSILON * diagonal.iter().copied().fold(0.0, f64::max);
     for low in 0..size {
         for _ in 0..100 {

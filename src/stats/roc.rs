@@ -61,7 +61,7 @@ impl Roc {
     /// DeLong's two-sided test that another score of the same items, in the same order, has the same AUC.
     pub fn differs_from(&self, other: &Self) -> LnP {
         let differences = [0, 1].map(|class| {
-            self.placements[class].iter().zip(&other.placements[class]).map(|(own, other)| own - other).collect()
+            self.placements[class].iter().zip(&other.placements[class]).map(|(first, other)| first - other).collect()
         });
         match standard_error(&differences) {
             error if error > 1e-12 => normal_two_sided((self.auc - other.auc) / error),

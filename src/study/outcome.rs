@@ -69,8 +69,8 @@ pub fn means_relapse(code: &str) -> bool {
 
 /// The number of censored samples if none of them has a time, as under "days to relapse", and otherwise 0.
 pub fn untimed_censored(times: &[f64], events: &[Option<bool>]) -> usize {
-    let censored = || times.iter().zip(events).filter(|own| *own.1 == Some(false));
-    if censored().any(|own| *own.0 > 0.0) { 0 } else { censored().count() }
+    let censored = || times.iter().zip(events).filter(|(_, event)| **event == Some(false));
+    if censored().any(|(time, _)| *time > 0.0) { 0 } else { censored().count() }
 }
 
 /// Whether the codes are 1 and 2, as in R, where 2 is the event, and in questionnaires, where 1 is.
@@ -162,7 +162,8 @@ impl Endpoint {
     /// The unit that a column's name gives.
     pub fn unit_in(column: &str) -> &'static str {
         let column = fold(column);
-        let has = |words: &[&str]| column.split(|letter: char| !letter.is_alphabetic()).any(|own| words.contains(&own));
+        let has =
+            |words: &[&str]| column.split(|letter: char| !letter.is_alphabetic()).any(|word| words.contains(&word));
         // One letter is a unit only at the end, as in `OS (M)`.
         let last =
             column.rsplit(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty()).unwrap_or_default();

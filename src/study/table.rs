@@ -163,7 +163,7 @@ impl Table {
     }
 
     pub fn cells(&self, column: &str) -> Option<&Cells> {
-        self.columns.iter().find(|own| own.name == column).map(|own| &own.cells)
+        self.columns.iter().find(|listed| listed.name == column).map(|listed| &listed.cells)
     }
 
     /// The row whose first cell reads `key`.

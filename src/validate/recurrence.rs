@@ -72,7 +72,7 @@ fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let names = drawn.clone().map(|row| genes.display(row, &scope.study));
     let bars = drawn.flat_map(|row| [(0.0, row as f64 - 0.35), (shares[row], row as f64 + 0.35)]);
     let chart = Chart::new(Axis::new("Share of the halves").range(0.0, 1.0), Axis::new("").categories(names))
-        .layer(Layer::new(Mark::Boxes, Colour::BLUE, bars));
+        .layer(Layer::new(Mark::Boxes, Colour::MAIN, bars));
     let caption = "The first genes, from the top. Every half is part of the study, so a new cohort would agree less. \
                    The summary gives the agreement of two halves, which share no patient.";
     let figure = Exhibit::figure(TABLE, "How often each top gene stays near the top", caption, chart);

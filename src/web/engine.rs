@@ -23,7 +23,7 @@ const ARCHIVE: &str = "all.zip";
 
 thread_local! {
     static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
-    /// Never touched, so it costs only addresses.
+    /// Growing WebAssembly memory is slow, so this much is asked for at the start. Until it is written to, it takes no RAM.
     static RESERVE: RefCell<Vec<u8>> = RefCell::new(Vec::with_capacity(112 << 20));
 }
 

@@ -23,13 +23,13 @@ const QUICK: [(&str, &str); 3] = [("starts", "2"), ("iterations", "20"), ("genes
 /// Keeps the result, and draws every view of CorEx's own.
 pub fn show_all(session: &mut Session, run: &Run, settings: &[(&str, &str)]) -> usize {
     let index = session.keep(None, run.clone()).unwrap();
-    let own: Vec<_> = session.views(Some(index)).into_iter().filter(|view| view.id.starts_with("corex")).collect();
-    for view in &own {
+    let of_corex: Vec<_> = session.views(Some(index)).into_iter().filter(|view| view.id.starts_with("corex")).collect();
+    for view in &of_corex {
         let shown = session.show(Some(index), view.id, &values(settings)).unwrap();
         assert_eq!(shown.problem, None, "{}", view.id);
         assert!(!shown.panels.is_empty(), "{}", view.id);
     }
-    own.len()
+    of_corex.len()
 }
 
 fn first_samples(values: &Array2<f32>, count: usize) -> Array2<f32> {
@@ -57,7 +57,7 @@ fn a_leukaemia_factor_tells_t_cells_from_b_cells_and_the_rivals_are_tested_alike
         scores.samples.iter().map(|&at| f32::from(lineage[at].as_ref().unwrap().starts_with('T'))).collect();
     assert!(pearson(&scores.values.row(0).to_vec(), &is_t).abs() > 0.9);
     let layers = numbers(fitted.findings.table("factors").unwrap(), "layer");
-    assert_eq!([1.0, 2.0, 3.0].map(|layer| layers.iter().filter(|&&own| own == layer).count()), [20, 3, 1]);
+    assert_eq!([1.0, 2.0, 3.0].map(|layer| layers.iter().filter(|&&listed| listed == layer).count()), [20, 3, 1]);
     assert_eq!(show_all(&mut session, &fitted, &[]), 7);
     show_all(&mut session, &fitted, &[("module", "L3F1")]);
 
@@ -85,9 +85,9 @@ fn scores_rise_with_the_top_gene_and_with_the_state() {
                 pearson(&scores, &study.expression(study.gene(&module.genes[0]).unwrap(), &findings.scores[0].samples))
                     > 0.7
             );
-            let own = numbers(findings.table("states").unwrap(), &module.name);
-            assert!(scores.iter().zip(&own).all(|(&score, state)| f64::from(score) * state >= 0.0));
-            assert_eq!(own.contains(&0.0), states == "3");
+            let sorted_into = numbers(findings.table("states").unwrap(), &module.name);
+            assert!(scores.iter().zip(&sorted_into).all(|(&score, state)| f64::from(score) * state >= 0.0));
+            assert_eq!(sorted_into.contains(&0.0), states == "3");
         }
     }
 }
@@ -154,7 +154,7 @@ fn pooled_training_tells_tumour_from_normal_and_ignores_each_samples_scale() {
     let pooled = run(&session, "corex", &[&QUICK[..], &[("with-normals", "true")]].concat());
     let (study, scores) = (&pooled.study, &pooled.findings.scores[0]);
     let is_normal: Vec<f32> = scores.samples.iter().map(|&sample| study.is_normal[sample].into()).collect();
-    assert!(scores.values.rows().into_iter().any(|own| pearson(&own.to_vec(), &is_normal).abs() > 0.8));
+    assert!(scores.values.rows().into_iter().any(|of_factor| pearson(&of_factor.to_vec(), &is_normal).abs() > 0.8));
     show_all(&mut session, &pooled, &[]);
     let by_group = session.show(Some(0), "corex-groups", &Values::new()).unwrap();
     assert!(matches!(by_group.panels[0], Panel::Figure { is_patient_level: true, .. }));

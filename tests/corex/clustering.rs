@@ -70,6 +70,8 @@ fn k_means_finds_separate_clouds() {
     let mut values = noise(60, 4, 1);
     (0..60).for_each(|row| values[[row, row % 3]] += 40.0);
     let found = k_means(&values, 3, &mut Random::new(1, "test", 0));
-    assert!((0..60).all(|row| (0..3).all(|own| (found.clusters[row] == found.clusters[own]) == (row % 3 == own))));
+    assert!(
+        (0..60).all(|row| (0..3).all(|first| (found.clusters[row] == found.clusters[first]) == (row % 3 == first)))
+    );
     assert_close(found.inertia, 57.0 * 4.0, 60.0);
 }

@@ -19,7 +19,7 @@ fn ovarian_tumours_have_a_stromal_and_an_immune_factor_that_transfer() {
     assert!(applied.findings.scores[0].values.iter().all(|score| score.is_finite()));
     for (gene, companion) in [("POSTN", "COL11A1"), ("CXCL9", "CCL5")] {
         let row = applied.findings.tables[0].find_row(factor_of(gene), &applied.study).unwrap();
-        assert!(applied.findings.modules[0].modules[row].genes.iter().any(|own| own == companion));
+        assert!(applied.findings.modules[0].modules[row].genes.iter().any(|gene| gene == companion));
         assert!(numbers(&applied.findings.tables[0], "tc")[row] > 0.1, "{gene}");
     }
 }

@@ -88,8 +88,9 @@ const OBO: &str = "format-version: 1.2\r\n\r\n[Term]\r\nid: GO:1\r\nname: root\r
 #[test]
 fn specificity_counts_each_descendant_once() {
     let ontology = read_ontology(&Source::from_bytes("go.obo", OBO), &cli::bundle().gene_names().unwrap()).unwrap();
-    let share =
-        |id: &str, name: &str| ontology.specificity(id, name).map(|own| (100.0 * libm::exp(-own)).round() as u32);
+    let share = |id: &str, name: &str| {
+        ontology.specificity(id, name).map(|specificity| (100.0 * libm::exp(-specificity)).round() as u32)
+    };
     let shares = ["GO:1", "GO:2", "GO:3", "GO:4", "GO:5", "GO:6"].map(|id| share(id, ""));
     assert_eq!(shares, [Some(100), Some(50), Some(50), Some(25), None, Some(100)]);
     assert_eq!(share("https://example.org/set", "GOBP_T_CELL_ACTIVATION"), Some(25));

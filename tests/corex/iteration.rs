@@ -6,7 +6,7 @@ use libm::{exp, log, pow};
 use ndarray::Array2;
 use oncowire::{
     methods::corex::layer::{
-        evidence::Evidence,
+        evidence::StateOdds,
         hits::SortedInputs,
         inputs::{Family, Inputs},
         lanes,
@@ -43,11 +43,11 @@ fn gaussian(x: &[f64], q: &[f64], shrinks: bool) -> Vec<f64> {
 }
 
 fn count(x: &[f64], q: &[f64], value: f64) -> f64 {
-    x.iter().zip(q).filter(|own| *own.0 == value).map(|own| own.1).sum()
+    x.iter().zip(q).filter(|(other, _)| **other == value).map(|(_, share)| share).sum()
 }
 
 fn frequency(x: &[f64], value: f64) -> f64 {
-    x.iter().filter(|&&own| own == value).count() as f64 / x.len() as f64
+    x.iter().filter(|&&other| other == value).count() as f64 / x.len() as f64
 }
 
 fn discrete(x: &[f64], q: &[f64]) -> Vec<f64> {
@@ -56,7 +56,7 @@ fn discrete(x: &[f64], q: &[f64]) -> Vec<f64> {
 }
 
 fn likeliest(values: impl Iterator<Item = f64>) -> usize {
-    values.enumerate().fold((0, f64::MIN), |best, own| if own.1 > best.1 { own } else { best }).0
+    values.enumerate().fold((0, f64::MIN), |best, next| if next.1 > best.1 { next } else { best }).0
 }
 
 /// Inputs that each follow one of some hidden variables, and posteriors that are sure of most samples.
@@ -138,7 +138,7 @@ fn check_iteration(values: &Array2<f32>, posteriors: &[Posterior], family: Famil
 
     for (factor, posterior) in posteriors.iter().enumerate() {
         let (updated, tc) =
-            Evidence::gather(&inputs, &Summary::new(posterior.clone()), &found[factor]).conclude(states);
+            StateOdds::gather(&inputs, &Summary::new(posterior.clone()), &found[factor]).conclude(states);
         let totals: Vec<f64> = sums[factor].iter().map(|sums| sums.iter().map(|&sum| exp(sum)).sum()).collect();
         assert_close(
             tc,
@@ -207,13 +207,13 @@ fn discrete_shrinkage_is_that_of_many_permutations() {
         let term =
             |q: &[f64], value| 2.0 * count(&x, q, value) * log(count(&x, q, value) / (total * frequency(&x, value)));
         let g = |q: &[f64]| term(q, -1.0) + term(q, 0.0) + term(q, 1.0);
-        let (real, own) = (g(&q), (count(&x, &q, 0.0) + 0.001) / (total + 0.003));
+        let (real, share) = (g(&q), (count(&x, &q, 0.0) + 0.001) / (total + 0.003));
         let mut by_chance = 0.0;
         for _ in 0..2000 {
             random.shuffle(&mut q);
             by_chance += g(&q) / 2000.0;
         }
-        let expected = (real * own + by_chance * frequency(&x, 0.0)) / (real + by_chance);
+        let expected = (real * share + by_chance * frequency(&x, 0.0)) / (real + by_chance);
         assert_close(exp(summary.marginals(&inputs, input).constant.to_array()[state].into()), expected, 1e-3);
     }
 }

@@ -5,7 +5,7 @@ use oncowire::methods::corex::{
     agreement::adjusted_rand,
     layer::{
         describe::raw_information,
-        evidence::Evidence,
+        evidence::StateOdds,
         hits::SortedInputs,
         inputs::{Family, Inputs},
         mixture::LogPrior,
@@ -55,7 +55,7 @@ fn one_iteration_matches_within_a_ten_thousandth() {
             links.push(gene, of_gene("alpha", gene) as f32);
         }
 
-        let (updated, tc) = Evidence::gather(&inputs, &summary, &links).conclude(3);
+        let (updated, tc) = StateOdds::gather(&inputs, &summary, &links).conclude(3);
         assert_close(tc, cell(&factors["tc"], factor), 1e-4);
         for sample in 0..150 {
             for state in 0..3 {
@@ -63,7 +63,7 @@ fn one_iteration_matches_within_a_ten_thousandth() {
                 close(updated.of_sample(sample)[state], cell(&after[&format!("f{factor}_s{state}")], sample));
             }
             let alone = Inputs::new(&Array2::from_shape_fn((64, 1), |(gene, _)| values[[gene, sample]]), FAMILY, false);
-            let mut evidence = Evidence::new(&alone, summary.prior);
+            let mut evidence = StateOdds::new(&alone, summary.prior);
             links.iter().for_each(|(gene, alpha)| evidence.add(gene, alpha, &summary.marginals(&inputs, gene).odds()));
             assert_close(evidence.conclude(3).1, cell(&after[&format!("logz_f{factor}")], sample), 1e-4);
         }
@@ -78,11 +78,14 @@ fn one_iteration_matches_within_a_ten_thousandth() {
 #[test]
 fn default_starts_reach_the_best_optimum_whatever_the_seed() {
     let session = open_reference();
-    let truth: Vec<usize> =
-        parsed(&read_columns(&stored("truth_genes.tsv"))["module"])[..56].iter().map(|&own| own as usize).collect();
+    let truth: Vec<usize> = parsed(&read_columns(&stored("truth_genes.tsv"))["module"])[..56]
+        .iter()
+        .map(|&module| module as usize)
+        .collect();
     let runs = read_columns(&stored("runs_tc.tsv"));
-    let with_shrinkage = parsed(&runs["tc_total"]).into_iter().zip(&runs["shrinkage"]).filter(|own| own.1 == "1");
-    let authors_best = with_shrinkage.map(|own| own.0).fold(0.0, f64::max);
+    let with_shrinkage =
+        parsed(&runs["tc_total"]).into_iter().zip(&runs["shrinkage"]).filter(|(_, shrinks)| *shrinks == "1");
+    let authors_best = with_shrinkage.map(|(total, _)| total).fold(0.0, f64::max);
     for seed in ["1", "2", "3"] {
         let run = run(&session, "corex", &[("factors", "4"), ("seed", seed)]);
         let tcs = numbers(run.findings.table("factors").unwrap(), "tc");

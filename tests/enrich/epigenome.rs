@@ -66,8 +66,8 @@ fn binding_and_promoters_match_bedtools() {
                     BTreeSet::from_iter(cells(grid(&panels, "differential-targets"), "gene").to_vec()),
                     differential
                 );
-                let own = texts(factors, "factor").iter().position(|factor| factor == what).unwrap();
-                assert_eq!(numbers(factors, "shared")[own], shared.len() as f64, "{what}");
+                let place = texts(factors, "factor").iter().position(|factor| factor == what).unwrap();
+                assert_eq!(numbers(factors, "shared")[place], shared.len() as f64, "{what}");
             }
             compared += 1;
         }
@@ -119,7 +119,8 @@ fn motifs_of_any_length_are_found_on_both_strands_and_at_the_ends() {
     let words: Vec<Vec<usize>> =
         [9, 12, 17, 35, 64].map(|length| (0..length).map(|_| random.below(4)).collect()).into();
     let motif = |word: &[usize]| {
-        let counts = word.iter().map(|&own| [0, 1, 2, 3].map(|base| if base == own { 50.0 } else { 0.0 })).collect();
+        let counts =
+            word.iter().map(|&letter| [0, 1, 2, 3].map(|base| if base == letter { 50.0 } else { 0.0 })).collect();
         Motif { factor: String::new(), counts }
     };
     assert!(Pattern::new(&motif(&words[0][..8]), 1e-5).is_none(), "eight bases can never reach 1e-5");

@@ -49,11 +49,11 @@ fn grid<'a>(panels: &'a [Panel], name: &str) -> &'a Grid {
 }
 
 fn cells<'a>(grid: &'a Grid, column: &str) -> &'a [String] {
-    &grid.columns.iter().find(|own| own.name == column).unwrap().cells
+    &grid.columns.iter().find(|listed| listed.name == column).unwrap().cells
 }
 
 fn keys<'a>(grid: &'a Grid, column: &str) -> &'a [f64] {
-    grid.columns.iter().find(|own| own.name == column).unwrap().keys.as_ref().unwrap()
+    grid.columns.iter().find(|listed| listed.name == column).unwrap().keys.as_ref().unwrap()
 }
 
 #[track_caller]

@@ -72,15 +72,16 @@ fn plain_connectivity(values: &Array2<f32>) -> Vec<Vec<f64>> {
         others[gene].fill(0.0);
         for _ in 0..3 {
             let direction: Vec<f64> = others.iter().map(|other| dot(other, &rows[gene])).collect();
-            let direction: Vec<f64> = direction.iter().map(|own| own / dot(&direction, &direction).sqrt()).collect();
+            let direction: Vec<f64> =
+                direction.iter().map(|loading| loading / dot(&direction, &direction).sqrt()).collect();
             let component: Vec<f64> = (0..values.ncols())
-                .map(|sample| others.iter().zip(&direction).map(|(other, own)| other[sample] * own).sum())
+                .map(|sample| others.iter().zip(&direction).map(|(other, loading)| other[sample] * loading).sum())
                 .collect();
             let slope = |of: &[f64]| dot(&component, of) / dot(&component, &component);
-            connectivity.iter_mut().zip(&direction).for_each(|(sum, own)| *sum += slope(&rows[gene]) * own);
+            connectivity.iter_mut().zip(&direction).for_each(|(sum, loading)| *sum += slope(&rows[gene]) * loading);
             for other in &mut others {
                 let slope = slope(other);
-                other.iter_mut().zip(&component).for_each(|(value, own)| *value -= slope * own);
+                other.iter_mut().zip(&component).for_each(|(value, score)| *value -= slope * score);
             }
         }
         connectivity
@@ -153,7 +154,8 @@ fn discern_leads_its_simulation() {
     let mut session = open_example("simulated");
     let result = run(&session, "simulate-discern", &[("permutations", "20")]);
     let table = result.findings.tables[0].clone();
-    let auc = |name: &str| numbers(&table, "auc")[texts(&table, "method").iter().position(|own| own == name).unwrap()];
+    let auc =
+        |name: &str| numbers(&table, "auc")[texts(&table, "method").iter().position(|listed| listed == name).unwrap()];
     assert!(auc("DISCERN") >= 0.83, "{}", auc("DISCERN"));
     for rival in ["D0", "LNS", "PLSNet"] {
         assert!(auc("DISCERN") - auc(rival) >= 0.07, "{rival} has {}", auc(rival));
@@ -174,9 +176,10 @@ fn the_lung_cohort_matches_its_reference() {
     assert_eq!(row_of.len(), reference["gene"].len());
     // LNS is a correlation, and F can be nearly 0, so small values are compared absolutely.
     for column in ["lns", "d_score", "anova_f"] {
-        let own = numbers(table, column);
-        let error =
-            |(gene, expected): (&String, f64)| (own[row_of[gene.as_str()]] - expected).abs() / expected.abs().max(1.0);
+        let found = numbers(table, column);
+        let error = |(gene, expected): (&String, f64)| {
+            (found[row_of[gene.as_str()]] - expected).abs() / expected.abs().max(1.0)
+        };
         let worst = reference["gene"].iter().zip(parsed(&reference[column])).map(error).fold(0.0, f64::max);
         println!("{column}: largest error {worst:.1e}");
         assert!(worst < 1e-3);

@@ -79,14 +79,14 @@ fn gsea_matches_gseapy() {
         let table = &result.findings.tables[0];
         assert_eq!(table.row_count(), 24);
         for row in (0..expected["set"].len()).filter(|&row| expected["weighting"][row] == weighting) {
-            let own = texts(table, "set").iter().position(|set| *set == expected["set"][row]).unwrap();
-            let pair = |column: &str| (numbers(table, column)[own], parsed(&expected[column])[row]);
+            let place = texts(table, "set").iter().position(|set| *set == expected["set"][row]).unwrap();
+            let pair = |column: &str| (numbers(table, column)[place], parsed(&expected[column])[row]);
             let [es, nes, p] = ["es", "nes", "p"].map(pair);
             assert_close(es.0, es.1, 1e-9);
             // Both sides are estimates from about 10,000 draws of the right sign.
             assert_close(nes.0 / nes.1, 1.0, 0.02);
             assert_close(p.0, p.1, 4.0 * (2.0 * p.0 * (1.0 - p.0) / 1e4).sqrt() + 2e-4);
-            let edge: BTreeSet<&str> = texts(table, "leading_edge")[own].split(", ").collect();
+            let edge: BTreeSet<&str> = texts(table, "leading_edge")[place].split(", ").collect();
             assert_eq!(edge, expected["edge"][row].split(';').collect(), "{}", expected["set"][row]);
         }
     }

@@ -24,14 +24,14 @@ pub fn scatter() -> Figure {
     let points = || (0..12).map(|at| (f64::from(at), f64::from(at * at % 7) - 2.0));
     let chart = Chart::new(Axis::new("Across"), Axis::new("Up"))
         .note("n = 12; p = 0.003")
-        .layer(Layer::new(Mark::Line, Colour::BLUE, points()).named("Line"))
-        .layer(Layer::new(Mark::Points, Colour::VERMILION, points()).named("Points"))
+        .layer(Layer::new(Mark::Line, Colour::MAIN, points()).named("Line"))
+        .layer(Layer::new(Mark::Points, Colour::CONTRAST, points()).named("Points"))
         .layer(Layer::new(Mark::Labels, Colour::INK, points().take(3)).labelled(["TP53", "KRAS", "NKX2-1"]));
     figure("scatter", chart)
 }
 
 fn heat_map() -> Figure {
-    let levels = vec![("None".into(), Colour::PALE), ("Missense".into(), Colour::GREEN)];
+    let levels = vec![("None".into(), Colour::FAINT), ("Missense".into(), Colour::THIRD)];
     let map = HeatMap {
         rows: vec!["TP53 (52%)".into(), "KRAS (30%)".into()],
         columns: (0..6).map(|at| format!("S{at}")).collect(),
@@ -41,7 +41,7 @@ fn heat_map() -> Figure {
         ramp: Ramp::Levels(levels),
         strips: vec![Strip {
             name: "Sex".into(),
-            levels: vec![("F".into(), Colour::PURPLE)],
+            levels: vec![("F".into(), Colour::FOURTH)],
             columns: vec![Some(0); 6],
         }],
     };
@@ -49,10 +49,10 @@ fn heat_map() -> Figure {
 }
 
 pub fn star(count: usize) -> Figure {
-    let mut graph = Graph { nodes: vec![Node::new("HUB", Colour::ORANGE)], layout: Layout::Rings, ..Graph::default() };
+    let mut graph = Graph { nodes: vec![Node::new("HUB", Colour::FOCUS)], layout: Layout::Rings, ..Graph::default() };
     for at in 1..=count {
         let (arrow, weight) = if at % 2 == 0 { (Arrow::Tee, -0.25) } else { (Arrow::Triangle, 0.5) };
-        graph.nodes.push(Node { level: 1, ..Node::new(format!("GENE{at}"), Colour::SKY) });
+        graph.nodes.push(Node { level: 1, ..Node::new(format!("GENE{at}"), Colour::SOFT) });
         graph.edges.push(Edge { arrow, weight: Some(weight), ..Edge::new(at, 0, "regulates") });
     }
     figure("network", graph)
@@ -184,7 +184,7 @@ proptest! {
         let value = |at: usize| (at as f64 - 2.0) * libm::exp10(f64::from(scale));
         let points = (0..names.len()).map(|at| if is_across { (at as f64, value(at)) } else { (value(at), at as f64) });
         let chart = if is_across { Chart::new(categories, Axis::new(&names[0])) } else { Chart::new(Axis::new(&names[0]), categories) };
-        let layer = Layer::new(Mark::Labels, Colour::BLUE, points).labelled(&names).named(&names[0]);
+        let layer = Layer::new(Mark::Labels, Colour::MAIN, points).labelled(&names).named(&names[0]);
         let edits = Edits { look: Look::of_width(width), ..Edits::default() };
         let svg = figures::draw(&figure("bars", chart.note(names.join(" ")).layer(layer)), &edits).svg();
         prop_assert_eq!(svg::faults(&svg), Vec::<String>::new());

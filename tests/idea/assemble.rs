@@ -34,7 +34,7 @@ fn wired_study() -> Session {
     let [a, c, kinase, decoy] = [(); 4].map(|()| follow(&[8.0; 200], 1.0));
     let b = follow(&a, 0.7);
     let gated = Vec::from_iter(
-        follow(&[8.0; 200], 1.0).iter().enumerate().map(|(at, &own)| if kinase[at] > 7.7 { c[at] } else { own }),
+        follow(&[8.0; 200], 1.0).iter().enumerate().map(|(at, &alone)| if kinase[at] > 7.7 { c[at] } else { alone }),
     );
     let mut genes = Vec::from_iter((0..10).map(|number| (format!("BTARGET{number}"), follow(&b, 0.8))));
     genes.extend((0..10).map(|number| (format!("CTARGET{number}"), follow(&gated, 0.3))));

@@ -58,7 +58,7 @@ fn a_changed_byte_in_a_packed_file_never_changes_the_study() {
             let mut bytes = whole.clone();
             bytes[at] ^= 4;
             let imported = try_sources(&[Source::from_bytes("m", bytes).with_kind("expression")], &[]);
-            assert!(imported.ok().is_none_or(|own| digests(&own.study) == clean), "byte {at}");
+            assert!(imported.ok().is_none_or(|again| digests(&again.study) == clean), "byte {at}");
         }
     }
 }

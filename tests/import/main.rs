@@ -70,7 +70,7 @@ fn question(imported: &Imported) -> Option<&str> {
 
 #[track_caller]
 fn sample(study: &Study, id: &str) -> usize {
-    study.samples.iter().position(|own| own == id).unwrap_or_else(|| panic!("no {id} in {:?}", study.samples))
+    study.samples.iter().position(|sample| sample == id).unwrap_or_else(|| panic!("no {id} in {:?}", study.samples))
 }
 
 #[track_caller]

@@ -10,9 +10,9 @@ fn assert_agrees(inputs: &[&str], decisions: &[(&str, &str)], reference: &str) {
     assert_eq!(study.values.dim(), (rows.len() - 1, rows[0].len() - 1));
     for row in &rows[1..] {
         for (id, cell) in rows[0].iter().zip(row).skip(1) {
-            let (own, expected) = (f64::from(value(&study, row[0], id)), cell.parse().unwrap_or(f64::NAN));
-            assert_eq!(own.is_nan(), expected.is_nan());
-            largest = largest.max((own - expected).abs());
+            let (found, expected) = (f64::from(value(&study, row[0], id)), cell.parse().unwrap_or(f64::NAN));
+            assert_eq!(found.is_nan(), expected.is_nan());
+            largest = largest.max((found - expected).abs());
         }
     }
     println!("{reference}: largest difference {largest:.1e}");

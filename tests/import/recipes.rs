@@ -53,15 +53,15 @@ fn neither_file_names_nor_sample_ids_are_recorded() {
 /// Two tumours of each of thirty patients, of whom one is not named.
 fn session_with_ids() -> oncowire::analysis::Session {
     let row = |at: usize| {
-        let (own, gene) = (at / 2, at * 7 % 11);
-        let patient = if own == 0 { String::new() } else { format!("secret-p{own}") };
+        let (person, gene) = (at / 2, at * 7 % 11);
+        let patient = if person == 0 { String::new() } else { format!("secret-p{person}") };
         format!(
             "secret-s{at},{patient},{},{},{gene}.5,{}.25,{},{}\n",
-            770_000 + own,
-            own % 2,
+            770_000 + person,
+            person % 2,
             at % 7,
-            own + 1,
-            own % 3 % 2
+            person + 1,
+            person % 3 % 2
         )
     };
     let rows: String = (0..60).map(row).collect();

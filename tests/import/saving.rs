@@ -67,7 +67,7 @@ fn an_ordinary_file_gives_the_same_study_as_a_clean_one() {
             let dropped = [Source::from_bytes("a", bytes), Source::from_bytes("b", other)];
             let flagged = [0, 1].map(|at| dropped[at].clone().with_kind(roles[at]));
             for sources in [dropped, flagged] {
-                let is_same = try_sources(&sources, &[]).map(|own| digests(&own.study) == digests(&clean));
+                let is_same = try_sources(&sources, &[]).map(|again| digests(&again.study) == digests(&clean));
                 misread.extend(
                     (is_same != Ok(true)).then(|| format!("{} {:?}, {way}: {is_same:?}", roles[0], sources[0].kind)),
                 );

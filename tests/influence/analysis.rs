@@ -30,7 +30,7 @@ fn files_give_the_models_that_numpy_and_scikit_learn_choose() {
     for order in ["first", "second"] {
         let influences = numbers(run.findings.table("influence").unwrap(), order);
         for (key, influence) in keys(&expected["sample"], &expected["gene"]).iter().zip(parsed(&expected[order])) {
-            assert_close(influences[found.iter().position(|own| own == key).unwrap()], influence, 0.01);
+            assert_close(influences[found.iter().position(|listed| listed == key).unwrap()], influence, 0.01);
         }
     }
 }

@@ -4,7 +4,7 @@ use oncowire::{
     contract::{Form, Scope, Values},
     methods::influence::{
         design::{Matrix, Model, Scaling},
-        fit::{Fit, Selection},
+        fit::{PatientFit, Selection},
         simulation::{
             graphs::{Kind, damage},
             trial::{Planting, Recovery},
@@ -24,7 +24,7 @@ fn median_area(kind: Kind, by_degree: bool, fitted: Model) -> f64 {
     let (planted, changes): (Vec<_>, Vec<_>) = (0..16).map(|_| planting.draw(&truth, 30, 2, random)).unzip();
     let selection: Selection = Form::new(&Scope::default(), &Values::new()).check().unwrap();
     let paths = selection.paths(&matrix, &changes);
-    let fits = paths.iter().map(|paths| Fit::choose(paths, selection.mixing_rule, &matrix));
+    let fits = paths.iter().map(|paths| PatientFit::choose(paths, selection.mixing_rule, &matrix));
     median(&Vec::from_iter(fits.zip(&planted).map(|(fit, planted)| Recovery::new(&fit, planted).area)))
 }
 

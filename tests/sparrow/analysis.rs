@@ -139,8 +139,8 @@ fn the_views_show_the_simulated_wiring() {
     assert_says(&view(&session, index, "target-enrichment", &[]), "1 sets are enriched");
     let correlated = view(&session, index, "signature-correlation", &[]);
     assert_says(&correlated, "1 of its 2 genes");
-    let own = correlated.lines().find(|line| line.starts_with(&format!("{top}\t"))).unwrap();
-    assert_close(own.split('\t').nth(1).unwrap().parse().unwrap(), 1.0, 1e-5);
+    let its_line = correlated.lines().find(|line| line.starts_with(&format!("{top}\t"))).unwrap();
+    assert_close(its_line.split('\t').nth(1).unwrap().parse().unwrap(), 1.0, 1e-5);
 }
 
 fn simulate(settings: &[(&str, &str)]) -> [Vec<f64>; 2] {

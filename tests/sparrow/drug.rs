@@ -77,7 +77,7 @@ fn of_sample(result: &Run, table: &str, sample: &str, column: &str) -> f64 {
 #[test]
 fn summaries_follow_their_definitions_and_censoring_is_flagged() {
     let midpoints = [-6.5, -4.5, -8.5, 30.0].into_iter().chain((0..10).map(|step| -7.0 + 0.1 * f64::from(step)));
-    let result = run(&treated(midpoints.map(|own| (own, ""))), "drug-response", &[]);
+    let result = run(&treated(midpoints.map(|midpoint| (midpoint, ""))), "drug-response", &[]);
     let middle = [("ic50", -6.5), ("ec50", -6.5), ("amax", 0.96935), ("auc", 0.5), ("activity_area", 3.5)];
     middle
         .into_iter()

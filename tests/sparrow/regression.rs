@@ -19,8 +19,8 @@ fn least_squares_and_huber_equal_lm_and_rlm() {
     let (cases, expected) = (stored("regression-cases.tsv"), stored("regression.tsv"));
     for case in 0..8 {
         let column = |name: &str| -> Vec<f64> {
-            let own = parsed(&cases[name]).into_iter().zip(parsed(&cases["case"]));
-            own.filter(|pair| pair.1 == (case + 1) as f64).map(|pair| pair.0).collect()
+            let cells = parsed(&cases[name]).into_iter().zip(parsed(&cases["case"]));
+            cells.filter(|(_, number)| *number == (case + 1) as f64).map(|(value, _)| value).collect()
         };
         let (x, covariate, y) = (column("x"), column("covariate"), column("y"));
         let (plain, robust) =
@@ -35,7 +35,7 @@ fn least_squares_and_huber_equal_lm_and_rlm() {
 #[test]
 fn degenerate_models_give_no_fit() {
     let x: Vec<f64> = (0..12).map(f64::from).collect();
-    let mostly_tied: Vec<f64> = x.iter().map(|own| own.max(7.0)).collect();
+    let mostly_tied: Vec<f64> = x.iter().map(|value| value.max(7.0)).collect();
     assert!(least_squares(&[&x, &x], &mostly_tied).is_none());
     assert!(least_squares(&[&x], &[1.0; 12]).is_none());
     assert!(least_squares(&[&x], &mostly_tied).is_some());

@@ -228,9 +228,9 @@ proptest! {
             let found = links.iter().find(|link| [(a, b), (b, a)].contains(&(link.regulator, link.gene)));
             found.map_or(0.0, |link| link.information)
         };
-        let stays = |own: &Link| {
-            let through = |other: u32| between(own.regulator, other).min(between(other, own.gene));
-            !links.iter().any(|other| own.information < (1.0 - tolerance) * through(other.regulator))
+        let stays = |tested: &Link| {
+            let through = |other: u32| between(tested.regulator, other).min(between(other, tested.gene));
+            !links.iter().any(|other| tested.information < (1.0 - tolerance) * through(other.regulator))
         };
         assert_eq!(direct_links(&links, tolerance), links.iter().map(stays).collect::<Vec<_>>());
     }

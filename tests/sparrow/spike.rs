@@ -29,8 +29,8 @@ fn edges(posteriors: &[Posterior]) -> BTreeSet<(String, String)> {
 
 fn reference_edges() -> BTreeSet<(String, String)> {
     let stored = stored("edges.tsv");
-    let targets = stored["target"].iter().map(|own| own.replace('T', "TARGET"));
-    targets.zip(stored["regulator"].iter().map(|own| own.replace('R', "REG"))).collect()
+    let targets = stored["target"].iter().map(|name| name.replace('T', "TARGET"));
+    targets.zip(stored["regulator"].iter().map(|name| name.replace('R', "REG"))).collect()
 }
 
 #[test]
@@ -77,8 +77,9 @@ fn the_fast_route_finds_nearly_the_same_edges() {
 fn a_fit_does_not_depend_on_its_batch_and_never_uses_the_excluded_regulator() {
     let values = reference();
     let (regulators, orders) = (rows(&values, 0..149), spike::orders(1, 3, 149));
-    let own = |gene| Target { values: row(&values, gene), excluded: Some(gene), penalty: spike::penalty(120, 148) };
-    let (fast, batch) = (Fast::new(regulators.clone()), [own(0), own(7), own(148)]);
+    let of_regulator =
+        |gene| Target { values: row(&values, gene), excluded: Some(gene), penalty: spike::penalty(120, 148) };
+    let (fast, batch) = (Fast::new(regulators.clone()), [of_regulator(0), of_regulator(7), of_regulator(148)]);
     for is_fast in [true, false] {
         let fit = |targets: &[Target]| {
             if is_fast { fast.fit(&orders, targets) } else { exact::fit(&regulators, &orders, targets) }

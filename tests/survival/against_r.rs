@@ -20,7 +20,7 @@ fn stored(name: &str) -> BTreeMap<String, Vec<String>> {
 
 fn answer(name: &str) -> Vec<f64> {
     let answers = stored("answers.tsv");
-    let text = &answers["values"][answers["name"].iter().position(|own| own == name).unwrap()];
+    let text = &answers["values"][answers["name"].iter().position(|listed| listed == name).unwrap()];
     parsed(&text.split(',').map(String::from).collect::<Vec<_>>())
 }
 
@@ -62,8 +62,8 @@ fn cox_models_agree_with_coxph_under_ties_time_zero_and_strata() {
         let sets = if name == "breslow" { baseline.risk_sets().breslow() } else { baseline.risk_sets() };
         let fit = sets.cox(&covariates).unwrap();
         assert_matches(&format!("{name} log_hr"), fit.coefficients(), 1e-7);
-        assert_matches(&format!("{name} se"), fit.estimates.iter().map(|own| own.se), 1e-6);
-        assert_matches(&format!("{name} p"), fit.estimates.iter().map(|own| own.p().probability()), 1e-5);
+        assert_matches(&format!("{name} se"), fit.estimates.iter().map(|estimate| estimate.se), 1e-6);
+        assert_matches(&format!("{name} p"), fit.estimates.iter().map(|estimate| estimate.p().probability()), 1e-5);
         assert_matches(&format!("{name} log_likelihood"), [fit.log_likelihood], 1e-9);
         assert_matches(
             &format!("{name} martingale"),
@@ -124,9 +124,9 @@ fn a_curve_that_rests_on_a_half_has_its_median_in_the_middle() {
 #[test]
 fn accuracy_agrees_with_concordance_and_with_weighted_pairs() {
     let (survival, risk) = (outcomes("time"), column("risk"));
-    let own = Concordance::new(&survival, &risk);
-    let gain = own.minus(&Concordance::new(&survival, &column("age")));
-    assert_matches("concordance", [own.index, own.se(), gain.index, gain.se()], 1e-9);
+    let concordance = Concordance::new(&survival, &risk);
+    let gain = concordance.minus(&Concordance::new(&survival, &column("age")));
+    assert_matches("concordance", [concordance.index, concordance.se(), gain.index, gain.se()], 1e-9);
     assert_matches("time auc", [TimeRoc::new(&survival, &risk, 10.0).unwrap().auc], 1e-9);
 }
 
@@ -168,13 +168,16 @@ fn the_elastic_net_agrees_with_glmnet() {
     let mut deviances = vec![0.0; lambdas.len()];
     for fold in 1..=5 {
         let fitted: Vec<usize> = (0..120).filter(|&at| folds[at] != f64::from(fold)).collect();
-        let own = training.held_out_deviances(&everyone, &fitted, &lambdas);
-        deviances.iter_mut().zip(own).for_each(|(sum, own)| *sum += own / baseline.survival.event_count() as f64);
+        let of_fold = training.held_out_deviances(&everyone, &fitted, &lambdas);
+        deviances
+            .iter_mut()
+            .zip(of_fold)
+            .for_each(|(sum, deviance)| *sum += deviance / baseline.survival.event_count() as f64);
     }
     // glmnet measures from the saturated model, which shifts the whole curve.
     let expected = answer("glmnet deviance");
-    for (deviance, own) in deviances.iter().zip(&expected) {
-        assert_close(deviance - deviances[0], own - expected[0], 5e-3);
+    for (deviance, wanted) in deviances.iter().zip(&expected) {
+        assert_close(deviance - deviances[0], wanted - expected[0], 5e-3);
     }
 }
 

@@ -10,10 +10,10 @@ fn the_screen_matches_coxph_on_every_gene() {
     let rows: std::collections::BTreeMap<&String, usize> = screen.findings.rankings[0].genes.iter().zip(0..).collect();
     assert_eq!(rows.len(), reference["gene"].len());
     for column in ["log_hr", "se", "p"] {
-        let (own, mut worst) = (numbers(table, column), 0.0_f64);
+        let (found, mut worst) = (numbers(table, column), 0.0_f64);
         for (gene, expected) in reference["gene"].iter().zip(parsed(&reference[column])) {
             let scale = if column == "p" { expected } else { 1.0 };
-            worst = worst.max((own[rows[gene]] - expected).abs() / scale);
+            worst = worst.max((found[rows[gene]] - expected).abs() / scale);
         }
         println!("{column}: {worst:e}");
         assert_close(worst, 0.0, 1e-4);

@@ -50,7 +50,9 @@ fn a_model_finds_the_planted_genes_and_carries_over_to_other_cohorts() {
     let indices = numbers(found.findings.table("accuracy").unwrap(), "c_index");
     assert_eq!(indices.len(), 8);
     assert!(
-        indices.chunks(4).all(|own| own[0] > 0.68 && own[1..].iter().all(|other| *other < own[0] - 0.05)),
+        indices
+            .chunks(4)
+            .all(|of_cohort| of_cohort[0] > 0.68 && of_cohort[1..].iter().all(|other| *other < of_cohort[0] - 0.05)),
         "{indices:?}"
     );
     assert_eq!(found.findings.table("risk").unwrap().row_count(), 200);
@@ -158,7 +160,7 @@ fn survival_enrichment_finds_a_ranking_that_leads_with_prognostic_genes() {
     let baseline = Baseline { covariates, ..Baseline::new(study.outcomes("os_months", "os_event").unwrap().survival) };
     let z = baseline.associations((*study.values).clone()).unwrap();
     let share =
-        |genes: &[f64], cut: f64| genes.iter().filter(|own| own.abs() >= cut).count() as f64 / genes.len() as f64;
+        |genes: &[f64], cut: f64| genes.iter().filter(|value| value.abs() >= cut).count() as f64 / genes.len() as f64;
     let expected = z.iter().map(|cut| share(&z[..PLANTED], cut.abs()) - share(&z, cut.abs())).fold(0.0, f64::max);
 
     let mut session = session(study);

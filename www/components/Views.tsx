@@ -87,8 +87,8 @@ function Tab({ run, views, workspace }: Props): JSX.Element {
       {answer.error && <p class="caution">{answer.error}</p>}
       {shown.map(({ controls, panels, problem }, position) => {
         const above = shown.slice(0, position).flatMap((view) => view.controls.map((control) => control.key));
-        const own = controls.filter((control) => control.isShown && !above.includes(control.key));
-        const advanced = own.filter((control) => control.isAdvanced);
+        const ofView = controls.filter((control) => control.isShown && !above.includes(control.key));
+        const advanced = ofView.filter((control) => control.isAdvanced);
         return (
           <section
             key={views[position]?.id}
@@ -98,7 +98,7 @@ function Tab({ run, views, workspace }: Props): JSX.Element {
           >
             <Controls
               isCompact
-              controls={own.filter((control) => !control.isAdvanced)}
+              controls={ofView.filter((control) => !control.isAdvanced)}
               values={values}
               onChange={setValues}
             />

@@ -18,8 +18,8 @@ pub fn looks_like(head: &str) -> bool {
 }
 
 pub fn read(source: &Source, _: &GeneNames) -> Result<Genome> {
-    let own = source.clone();
-    let genome = Genome::new(move |visit| stream(&own, visit))?;
+    let file = source.clone();
+    let genome = Genome::new(move |visit| stream(&file, visit))?;
     if genome.lengths.is_empty() {
         fail!("{} has no sequence. Give the genome as a FASTA file.", source.name);
     }

@@ -47,7 +47,10 @@ impl Draft {
         let counts: Vec<[f64; 4]> = (0..length).map(|at| self.rows.each_ref().map(|row| row[at])).collect();
         let are_shares = counts.iter().all(|position| position.iter().sum::<f64>() < 1.05);
         let scale = if are_shares { SITES_BEHIND_SHARES } else { 1.0 };
-        Ok(Motif { factor: self.factor, counts: counts.iter().map(|own| own.map(|count| count * scale)).collect() })
+        Ok(Motif {
+            factor: self.factor,
+            counts: counts.iter().map(|column| column.map(|count| count * scale)).collect(),
+        })
     }
 }
 

@@ -79,7 +79,8 @@ fn motifs() -> String {
     for (factor, (name, ..)) in FACTORS.iter().enumerate() {
         text += &format!(">SIM{factor:04}.1\t{name}\n");
         for (base, letter) in "ACGT".chars().enumerate() {
-            let counts: String = consensus(factor).iter().map(|&own| if own == base { " 47" } else { "  1" }).collect();
+            let counts: String =
+                consensus(factor).iter().map(|&letter| if letter == base { " 47" } else { "  1" }).collect();
             text += &format!("{letter} [{counts} ]\n");
         }
     }

@@ -124,7 +124,7 @@ fn simulated_files() -> Vec<Source> {
         (doses::doses(study), Doses::kind()),
         (lesions::mutations(&simulated), MUTATIONS),
     ];
-    let own = tables
+    let files = tables
         .map(|(table, kind)| Source::from_bytes(format!("{}.tsv", table.name), tsv(&table, study)).with_kind(kind));
-    own.into_iter().chain(epigenome::simulated_files(&simulated)).collect()
+    files.into_iter().chain(epigenome::simulated_files(&simulated)).collect()
 }

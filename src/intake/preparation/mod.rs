@@ -92,7 +92,11 @@ pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
     };
     let objections: Vec<_> = (0..genes.len()).map(|gene| objection(row(values, gene))).collect();
     for why in objections.iter().flatten().collect::<BTreeSet<_>>() {
-        let dropped = genes.iter().zip(&objections).filter(|own| *own.1 == Some(why)).map(|own| own.0.clone());
+        let dropped = genes
+            .iter()
+            .zip(&objections)
+            .filter(|(_, objection)| **objection == Some(why))
+            .map(|(gene, _)| gene.clone());
         work.review.list("Genes", &format!("Left out: {}", why.to_lowercase()), dropped);
     }
     // Before the filter takes effect, so that a percentile is among all genes.
@@ -215,12 +219,13 @@ pub fn merge(mut cohorts: Vec<Cohort>) -> Result<(Vec<String>, Array2<f32>)> {
     }
     let genes: BTreeSet<&String> = cohorts.iter().flat_map(|cohort| &cohort.genes).collect();
     let genes: Vec<String> = genes.into_iter().cloned().collect();
-    let (mut values, mut start) = (all_missing(genes.len(), cohorts.iter().map(|own| own.samples.len()).sum())?, 0);
+    let (mut values, mut start) =
+        (all_missing(genes.len(), cohorts.iter().map(|cohort| cohort.samples.len()).sum())?, 0);
     for cohort in cohorts {
         let end = start + cohort.samples.len();
-        for (own, gene) in cohort.genes.iter().enumerate() {
+        for (in_cohort, gene) in cohort.genes.iter().enumerate() {
             let at = genes.partition_point(|other| other < gene);
-            row_mut(&mut values, at)[start..end].copy_from_slice(row(&cohort.values, own));
+            row_mut(&mut values, at)[start..end].copy_from_slice(row(&cohort.values, in_cohort));
         }
         start = end;
     }
@@ -240,10 +245,10 @@ pub fn finish(study: &mut Study, tissue: Option<&str>, work: &mut Work) -> Resul
     let values = std::sync::Arc::make_mut(values);
     let has_groups = |column: &Attribute| column.is_category() && column.has_more_levels(1);
     if let Some(batch) = work.decisions.column(BATCH, clinical, has_groups, None)? {
-        let groups = || clinical.attributes.iter().filter(|own| own.name != batch.name && has_groups(own));
+        let groups = || clinical.attributes.iter().filter(|column| column.name != batch.name && has_groups(column));
         let usual =
-            || groups().find(|own| is_named(&own.name, &["group", "phenotype", "class", "condition", "subtype"]));
-        let default = groups().find(|own| Some(own.name.as_str()) == tissue).or_else(usual);
+            || groups().find(|column| is_named(&column.name, &["group", "phenotype", "class", "condition", "subtype"]));
+        let default = groups().find(|column| Some(column.name.as_str()) == tissue).or_else(usual);
         let kept = work.decisions.column(BATCH_KEEP, clinical, has_groups, default)?;
         if kept.is_none() && groups().next().is_some() && work.decisions.given(BATCH_KEEP).is_none() {
             work.decisions.controls.last_mut().into_iter().for_each(|control| control.value.clear());

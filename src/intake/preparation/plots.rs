@@ -22,18 +22,19 @@ pub fn add(study: &Study, tissue: Option<&str>, work: &mut Work) -> Result<()> {
     let default = ["cohort", tissue.unwrap_or("group")].into_iter().find_map(|name| clinical.attribute(name).ok());
     let varies = |column: &Attribute| column.has_more_levels(1);
     let default = default
-        .filter(|own| varies(own))
-        .or_else(|| clinical.attributes.iter().find(|own| own.is_category() && varies(own)));
+        .filter(|column| varies(column))
+        .or_else(|| clinical.attributes.iter().find(|column| column.is_category() && varies(column)));
     let column = work.decisions.column(COLOUR_BY, clinical, varies, default)?;
     work.decisions.recorded.remove(COLOUR_BY.key);
     let groups = groups(column, width);
 
     let moments: Vec<Moments> = (0..study.genes.len()).map(|gene| moments_of(row(&study.values, gene))).collect();
-    let constant = study.genes.iter().zip(&moments).filter(|own| own.1.sd == 0.0 && width > 1);
-    work.review.list("Genes", "Constant; analyses leave them out", constant.map(|own| own.0.clone()));
+    let constant = study.genes.iter().zip(&moments).filter(|(_, of_gene)| of_gene.sd == 0.0 && width > 1);
+    work.review.list("Genes", "Constant; analyses leave them out", constant.map(|(gene, _)| gene.clone()));
     distributions(study, &groups, work);
     // Genes that a cohort lacks would only show where the gaps are.
-    let spreads: Vec<f64> = moments.iter().map(|own| if 5 * own.count >= 4 * width { own.sd } else { 0.0 }).collect();
+    let spreads: Vec<f64> =
+        moments.iter().map(|of_gene| if 5 * of_gene.count >= 4 * width { of_gene.sd } else { 0.0 }).collect();
     let genes: Vec<usize> = descending(&spreads).into_iter().take(GENES).filter(|&gene| spreads[gene] > 0.0).collect();
     work.review.figures.extend(components(study, &genes, &groups));
     Ok(())
@@ -54,7 +55,7 @@ struct Group {
 /// A column's commonest levels, or its quarters if it holds numbers.
 fn groups(column: Option<&Attribute>, count: usize) -> Vec<Group> {
     let Some(column) = column else {
-        return vec![Group { name: String::new(), colour: Colour::BLUE, samples: (0..count).collect() }];
+        return vec![Group { name: String::new(), colour: Colour::MAIN, samples: (0..count).collect() }];
     };
     let mut groups = Vec::new();
     if let Some(numbers) = column.numbers().filter(|_| !column.is_category()) {
@@ -64,7 +65,7 @@ fn groups(column: Option<&Attribute>, count: usize) -> Vec<Group> {
             let is_in =
                 |&at: &usize| !numbers[at].is_nan() && cuts[1..4].partition_point(|&cut| cut < numbers[at]) == quarter;
             let name = format!("{} to {}", rounded(cuts[quarter]), rounded(cuts[quarter + 1]));
-            let colour = Colour::SKY.towards(Colour::INK, quarter as f64 / 3.0);
+            let colour = Colour::SOFT.towards(Colour::INK, quarter as f64 / 3.0);
             groups.push(Group { name, colour, samples: (0..count).filter(is_in).collect() });
         }
     } else {
@@ -78,7 +79,7 @@ fn groups(column: Option<&Attribute>, count: usize) -> Vec<Group> {
     }
     let rest =
         (0..count).filter(|sample| groups.iter().all(|group| group.samples.binary_search(sample).is_err())).collect();
-    groups.push(Group { name: "other or missing".into(), colour: Colour::GREY, samples: rest });
+    groups.push(Group { name: "other or missing".into(), colour: Colour::MUTED, samples: rest });
     groups.retain(|group| !group.samples.is_empty());
     groups
 }
@@ -111,9 +112,10 @@ fn distributions(study: &Study, groups: &[Group], work: &mut Work) {
     let mut chart = Chart::new(Axis::new("Median of the sample"), Axis::new("Interquartile range of the sample"));
     for group in groups {
         let point = |&sample: &usize| {
-            let own = sorted(&present(sample).collect::<Vec<_>>());
-            (!own.is_empty())
-                .then(|| ((quantile(&own, 0.5), quantile(&own, 0.75) - quantile(&own, 0.25)), &study.samples[sample]))
+            let ordered = sorted(&present(sample).collect::<Vec<_>>());
+            (!ordered.is_empty()).then(|| {
+                ((quantile(&ordered, 0.5), quantile(&ordered, 0.75) - quantile(&ordered, 0.25)), &study.samples[sample])
+            })
         };
         let (points, ids): (Vec<_>, Vec<_>) = group.samples.iter().filter_map(point).unzip();
         chart = chart.layer(Layer::new(Mark::Points, group.colour, points).named(&group.name).labelled(ids));

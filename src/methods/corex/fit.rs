@@ -157,8 +157,8 @@ async fn keep_best(job: &Job, inputs: &Arc<Inputs>, plan: &Plan, starts: &[Start
 fn recurrence(starts: &[Start], kept: usize, order: &[usize]) -> Vec<f64> {
     let labels = |start: &Start| start.posteriors.iter().map(Posterior::labels).collect::<Vec<_>>();
     let mut others: Vec<_> = starts.iter().map(labels).collect();
-    let own = others.remove(kept);
+    let best = others.remove(kept);
     let mean =
-        |&at: &usize| others.iter().map(|other| best_agreement(&own[at], other)).sum::<f64>() / others.len() as f64;
+        |&at: &usize| others.iter().map(|other| best_agreement(&best[at], other)).sum::<f64>() / others.len() as f64;
     if others.is_empty() { Vec::new() } else { order.iter().map(mean).collect() }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     layer::{
         STATES,
-        evidence::Evidence,
+        evidence::StateOdds,
         inputs::{Family, Inputs},
         marginals::Odds,
         posterior::likeliest,
@@ -112,7 +112,7 @@ impl Factor {
 
     fn read(&self, inputs: &Inputs) -> Reading {
         let measured = || self.links.iter().filter(|link| inputs.profiles[link.input].count > 0.0);
-        let mut evidence = Evidence::new(inputs, self.prior);
+        let mut evidence = StateOdds::new(inputs, self.prior);
         measured().for_each(|link| evidence.add(link.input, link.alpha, &link.odds));
         let logs = evidence.log_odds();
         Reading {
@@ -221,11 +221,14 @@ impl Model {
         let (mut values, mut found) = (Array2::from_elem((self.genes.len(), samples.len()), f32::NAN), 0);
         for (at, gene) in self.genes.iter().enumerate() {
             let Some(place) = study.gene(&gene.name).and_then(|gene| genes.binary_search(&gene).ok()) else { continue };
-            let own = measured.row(place).to_vec();
-            let scale = if scaling == Scaling::Cohort { Gene::measure(&gene.name, &own) } else { gene.clone() };
-            if scale.sd > 0.0 && own.iter().any(|value| !value.is_nan()) {
+            let of_gene = measured.row(place).to_vec();
+            let scale = if scaling == Scaling::Cohort { Gene::measure(&gene.name, &of_gene) } else { gene.clone() };
+            if scale.sd > 0.0 && of_gene.iter().any(|value| !value.is_nan()) {
                 found += 1;
-                row_mut(&mut values, at).iter_mut().zip(own).for_each(|(kept, x)| *kept = (x - scale.mean) / scale.sd);
+                row_mut(&mut values, at)
+                    .iter_mut()
+                    .zip(of_gene)
+                    .for_each(|(kept, x)| *kept = (x - scale.mean) / scale.sd);
             }
         }
         if 10 * found < self.genes.len() {
@@ -273,20 +276,20 @@ impl Model {
     /// Each node's genes. Those of an upper factor are the union of its children's, each with its largest weight.
     pub fn modules(&self) -> Vec<Module> {
         let nodes = self.nodes();
-        let own = |factor: &Factor| factor.members().map(|link| (link.input, link.weight())).collect();
-        let mut members: Vec<BTreeMap<usize, f32>> = self.layers[0].iter().map(own).collect();
+        let weighted_members = |factor: &Factor| factor.members().map(|link| (link.input, link.weight())).collect();
+        let mut members: Vec<BTreeMap<usize, f32>> = self.layers[0].iter().map(weighted_members).collect();
         members.resize(nodes.len(), BTreeMap::new());
         let mut modules = Vec::new();
         for (at, Node { name, parent, .. }) in nodes.into_iter().enumerate() {
-            let mut own: Vec<(usize, f32)> = std::mem::take(&mut members[at]).into_iter().collect();
+            let mut weighted: Vec<(usize, f32)> = std::mem::take(&mut members[at]).into_iter().collect();
             if let Some((parent, _)) = parent {
-                for &(gene, weight) in &own {
+                for &(gene, weight) in &weighted {
                     members[parent].entry(gene).and_modify(|kept| *kept = kept.max(weight)).or_insert(weight);
                 }
             }
-            own.sort_by(|a, b| b.1.total_cmp(&a.1));
+            weighted.sort_by(|a, b| b.1.total_cmp(&a.1));
             let (genes, weights) =
-                own.iter().map(|&(gene, weight)| (self.genes[gene].name.clone(), f64::from(weight))).unzip();
+                weighted.iter().map(|&(gene, weight)| (self.genes[gene].name.clone(), f64::from(weight))).unzip();
             modules.push(Module { name, genes, weights, edges: Vec::new() });
         }
         modules

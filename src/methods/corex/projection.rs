@@ -118,7 +118,11 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
             "Its total correlation in the training samples",
             model.factors().map(|factor| factor.tc),
         )
-        .numbers("coverage", "The share of its weight on inputs measured here", readings.iter().map(|own| own.coverage))
+        .numbers(
+            "coverage",
+            "The share of its weight on inputs measured here",
+            readings.iter().map(|reading| reading.coverage),
+        )
         .text(
             "transfers",
             "Whether it explains more than 0.01 nats here; if not, that can be for lack of its genes or of samples",

@@ -62,7 +62,7 @@ impl Report<'_> {
                 states.numbers(
                     name,
                     "-1 is low, 0 middle, 1 high",
-                    reading.states.iter().map(|&own| f64::from(own) - 1.0),
+                    reading.states.iter().map(|&state| f64::from(state) - 1.0),
                 ),
             ];
         }
@@ -116,7 +116,7 @@ fn factor_table(Detail { nodes, tcs, annotation, .. }: &Detail, modules: &[Modul
         .counts(
             "genes",
             "Genes above a weight of 0.002, at most 400; above layer 1, its children's",
-            modules.iter().map(|own| own.genes.len()),
+            modules.iter().map(|module| module.genes.len()),
         )
         .text("parent", "The factor above that gives it the most weight", nodes.iter().map(parent))
         .selects("module");

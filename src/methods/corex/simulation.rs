@@ -78,7 +78,10 @@ impl Settings {
             let family: Vec<usize> = (0..self.samples).map(|_| random.below(3)).collect();
             for _ in 0..MODULES_IN_FAMILY {
                 states.push(
-                    family.iter().map(|&own| if random.uniform() < LOYALTY { own } else { random.below(3) }).collect(),
+                    family
+                        .iter()
+                        .map(|&state| if random.uniform() < LOYALTY { state } else { random.below(3) })
+                        .collect(),
                 );
             }
         }
@@ -147,9 +150,9 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
         find_groups(&job.portion(0.05), Standard::new(values), factor_count, settings.module_size as f64, seed).await;
 
     let mut shares = Array2::zeros((factor_count, count + 1));
-    for (gene, &factor) in assigned.iter().enumerate().filter(|own| *own.1 > 0) {
+    for (gene, &factor) in assigned.iter().enumerate().filter(|(_, factor)| **factor > 0) {
         let (module, size) =
-            modules.get(gene).map_or((count, genes - modules.len()), |&own| (own, settings.module_size));
+            modules.get(gene).map_or((count, genes - modules.len()), |&factor| (factor, settings.module_size));
         shares[[factor - 1, module]] += 1.0 / size as f32;
     }
     let recovery = |assigned: &[usize]| adjusted_rand(&modules, &assigned[..modules.len()]);
@@ -169,7 +172,7 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
         (
             "A factor's states sort the samples",
             "Samples against planted states, median over modules".into(),
-            median(&states.iter().map(|own| best_agreement(own, &labels)).collect::<Vec<_>>()),
+            median(&states.iter().map(|found| best_agreement(found, &labels)).collect::<Vec<_>>()),
         ),
         (
             "The second layer joins related groups",

@@ -112,15 +112,15 @@ fn checks((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let detail = scope.findings.detail::<Detail>()?;
     let p: Vec<f64> = compared(scope).iter().map(|row| row.p.probability()).collect();
     let histogram = Chart::new(Axis::new("p").range(0.0, 1.0), Axis::new("Share of the genes"))
-        .layer(Layer::histogram(Colour::BLUE, &p, (0.0, 1.0), BINS))
+        .layer(Layer::histogram(Colour::MAIN, &p, (0.0, 1.0), BINS))
         .layer(Layer::new(Mark::HorizontalRule, Colour::INK, [(0.0, 1.0 / BINS as f64)]));
     let histogram_caption = "Chance alone gives the dashed level, and real differences add a peak at the left. A hump \
         or a rise to the right suggests that the model lacks something, such as a batch.";
 
     let spreads = || detail.spreads.iter();
     let trend = Chart::new(Axis::new("Mean log2 expression"), Axis::new("Square root of the residual SD"))
-        .layer(Layer::new(Mark::Points, Colour::GREY, spreads().map(|&[mean, sd, _]| (mean, sd.sqrt()))))
-        .layer(Layer::new(Mark::Line, Colour::VERMILION, spreads().map(|&[mean, _, sd]| (mean, sd.sqrt()))));
+        .layer(Layer::new(Mark::Points, Colour::MUTED, spreads().map(|&[mean, sd, _]| (mean, sd.sqrt()))))
+        .layer(Layer::new(Mark::Line, Colour::CONTRAST, spreads().map(|&[mean, _, sd]| (mean, sd.sqrt()))));
     let trend_caption = match detail.has_counts {
         true => "Each point is a gene, of an even selection. The line gives each count its weight.",
         false => "Each point is a gene, of an even selection. Its variance is drawn towards the line.",

@@ -30,10 +30,10 @@ impl Change {
 
     pub fn colour(self) -> Colour {
         [
-            Colour::VERMILION,
-            Colour::INK.towards(Colour::GREY, 0.6),
-            Colour::BLUE,
-            Colour::GREY.towards(Colour::PALE, 0.6),
+            Colour::CONTRAST,
+            Colour::INK.towards(Colour::MUTED, 0.6),
+            Colour::MAIN,
+            Colour::MUTED.towards(Colour::FAINT, 0.6),
         ][self as usize]
     }
 }

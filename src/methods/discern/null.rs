@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     conditions::{Conditions, Predictors},
-    score::{Fit, fit_genes},
+    score::{TargetFit, fit_genes},
 };
 use crate::{
     job::{Job, Shared, Task, Worker},
@@ -24,7 +24,7 @@ const TOLERANCE: f32 = 3e-4;
 pub struct Draw(pub f32, pub f32);
 
 impl Draw {
-    pub fn of(fit: &Fit) -> Self {
+    pub fn of(fit: &TargetFit) -> Self {
         Self(fit.score() as f32, fit.errors[0][0])
     }
 }
@@ -36,7 +36,7 @@ pub fn fit_shuffled(
     genes: &[usize],
     lambdas: [f32; 2],
     random: &mut Random,
-) -> Vec<Option<Fit>> {
+) -> Vec<Option<TargetFit>> {
     let data = worker.get(shared);
     let place = data.shuffled(random);
     let groups: [Vec<usize>; 2] = Into::into((0..place.len()).partition(|&sample| place[sample] < data.case_count));

@@ -4,7 +4,7 @@ use super::{
     conditions::{Conditions, check_sizes},
     lambda,
     null::{self, Draw, GENES_PER_SHUFFLE},
-    score::{self, Fit},
+    score::{self, TargetFit},
     wiring::Wiring,
 };
 use crate::{
@@ -54,7 +54,7 @@ struct Fitted {
     genes: Vec<usize>,
     regulator_count: usize,
     wiring: Wiring,
-    fits: Vec<Fit>,
+    fits: Vec<TargetFit>,
     lambdas: [f32; 2],
     validated: Option<[f64; 2]>,
 }
@@ -119,7 +119,8 @@ impl Fitted {
         findings.design = Some(self.design.clone());
 
         let help = "Error with the other group's regulators over error with its own; higher is more rewired";
-        let mut columns = Table::new("genes", "Genes by rewiring").numbers("score", help, fits.iter().map(Fit::score));
+        let mut columns =
+            Table::new("genes", "Genes by rewiring").numbers("score", help, fits.iter().map(TargetFit::score));
         if let Some(p) = p {
             let q = q_values(&p);
             let called = q.iter().filter(|q| q.is_below(0.05)).count();
@@ -137,11 +138,15 @@ impl Fitted {
             columns = columns.probabilities("p", "Share of shuffled scores at least as high", p);
             columns = columns.probabilities("q", "False discovery rate at which the gene is called", q);
         }
-        let explained = |own: usize| fits.iter().map(move |fit| 1.0 - fit.errors[own][own]);
+        let explained = |condition: usize| fits.iter().map(move |fit| 1.0 - fit.errors[condition][condition]);
         columns = columns
             .numbers("r2_case", &format!("Share of variance explained in {}", case.name), explained(0))
             .numbers("r2_control", &format!("Share of variance explained in {}", control.name), explained(1))
-            .numbers("d0", "The score's numerator: the two errors with exchanged regulators", fits.iter().map(Fit::d0));
+            .numbers(
+                "d0",
+                "The score's numerator: the two errors with exchanged regulators",
+                fits.iter().map(TargetFit::d0),
+            );
         if fits.iter().any(|fit| !flag(fit).is_empty()) {
             columns = columns.text("flag", "Why the score is less reliable", fits.iter().map(flag));
         }
@@ -202,7 +207,7 @@ impl Fitted {
     }
 }
 
-fn flag(fit: &Fit) -> &'static str {
+fn flag(fit: &TargetFit) -> &'static str {
     if !fit.converged {
         "not converged"
     } else if fit.own_error() < SUSPECT_ERROR {

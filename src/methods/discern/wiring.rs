@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     change::{Change, Judged},
-    score::Fit,
+    score::TargetFit,
 };
 use crate::{
     Result,
@@ -45,7 +45,7 @@ fn strength([case, control]: [f32; 2]) -> f32 {
 }
 
 impl Wiring {
-    pub fn new(conditions: [&String; 2], genes: &[usize], regulators: &[usize], fits: &[Fit]) -> Self {
+    pub fn new(conditions: [&String; 2], genes: &[usize], regulators: &[usize], fits: &[TargetFit]) -> Self {
         let mut wiring =
             Self { conditions: conditions.map(String::clone), candidates: regulators.len(), ..Self::default() };
         let mut pairs = vec![[0.0; 2]; regulators.len()];
@@ -69,7 +69,7 @@ impl Wiring {
 
     fn rows_of(&self, gene: usize) -> std::ops::Range<usize> {
         let gene = gene as u32;
-        self.genes.partition_point(|&own| own < gene)..self.genes.partition_point(|&own| own <= gene)
+        self.genes.partition_point(|&listed| listed < gene)..self.genes.partition_point(|&listed| listed <= gene)
     }
 
     /// The `most` strongest regulators of every gene.
@@ -121,7 +121,7 @@ impl Wiring {
         let mut rows: Vec<usize> = self.rows_of(gene).take(shown).collect();
         let strongest = rows.first().map_or(1.0, |&row| strength(self.weights[row]));
         rows.sort_by_key(|&row| change_of(row));
-        let centre = Node { radius: 13.0, shape: Shape::Diamond, ..Node::new(&study.genes[gene], Colour::ORANGE) };
+        let centre = Node { radius: 13.0, shape: Shape::Diamond, ..Node::new(&study.genes[gene], Colour::FOCUS) };
         let mut graph =
             Graph { nodes: vec![centre], layout: Layout::Rings, selects: Some("gene".into()), ..Graph::default() };
         let [case, control] = &self.conditions;

@@ -63,7 +63,7 @@ struct Locus<'a> {
 }
 
 /// The genes that have a position, in the order of the genome.
-pub struct Genome<'a> {
+pub struct Landscape<'a> {
     loci: Vec<Locus<'a>>,
     tumour_count: usize,
 }
@@ -75,7 +75,7 @@ struct Excess {
     size: f64,
 }
 
-impl<'a> Genome<'a> {
+impl<'a> Landscape<'a> {
     /// Y is left out, since only men have it.
     pub fn new(assay: &'a CopyNumberAssay, positions: &'a GenePositions, samples: &[usize]) -> Self {
         let locus = |(gene, name): (usize, &'a String)| {

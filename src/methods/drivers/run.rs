@@ -6,7 +6,7 @@ use super::{
     pairs,
     pattern::{Hotspot, Truncation, truncating_shares},
     recurrence::{Recurrence, allow_for_neighbours, passenger_rates},
-    regions::{Genome, ROTATIONS, Region},
+    regions::{Landscape, ROTATIONS, Region},
     report::{Candidate, Detail, LEVEL, Leader, gene_columns, leading_gene_columns, region_table},
     statements,
 };
@@ -125,8 +125,13 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
 
     if let Some((assay, tumours)) = study.assays.copy_number.as_ref().zip(with_copy_number.as_ref()) {
         detail.with_copy_number.clone_from(&tumours.samples);
-        detail.regions =
-            Genome::new(assay, &positions, &tumours.samples).regions(tumours, study, &design, &expressed, context.seed);
+        detail.regions = Landscape::new(assay, &positions, &tumours.samples).regions(
+            tumours,
+            study,
+            &design,
+            &expressed,
+            context.seed,
+        );
         if findings.rankings.is_empty() && !detail.regions.is_empty() {
             rank_leading_genes(&mut findings, &detail.regions, study);
         }

@@ -72,7 +72,7 @@ impl Ranked {
             let random = &mut Random::new(seed, "idea ties", gene);
             row_mut(&mut ranks, at).copy_from_slice(&untied_ranks(&study.expression(gene, samples), random));
         }
-        let row_of = |gene: u32| genes.partition_point(|&own| own < gene as usize) as u32;
+        let row_of = |gene: u32| genes.partition_point(|&listed| listed < gene as usize) as u32;
         let pairs = pairs.iter().map(|pair| pair.map(row_of)).collect();
         Self { genes, ranks, pairs }
     }

@@ -47,8 +47,8 @@ pub fn ranking(name: String, outcome: &Outcome, order: &[usize], scores: &GeneSc
 pub fn gene_table(outcome: &Outcome, phenotypes: &[Phenotype], level: Level) -> (Table, Vec<usize>, GeneScores) {
     let (tested, count) = (&outcome.tested, outcome.tested.statuses.len());
     let each = |level| phenotypes.iter().map(|phenotype| outcome.scores(phenotype, level)).collect::<Vec<_>>();
-    let own = each(level);
-    let (scores, others) = (GeneScores::mean(&own), GeneScores::mean(&each(level.other())));
+    let at_level = each(level);
+    let (scores, others) = (GeneScores::mean(&at_level), GeneScores::mean(&each(level.other())));
     let (ranks, other_ranks) = (scores.ranks(count), others.ranks(count));
     // Unranked genes follow in the order of the other level, and those that were not tested come last.
     let mut order: Vec<usize> = (0..count).collect();
@@ -76,7 +76,7 @@ pub fn gene_table(outcome: &Outcome, phenotypes: &[Phenotype], level: Level) -> 
             (differential.ranks(), format!("Rank by differential expression against {}", differential.against));
         table = table.numbers("de_rank", &help, genes().map(|gene| ranks[gene]));
     } else {
-        let name = |gene| best_phenotype(&own, gene).map_or("", |best| &phenotypes[best].group.name);
+        let name = |gene| best_phenotype(&at_level, gene).map_or("", |best| &phenotypes[best].group.name);
         table = table.text("top_phenotype", "Where the gene scores highest", genes().map(name));
     }
     let other = level.other().name();

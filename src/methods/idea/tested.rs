@@ -73,7 +73,8 @@ impl Tested {
         let (edges, kinds): (Vec<_>, _) = listed.chunk_by(|a, b| a.0 == b.0).map(merge).unzip();
         triples.sort_unstable();
         triples.dedup_by_key(|triple| (triple.0, triple.1));
-        let number = |(edge, modulator, factor)| [edges.partition_point(|own| *own < edge) as u32, modulator, factor];
+        let number =
+            |(edge, modulator, factor)| [edges.partition_point(|listed| *listed < edge) as u32, modulator, factor];
         let modulations: Vec<[u32; 3]> = triples.into_iter().map(number).collect();
 
         let mut degrees = vec![[0; 2]; study.genes.len()];
@@ -96,9 +97,9 @@ impl Tested {
 
     /// The gene's own edges, then those that it modulates.
     pub fn edges_around(&self, gene: usize) -> Vec<usize> {
-        let own = (0..self.edges.len()).filter(|&edge| self.edges[edge].contains(&(gene as u32)));
+        let direct = (0..self.edges.len()).filter(|&edge| self.edges[edge].contains(&(gene as u32)));
         let modulated = self.modulations.iter().filter(|triple| triple[1] == gene as u32);
-        own.chain(modulated.map(|triple| triple[0] as usize)).collect()
+        direct.chain(modulated.map(|triple| triple[0] as usize)).collect()
     }
 
     /// The interactions that make up an edge, each with its genes in order. A modulated edge may have none.

@@ -32,7 +32,7 @@ pub struct Patient {
     pub sample: usize,
     pub cohort: usize,
     /// The patient's own controls, in a paired design.
-    own: Vec<usize>,
+    matched: Vec<usize>,
 }
 
 /// One cohort's controls at each node.
@@ -64,11 +64,11 @@ impl Contrast {
         }
         let mut patients = Vec::new();
         for (index, Cohort { cases, .. }) in setup.cohorts.iter().enumerate() {
-            let own = |sample: usize| -> Vec<usize> {
+            let matched = |sample: usize| -> Vec<usize> {
                 let is_own = |&other: &usize| setup.design.is_paired && study.patients[other] == study.patients[sample];
                 setup.design.control().samples.iter().copied().filter(is_own).collect()
             };
-            patients.extend(cases.iter().map(|&sample| Patient { sample, cohort: index, own: own(sample) }));
+            patients.extend(cases.iter().map(|&sample| Patient { sample, cohort: index, matched: matched(sample) }));
         }
         let reference = |cohort: &Cohort| Reference::new(study, &setup.genes, &cohort.controls, is_scaled);
         let cohort_names = setup.cohorts.iter().map(|cohort| cohort.name.clone()).collect();
@@ -77,14 +77,14 @@ impl Contrast {
 
     /// One patient's change at each node; NaN where it is unknown.
     pub fn changes(&self, patient: usize, study: &Study, genes: &[usize]) -> Vec<f32> {
-        let Patient { sample, cohort, own } = &self.patients[patient];
+        let Patient { sample, cohort, matched } = &self.patients[patient];
         let reference = &self.references[*cohort];
-        let widening = (1.0 + 1.0 / if own.is_empty() { reference.count } else { own.len() } as f32).sqrt();
+        let widening = (1.0 + 1.0 / if matched.is_empty() { reference.count } else { matched.len() } as f32).sqrt();
         let change = |(node, &gene): (usize, &usize)| {
-            let base = if own.is_empty() {
+            let base = if matched.is_empty() {
                 reference.means[node]
             } else {
-                Moments::of(&study.expression(gene, own)).mean as f32
+                Moments::of(&study.expression(gene, matched)).mean as f32
             };
             (study.values[[gene, *sample]] - base) / reference.spreads.get(node).map_or(1.0, |spread| spread * widening)
         };
@@ -98,7 +98,7 @@ impl Contrast {
 
     pub fn describe(&self) -> String {
         let base =
-            if self.patients[0].own.is_empty() { "the mean of the controls" } else { "the patient's own control" };
+            if self.patients[0].matched.is_empty() { "the mean of the controls" } else { "the patient's own control" };
         let scaled = ", divided by its standard error among the controls plus the median standard error of all genes";
         format!("the log ratio to {base}{}", if self.references[0].spreads.is_empty() { "" } else { scaled })
     }
@@ -107,14 +107,14 @@ impl Contrast {
 impl Reference {
     fn new(study: &Study, genes: &[usize], controls: &[usize], is_scaled: bool) -> Self {
         let moments: Vec<Moments> = genes.iter().map(|&gene| Moments::of(&study.expression(gene, controls))).collect();
-        let sd = |own: &Moments| (own.count > 1).then(|| own.sample_sd());
+        let sd = |of_gene: &Moments| (of_gene.count > 1).then(|| of_gene.sample_sd());
         // Genes that are constant in the controls, as silent ones are, must not make the floor zero.
         let varying: Vec<f64> = moments.iter().filter_map(sd).filter(|&sd| sd > 0.0).collect();
         let floor = if varying.is_empty() { 1.0 } else { median(&varying) };
-        let spread = |own: &Moments| (sd(own).unwrap_or(floor) + floor) as f32;
+        let spread = |of_gene: &Moments| (sd(of_gene).unwrap_or(floor) + floor) as f32;
         Self {
             count: controls.len(),
-            means: moments.iter().map(|own| own.mean as f32).collect(),
+            means: moments.iter().map(|of_gene| of_gene.mean as f32).collect(),
             spreads: if is_scaled { moments.iter().map(spread).collect() } else { Vec::new() },
         }
     }

@@ -93,11 +93,11 @@ impl Inputs {
             fail!("\"{name}\" sorts the cases into {count} cohorts. Choose a column that makes 1 to {MAX_COHORTS}.");
         }
         let cohort = |(name, cases): (&String, Vec<usize>)| {
-            let mut own = control.samples.clone();
-            own.retain(|&sample| column.values[sample].as_ref() == Some(name));
+            let mut of_cohort = control.samples.clone();
+            of_cohort.retain(|&sample| column.values[sample].as_ref() == Some(name));
             // Another stratum's controls would differ for that reason alone.
-            let controls = if own.len() >= MIN_OWN_CONTROLS || design.strata.columns.contains(&column.name) {
-                own
+            let controls = if of_cohort.len() >= MIN_OWN_CONTROLS || design.strata.columns.contains(&column.name) {
+                of_cohort
             } else {
                 control.samples.clone()
             };

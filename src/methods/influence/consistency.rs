@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{change::Contrast, fit::Fit, outcome::Outcome};
+use super::{change::Contrast, fit::PatientFit, outcome::Outcome};
 use crate::{
     numeric::{random::Random, rank::median},
     stats::enrichment::Overlap,
@@ -14,14 +14,14 @@ const CONTROL_PATIENTS: usize = 24;
 const MOST_NAMED: usize = 200;
 
 /// How often each column has influence among some patients, and its mean where it has.
-pub struct Tally {
+pub struct InfluenceCounts {
     counts: Vec<usize>,
     sums: Vec<f64>,
     patients: usize,
 }
 
-impl Tally {
-    pub fn new<'a>(fits: impl IntoIterator<Item = &'a Fit>, node_count: usize) -> Self {
+impl InfluenceCounts {
+    pub fn new<'a>(fits: impl IntoIterator<Item = &'a PatientFit>, node_count: usize) -> Self {
         let mut tally = Self { counts: vec![0; 2 * node_count], sums: vec![0.0; 2 * node_count], patients: 0 };
         for fit in fits {
             tally.patients += 1;
@@ -126,12 +126,17 @@ struct Round {
 }
 
 impl Control {
-    pub fn new(outcome: &Outcome, patients: &[usize], shuffled: &[Fit]) -> Self {
+    pub fn new(outcome: &Outcome, patients: &[usize], shuffled: &[PatientFit]) -> Self {
         let cohorts = outcome.contrast.cohort_names.len();
-        let round = |fits: &[Fit]| {
+        let round = |fits: &[PatientFit]| {
             let list = |cohort: usize| {
-                let own = fits.iter().zip(patients).filter(|pair| outcome.contrast.patients[*pair.1].cohort == cohort);
-                outcome.as_groups(Tally::new(own.map(|pair| pair.0), outcome.genes.len()).recurring_nodes())
+                let of_cohort = fits
+                    .iter()
+                    .zip(patients)
+                    .filter(|(_, patient)| outcome.contrast.patients[**patient].cohort == cohort);
+                outcome.as_groups(
+                    InfluenceCounts::new(of_cohort.map(|(fit, _)| fit), outcome.genes.len()).recurring_nodes(),
+                )
             };
             let lists: Vec<BTreeSet<usize>> = (0..cohorts).map(list).collect();
             let shared: usize = pairs(cohorts).map(|(a, b)| lists[a].intersection(&lists[b]).count()).sum();
@@ -142,7 +147,7 @@ impl Control {
                 shared: shared as f64 / pairs(cohorts).count() as f64,
             }
         };
-        let real: Vec<Fit> = patients.iter().map(|&patient| outcome.fits[patient].clone()).collect();
+        let real: Vec<PatientFit> = patients.iter().map(|&patient| outcome.fits[patient].clone()).collect();
         let rounds = [&real[..]].into_iter().chain(shuffled.chunks(patients.len())).map(round).collect();
         Self { patients: patients.len(), rounds }
     }

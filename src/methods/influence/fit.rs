@@ -59,7 +59,7 @@ settings! {
 
 /// One patient's model.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Fit {
+pub struct PatientFit {
     /// The columns with influence, in rising order.
     #[serde(with = "packed")]
     pub columns: Vec<u32>,
@@ -74,7 +74,7 @@ pub struct Fit {
     pub converged: bool,
 }
 
-impl Fit {
+impl PatientFit {
     /// Paths come by falling mixing value, and the first of equals is taken.
     pub fn choose(paths: &[Path], rule: Rule, matrix: &Matrix) -> Self {
         let cost = |path: &Path| match rule {
@@ -169,9 +169,9 @@ pub struct FitPatients {
 }
 
 impl Task for FitPatients {
-    type Output = Vec<Fit>;
+    type Output = Vec<PatientFit>;
 
-    fn run(&self, index: usize, worker: &Worker) -> Vec<Fit> {
+    fn run(&self, index: usize, worker: &Worker) -> Vec<PatientFit> {
         let (matrix, all) = (worker.get(self.matrix), worker.get(self.changes));
         let changes_of = |&(patient, shuffle): &(usize, Option<usize>)| {
             let mut changes = all.0.row(patient).to_vec();
@@ -182,12 +182,12 @@ impl Task for FitPatients {
         };
         let changes: Vec<Vec<f32>> = self.patients.iter().skip(index * LANES).take(LANES).map(changes_of).collect();
         let paths = self.selection.paths(&matrix, &changes);
-        paths.iter().map(|paths| Fit::choose(paths, self.selection.mixing_rule, &matrix)).collect()
+        paths.iter().map(|paths| PatientFit::choose(paths, self.selection.mixing_rule, &matrix)).collect()
     }
 }
 
 impl FitPatients {
-    pub async fn all(&self, job: &Job, label: &str, weight: f64) -> Vec<Fit> {
+    pub async fn all(&self, job: &Job, label: &str, weight: f64) -> Vec<PatientFit> {
         job.stage(label, weight, self, self.patients.len().div_ceil(LANES)).await.concat()
     }
 }

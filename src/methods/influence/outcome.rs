@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     change::Contrast,
-    consistency::{Tally, name_some},
+    consistency::{InfluenceCounts, name_some},
     design::{Matrix, Model},
-    fit::Fit,
+    fit::PatientFit,
     topology::Topology,
 };
 use crate::{job::wire::packed, numeric::rank::descending, stats::tails::LnP, study::Study};
@@ -27,7 +27,7 @@ pub struct Outcome {
     /// Each node's mean change over all patients.
     #[serde(with = "packed")]
     pub changes: Vec<f32>,
-    pub fits: Vec<Fit>,
+    pub fits: Vec<PatientFit>,
     /// For each cohort, the test of each recurring column against chance in the controls; empty if none was made.
     #[serde(default)]
     pub adjusted_p: Vec<BTreeMap<usize, LnP>>,
@@ -69,12 +69,15 @@ impl Outcome {
     }
 
     /// A patient's number of genes, twins counting once.
-    pub fn size(&self, fit: &Fit) -> usize {
+    pub fn size(&self, fit: &PatientFit) -> usize {
         self.as_groups(fit.nodes(self.genes.len())).len()
     }
 
-    pub fn tally(&self, cohort: usize) -> Tally {
-        Tally::new(self.contrast.members(cohort).into_iter().map(|patient| &self.fits[patient]), self.genes.len())
+    pub fn tally(&self, cohort: usize) -> InfluenceCounts {
+        InfluenceCounts::new(
+            self.contrast.members(cohort).into_iter().map(|patient| &self.fits[patient]),
+            self.genes.len(),
+        )
     }
 
     /// Each cohort's consistent nodes.

@@ -11,7 +11,7 @@ use super::{
     cohorts::{Inputs, Setup},
     consistency::{Control, Listed, control_patients, overlap_table},
     design::{Matrix, Model, Scaling},
-    fit::{Changes, Fit, FitPatients, Selection},
+    fit::{Changes, FitPatients, PatientFit, Selection},
     outcome::{Outcome, RankedNodes, twin_groups},
 };
 use crate::{
@@ -220,7 +220,7 @@ fn summary(outcome: &Outcome) -> String {
 }
 
 fn cautions(outcome: &Outcome) -> Vec<String> {
-    let count = |test: fn(&Fit) -> bool, what: &str| match outcome.fits.iter().filter(|fit| test(fit)).count() {
+    let count = |test: fn(&PatientFit) -> bool, what: &str| match outcome.fits.iter().filter(|fit| test(fit)).count() {
         0 => None,
         count => Some(format!("In {count} of {} patients {what}.", outcome.fits.len())),
     };

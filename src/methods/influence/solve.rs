@@ -54,9 +54,10 @@ fn all_products(matrix: &Matrix, vectors: &[Vec<f32>]) -> Vec<Vec<f32>> {
 
 impl Patient {
     fn new(matrix: &Matrix, changes: &[f32], products: Vec<f32>, mixings: &[f64], criterion: Criterion) -> Self {
+        let sd = Moments::of(changes).sample_sd();
         let response = Response {
             squares: changes.iter().map(|&change| f64::from(change) * f64::from(change)).sum(),
-            variance: [Moments::of(changes).sample_sd(); 2].iter().product(),
+            variance: sd * sd,
             largest_product: products.iter().fold(0.0, |largest, product| product.abs().max(largest)),
         };
         let paths = mixings.iter().map(|&mixing| Path::new(mixing, criterion, &response, matrix)).collect();
@@ -100,9 +101,9 @@ impl Patient {
         let (mut pressures, mut verdicts) = (vec![0.0_f32; matrix.column_count()], Vec::new());
         for eight in pending.chunks(LANES) {
             let points: Vec<&Point> = eight.iter().map(point).collect();
-            let own: Vec<usize> =
+            let active: Vec<usize> =
                 suspects.iter().copied().filter(|&column| is_suspect(column, points[points.len() - 1].l1)).collect();
-            verdicts.extend(check(matrix, &points, &own, &self.products, &mut pressures));
+            verdicts.extend(check(matrix, &points, &active, &self.products, &mut pressures));
         }
         for ((step, path), is_optimal) in pending.into_iter().zip(verdicts) {
             let verified = &mut self.paths[path].verified;

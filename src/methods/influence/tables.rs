@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use ndarray::Array2;
 
 use super::{
-    consistency::Tally,
+    consistency::InfluenceCounts,
     design::Model,
-    fit::Fit,
+    fit::PatientFit,
     outcome::{Outcome, mean_over, most_changed},
 };
 use crate::{
@@ -28,7 +28,7 @@ pub fn of_sample(table: Table, sample: usize) -> Table {
 impl Outcome {
     /// The columns of `genes.tsv`.
     pub fn gene_table(&self, nodes: &[usize], shares: Vec<f64>, study: &Study) -> Table {
-        let (tally, consistent) = (Tally::new(&self.fits, self.genes.len()), self.consistent());
+        let (tally, consistent) = (InfluenceCounts::new(&self.fits, self.genes.len()), self.consistent());
         let counts = nodes.iter().map(|node| consistent.iter().filter(|list| list.contains(node)).count());
         let mut table = Table::new("genes", "Genes by the share of patients in whom they are influential")
             .numbers("score", "Share of patients in whom the gene has influence of either order", shares)
@@ -93,8 +93,9 @@ impl Outcome {
 
     /// A row for each patient and influential gene.
     pub fn influence_table(&self) -> Table {
-        let of_patient =
-            |(patient, fit): (usize, &Fit)| fit.nodes(self.genes.len()).into_iter().map(move |node| (patient, node));
+        let of_patient = |(patient, fit): (usize, &PatientFit)| {
+            fit.nodes(self.genes.len()).into_iter().map(move |node| (patient, node))
+        };
         let rows: Vec<(usize, usize)> = self.fits.iter().enumerate().flat_map(of_patient).collect();
         let table = Table::new("influence", "Every patient's genes of influence")
             .samples("sample", "The case", rows.iter().map(|row| self.contrast.patients[row.0].sample))

@@ -24,7 +24,7 @@ pub type Directions = Vec<(String, f64)>;
 
 /// A footprint's share in a programme.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Overlap {
+pub struct Support {
     pub name: String,
     /// The programme's genes that move as the footprint says.
     pub genes: Vec<String>,
@@ -43,7 +43,7 @@ struct Hits<'a> {
 }
 
 /// For each programme, the footprints that are enriched in it by Fisher's test, with a false discovery rate over all pairs.
-pub fn enriched(programmes: &[Directions], footprints: &[Footprint], universe: &[String]) -> Vec<Vec<Overlap>> {
+pub fn enriched(programmes: &[Directions], footprints: &[Footprint], universe: &[String]) -> Vec<Vec<Support>> {
     let mut weights_of: HashMap<&String, Vec<(usize, f64)>> = universe.iter().map(|gene| (gene, Vec::new())).collect();
     let mut tested: Vec<(&Footprint, usize)> = Vec::new();
     for footprint in footprints {
@@ -79,7 +79,7 @@ pub fn enriched(programmes: &[Directions], footprints: &[Footprint], universe: &
                 let test = programme * tested.len() + footprint;
                 p[test] = hypergeometric_upper(genes.len(), universe.len(), size, directions.len());
                 let genes = genes.into_iter().cloned().collect();
-                found.push((test, Overlap { name: name.clone(), genes, size, is_active, q: LnP::MISSING }));
+                found.push((test, Support { name: name.clone(), genes, size, is_active, q: LnP::MISSING }));
             }
         }
     }
@@ -88,7 +88,7 @@ pub fn enriched(programmes: &[Directions], footprints: &[Footprint], universe: &
     found.sort_by(|(a, _), (b, _)| p[*b].minus_log10().total_cmp(&p[*a].minus_log10()));
     let mut by_programme = vec![Vec::new(); programmes.len()];
     for (test, overlap) in found.into_iter().filter(|(test, _)| q[*test].is_below(LEVEL)) {
-        by_programme[test / tested.len()].push(Overlap { q: q[test], ..overlap });
+        by_programme[test / tested.len()].push(Support { q: q[test], ..overlap });
     }
     by_programme.iter_mut().for_each(|overlaps| overlaps.truncate(MOST_KEPT));
     by_programme
@@ -111,7 +111,7 @@ pub fn of_modules(found: &Modules) -> Vec<Footprint> {
 }
 
 /// The best supported of a programme's first regulator, pathway and gene set.
-pub fn best_name(regulators: &[Overlap], pathways: &[Overlap], gene_sets: &[Overlap]) -> String {
+pub fn best_name(regulators: &[Support], pathways: &[Support], gene_sets: &[Support]) -> String {
     let names = [
         regulators.first().map(|first| (format!("{} targets", first.name), first.q)),
         pathways.first().map(|first| (format!("{} pathway", first.name), first.q)),

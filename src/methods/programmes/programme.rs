@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{naming::Overlap, origin::Origin, outcome::Outcome, ties::Tie};
+use super::{naming::Support, origin::Origin, outcome::Outcome, ties::Tie};
 use crate::{
     stats::tails::LnP,
     study::{Table, rounded},
@@ -25,10 +25,10 @@ pub struct Programme {
     /// The weightiest first.
     pub genes: Vec<String>,
     /// Each list has those that reach [`LEVEL`], the clearest first.
-    pub regulators: Vec<Overlap>,
-    pub learnt_regulators: Vec<Overlap>,
-    pub pathways: Vec<Overlap>,
-    pub gene_sets: Vec<Overlap>,
+    pub regulators: Vec<Support>,
+    pub learnt_regulators: Vec<Support>,
+    pub pathways: Vec<Support>,
+    pub gene_sets: Vec<Support>,
     pub ties: Vec<Tie>,
     pub outcome: Option<Outcome>,
 }
@@ -54,7 +54,7 @@ impl Programme {
     }
 }
 
-fn first_names(overlaps: &[Overlap]) -> String {
+fn first_names(overlaps: &[Support]) -> String {
     overlaps.iter().take(NAMED_REGULATORS).map(|overlap| overlap.name.as_str()).collect::<Vec<_>>().join(", ")
 }
 

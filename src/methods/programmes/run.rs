@@ -19,7 +19,7 @@ use crate::{
         drivers::{
             Leader,
             cohort::{LEAST_TUMOURS, Tumours, least_altered},
-            regions::Genome,
+            regions::Landscape,
         },
     },
     numeric::vector::{dot, row, row_mut, standardise_rows},
@@ -235,8 +235,13 @@ fn candidate_lesions(
     if let Some((assay, tumours)) =
         study.assays.copy_number.as_ref().zip(Tumours::with_copy_number(study, design, least_altered))
     {
-        let regions =
-            Genome::new(assay, positions, &tumours.samples).regions(&tumours, study, design, &expressed, context.seed);
+        let regions = Landscape::new(assay, positions, &tumours.samples).regions(
+            &tumours,
+            study,
+            design,
+            &expressed,
+            context.seed,
+        );
         let called = regions.iter().filter(|region| region.p.is_below(LEVEL));
         candidates.push(Candidates { leaders: called.map(Leader::of_region).collect(), tumours });
     }

@@ -2,7 +2,7 @@
 
 use super::{
     INFO,
-    naming::Overlap,
+    naming::Support,
     programme::{NAMED_REGULATORS, Programme},
     statements,
     ties::{self, Tie},
@@ -55,26 +55,26 @@ struct Wiring {
 impl Wiring {
     fn add(&mut self, programme: &Programme, regulators: usize, ties: &[&Tie]) {
         let arrow = |is_up: bool| if is_up { Arrow::Triangle } else { Arrow::Tee };
-        let hub = Node { label: programme.title(), radius: 10.0, ..Node::new(&programme.factor, Colour::SKY) };
+        let hub = Node { label: programme.title(), radius: 10.0, ..Node::new(&programme.factor, Colour::SOFT) };
         for regulator in programme.regulators.iter().take(regulators) {
-            let node = Node { shape: Shape::Diamond, ..Node::new(&regulator.name, Colour::GREEN) };
+            let node = Node { shape: Shape::Diamond, ..Node::new(&regulator.name, Colour::THIRD) };
             let edge = Edge::new(self.graph.place_of(node), self.graph.place_of(hub.clone()), "regulates");
-            self.graph.edges.push(Edge { colour: Colour::GREEN, arrow: arrow(regulator.is_active), ..edge });
+            self.graph.edges.push(Edge { colour: Colour::THIRD, arrow: arrow(regulator.is_active), ..edge });
         }
         for tie in ties {
-            let node = Node { shape: Shape::Square, ..Node::new(tie.leader.describe(), Colour::VERMILION) };
+            let node = Node { shape: Shape::Square, ..Node::new(tie.leader.describe(), Colour::CONTRAST) };
             let edge = Edge::new(self.graph.place_of(node), self.graph.place_of(hub.clone()), "goes with");
             let width = 1.0 + 6.0 * (tie.auc - 0.5).max(0.0);
-            self.graph.edges.push(Edge { colour: Colour::VERMILION, arrow: arrow(tie.z > 0.0), width, ..edge });
+            self.graph.edges.push(Edge { colour: Colour::CONTRAST, arrow: arrow(tie.z > 0.0), width, ..edge });
         }
     }
 
     fn figure(self, name: &str, title: String) -> Option<Exhibit> {
         let edge_key =
-            |name: &str, arrow| Key::Edge { name: name.into(), colour: Colour::GREY, is_dashed: false, arrow };
-        let mut legend = vec![Key::Node("Programme".into(), Colour::SKY, Shape::Circle)];
+            |name: &str, arrow| Key::Edge { name: name.into(), colour: Colour::MUTED, is_dashed: false, arrow };
+        let mut legend = vec![Key::Node("Programme".into(), Colour::SOFT, Shape::Circle)];
         for (name, colour, shape) in
-            [("Regulator", Colour::GREEN, Shape::Diamond), ("Lesion", Colour::VERMILION, Shape::Square)]
+            [("Regulator", Colour::THIRD, Shape::Diamond), ("Lesion", Colour::CONTRAST, Shape::Square)]
         {
             if self.graph.nodes.iter().any(|node| node.shape == shape) {
                 legend.push(Key::Node(name.into(), colour, shape));
@@ -148,8 +148,8 @@ fn overlap_table(programme: &Programme) -> Table {
         ("regulator in SPARROW", &programme.learnt_regulators),
     ];
     let rows = lists.into_iter().flat_map(|(kind, overlaps)| overlaps.iter().map(move |overlap| (kind, overlap)));
-    let (kinds, overlaps): (Vec<&str>, Vec<&Overlap>) = rows.unzip();
-    let direction = |(kind, overlap): (&&str, &&Overlap)| match overlap.is_active {
+    let (kinds, overlaps): (Vec<&str>, Vec<&Support>) = rows.unzip();
+    let direction = |(kind, overlap): (&&str, &&Support)| match overlap.is_active {
         _ if *kind == "gene set" => "",
         true => "high",
         false => "low",

@@ -60,13 +60,16 @@ impl Detail {
     /// Adds the edges' columns, with or without those that name the regulator and the target.
     pub fn edge_table(&self, mut table: Table, edges: &[Placed], [regulator, target]: [bool; 2]) -> Table {
         if regulator {
-            table =
-                table.genes("regulator", "The regulator", edges.iter().map(|own| self.regulators[own.edge.regulator]));
+            table = table.genes(
+                "regulator",
+                "The regulator",
+                edges.iter().map(|placed| self.regulators[placed.edge.regulator]),
+            );
         }
         if target {
-            table = table.genes("target", "The gene explained", edges.iter().map(|own| self.targets[own.target]));
+            table = table.genes("target", "The gene explained", edges.iter().map(|placed| self.targets[placed.target]));
         }
-        let column = |value: fn(&Edge) -> f64| edges.iter().map(move |own| value(&own.edge));
+        let column = |value: fn(&Edge) -> f64| edges.iter().map(move |placed| value(&placed.edge));
         table = table
             .numbers("z", "Model-averaged test statistic", column(|edge| edge.z))
             .probabilities(
@@ -92,7 +95,7 @@ impl Detail {
         }
         match &self.stability {
             Some(Stability { recurrence, .. }) => {
-                let shares = edges.iter().map(|own| recurrence[own.index]);
+                let shares = edges.iter().map(|placed| recurrence[placed.index]);
                 table.numbers("recurs", "Share of the other runs that have this edge", shares)
             }
             None => table,
@@ -106,11 +109,11 @@ impl Detail {
             members[edge.regulator].push((self.targets[target], edge.coefficient));
         }
         let module = |&regulator: &usize| {
-            let (own, mut targets) = (self.regulators[regulator], members[regulator].clone());
+            let (head, mut targets) = (self.regulators[regulator], members[regulator].clone());
             targets.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-            let (genes, weights): (Vec<usize>, _) = once((own, 1.0)).chain(targets).unzip();
+            let (genes, weights): (Vec<usize>, _) = once((head, 1.0)).chain(targets).unzip();
             let edges = (1..genes.len() as u32).map(|at| (0, at)).collect();
-            Module { name: study.genes[own].clone(), genes: study.gene_names(&genes), weights, edges }
+            Module { name: study.genes[head].clone(), genes: study.gene_names(&genes), weights, edges }
         };
         Modules {
             name: "SPARROW regulators with their targets".into(),

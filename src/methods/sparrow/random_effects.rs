@@ -124,12 +124,14 @@ impl RandomEffects {
                 (0..100).map(|step| f64::from(step) / 100.0).map(|share| (quantile(&sizes, share), 1.0 - share));
             let is_chance = at + 1 == self.tests.len();
             let (mark, colour) =
-                if is_chance { (Mark::Dashed, Colour::GREY) } else { (Mark::Line, Colour::series(at)) };
-            chart.layers.extend((!sizes.is_empty()).then(|| Layer::new(mark, colour, points).named(name)));
+                if is_chance { (Mark::Dashed, Colour::MUTED) } else { (Mark::Line, Colour::series(at)) };
+            if !sizes.is_empty() {
+                chart.layers.push(Layer::new(mark, colour, points).named(name));
+            }
         }
         let (first, reference) = &self.tests[0];
         let gain = |tests: &[LnP]| -> Vec<f64> {
-            let gains = reference.iter().zip(tests).map(|(own, other)| own.minus_log10() - other.minus_log10());
+            let gains = reference.iter().zip(tests).map(|(first, other)| first.minus_log10() - other.minus_log10());
             gains.filter(|gain| gain.abs() > 0.0).collect()
         };
         let gains: Vec<Vec<f64>> = self.tests.iter().map(|test| gain(&test.1)).collect();

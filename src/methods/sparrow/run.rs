@@ -54,7 +54,8 @@ pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
     job.needs_memory(data.memory(4, 6));
     let shared = job.share(prepared.data.clone());
 
-    let other = [Route::Fast, Route::Exact].into_iter().filter(|&own| settings.both_routes && own != settings.route);
+    let other =
+        [Route::Fast, Route::Exact].into_iter().filter(|&route| settings.both_routes && route != settings.route);
     let of_route = |route| (seed..).take(settings.seeds).map(move |seed| Pass::new(route, seed));
     let control = Pass::new(settings.route, seed).shuffled(data);
     let passes: Vec<Pass> = once(control).chain(once(settings.route).chain(other).flat_map(of_route)).collect();

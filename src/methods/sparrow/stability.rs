@@ -60,7 +60,8 @@ impl Stability {
                     names: [name.clone(), other_name.clone()],
                     edges,
                     spearman: spearman(&wiring.scores, &other.scores),
-                    shared_top: order[..top].iter().filter(|own| other_order[..top].contains(own)).count() as f64
+                    shared_top: order[..top].iter().filter(|regulator| other_order[..top].contains(regulator)).count()
+                        as f64
                         / top as f64,
                     jaccard: shared as f64 / (edges[0] + edges[1] - shared) as f64,
                 });
@@ -114,8 +115,8 @@ pub fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let chart = Chart::new(x, y)
         .square()
         .note(format!("Spearman correlation {:.3}; overlap of edges (Jaccard) {:.2}", pair.spearman, pair.jaccard))
-        .layer(Layer::new(Mark::Dashed, Colour::GREY, [(0.0, 0.0), (highest, highest)]))
-        .layer(Layer::new(Mark::Points, Colour::BLUE, points).labelled(scope.study.gene_names(&detail.regulators)));
+        .layer(Layer::new(Mark::Dashed, Colour::MUTED, [(0.0, 0.0), (highest, highest)]))
+        .layer(Layer::new(Mark::Points, Colour::MAIN, points).labelled(scope.study.gene_names(&detail.regulators)));
     let caption =
         "Each point is a regulator. The nearer the diagonal, the less its score owes to chance in the search.";
     Ok(vec![Exhibit::figure("scores-by-seed", "Scores in two runs", caption, chart), Exhibit::Table(stability.table())])

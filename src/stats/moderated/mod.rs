@@ -11,7 +11,7 @@ mod prior;
 use ndarray::Array2;
 
 pub use lowess::Curve;
-pub use model::{Fit, Model, Solver};
+pub use model::{Model, ModeratedFit, Solver};
 use prior::Prior;
 
 use super::tails::{LnP, f_upper, student_two_sided};
@@ -36,7 +36,7 @@ pub enum Variances<'a> {
 /// The test of one row. Its numbers are NaN if the row could not be tested.
 #[derive(Clone)]
 pub struct Test {
-    pub fit: Fit,
+    pub fit: ModeratedFit,
     /// The moderated t statistic of the last tested column.
     pub t: f64,
     pub p: LnP,
@@ -56,7 +56,7 @@ pub struct Tests {
 
 pub fn test_rows(matrix: &Array2<f32>, rows: &[usize], model: &Model, variances: Variances) -> Tests {
     let mut solver = Solver::new(model);
-    let mut fits: Vec<Fit> = rows.iter().map(|&index| solver.fit(row(matrix, index))).collect();
+    let mut fits: Vec<ModeratedFit> = rows.iter().map(|&index| solver.fit(row(matrix, index))).collect();
     let sds: Vec<f64> = fits.iter().map(|fit| fit.variance().sqrt()).collect();
     let mut trend_sds = None;
     if let Variances::Counts { offsets } = variances
@@ -74,7 +74,7 @@ pub fn test_rows(matrix: &Array2<f32>, rows: &[usize], model: &Model, variances:
 
     let prior = Prior::estimate(&fits, matches!(variances, Variances::Trend));
     let all_degrees: f64 = fits.iter().filter(|fit| fit.is_testable()).map(|fit| fit.degrees).sum();
-    let test = |(index, fit): (usize, Fit)| {
+    let test = |(index, fit): (usize, ModeratedFit)| {
         let variance = prior.moderate(index, &fit);
         let degrees = (fit.degrees + prior.degrees).min(all_degrees);
         let t = fit.estimate() / (fit.unit_error * variance.sqrt());
@@ -96,9 +96,9 @@ struct CountTrend {
 }
 
 impl CountTrend {
-    fn new(fits: &[Fit], offsets: Vec<f64>) -> Option<Self> {
+    fn new(fits: &[ModeratedFit], offsets: Vec<f64>) -> Option<Self> {
         let mean_offset = offsets.iter().sum::<f64>() / offsets.len() as f64;
-        let point = |fit: &Fit| (fit.mean + mean_offset, fit.variance().sqrt().sqrt());
+        let point = |fit: &ModeratedFit| (fit.mean + mean_offset, fit.variance().sqrt().sqrt());
         let points: Vec<(f64, f64)> = fits.iter().filter(|fit| fit.is_testable()).map(point).collect();
         let curve = (points.len() >= LEAST_FOR_TREND).then(|| Curve::lowess(points, SPAN))?;
         curve.is_positive().then_some(Self { curve, offsets, mean_offset })

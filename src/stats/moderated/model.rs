@@ -65,7 +65,7 @@ impl Model {
 }
 
 #[derive(Clone, Debug)]
-pub struct Fit {
+pub struct ModeratedFit {
     /// The row's mean, without weights.
     pub mean: f64,
     /// One for each tested column; NaN if it follows from those before it.
@@ -80,7 +80,7 @@ pub struct Fit {
     pub degrees: f64,
 }
 
-impl Fit {
+impl ModeratedFit {
     pub fn is_testable(&self) -> bool {
         !self.squares.is_nan()
     }
@@ -160,7 +160,7 @@ impl Basis {
     }
 
     /// Turns values, of which `count` have any weight, into their residuals.
-    fn fit(&self, model: &Model, values: &mut [f64], count: usize, mean: f64) -> Fit {
+    fn fit(&self, model: &Model, values: &mut [f64], count: usize, mean: f64) -> ModeratedFit {
         let (allowed_for, tested) = self.axes.split_at(model.first_tested);
         let mut lost = model.centre(values, &self.weights, &self.totals);
         for axis in allowed_for {
@@ -187,7 +187,7 @@ impl Basis {
         if !is_testable {
             estimates.fill(f64::NAN);
         }
-        Fit {
+        ModeratedFit {
             mean,
             estimates,
             unit_error: tested.last().map_or(f64::NAN, |axis| 1.0 / axis.squares.sqrt()),
@@ -234,7 +234,7 @@ impl<'a> Solver<'a> {
 
     /// Missing values are left out.
     #[inline(never)]
-    pub fn fit<T: Copy + Into<f64>>(&mut self, row: &[T]) -> Fit {
+    pub fn fit<T: Copy + Into<f64>>(&mut self, row: &[T]) -> ModeratedFit {
         for (value, &place) in self.values.iter_mut().zip(&self.model.places) {
             *value = row[place].into();
         }
@@ -258,12 +258,12 @@ impl<'a> Solver<'a> {
     }
 
     /// The latest row again, with weights in the model's order.
-    pub fn refit(&mut self, weights: &[f64]) -> Fit {
+    pub fn refit(&mut self, weights: &[f64]) -> ModeratedFit {
         self.weighted.weights.copy_from_slice(weights);
         self.fit_weighted()
     }
 
-    fn fit_weighted(&mut self) -> Fit {
+    fn fit_weighted(&mut self) -> ModeratedFit {
         self.missing.iter().for_each(|&at| self.weighted.weights[at] = 0.0);
         self.weighted.update(self.model);
         self.residuals.copy_from_slice(&self.values);

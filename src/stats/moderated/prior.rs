@@ -2,7 +2,7 @@
 
 use libm::{exp, log};
 
-use super::Fit;
+use super::ModeratedFit;
 use crate::{
     numeric::rank::{median, quantile, sorted},
     stats::nuisance::{Nuisance, sum_of_products},
@@ -22,14 +22,14 @@ pub struct Prior {
 }
 
 impl Prior {
-    pub fn estimate(fits: &[Fit], follows_mean: bool) -> Self {
-        let testable: Vec<&Fit> = fits.iter().filter(|fit| fit.is_testable()).collect();
+    pub fn estimate(fits: &[ModeratedFit], follows_mean: bool) -> Self {
+        let testable: Vec<&ModeratedFit> = fits.iter().filter(|fit| fit.is_testable()).collect();
         let observed: Vec<f64> = testable.iter().map(|fit| fit.variance()).collect();
         let floor = LEAST_SHARE * median(&observed);
         if testable.len() < LEAST_ROWS || floor == 0.0 {
-            return Self { degrees: 0.0, variances: fits.iter().map(Fit::variance).collect() };
+            return Self { degrees: 0.0, variances: fits.iter().map(ModeratedFit::variance).collect() };
         }
-        let unbiased = |fit: &&Fit| log(fit.variance().max(floor)) - log_bias(fit.degrees);
+        let unbiased = |fit: &&ModeratedFit| log(fit.variance().max(floor)) - log_bias(fit.degrees);
         let logs: Vec<f64> = testable.iter().map(unbiased).collect();
         let means: Vec<f64> = testable.iter().map(|fit| fit.mean).collect();
         let trend = Nuisance::new(logs.len(), &[], &if follows_mean { spline(&means) } else { Vec::new() });
@@ -42,12 +42,13 @@ impl Prior {
         let degrees = if spread > by_chance { 2.0 * inverse_trigamma(spread - by_chance) } else { f64::INFINITY };
         let bias = if degrees.is_finite() { log_bias(degrees) } else { 0.0 };
         let mut expected = logs.iter().zip(&residuals).map(|(log, residual)| exp(log - residual + bias));
-        let variance = |fit: &Fit| if fit.is_testable() { expected.next().unwrap_or(f64::NAN) } else { f64::NAN };
+        let variance =
+            |fit: &ModeratedFit| if fit.is_testable() { expected.next().unwrap_or(f64::NAN) } else { f64::NAN };
         Self { degrees, variances: fits.iter().map(variance).collect() }
     }
 
     /// The posterior variance of the row at `index`.
-    pub fn moderate(&self, index: usize, fit: &Fit) -> f64 {
+    pub fn moderate(&self, index: usize, fit: &ModeratedFit) -> f64 {
         if self.degrees.is_infinite() {
             return self.variances[index];
         }

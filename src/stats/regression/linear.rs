@@ -83,8 +83,10 @@ impl<'a> Design<'a> {
         let size = self.columns.len();
         let products = Array2::from_shape_fn((size, size), |(a, b)| product(&self.columns[a], &self.columns[b]));
         let factor = Cholesky::new(&products).ok()?;
-        let estimates = factor.solve(&self.columns.iter().map(|own| product(own, self.response)).collect::<Vec<_>>());
-        let fitted = |at: usize| self.columns.iter().zip(&estimates).map(|(own, by)| own[at] * by).sum::<f64>();
+        let estimates =
+            factor.solve(&self.columns.iter().map(|regressor| product(regressor, self.response)).collect::<Vec<_>>());
+        let fitted =
+            |at: usize| self.columns.iter().zip(&estimates).map(|(regressor, by)| regressor[at] * by).sum::<f64>();
         let residuals = self.response.iter().enumerate().map(|(at, value)| value - fitted(at)).collect();
         Some((factor, estimates, residuals))
     }
@@ -113,13 +115,13 @@ pub fn least_squares(predictors: &[&[f64]], response: &[f64]) -> Option<Vec<Coef
 pub fn huber(predictors: &[&[f64]], response: &[f64]) -> Option<Vec<Coefficient>> {
     let design = Design::new(predictors, response)?;
     let HuberFit { factor, estimates, residuals, limit } = fit_huber(&design)?;
-    let inside = Moments::of(&residuals.iter().map(|own| f64::from(own.abs() <= limit)).collect::<Vec<_>>());
+    let inside = Moments::of(&residuals.iter().map(|residual| f64::from(residual.abs() <= limit)).collect::<Vec<_>>());
     let spread = inside.sample_sd() / inside.mean;
     let inflation = (1.0 + estimates.len() as f64 * spread * spread / response.len() as f64) / inside.mean;
     Some(design.coefficients(
         &factor,
         &estimates,
-        squares(residuals.iter().map(|own| inflation * own.clamp(-limit, limit))),
+        squares(residuals.iter().map(|residual| inflation * residual.clamp(-limit, limit))),
     ))
 }
 

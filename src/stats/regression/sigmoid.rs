@@ -33,7 +33,8 @@ impl Sigmoid {
         let (first, last) = (points[0].0, points[points.len() - 1].0);
         let bounds = [(0.0, CEILING), (0.0, CEILING), (0.1, 10.0), (first - 1.0, last + 1.0)];
         let viabilities: Vec<f64> = points.iter().map(|point| point.1).collect();
-        let (low, high) = viabilities.iter().fold((CEILING, 0.0), |(low, high), own| (own.min(low), own.max(high)));
+        let (low, high) =
+            viabilities.iter().fold((CEILING, 0.0), |(low, high), viability| (viability.min(low), viability.max(high)));
         let mut doses: Vec<f64> = points.iter().map(|point| point.0).collect();
         doses.dedup();
         let starts = doses.iter().step_by(doses.len().div_ceil(MAX_STARTS));
@@ -111,9 +112,9 @@ impl Sigmoid {
             let (share, span) = (self.share(dose), self.high - self.low);
             let bend = span * share * (1.0 - share) * LN_10;
             let derivatives = [1.0 - share, share, bend * (self.midpoint - dose), bend * self.slope];
-            for ((pull, curvature), own) in pull.iter_mut().zip(&mut curvature).zip(derivatives) {
-                *pull += own * (viability - self.low - span * share);
-                *curvature = from_fn(|other| curvature[other] + own * derivatives[other]);
+            for ((pull, curvature), derivative) in pull.iter_mut().zip(&mut curvature).zip(derivatives) {
+                *pull += derivative * (viability - self.low - span * share);
+                *curvature = from_fn(|other| curvature[other] + derivative * derivatives[other]);
             }
         }
         // A parameter that is pressed against its bound stays there, and the others move without it.

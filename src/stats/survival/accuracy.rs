@@ -42,7 +42,7 @@ impl Concordance {
         }
         Self {
             index,
-            influence: agreeing.iter().zip(pairs).map(|(own, pairs)| (own - index * pairs) / total).collect(),
+            influence: agreeing.iter().zip(pairs).map(|(agreed, pairs)| (agreed - index * pairs) / total).collect(),
         }
     }
 
@@ -52,7 +52,7 @@ impl Concordance {
 
     /// This index less that of another score for the same patients.
     pub fn minus(&self, other: &Self) -> Self {
-        let influence = self.influence.iter().zip(&other.influence).map(|(own, other)| own - other).collect();
+        let influence = self.influence.iter().zip(&other.influence).map(|(first, other)| first - other).collect();
         Self { index: self.index - other.index, influence }
     }
 }

@@ -43,7 +43,7 @@ impl Quadratic {
             .iter()
             .zip(&self.anchor.expected)
             .zip(centres)
-            .map(|((value, own), centre)| own * value - centre)
+            .map(|((value, weight), centre)| weight * value - centre)
             .collect()
     }
 
@@ -131,7 +131,8 @@ impl CoxNet {
 
     fn step_from(&mut self, point: &[f64], residuals: &[f64], penalty: Penalty, tolerance: f32) -> bool {
         let design = &self.quadratic;
-        let response: Vec<f64> = design.curve(point).iter().zip(residuals).map(|(curved, own)| curved + own).collect();
+        let response: Vec<f64> =
+            design.curve(point).iter().zip(residuals).map(|(curved, residual)| curved + residual).collect();
         let products: Vec<f32> = design.products(&response, 0..design.rows.nrows()).collect();
         let problem = Problem { design, products: &products, excluded: None, unpenalised: design.unpenalised };
         self.solver.solve(&problem, penalty, tolerance)

@@ -55,7 +55,7 @@ impl Survival {
 
     /// Patients still observed at `time`.
     pub fn at_risk(&self, time: f64) -> usize {
-        self.times.iter().filter(|&&own| own >= time).count()
+        self.times.iter().filter(|&&followed| followed >= time).count()
     }
 }
 

@@ -113,8 +113,8 @@ impl RiskSets {
         let (mut totals, mut earlier, mut end) = (vec![0.0; self.order.len()], 0.0, terms.len());
         for time in self.times.iter().rev() {
             let tied = end - time.failed.len()..end;
-            let own: f64 = tied.clone().map(|event| self.shares[event] * terms[event]).sum();
-            totals[time.failed.clone()].fill(earlier + own);
+            let of_tied: f64 = tied.clone().map(|event| self.shares[event] * terms[event]).sum();
+            totals[time.failed.clone()].fill(earlier + of_tied);
             earlier += terms[tied.clone()].iter().sum::<f64>();
             totals[time.joined.clone()].fill(earlier);
             (end, earlier) = (tied.start, if time.starts_stratum { 0.0 } else { earlier });

@@ -99,8 +99,9 @@ impl Training<'_> {
         lambdas.iter().map_while(move |&lambda| {
             let model = path.advance(lambda, ROUGH).then(|| path.model())?;
             let risk = model.risk(self.predictors, self.baseline, &everyone);
-            let [all, own] = parts.each_ref().map(|(part, risk_sets)| risk_sets.log_likelihood(&pick(&risk, part)));
-            Some(-2.0 * (all - own)).filter(|deviance| deviance.is_finite())
+            let [all, of_training] =
+                parts.each_ref().map(|(part, risk_sets)| risk_sets.log_likelihood(&pick(&risk, part)));
+            Some(-2.0 * (all - of_training)).filter(|deviance| deviance.is_finite())
         })
     }
 
@@ -130,10 +131,10 @@ impl Training<'_> {
         let order = pick(patients, &risk_sets.order);
         let (mut values, mut covariates) = (Vec::new(), Vec::new());
         for covariate in &self.baseline.covariates {
-            let own = pick(covariate, &order);
-            let moments = Moments::of(&own);
+            let ordered = pick(covariate, &order);
+            let moments = Moments::of(&ordered);
             let standard = |value: &f64| if moments.sd > 0.0 { (value - moments.mean) / moments.sd } else { 0.0 };
-            values.extend(own.iter().map(|value| standard(value) as f32));
+            values.extend(ordered.iter().map(|value| standard(value) as f32));
             covariates.push(moments);
         }
         rows.iter().for_each(|&index| values.extend(pick(row(self.predictors, index), &order)));

@@ -33,7 +33,7 @@ struct Design {
 }
 
 /// A gene without its batch effects: the level of each group, and the spread around it.
-struct Fit {
+struct BatchFit {
     gene: usize,
     levels: Vec<f64>,
     sd: f64,
@@ -131,7 +131,7 @@ impl Design {
     }
 
     /// Like sva, takes variances with divisor n - 1 if the matrix `has_gaps`, and n otherwise.
-    fn fit(&self, gene: usize, values: &[f32], whole: &Cholesky, has_gaps: bool) -> Option<Fit> {
+    fn fit(&self, gene: usize, values: &[f32], whole: &Cholesky, has_gaps: bool) -> Option<BatchFit> {
         let mut sums = vec![0.0; self.terms];
         for (sample, &value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
             self.terms_of(sample).for_each(|term| sums[term] += f64::from(value));
@@ -145,14 +145,15 @@ impl Design {
         let sd = if has_gaps { residuals.sample_sd() } else { residuals.sd };
         let grand = self.sizes.iter().zip(&effects).map(|(&size, effect)| size as f64 * effect).sum::<f64>()
             / values.len() as f64;
-        let levels: Vec<f64> = [&0.0].into_iter().chain(&effects[self.sizes.len()..]).map(|own| grand + own).collect();
+        let levels: Vec<f64> =
+            [&0.0].into_iter().chain(&effects[self.sizes.len()..]).map(|effect| grand + effect).collect();
         let batches = self.by_batch(|sample| (f64::from(values[sample]) - levels[self.groups[sample]]) / sd);
-        Some(Fit { gene, levels, sd, batches })
+        Some(BatchFit { gene, levels, sd, batches })
     }
 }
 
 /// Each gene's shift and variance in one batch, drawn towards those of all genes.
-fn shrunken_effects(fits: &[Fit], batch: usize) -> Vec<(f64, f64)> {
+fn shrunken_effects(fits: &[BatchFit], batch: usize) -> Vec<(f64, f64)> {
     let square = |value: f64| value * value;
     let seen: Vec<(f64, f64)> =
         fits.iter().map(|fit| (fit.batches[batch].mean, square(fit.batches[batch].sample_sd()))).collect();

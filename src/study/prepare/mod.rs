@@ -11,7 +11,7 @@ mod scale;
 pub use filter::{Filter, most_variable};
 use ndarray::Array2;
 pub use repeats::{Repeats, collapse};
-pub use scale::{Evidence, LARGEST_LOG, SMALLEST_LIBRARY, Scale, Transform, is_mixed, library_sizes};
+pub use scale::{LARGEST_LOG, SMALLEST_LIBRARY, Scale, ScaleClues, Transform, is_mixed, library_sizes};
 
 /// What was done to a study's values that its analyses must allow for.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -38,7 +38,9 @@ pub fn collapse(genes: &mut Vec<String>, values: &mut Array2<f32>, rule: Repeats
 
 fn join(mut rows: Vec<&[f32]>, rule: Repeats) -> Vec<f32> {
     // A row that is mostly missing must not win on its few values.
-    let merit = |row: &[f32]| Some(Moments::of(row)).map(|own| (2 * own.count > row.len(), own.count > 0, own.mean));
+    let merit = |row: &[f32]| {
+        Some(Moments::of(row)).map(|moments| (2 * moments.count > row.len(), moments.count > 0, moments.mean))
+    };
     let merits = rows.iter().map(|&row| (merit(row), row));
     let best = merits.reduce(|best, next| if next.0 > best.0 { next } else { best }).expect("a gene has a row").1;
     match rule {

@@ -23,7 +23,7 @@ pub enum Scale {
 
 /// Tallies of the values that are not missing.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Evidence {
+pub struct ScaleClues {
     pub present: u64,
     pub negative: u64,
     pub largest: f32,
@@ -32,7 +32,7 @@ pub struct Evidence {
     large: u64,
 }
 
-impl Evidence {
+impl ScaleClues {
     pub fn add(&mut self, values: &[f32]) {
         *self = values.chunks(1 << 12).map(Self::of).fold(*self, Self::join);
     }

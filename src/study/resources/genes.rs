@@ -122,7 +122,7 @@ impl Network {
     /// The edges of at least this confidence whose genes were both measured, as pairs of the study's genes.
     pub fn edges_in(&self, study: &Study, confidence: f32) -> Vec<(usize, usize)> {
         let measured: Vec<Option<usize>> = self.genes.iter().map(|gene| study.gene(gene)).collect();
-        let is_trusted = |edge: usize| self.confidences.get(edge).is_none_or(|&own| own >= confidence);
+        let is_trusted = |edge: usize| self.confidences.get(edge).is_none_or(|&given| given >= confidence);
         let trusted = self.edges.iter().enumerate().filter(|(edge, _)| is_trusted(*edge));
         trusted.filter_map(|(_, &(a, b))| measured[a as usize].zip(measured[b as usize])).collect()
     }

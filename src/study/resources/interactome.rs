@@ -33,7 +33,9 @@ impl Kind {
 
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.replace(['_', ' '], "-");
-        Self::ALL.into_iter().find(|kind| [kind.code(), kind.name()].iter().any(|own| own.eq_ignore_ascii_case(&text)))
+        Self::ALL
+            .into_iter()
+            .find(|kind| [kind.code(), kind.name()].iter().any(|spelling| spelling.eq_ignore_ascii_case(&text)))
     }
 }
 

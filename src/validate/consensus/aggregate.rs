@@ -75,7 +75,7 @@ pub struct Links {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Evidence {
+pub struct Consensus {
     pub ranks: Vec<Ranks>,
     pub links: Vec<Links>,
 }
@@ -110,21 +110,21 @@ impl Links {
 pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<Findings> {
     let mut ranks: Vec<Ranks> = Vec::new();
     for pick in &settings.rankings {
-        let mut own = Ranks::new(&*pick.load()?, &study);
-        if ranks.iter().any(|earlier| earlier.method == own.method) {
-            own.method = format!("{} {}", own.method, ranks.len() + 1);
+        let mut ranked = Ranks::new(&*pick.load()?, &study);
+        if ranks.iter().any(|earlier| earlier.method == ranked.method) {
+            ranked.method = format!("{} {}", ranked.method, ranks.len() + 1);
         }
-        ranks.push(own);
+        ranks.push(ranked);
     }
     let shares = |gene: usize| -> Vec<f64> {
-        ranks.iter().map(|own| own.ranks[gene] / own.scored as f64).filter(|share| !share.is_nan()).collect()
+        ranks.iter().map(|ranked| ranked.ranks[gene] / ranked.scored as f64).filter(|share| !share.is_nan()).collect()
     };
     let genes: Vec<usize> = (0..study.genes.len()).filter(|&gene| !shares(gene).is_empty()).collect();
     if genes.is_empty() {
         fail!("None of the ranked genes is in the open study. Choose rankings that were made from it.");
     }
 
-    let names = ranks.iter().map(|own| own.method.as_str()).collect::<Vec<_>>().join(", ");
+    let names = ranks.iter().map(|ranked| ranked.method.as_str()).collect::<Vec<_>>().join(", ");
     let mut findings = Findings::new(
         format!("{} genes ranked across {names}.", genes.len()),
         format!(
@@ -164,6 +164,6 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
     }
     findings.rank_genes(INFO.name, ScoreKind::Strength, &study, &genes, columns);
     let links = settings.modules.iter().map(|pick| Ok(Links::new(&*pick.load()?, &study))).collect::<Result<_>>()?;
-    findings.set_detail(&Evidence { ranks, links });
+    findings.set_detail(&Consensus { ranks, links });
     Ok(findings)
 }

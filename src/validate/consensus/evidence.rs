@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ndarray::Array2;
 
-use super::aggregate::{Evidence, Ranks};
+use super::aggregate::{Consensus, Ranks};
 use crate::{
     Result,
     contract::{
@@ -37,7 +37,7 @@ settings! {
 }
 
 pub fn show_gene(Settings { gene }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
-    let (study, evidence, table) = (&scope.study, scope.findings.detail::<Evidence>()?, &scope.findings.tables[0]);
+    let (study, evidence, table) = (&scope.study, scope.findings.detail::<Consensus>()?, &scope.findings.tables[0]);
     let name = &study.genes[gene];
     let Some(row) = table.find_row(name, study) else {
         return Ok(vec![Exhibit::Note(format!("No method could score {name}."))]);
@@ -49,14 +49,16 @@ pub fn show_gene(Settings { gene }: Settings, scope: &Scope) -> Result<Vec<Exhib
     for links in &evidence.links {
         let ends = links.edges.iter().filter(|edge| edge.contains(&(gene as u32))).flatten().map(|&end| end as usize);
         for neighbour in ends.filter(|&end| end != gene).take(NEIGHBOURS_PER_METHOD) {
-            shown.extend((!shown.contains(&neighbour)).then_some(neighbour));
+            if !shown.contains(&neighbour) {
+                shown.push(neighbour);
+            }
         }
     }
     let mut graph = merged_network(&evidence, &shown, study);
     graph.edges.retain(|edge| edge.source == 0);
     graph.edges.iter().for_each(|edge| graph.nodes[edge.target].detail.clone_from(&edge.kind));
     graph.layout = Layout::Rings;
-    graph.nodes[0] = Node { radius: 12.0, shape: Shape::Diamond, ..Node::new(name, Colour::ORANGE) };
+    graph.nodes[0] = Node { radius: 12.0, shape: Shape::Diamond, ..Node::new(name, Colour::FOCUS) };
     let network = if graph.edges.is_empty() {
         Exhibit::Note(format!("No method's modules link {name} to another gene."))
     } else {
@@ -67,14 +69,16 @@ pub fn show_gene(Settings { gene }: Settings, scope: &Scope) -> Result<Vec<Exhib
 }
 
 /// The edges among some genes, each in the colour of the method that found it.
-fn merged_network(evidence: &Evidence, genes: &[usize], study: &Study) -> Graph {
+fn merged_network(evidence: &Consensus, genes: &[usize], study: &Study) -> Graph {
     let places: BTreeMap<u32, usize> = genes.iter().map(|&gene| gene as u32).zip(0..).collect();
     let mut finders = BTreeMap::<(usize, usize), Vec<usize>>::new();
     for (method, links) in evidence.links.iter().enumerate() {
         for (&a, &b) in links.edges.iter().filter_map(|[a, b]| places.get(a).zip(places.get(b))).filter(|(a, b)| a != b)
         {
             let methods = finders.entry((a.min(b), a.max(b))).or_default();
-            methods.extend((!methods.contains(&method)).then_some(method));
+            if !methods.contains(&method) {
+                methods.push(method);
+            }
         }
     }
     let edge = |(&(a, b), methods): (&(usize, usize), &Vec<usize>)| {
@@ -87,7 +91,7 @@ fn merged_network(evidence: &Evidence, genes: &[usize], study: &Study) -> Graph 
     Graph {
         nodes: genes
             .iter()
-            .map(|&gene| Node { level: 1, radius: 6.0, ..Node::new(&study.genes[gene], Colour::PALE) })
+            .map(|&gene| Node { level: 1, radius: 6.0, ..Node::new(&study.genes[gene], Colour::FAINT) })
             .collect(),
         edges: finders.iter().map(edge).collect(),
         legend: methods.chain([key("Several methods", Colour::INK)]).collect(),
@@ -97,8 +101,9 @@ fn merged_network(evidence: &Evidence, genes: &[usize], study: &Study) -> Graph 
 }
 
 pub fn show_agreement((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
-    let (study, evidence) = (&scope.study, scope.findings.detail::<Evidence>()?);
-    let (ranks, names) = (&evidence.ranks, evidence.ranks.iter().map(|own| own.method.clone()).collect::<Vec<_>>());
+    let (study, evidence) = (&scope.study, scope.findings.detail::<Consensus>()?);
+    let (ranks, names) =
+        (&evidence.ranks, evidence.ranks.iter().map(|ranked| ranked.method.clone()).collect::<Vec<_>>());
     let both_scored = |a: &Ranks, b: &Ranks| -> (Vec<f64>, Vec<f64>) {
         a.ranks.iter().zip(&b.ranks).filter(|(a, b)| !a.is_nan() && !b.is_nan()).unzip()
     };

@@ -58,22 +58,24 @@ impl Response {
 
 impl Responses {
     pub fn associate(&self, study: &Study, gene: usize, summary: Summary, is_adjusted: bool) -> Association {
-        let (own, expression) = (&self.summaries[summary as usize], pick(row(&study.values, gene), &self.samples));
+        let (summarised, expression) =
+            (&self.summaries[summary as usize], pick(row(&study.values, gene), &self.samples));
         let places: Vec<usize> =
-            (0..self.samples.len()).filter(|&at| !own.values[at].is_nan() && !expression[at].is_nan()).collect();
+            (0..self.samples.len()).filter(|&at| !summarised.values[at].is_nan() && !expression[at].is_nan()).collect();
         let mut expression: Vec<f64> = places.iter().map(|&at| expression[at].into()).collect();
-        let mut response = pick(&own.values, &places);
+        let mut response = pick(&summarised.values, &places);
         winsorise(&mut expression, self.clamped);
         winsorise(&mut response, self.clamped);
         let covariates = self.covariates.iter().filter(|_| is_adjusted).map(|values| pick(values, &places));
         let covariates: Vec<Vec<f64>> =
-            covariates.filter(|values| values.iter().any(|own| *own != values[0])).collect();
+            covariates.filter(|values| values.iter().any(|value| *value != values[0])).collect();
         let predictors: Vec<&[f64]> = [&expression].into_iter().chain(&covariates).map(Vec::as_slice).collect();
         let is_enough = places.len() >= MIN_SAMPLES.max(predictors.len() + 1 + MIN_DEGREES);
-        let fits =
-            [(least_squares as fn(&[&[f64]], &[f64]) -> _, true), (huber, own.suits_huber())].map(|(fit, suits)| {
+        let fits = [(least_squares as fn(&[&[f64]], &[f64]) -> _, true), (huber, summarised.suits_huber())].map(
+            |(fit, suits)| {
                 (is_enough && suits).then(|| fit(&predictors, &response)).flatten().map(|all| [all[0], all[1]])
-            });
+            },
+        );
         let huber_p = fits[1].and_then(|_| huber_test(&predictors, &response)).unwrap_or(LnP::MISSING);
         Association { places, expression, response, fits, huber_p }
     }

@@ -90,8 +90,9 @@ impl Curve {
     }
 
     pub fn flags(&self) -> String {
-        let censored =
-            [(Summary::Ic50, "IC50"), (Summary::Ec50, "EC50")].into_iter().filter(|own| self.is_censored(own.0));
+        let censored = [(Summary::Ic50, "IC50"), (Summary::Ec50, "EC50")]
+            .into_iter()
+            .filter(|(summary, _)| self.is_censored(*summary));
         let side = |summary| if self.unclipped(summary) > self.range().1 { "above" } else { "below" };
         let flags = censored.map(|(summary, name)| format!("{name} {} range", side(summary)));
         self.fit.is_flat().then(|| "flat".into()).into_iter().chain(flags).collect::<Vec<_>>().join("; ")
@@ -134,9 +135,9 @@ pub async fn fit_all(job: &Job, doses: &Doses, study: &Study, cautions: &mut Vec
         }
     }
     if matched.is_empty() {
-        let (own, other) = (&doses.0[0].sample, &study.samples[0]);
+        let (listed, other) = (&doses.0[0].sample, &study.samples[0]);
         fail!(
-            "No sample of the dose table (such as \"{own}\") is in the matrix (such as \"{other}\"). Use the same ids in both."
+            "No sample of the dose table (such as \"{listed}\") is in the matrix (such as \"{other}\"). Use the same ids in both."
         );
     } else if !unknown.is_empty() {
         cautions.push(format!(
@@ -144,8 +145,8 @@ pub async fn fit_all(job: &Job, doses: &Doses, study: &Study, cautions: &mut Vec
             unknown.len()
         ));
     }
-    let is_short = |(_, own): &mut (usize, &Series)| {
-        own.points.len() < MIN_POINTS || own.points.chunk_by(|a, b| a.0 == b.0).count() < MIN_DOSES
+    let is_short = |(_, series): &mut (usize, &Series)| {
+        series.points.len() < MIN_POINTS || series.points.chunk_by(|a, b| a.0 == b.0).count() < MIN_DOSES
     };
     let short = matched.extract_if(.., is_short).count();
     if matched.is_empty() {
@@ -158,7 +159,7 @@ pub async fn fit_all(job: &Job, doses: &Doses, study: &Study, cautions: &mut Vec
         ));
     }
     matched.sort_by_key(|&(sample, series)| (&series.drug, sample, &series.batch));
-    let task = FitCurves(job.share(matched.iter().map(|own| own.1.points.clone()).collect::<Vec<_>>()));
+    let task = FitCurves(job.share(matched.iter().map(|(_, series)| series.points.clone()).collect::<Vec<_>>()));
     let fits = job.stage("Fitting curves", 1.0, &task, block_count(matched.len(), CURVES_PER_TASK)).await.concat();
     let curve = |((sample, series), fit): ((usize, &Series), Sigmoid)| {
         let Series { drug, batch, points, .. } = series.clone();

@@ -38,29 +38,36 @@ pub fn show(Settings { model }: Settings, scope: &Scope) -> Result<Vec<Exhibit>>
     let both = detail.tested.iter().zip(hazards).filter(|(test, _)| !test.1.0.is_nan());
     let rows: Vec<_> = both.filter_map(|(&(gene, drug), hazard)| Some((gene, drug, hazard?))).collect();
     let fisher = |drug: LnP, survival: LnP| chi_square_upper(-2.0 * (drug.0 + survival.0), 4.0);
-    let rows = pick(&rows, &descending(&rows.iter().map(|own| -fisher(own.1, own.2.p()).0).collect::<Vec<_>>()));
-    let joint: Vec<LnP> = rows.iter().map(|own| fisher(own.1, own.2.p())).collect();
-    let weaker: Vec<LnP> = rows.iter().map(|own| LnP(own.1.0.max(own.2.p().0))).collect();
+    let rows = pick(
+        &rows,
+        &descending(&rows.iter().map(|(_, response, survival)| -fisher(*response, survival.p()).0).collect::<Vec<_>>()),
+    );
+    let joint: Vec<LnP> = rows.iter().map(|(_, response, survival)| fisher(*response, survival.p())).collect();
+    let weaker: Vec<LnP> = rows.iter().map(|(_, LnP(response), survival)| LnP(response.max(survival.p().0))).collect();
 
-    let points = || rows.iter().map(|own| (own.1.minus_log10(), own.2.p().minus_log10()));
-    let names = || rows.iter().map(|own| &study.genes[own.0]);
+    let points = || rows.iter().map(|(_, response, survival)| (response.minus_log10(), survival.p().minus_log10()));
+    let names = || rows.iter().map(|(gene, ..)| &study.genes[*gene]);
     let level = LnP::of(0.05).minus_log10();
     let mut chart =
         Chart::new(Axis::new(format!("−log10 p, response to {}", detail.drug)), Axis::new("−log10 p, survival"))
             .note(format!("Cox models in {}{}", patients.size(), model.describe()))
-            .layer(Layer::new(Mark::VerticalRule, Colour::GREY, [(level, level)]))
-            .layer(Layer::new(Mark::HorizontalRule, Colour::GREY, [(level, level)]))
-            .layer(Layer::new(Mark::Points, Colour::BLUE, points()).labelled(names()))
+            .layer(Layer::new(Mark::VerticalRule, Colour::MUTED, [(level, level)]))
+            .layer(Layer::new(Mark::HorizontalRule, Colour::MUTED, [(level, level)]))
+            .layer(Layer::new(Mark::Points, Colour::MAIN, points()).labelled(names()))
             .layer(Layer::new(Mark::Labels, Colour::INK, points().take(LABELLED)).labelled(names().take(LABELLED)));
     chart.notes.extend(patients.notes());
     let caption = "Genes at the upper right go with both; the dashed lines mark p = 0.05. Fisher's joint p can be small \
                    from one test alone, and is too small if response and survival are related in patients who enter \
                    both tests. The column both_q has neither weakness.";
     let table = Table::new("joint", "Response and survival together")
-        .genes("gene", "Gene symbol", rows.iter().map(|own| own.0))
-        .probabilities("response_p", "By least squares", rows.iter().map(|own| own.1))
-        .numbers("log_hr", "Log hazard ratio for one standard deviation", rows.iter().map(|own| own.2.log_hr))
-        .probabilities("survival_p", "Wald's test in a Cox model", rows.iter().map(|own| own.2.p()))
+        .genes("gene", "Gene symbol", rows.iter().map(|(gene, ..)| *gene))
+        .probabilities("response_p", "By least squares", rows.iter().map(|(_, response, _)| *response))
+        .numbers(
+            "log_hr",
+            "Log hazard ratio for one standard deviation",
+            rows.iter().map(|(.., survival)| survival.log_hr),
+        )
+        .probabilities("survival_p", "Wald's test in a Cox model", rows.iter().map(|(.., survival)| survival.p()))
         .probabilities("joint_p", "Fisher's combination of the two", joint.clone())
         .probabilities("joint_q", "Its false discovery rate", q_values(&joint))
         .probabilities("both_q", "False discovery rate for going with both, from the larger p", q_values(&weaker))

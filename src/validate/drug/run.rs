@@ -173,11 +173,15 @@ pub async fn run(settings: Settings, Context { study, job, .. }: Context) -> Res
         let slopes = || tests.iter().map(move |test| test.slope(method));
         let help = format!("Change in {} for one unit of expression, by {name}", summary.label());
         table = table
-            .numbers(&format!("{prefix}slope"), &help, slopes().map(|own| own.map_or(f64::NAN, |own| own.estimate)))
+            .numbers(
+                &format!("{prefix}slope"),
+                &help,
+                slopes().map(|coefficient| coefficient.map_or(f64::NAN, |coefficient| coefficient.estimate)),
+            )
             .numbers(
                 &format!("{prefix}se"),
                 "Its standard error",
-                slopes().map(|own| own.map_or(f64::NAN, |own| own.se)),
+                slopes().map(|coefficient| coefficient.map_or(f64::NAN, |coefficient| coefficient.se)),
             )
             .probabilities(&format!("{prefix}p"), &format!("Two-sided, by {name}"), p[method].clone())
             .probabilities(&format!("{prefix}q"), "False discovery rate among the genes tested", q[method].clone());
@@ -186,11 +190,12 @@ pub async fn run(settings: Settings, Context { study, job, .. }: Context) -> Res
     findings.tables.push(curves::table("curves", "Summaries of all curves", &curves.iter().collect::<Vec<_>>()));
     let table = Table::new("responses", format!("Summaries of {drug} as tested, before winsorising"));
     let table = table.samples("sample", "The sample treated", responses.samples.iter().copied());
-    findings.tables.push(
-        Summary::ALL.iter().zip(&responses.summaries).fold(table, |table, ((name, _, summary), own)| {
-            table.numbers(name, summary.meaning(), own.values.iter().copied())
-        }),
-    );
+    findings.tables.push(Summary::ALL.iter().zip(&responses.summaries).fold(
+        table,
+        |table, ((name, _, summary), summarised)| {
+            table.numbers(name, summary.meaning(), summarised.values.iter().copied())
+        },
+    ));
     let tested = genes.into_iter().zip(p[0].iter().copied()).collect();
     findings.set_detail(&Detail { drug, summary, adjusted_for, curves, responses, tested });
     Ok(findings)
@@ -228,14 +233,14 @@ impl Settings {
     fn responses(&self, curves: &[Curve], design: &Design, cautions: &mut Vec<String>) -> Result<(Responses, String)> {
         let samples = design.samples();
         let takes_part = |curve: &&Curve| curve.drug == self.drug && samples.binary_search(&curve.sample).is_ok();
-        let own: Vec<&Curve> = curves.iter().filter(takes_part).collect();
+        let of_drug: Vec<&Curve> = curves.iter().filter(takes_part).collect();
         let covariates = design.model_columns(&samples);
-        let batches = own.iter().map(|curve| &curve.batch).collect::<BTreeSet<_>>().len();
+        let batches = of_drug.iter().map(|curve| &curve.batch).collect::<BTreeSet<_>>().len();
         let (mut summaries, mut corrected) = (Vec::new(), String::new());
         for (_, _, summary) in Summary::ALL {
-            let raw: Vec<f64> = own.iter().map(|curve| curve.summary(summary)).collect();
+            let raw: Vec<f64> = of_drug.iter().map(|curve| curve.summary(summary)).collect();
             let (values, how) = if batches > 1 && self.correct_batches {
-                batch::corrected(&own, curves, summary)
+                batch::corrected(&of_drug, curves, summary)
             } else {
                 (raw.clone(), "")
             };
@@ -243,14 +248,15 @@ impl Settings {
                 corrected = format!(" The effects of {batches} batches were removed {how}.");
             }
             let of = |sample: usize| {
-                own.partition_point(|curve| curve.sample < sample)..own.partition_point(|curve| curve.sample <= sample)
+                of_drug.partition_point(|curve| curve.sample < sample)
+                    ..of_drug.partition_point(|curve| curve.sample <= sample)
             };
             let known = sorted(&raw.into_iter().filter(|value| !value.is_nan()).collect::<Vec<_>>());
             summaries.push(Response {
                 values: samples.iter().map(|&sample| Moments::of(&values[of(sample)]).mean).collect(),
                 is_censored: samples
                     .iter()
-                    .map(|&sample| own[of(sample)].iter().any(|curve| curve.is_censored(summary)))
+                    .map(|&sample| of_drug[of(sample)].iter().any(|curve| curve.is_censored(summary)))
                     .collect(),
                 tied_share: known.chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(0) as f64
                     / known.len() as f64,

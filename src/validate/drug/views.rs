@@ -35,8 +35,8 @@ settings! {
 pub fn show_association(AssociationSettings { gene }: AssociationSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
     let (detail, study) = (scope.findings.detail::<Detail>()?, &scope.study);
     let (name, summary, genes) = (&study.genes[gene], detail.summary, &scope.findings.tables[0]);
-    let own = detail.responses.associate(study, gene, summary, true);
-    if own.fits[0].is_none() {
+    let association = detail.responses.associate(study, gene, summary, true);
+    if association.fits[0].is_none() {
         fail!("{name} cannot be tested: it is constant, or too often missing, in these samples.");
     }
     let mut chart = Chart::new(
@@ -45,17 +45,24 @@ pub fn show_association(AssociationSettings { gene }: AssociationSettings, scope
     );
     let is_censored = &detail.responses.summaries[summary as usize].is_censored;
     for (censored, colour, label) in
-        [(false, Colour::BLUE, "Sample"), (true, Colour::ORANGE, "Censored at the tested range")]
+        [(false, Colour::MAIN, "Sample"), (true, Colour::FOCUS, "Censored at the tested range")]
     {
-        let shown: Vec<usize> = (0..own.places.len()).filter(|&at| is_censored[own.places[at]] == censored).collect();
-        let layer = Layer::new(Mark::Points, colour, shown.iter().map(|&at| (own.expression[at], own.response[at])));
-        chart.layers.extend((!shown.is_empty()).then(|| layer.named(label)));
+        let shown: Vec<usize> =
+            (0..association.places.len()).filter(|&at| is_censored[association.places[at]] == censored).collect();
+        let layer = Layer::new(
+            Mark::Points,
+            colour,
+            shown.iter().map(|&at| (association.expression[at], association.response[at])),
+        );
+        if !shown.is_empty() {
+            chart.layers.push(layer.named(label));
+        }
     }
-    let (order, mean) = (sorted(&own.expression), Moments::of(&own.expression).mean);
+    let (order, mean) = (sorted(&association.expression), Moments::of(&association.expression).mean);
     for (method, (mark, colour, column)) in
-        [(Mark::Line, Colour::INK, "q"), (Mark::Dashed, Colour::VERMILION, "huber_q")].into_iter().enumerate()
+        [(Mark::Line, Colour::INK, "q"), (Mark::Dashed, Colour::CONTRAST, "huber_q")].into_iter().enumerate()
     {
-        let Some([level, slope]) = own.fits[method] else { continue };
+        let Some([level, slope]) = association.fits[method] else { continue };
         let ends = [order[0], order[order.len() - 1]].map(|x| (x, level.estimate + slope.estimate * (x - mean)));
         let q = genes.find_row(name, study).zip(genes.cells(column));
         let q = q.map_or(String::new(), |(row, q)| {
@@ -85,8 +92,10 @@ fn all_summaries(detail: &Detail, gene: usize, scope: &Scope) -> Table {
             rows.push((label, model, detail.responses.associate(&scope.study, gene, summary, is_adjusted)));
         }
     }
-    let slopes =
-        |method| rows.iter().map(move |row| row.2.slope(method).map_or(f64::NAN, |own: Coefficient| own.estimate));
+    let slopes = |method| {
+        rows.iter()
+            .map(move |row| row.2.slope(method).map_or(f64::NAN, |coefficient: Coefficient| coefficient.estimate))
+    };
     Table::new("gene-summaries", format!("{} against every summary", scope.study.genes[gene]))
         .text("summary", "The number that stands for a curve", rows.iter().map(|row| row.0))
         .text("adjusted_for", "The covariates", rows.iter().map(|row| row.1))
@@ -100,7 +109,11 @@ fn all_summaries(detail: &Detail, gene: usize, scope: &Scope) -> Table {
 fn drug_drawn() -> Field<String> {
     fn offers(form: &Form) -> Vec<Offer> {
         let Ok(detail) = form.scope.findings.detail::<Detail>() else { return Vec::new() };
-        detail.curves.chunk_by(|a, b| a.drug == b.drug).map(|own| Offer::new(&own[0].drug, &own[0].drug)).collect()
+        detail
+            .curves
+            .chunk_by(|a, b| a.drug == b.drug)
+            .map(|of_drug| Offer::new(&of_drug[0].drug, &of_drug[0].drug))
+            .collect()
     }
     field::one_of("Drug", offers)
         .default_from(|form| Some(form.scope.findings.detail::<Detail>().ok()?.drug.clone()))
@@ -133,12 +146,12 @@ pub fn show_curves(
     let (detail, study) = (scope.findings.detail::<Detail>()?, &scope.study);
     let curves: Vec<&Curve> = detail.curves.iter().filter(|curve| curve.drug == drug).collect();
     let mut chart = Chart::new(Axis::new(format!("log10 dose of {drug}")), Axis::new("Viability (control = 1)"))
-        .layer(Layer::new(Mark::HorizontalRule, Colour::GREY, [(curves[0].range().0, 0.5)]));
+        .layer(Layer::new(Mark::HorizontalRule, Colour::MUTED, [(curves[0].range().0, 0.5)]));
     let expression: Vec<f64> = curves.iter().map(|curve| study.values[[gene, curve.sample]].into()).collect();
     let (arms, mut is_named) = (Split::Median.arms(&expression), Vec::new());
     for (at, curve) in curves.iter().enumerate() {
         let arm = arms.iter().position(|arm| arm.patients.contains(&at));
-        let colour = arm.map_or(Colour::GREY, Colour::series).towards(Colour::WHITE, 0.4);
+        let colour = arm.map_or(Colour::MUTED, Colour::series).towards(Colour::PAPER, 0.4);
         let mut layer = Layer::new(Mark::Line, colour, line(curve));
         if !is_named.contains(&arm) {
             is_named.push(arm);

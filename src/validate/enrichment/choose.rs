@@ -27,7 +27,7 @@ pub fn among(label: &'static str, names: fn(&Form) -> Vec<String>) -> Field<usiz
 
 /// One of the open result's rankings, by its position.
 pub fn own_ranking() -> Field<usize> {
-    let names = |form: &Form| form.scope.findings.rankings.iter().map(|own| own.name.clone()).collect();
+    let names = |form: &Form| form.scope.findings.rankings.iter().map(|ranking| ranking.name.clone()).collect();
     among("Ranking", names).shown_if(|form| form.scope.findings.rankings.len() > 1)
 }
 

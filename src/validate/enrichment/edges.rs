@@ -46,9 +46,10 @@ impl EdgeIndex {
 
     /// Tests a group, given as rising positions in the universe.
     pub fn test(&self, group: &[u32]) -> Linked {
-        let own = || group.iter().map(|&gene| &self.neighbours[gene as usize]);
-        let observed = own().flatten().filter(|neighbour| group.binary_search(neighbour).is_ok()).count() / 2;
-        let mut degrees: Vec<usize> = own().map(Vec::len).filter(|&degree| degree > 0).collect();
+        let neighbourhoods = || group.iter().map(|&gene| &self.neighbours[gene as usize]);
+        let observed =
+            neighbourhoods().flatten().filter(|neighbour| group.binary_search(neighbour).is_ok()).count() / 2;
+        let mut degrees: Vec<usize> = neighbourhoods().map(Vec::len).filter(|&degree| degree > 0).collect();
         degrees.sort_unstable();
         let classes: Vec<(f64, f64)> =
             degrees.chunk_by(|a, b| a == b).map(|alike| (alike[0] as f64, alike.len() as f64)).collect();

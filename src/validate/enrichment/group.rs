@@ -44,7 +44,7 @@ fn tested() -> Field<bool> {
 }
 
 fn module() -> Field<usize> {
-    choose::among("Module", |form| modules(&form.scope.findings).map(|(_, own)| own.name.clone()).collect())
+    choose::among("Module", |form| modules(&form.scope.findings).map(|(_, module)| module.name.clone()).collect())
         .shown_if(|form| tests_module(form) && !form.scope.findings.has_module_for_each_gene())
 }
 

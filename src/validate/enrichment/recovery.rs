@@ -150,10 +150,10 @@ impl Recovery {
                 cuts.dedup();
                 (cuts.into_iter().map(|cut| (cut.group as f64, measure(one, cut))).collect(), String::new())
             };
-            let marked = Layer::new(Mark::VerticalRule, Colour::GREY, [(top.min(total) as f64, 0.0)]);
+            let marked = Layer::new(Mark::VerticalRule, Colour::MUTED, [(top.min(total) as f64, 0.0)]);
             self.overlay(Chart::new(Axis::new("Top genes").log(), Axis::new(label)).layer(marked), line, point)
         };
-        let chance = Layer::new(Mark::HorizontalRule, Colour::GREY, [(1.0, 1.0)]);
+        let chance = Layer::new(Mark::HorizontalRule, Colour::MUTED, [(1.0, 1.0)]);
         [
             Exhibit::figure(
                 &format!("{name}-fold"),
@@ -205,7 +205,7 @@ fn cut(roc: &Roc, count: usize) -> Overlap {
 
 fn unit_square(x: &str, y: &str, chance: [(f64, f64); 2]) -> Chart {
     let chart = Chart::new(Axis::new(x).range(0.0, 1.0), Axis::new(y).range(0.0, 1.0)).square();
-    chart.layer(Layer::new(Mark::Dashed, Colour::GREY, chance).named("Chance"))
+    chart.layer(Layer::new(Mark::Dashed, Colour::MUTED, chance).named("Chance"))
 }
 
 fn with_interval(label: &str, value: f64, (low, high): (f64, f64)) -> String {

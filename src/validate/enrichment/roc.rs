@@ -41,7 +41,7 @@ pub fn recovery(ranking: &Ranking, known: &Pick<GeneList>, top_genes: usize, sco
     };
     let allowance = Allowance::in_view(ranking, scope, None);
     let least_p = allowance.p(&found.iter().map(|&at| at as u32).collect::<Vec<_>>(), true);
-    recovery.add_ranking(&ranking.name, Colour::BLUE, &ranking.scores, top_genes, least_p);
+    recovery.add_ranking(&ranking.name, Colour::MAIN, &ranking.scores, top_genes, least_p);
     let (top, p) = (recovery.contenders[0].top, recovery.contenders[0].p());
     let facts = vec![
         Fact::new("Known genes ranked", format!("{} of {}", found.len(), list.genes.len()), "The rest play no part"),

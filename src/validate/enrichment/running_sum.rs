@@ -72,9 +72,9 @@ impl RunningSum {
                 if self.tally.extreme == 0 && self.p == self.tally.p() { "≤" } else { "=" },
                 self.p,
             ))
-            .layer(Layer::new(Mark::HorizontalRule, Colour::GREY, [(0.0, 0.0)]))
-            .layer(Layer::new(Mark::Line, Colour::GREEN, self.path.iter().copied()).named("Running sum"))
-            .layer(Layer::new(Mark::VerticalRule, Colour::VERMILION, peak).named("Enrichment score"))
+            .layer(Layer::new(Mark::HorizontalRule, Colour::MUTED, [(0.0, 0.0)]))
+            .layer(Layer::new(Mark::Line, Colour::THIRD, self.path.iter().copied()).named("Running sum"))
+            .layer(Layer::new(Mark::VerticalRule, Colour::CONTRAST, peak).named("Enrichment score"))
             .layer(Layer::new(Mark::Ticks, Colour::INK, rug).named("Members"))
     }
 }

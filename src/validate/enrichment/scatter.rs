@@ -61,12 +61,12 @@ impl<'a> Series<'a> {
     }
 
     fn spearman(&self, other: &Self) -> f64 {
-        if let (Some(own), Some(other)) = (&self.ranks, &other.ranks) {
-            return pearson(own, other);
+        if let (Some(first), Some(other)) = (&self.ranks, &other.ranks) {
+            return pearson(first, other);
         }
         let pairs = self.values.iter().zip(other.values).filter(|(a, b)| !a.is_nan() && !b.is_nan());
-        let (own, other): (Vec<f64>, Vec<f64>) = pairs.unzip();
-        pearson(&mid_ranks(&own), &mid_ranks(&other))
+        let (first, other): (Vec<f64>, Vec<f64>) = pairs.unzip();
+        pearson(&mid_ranks(&first), &mid_ranks(&other))
     }
 
     fn against(&self, other: &Self, genes: &[String], name: &str, caption: &str) -> Exhibit {
@@ -81,8 +81,8 @@ impl<'a> Series<'a> {
         let thinned = if step > 1 { format!("; one in {step} is drawn") } else { String::new() };
         let chart = Chart::new(Axis::new(other.name), Axis::new(self.name))
             .note(format!("Spearman's correlation {:.2} over {} genes{thinned}", self.spearman(other), genes.len()))
-            .layer(layer(Mark::Points, Colour::BLUE, &mut rest.iter().step_by(step)))
-            .layer(layer(Mark::Points, Colour::VERMILION, &mut top.iter()))
+            .layer(layer(Mark::Points, Colour::MAIN, &mut rest.iter().step_by(step)))
+            .layer(layer(Mark::Points, Colour::CONTRAST, &mut top.iter()))
             .layer(layer(Mark::Labels, Colour::INK, &mut top.iter()));
         Exhibit::figure(name, format!("{} against {}", self.name, other.name), caption, chart)
     }

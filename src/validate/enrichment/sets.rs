@@ -53,8 +53,8 @@ impl<'a> SetIndex<'a> {
                 sets.push((set, Vec::with_capacity(size)));
             }
         }
-        for (gene, own) in (0..).zip(&sets_of_gene) {
-            own.iter().for_each(|&set| sets[set as usize].1.push(gene));
+        for (gene, containing) in (0..).zip(&sets_of_gene) {
+            containing.iter().for_each(|&set| sets[set as usize].1.push(gene));
         }
         Self { universe, sets, sets_of_gene }
     }
@@ -144,7 +144,7 @@ pub fn evidence_bars<'a>(tests: impl Iterator<Item = (&'a str, LnP)>) -> Chart {
     };
     let threshold = LnP::of(0.05).minus_log10();
     Chart::new(Axis::new("−log10 q"), Axis::new("").categories(tests.iter().map(|test| test.0)))
-        .layer(bars(true, Colour::BLUE))
-        .layer(bars(false, Colour::GREY))
-        .layer(Layer::new(Mark::VerticalRule, Colour::VERMILION, [(threshold, 0.0)]).named("q = 0.05"))
+        .layer(bars(true, Colour::MAIN))
+        .layer(bars(false, Colour::MUTED))
+        .layer(Layer::new(Mark::VerticalRule, Colour::CONTRAST, [(threshold, 0.0)]).named("q = 0.05"))
 }

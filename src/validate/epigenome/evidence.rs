@@ -85,7 +85,7 @@ pub struct Scored {
 
 /// All that was found, for the tables and the views.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Evidence {
+pub struct ChromatinTests {
     pub ranking: String,
     /// The ranked genes that could be judged, in the ranking's order, and their scores.
     pub genes: Vec<String>,
@@ -96,7 +96,7 @@ pub struct Evidence {
     pub filtering: Option<Filtering>,
 }
 
-impl Evidence {
+impl ChromatinTests {
     /// For each gene, the factors that bind it in one line only, and in either.
     fn factor_counts(&self) -> Vec<(usize, usize)> {
         let mut counts = vec![(0, 0); self.genes.len()];

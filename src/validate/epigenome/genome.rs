@@ -11,7 +11,8 @@ impl Genome {
         self.stream(&mut |chromosome, position, bases| {
             let last = position + bases.len() as u32;
             for &(start, end) in regions.touching(chromosome, position, last) {
-                let at = stretches.partition_point(|own| (own.chromosome.as_str(), own.start) < (chromosome, start));
+                let at = stretches
+                    .partition_point(|stretch| (stretch.chromosome.as_str(), stretch.start) < (chromosome, start));
                 let part = (start.max(position) - position) as usize..(end.min(last) - position) as usize;
                 stretches[at].bases.extend_from_slice(&bases[part]);
             }

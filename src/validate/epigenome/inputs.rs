@@ -160,18 +160,18 @@ impl Inputs {
             groups.map(|files| (&files[0].0, files.iter().flat_map(|file| file.1.chromosomes.keys()).collect()));
         let of_genome = self.scan.iter().map(|(_, (name, genome))| (name, genome.lengths.keys().collect()));
         let mut common: BTreeSet<&String> = self.starts.1.0.iter().map(|site| &site.chromosome).collect();
-        for (name, own) in of_peaks.chain(of_genome) {
+        for (name, present) in of_peaks.chain(of_genome) {
             let examples =
                 |names: &BTreeSet<&String>| Vec::from_iter(names.iter().take(3).map(|name| name.as_str())).join(", ");
-            if common.is_disjoint(&own) {
+            if common.is_disjoint(&present) {
                 fail!(
                     "The chromosomes of {name} (such as {}) match none in the other files (such as {}). Give files of \
                      one genome.",
-                    examples(&own),
+                    examples(&present),
                     examples(&common)
                 );
             }
-            common.retain(|chromosome| own.contains(chromosome));
+            common.retain(|chromosome| present.contains(chromosome));
         }
         Ok(common)
     }

@@ -32,14 +32,16 @@ impl Regions {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, u32, u32)> {
-        self.0.iter().flat_map(|(name, intervals)| intervals.iter().map(move |own| (name.as_str(), own.0, own.1)))
+        self.0
+            .iter()
+            .flat_map(|(name, intervals)| intervals.iter().map(move |&(start, end)| (name.as_str(), start, end)))
     }
 
     /// The intervals that share a base with this one.
     pub fn touching(&self, chromosome: &str, start: u32, end: u32) -> &[(u32, u32)] {
         let intervals = self.0.get(chromosome).map_or(&[][..], Vec::as_slice);
-        let later = &intervals[intervals.partition_point(|own| own.1 <= start)..];
-        &later[..later.partition_point(|own| own.0 < end)]
+        let later = &intervals[intervals.partition_point(|&(_, to)| to <= start)..];
+        &later[..later.partition_point(|&(from, _)| from < end)]
     }
 
     pub fn overlaps(&self, chromosome: &str, start: u32, end: u32) -> bool {
@@ -48,7 +50,7 @@ impl Regions {
 
     pub fn intersection(&self, other: &Self) -> Self {
         Self::new(self.iter().flat_map(|(name, start, end)| {
-            other.touching(name, start, end).iter().map(move |own| (name, start.max(own.0), end.min(own.1)))
+            other.touching(name, start, end).iter().map(move |&(from, to)| (name, start.max(from), end.min(to)))
         }))
     }
 

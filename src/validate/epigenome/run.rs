@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     binding::{Binding, Starts},
-    evidence::{Evidence, Genes, Scored},
+    evidence::{ChromatinTests, Genes, Scored},
     inputs::{Inputs, Named, Settings},
     pathways::{Filtering, RANDOM_FILTERS},
     regions::Regions,
@@ -72,7 +72,11 @@ fn regions(lines: &[Named<Peaks>; 2]) -> [Regions; 2] {
 }
 
 /// Keeps the ranked genes that have a start site on a chromosome that all files cover.
-fn place_genes<'a>(ranking: &Ranking, inputs: &'a Inputs, findings: &mut Findings) -> Result<(Evidence, Starts<'a>)> {
+fn place_genes<'a>(
+    ranking: &Ranking,
+    inputs: &'a Inputs,
+    findings: &mut Findings,
+) -> Result<(ChromatinTests, Starts<'a>)> {
     let (chromosomes, (source, sites)) = (inputs.chromosomes()?, &inputs.starts);
     let covered = || sites.0.iter().filter(|site| chromosomes.contains(&site.chromosome));
     let placed = Universe::new(&ranking.genes).positions(covered().map(|site| &site.gene));
@@ -95,7 +99,7 @@ fn place_genes<'a>(ranking: &Ranking, inputs: &'a Inputs, findings: &mut Finding
     let starts = Starts::new(count, covered().filter_map(|site| Some((site, universe.position(&site.gene)? as usize))));
     findings.methods =
         format!("The scores of {count} genes by {} were set against two cell lines' chromatin.", ranking.name);
-    Ok((Evidence { ranking: ranking.name.clone(), genes, scores, ..Evidence::default() }, starts))
+    Ok((ChromatinTests { ranking: ranking.name.clone(), genes, scores, ..ChromatinTests::default() }, starts))
 }
 
 /// One line's ChIP files, each with its factors: those that it names, or else the first word of its own name.
@@ -128,7 +132,9 @@ async fn find_binding<'a>(
 ) -> Result<Binding<'a>> {
     let mut left_out = |factors: Vec<String>, why: &str| {
         let named = Universe::new(&factors).list(0..factors.len() as u32);
-        findings.cautions.extend((!factors.is_empty()).then(|| format!("Left out, {why}: {named}.")));
+        if !factors.is_empty() {
+            findings.cautions.push(format!("Left out, {why}: {named}."));
+        }
     };
     let mut binding = Binding::new(starts, inputs.marked.as_ref().map(regions));
     let in_one_line = binding.add_chip([with_factors(&inputs.chip[0])?, with_factors(&inputs.chip[1])?])?;
@@ -152,7 +158,7 @@ async fn find_binding<'a>(
 }
 
 /// The tested ranking, the others, and mean expression, each over the evidence's genes.
-fn all_scores(settings: &Settings, evidence: &Evidence, study: &Study) -> Result<Vec<Scored>> {
+fn all_scores(settings: &Settings, evidence: &ChromatinTests, study: &Study) -> Result<Vec<Scored>> {
     let (universe, promoters) = (Universe::new(&evidence.genes), evidence.promoters.as_ref());
     let least_p = promoters.and_then(|promoters| promoters.least_p);
     let mut all = vec![Scored { name: evidence.ranking.clone(), scores: evidence.scores.clone(), least_p }];
@@ -173,7 +179,7 @@ fn all_scores(settings: &Settings, evidence: &Evidence, study: &Study) -> Result
 
 fn filter_pathways(
     settings: &Settings,
-    evidence: &Evidence,
+    evidence: &ChromatinTests,
     promoters: &Genes,
     seed: u64,
     findings: &mut Findings,
@@ -201,7 +207,7 @@ fn filter_pathways(
     Ok(Some(filtering))
 }
 
-fn summary(evidence: &Evidence, findings: &Findings) -> String {
+fn summary(evidence: &ChromatinTests, findings: &Findings) -> String {
     let mut sentences = Vec::new();
     if let Some(Cells::Probability(q)) = findings.table("factors").and_then(|table| table.cells("q")) {
         sentences.push(format!(

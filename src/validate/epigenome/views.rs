@@ -1,7 +1,7 @@
 //! The epigenomic evidence, drawn.
 
 use super::{
-    evidence::{Evidence, Genes, correlate},
+    evidence::{ChromatinTests, Genes, correlate},
     run::INFO,
 };
 use crate::{
@@ -63,7 +63,7 @@ fn numbers<'a>(findings: &'a Findings, table: &str, column: &str) -> &'a [f64] {
 }
 
 /// The cumulative distributions that the Kolmogorov-Smirnov tests compare, over the scores' percentiles.
-fn distributions(evidence: &Evidence, genes: &Genes, state: &str) -> Chart {
+fn distributions(evidence: &ChromatinTests, genes: &Genes, state: &str) -> Chart {
     let count = evidence.scores.len() as f64;
     let percentiles: Vec<f64> = mid_ranks(&evidence.scores).into_iter().map(|rank| 100.0 * rank / count).collect();
     let line = |name: String, colour, values: &[f64]| {
@@ -82,9 +82,9 @@ fn distributions(evidence: &Evidence, genes: &Genes, state: &str) -> Chart {
             test.p,
             strict.p
         ))
-        .layer(line("All others".into(), Colour::GREY, &others))
-        .layer(line(format!("Those {state} in both lines"), Colour::BLUE, &shared))
-        .layer(line(format!("Genes {state} in one line"), Colour::VERMILION, &differential))
+        .layer(line("All others".into(), Colour::MUTED, &others))
+        .layer(line(format!("Those {state} in both lines"), Colour::MAIN, &shared))
+        .layer(line(format!("Genes {state} in one line"), Colour::CONTRAST, &differential))
 }
 
 const DISTRIBUTIONS: &str = "A curve that lies lower holds higher scores. Active genes may score higher whether or not \
@@ -100,7 +100,7 @@ settings! {
 }
 
 pub fn show_factors(FactorSettings { factor }: FactorSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
-    let (evidence, names) = (scope.findings.detail::<Evidence>()?, text(&scope.findings, "factors", "factor"));
+    let (evidence, names) = (scope.findings.detail::<ChromatinTests>()?, text(&scope.findings, "factors", "factor"));
     let q = probabilities(&scope.findings, "factors", "q");
     let (name, genes) = (&names[factor], &evidence.factors[&names[factor]]);
     let chart =
@@ -120,7 +120,7 @@ pub fn show_factors(FactorSettings { factor }: FactorSettings, scope: &Scope) ->
 }
 
 pub fn show_genes((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
-    let evidence = scope.findings.detail::<Evidence>()?;
+    let evidence = scope.findings.detail::<ChromatinTests>()?;
     let mut exhibits = Vec::from_iter(scope.findings.table("agreement").cloned().map(Exhibit::Table));
     if let Some(promoters) = &evidence.promoters {
         let chart = distributions(&evidence, promoters, "open");
@@ -131,7 +131,7 @@ pub fn show_genes((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         let bound: Vec<usize> = (0..shares.len()).filter(|&gene| !shares[gene].is_nan()).collect();
         let (test, step) = (correlate(&evidence.scores, &shares), bound.len().div_ceil(GENES_DRAWN).max(1));
         let drawn = || bound.iter().step_by(step);
-        let points = Layer::new(Mark::Points, Colour::BLUE, drawn().map(|&gene| (shares[gene], evidence.scores[gene])));
+        let points = Layer::new(Mark::Points, Colour::MAIN, drawn().map(|&gene| (shares[gene], evidence.scores[gene])));
         let thinned = if step > 1 { format!("; one in {step} is drawn") } else { String::new() };
         let chart = Chart::new(Axis::new("Differential regulator score"), Axis::new(&evidence.ranking))
             .note(format!(
@@ -148,7 +148,7 @@ pub fn show_genes((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
 }
 
 pub fn show_pathways((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
-    let (evidence, findings) = (scope.findings.detail::<Evidence>()?, &scope.findings);
+    let (evidence, findings) = (scope.findings.detail::<ChromatinTests>()?, &scope.findings);
     let Some(filtering) = &evidence.filtering else { return Ok(Vec::new()) };
     let ([genes_before, genes_after], [fold_before, fold_after]) =
         (filtering.gene_counts, filtering.mean_folds.map(rounded));
@@ -176,8 +176,8 @@ pub fn show_pathways((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let (points, names) = (|| before.iter().copied().zip(after.iter().copied()), text(findings, "pathways", "set"));
     let highest = before.iter().copied().fold(1.0, f64::max);
     let chart = Chart::new(Axis::new("Fold before filtering"), Axis::new("Fold after filtering"))
-        .layer(Layer::new(Mark::Dashed, Colour::GREY, [(0.0, 0.0), (highest, highest)]).named("No change"))
-        .layer(Layer::new(Mark::Points, Colour::BLUE, points()).labelled(names))
+        .layer(Layer::new(Mark::Dashed, Colour::MUTED, [(0.0, 0.0), (highest, highest)]).named("No change"))
+        .layer(Layer::new(Mark::Points, Colour::MAIN, points()).labelled(names))
         .layer(Layer::new(Mark::Labels, Colour::INK, points().take(3)).labelled(names.iter().take(3)));
     let caption = "Each point is a pathway. Fewer genes remain after filtering, so those folds are much noisier.";
     let figure = Exhibit::figure("pathway-folds", "Fold enrichment of each pathway", caption, chart);

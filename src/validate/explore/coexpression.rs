@@ -106,7 +106,7 @@ fn scatter(study: &Study, mut design: Design, gene: usize, against: &Variable, i
     let fit = Solver::new(&design.model(study, &samples, std::slice::from_ref(&across))).fit(row(&study.values, gene));
 
     let y = Axis::new(format!("{name}: {}", expression_label(study).to_lowercase()));
-    let points = Layer::new(Mark::Points, Colour::BLUE, across.iter().copied().zip(up.iter().copied()));
+    let points = Layer::new(Mark::Points, Colour::MAIN, across.iter().copied().zip(up.iter().copied()));
     let mut chart =
         Chart::new(Axis::new(&against.name), y).layer(points.labelled(samples.iter().map(|&at| &study.samples[at])));
     if fit.is_testable() {

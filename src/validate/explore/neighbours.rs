@@ -110,7 +110,7 @@ pub fn show(Settings { gene, network, regulons, sampling }: Settings, scope: &Sc
     let order = descending(&correlations.iter().map(|r| r.abs()).collect::<Vec<_>>());
 
     let mut graph = Graph { layout: Layout::Rings, selects: Some("gene".into()), legend: legend(), ..Graph::default() };
-    graph.nodes.push(Node { radius: 10.0, ..Node::new(name, Colour::GREY) });
+    graph.nodes.push(Node { radius: 10.0, ..Node::new(name, Colour::MUTED) });
     for relation in Relation::ALL {
         for &index in order.iter().filter(|&&index| neighbours[index].relation == relation).take(DRAWN_OF_EACH) {
             add_to(&mut graph, &neighbours[index], &study.genes[genes[index]], correlations[index].into());
@@ -134,8 +134,8 @@ pub fn show(Settings { gene, network, regulons, sampling }: Settings, scope: &Sc
 fn add_to(graph: &mut Graph, neighbour: &Neighbour, name: &str, correlation: f64) {
     let place = graph.nodes.iter().position(|node| node.id == name).unwrap_or(graph.nodes.len());
     if place == graph.nodes.len() {
-        let end = if correlation < 0.0 { Colour::BLUE } else { Colour::VERMILION };
-        let node = Node::new(name, Colour::WHITE.towards(end, 0.15 + correlation.abs()));
+        let end = if correlation < 0.0 { Colour::MAIN } else { Colour::CONTRAST };
+        let node = Node::new(name, Colour::PAPER.towards(end, 0.15 + correlation.abs()));
         graph.nodes.push(Node { level: 1, detail: format!("r = {}", rounded(correlation)), ..node });
     }
     let [source, target] = if neighbour.relation == Relation::Regulator { [place, 0] } else { [0, place] };
@@ -143,10 +143,10 @@ fn add_to(graph: &mut Graph, neighbour: &Neighbour, name: &str, correlation: f64
 }
 
 fn legend() -> Vec<Key> {
-    let edge = |name: &str, arrow| Key::Edge { name: name.into(), colour: Colour::GREY, is_dashed: false, arrow };
+    let edge = |name: &str, arrow| Key::Edge { name: name.into(), colour: Colour::MUTED, is_dashed: false, arrow };
     vec![
-        Key::Node("rises with it".into(), Colour::VERMILION, Shape::Circle),
-        Key::Node("falls as it rises".into(), Colour::BLUE, Shape::Circle),
+        Key::Node("rises with it".into(), Colour::CONTRAST, Shape::Circle),
+        Key::Node("falls as it rises".into(), Colour::MAIN, Shape::Circle),
         edge("activates", Arrow::Triangle),
         edge("represses", Arrow::Tee),
         edge("regulates", Arrow::Circle),

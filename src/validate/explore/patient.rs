@@ -227,9 +227,9 @@ fn figure(file: &str, title: String, placed: &[&Placed]) -> Exhibit {
     let labels = placed.iter().map(|score| format!("percentile {}", percentile(score.value, &score.values)));
     let rows = Axis::new("").categories(placed.iter().map(|score| score.label));
     let chart = Chart::new(Axis::new("Standard deviations from the cohort's mean"), rows)
-        .layer(Layer::new(Mark::Segments, Colour::GREY, whiskers))
-        .layer(Layer::new(Mark::Boxes, Colour::GREY, boxes))
-        .layer(Layer::new(Mark::Points, Colour::VERMILION, points).labelled(labels));
+        .layer(Layer::new(Mark::Segments, Colour::MUTED, whiskers))
+        .layer(Layer::new(Mark::Boxes, Colour::MUTED, boxes))
+        .layer(Layer::new(Mark::Points, Colour::CONTRAST, points).labelled(labels));
     let caption = "The point is this sample. A box spans the middle half of the cohort, and its lines the middle 90%.";
     Exhibit::figure(file, title, caption, chart).of_patients()
 }

@@ -79,11 +79,9 @@ impl Volcano<'_> {
 
         let x = Axis::new(format!("{}: {case} minus {control}", self.change_label));
         let chart = Chart::new(x, Axis::new("Minus log10 of p"))
-            .layer(layer(Mark::Points, Colour::GREY, &others))
-            .layer(layer(Mark::Points, Colour::BLUE, &lower).named(format!("Lower in {case} ({})", lower.len())))
-            .layer(
-                layer(Mark::Points, Colour::VERMILION, &higher).named(format!("Higher in {case} ({})", higher.len())),
-            )
+            .layer(layer(Mark::Points, Colour::MUTED, &others))
+            .layer(layer(Mark::Points, Colour::MAIN, &lower).named(format!("Lower in {case} ({})", lower.len())))
+            .layer(layer(Mark::Points, Colour::CONTRAST, &higher).named(format!("Higher in {case} ({})", higher.len())))
             .layer(layer(Mark::Points, Colour::INK, &marked))
             .layer(layer(Mark::Labels, Colour::INK, &[marked, named].concat()));
         let size = match self.least_change {

@@ -114,8 +114,8 @@ fn endpoint_name(time: &str) -> Option<&'static str> {
 /// Curves with confidence bands, censor marks and the numbers at risk. `time` names the column of times.
 pub fn chart(survival: &Survival, arms: &[Arm], time: &str, unit: &str) -> Chart {
     let colour = |at: usize, arm: &Arm| match arm.name.as_str() {
-        "Middle" if arms.len() == 3 => Colour::GREY,
-        "High" if arms.len() <= 3 && arms[0].name == "Low" => Colour::VERMILION,
+        "Middle" if arms.len() == 3 => Colour::MUTED,
+        "High" if arms.len() <= 3 && arms[0].name == "Low" => Colour::CONTRAST,
         _ => Colour::series(at),
     };
     let end = arms.iter().flat_map(|arm| &arm.patients).fold(0.0, |end, &patient| survival.times[patient].max(end));

@@ -139,7 +139,10 @@ impl Task for Shuffle {
                 if shuffle > 0 {
                     random.shuffle(&mut residuals);
                 }
-                stratum.iter().zip(residuals).for_each(|(&patient, own)| row_mut(&mut outcomes, at)[patient] = own);
+                stratum
+                    .iter()
+                    .zip(residuals)
+                    .for_each(|(&patient, residual)| row_mut(&mut outcomes, at)[patient] = residual);
             }
         }
         let genes = worker.derived(self.genes, |genes| Packed::new(genes.rows.view()));
@@ -159,7 +162,7 @@ fn excesses(associations: &[f32], tops: &[usize]) -> Vec<f32> {
     let mut excesses = vec![0.0; tops.len()];
     for (excess, &top) in excesses.iter_mut().zip(tops).rev() {
         kept.retain(|gene| (gene.0 as usize) < top);
-        let gaps = kept.iter().zip(1..).map(|(gene, own)| own as f32 / top as f32 - gene.1 / keys.len() as f32);
+        let gaps = kept.iter().zip(1..).map(|(gene, place)| place as f32 / top as f32 - gene.1 / keys.len() as f32);
         *excess = gaps.fold(0.0, |largest, gap| if gap > largest { gap } else { largest });
     }
     excesses
@@ -175,7 +178,7 @@ fn permutation_p(draws: &[Vec<f32>]) -> (Vec<LnP>, LnP) {
         fewest.iter_mut().zip(&excesses).for_each(|(fewest, &excess)| *fewest = reaching(excess).min(*fewest));
         pointwise.push(LnP::of_permutations(reaching(excesses[0]) - 1, draws.len() - 1));
     }
-    (pointwise, LnP::of_permutations(fewest[1..].iter().filter(|&&own| own <= fewest[0]).count(), draws.len() - 1))
+    (pointwise, LnP::of_permutations(fewest[1..].iter().filter(|&&count| count <= fewest[0]).count(), draws.len() - 1))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -226,7 +229,7 @@ async fn run(settings: Settings, Context { study, job, seed, .. }: Context) -> R
     let (set, universe) = (linked_among(genes.len()), genes.len());
     let overlaps: Vec<Overlap> =
         tops.iter().map(|&group| Overlap { hits: linked_among(group), group, set, universe }).collect();
-    let (main, definition) = (tops.partition_point(|&own| own < top), format!("Cox p < {level}"));
+    let (main, definition) = (tops.partition_point(|&size| size < top), format!("Cox p < {level}"));
     let mut findings = Findings::new(
         format!(
             "{} of the top {top} genes of {} have {definition}, where {} are expected; permutation p = {}.",
@@ -278,9 +281,9 @@ fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         let axes =
             Chart::new(Axis::new(format!("Top genes of {}", detail.name)).log(), Axis::new(label).range(0.0, highest));
         Chart { notes: super::left_out(scope), ..axes }
-            .layer(Layer::new(Mark::HorizontalRule, Colour::GREY, [(1.0, level)]).named(meaning))
-            .layer(Layer::new(Mark::VerticalRule, Colour::VERMILION, [(detail.top as f64, 0.0)]).named("Main test"))
-            .layer(Layer::new(Mark::Line, Colour::BLUE, column("top").into_iter().zip(column(name))))
+            .layer(Layer::new(Mark::HorizontalRule, Colour::MUTED, [(1.0, level)]).named(meaning))
+            .layer(Layer::new(Mark::VerticalRule, Colour::CONTRAST, [(detail.top as f64, 0.0)]).named("Main test"))
+            .layer(Layer::new(Mark::Line, Colour::MAIN, column("top").into_iter().zip(column(name))))
     };
     let significance = (LnP::of(0.05).minus_log10(), "p = 0.05");
     Ok(vec![

@@ -283,8 +283,8 @@ impl Splitting {
             _ => curves::stratified_comparison(survival, strata, &arms),
         };
         let range = |arm: &Arm| {
-            let own = sorted(&pick(scores, &arm.patients));
-            format!("{} is {} to {}", arm.name, rounded(own[0]), rounded(own[own.len() - 1]))
+            let in_arm = sorted(&pick(scores, &arm.patients));
+            format!("{} is {} to {}", arm.name, rounded(in_arm[0]), rounded(in_arm[in_arm.len() - 1]))
         };
         let scale = if patients.cohorts.is_empty() { "" } else { ", in standard deviations within each cohort" };
         let how = format!("{}{scale}. ", arms.iter().map(range).collect::<Vec<_>>().join("; "));
@@ -298,7 +298,7 @@ fn search_figure(file: &str, search: &CutSearch, patients: &Patients) -> Exhibit
     let highest = search.best().statistic.max(3.0) * 1.05;
     let chart =
         Chart::new(Axis::new("Low group (%)").range(10.0, 90.0), Axis::new("Log-rank statistic").range(0.0, highest))
-            .layer(Layer::new(if search.cuts.len() > 20 { Mark::Line } else { Mark::Points }, Colour::BLUE, points));
+            .layer(Layer::new(if search.cuts.len() > 20 { Mark::Line } else { Mark::Points }, Colour::MAIN, points));
     let caption =
         "By chance alone, the best of all cuts passes 2 about half of the time, and 3 about one time in twenty.";
     Exhibit::figure(&format!("{file}-cuts"), "Every cut-point", caption, Chart { notes: patients.notes(), ..chart })

@@ -19,9 +19,9 @@ const LEAST_EVENTS: usize = 5;
 pub fn chart(axis: Axis, rows: &[(String, [f64; 3])], neutral: f64) -> Chart {
     let placed = || rows.iter().map(|row| row.1).zip((0..).map(f64::from));
     Chart::new(axis, Axis::default().categories(rows.iter().map(|row| &row.0)))
-        .layer(Layer::new(Mark::VerticalRule, Colour::GREY, [(neutral, 0.0)]))
-        .layer(Layer::new(Mark::Segments, Colour::BLUE, placed().flat_map(|(ends, y)| [(ends[1], y), (ends[2], y)])))
-        .layer(Layer::new(Mark::Points, Colour::BLUE, placed().map(|(ends, y)| (ends[0], y))))
+        .layer(Layer::new(Mark::VerticalRule, Colour::MUTED, [(neutral, 0.0)]))
+        .layer(Layer::new(Mark::Segments, Colour::MAIN, placed().flat_map(|(ends, y)| [(ends[1], y), (ends[2], y)])))
+        .layer(Layer::new(Mark::Points, Colour::MAIN, placed().map(|(ends, y)| (ends[0], y))))
 }
 
 /// The model of the patients' terms. `notes` stand above the plot; `with_residuals` adds the first term's over time.
@@ -39,7 +39,8 @@ pub fn exhibits(name: &str, patients: &Patients, notes: &[String], with_residual
     };
     // The levels of a category are tested together.
     let sources = terms.chunk_by(|a, b| a.source == b.source);
-    let drifts = sources.flat_map(|own| vec![drift(&|at| terms[at].source == own[0].source); own.len()]);
+    let drifts =
+        sources.flat_map(|of_source| vec![drift(&|at| terms[at].source == of_source[0].source); of_source.len()]);
     let (drifts, global): (Vec<LnP>, _) = (drifts.collect(), drift(&|_| true));
 
     let ratios: Vec<[f64; 3]> =
@@ -69,13 +70,13 @@ pub fn exhibits(name: &str, patients: &Patients, notes: &[String], with_residual
     let mut drifting: Vec<&str> =
         terms.iter().zip(drifts).filter(|pair| pair.1.is_below(0.05)).map(|pair| pair.0.source.as_str()).collect();
     drifting.dedup();
-    exhibits.extend((!drifting.is_empty()).then(|| {
-        Exhibit::Caution(format!(
+    if !drifting.is_empty() {
+        exhibits.push(Exhibit::Caution(format!(
             "Hazards may not be proportional for {}: the ratio shown is then an average over follow-up. A clinical \
              category can serve as strata instead.",
             drifting.join(", ")
-        ))
-    }));
+        )));
+    }
     exhibits.extend(check.filter(|_| with_residuals).map(|check| residuals(name, patients, &fit, &check)));
     exhibits
 }
@@ -143,7 +144,7 @@ pub fn ratio_chart(rows: &[Row]) -> Chart {
     let low = drawn.iter().fold(0.5_f64, |low, (_, [_, lower, _])| low.min(lower / 1.1)).max(1e-3);
     let high = drawn.iter().fold(2.0_f64, |high, (_, [_, _, upper])| high.max(upper * 1.1)).min(1e3);
     chart(Axis::new("Hazard ratio").log().range(low, high), &drawn, 1.0)
-        .layer(Layer::new(Mark::Points, Colour::GREY, references))
+        .layer(Layer::new(Mark::Points, Colour::MUTED, references))
         .column("n (events)", rows.iter().map(|row| format!("{} ({})", row.patients, row.events)))
         .column("HR (95% CI)", ratios)
         .column("p", tests)
@@ -172,9 +173,9 @@ fn residuals(name: &str, patients: &Patients, fit: &CoxFit, check: &Proportional
     let trend: Vec<(f64, f64)> = points.windows(width).step_by(width.div_ceil(50)).map(mean).collect();
     let axes = Chart::new(time_axis(&patients.time, &patients.unit), Axis::new("Log hazard ratio"));
     let chart = Chart { notes: patients.notes(), ..axes }
-        .layer(Layer::new(Mark::Points, Colour::GREY, points).named("Each event"))
+        .layer(Layer::new(Mark::Points, Colour::MUTED, points).named("Each event"))
         .layer(Layer::new(Mark::HorizontalRule, Colour::INK, [(0.0, fit.estimates[0].log_hr)]).named("The model"))
-        .layer(Layer::new(Mark::Line, Colour::VERMILION, trend).named("Running mean"));
+        .layer(Layer::new(Mark::Line, Colour::CONTRAST, trend).named("Running mean"));
     let caption = "Scaled Schoenfeld residuals. If hazards are proportional, the running mean follows the dashed line.";
     Exhibit::figure(&format!("{name}-residuals"), format!("{}, over time", patients.terms[0].label), caption, chart)
         .of_patients()

@@ -286,7 +286,8 @@ impl Patients {
 
     /// The patients who have every covariate, with those as terms.
     pub fn adjusted(self, covariates: &[Covariate]) -> Self {
-        let mut patients = self.with_values_in(&covariates.iter().map(|own| own.column).collect::<Vec<_>>());
+        let mut patients =
+            self.with_values_in(&covariates.iter().map(|covariate| covariate.column).collect::<Vec<_>>());
         (patients.terms, patients.baseline.covariates) =
             terms(covariates, &patients.samples, &patients.references).into_iter().unzip();
         patients
@@ -295,7 +296,8 @@ impl Patients {
     /// Like [`Self::adjusted`], less the levels without events. Their hazard ratio would be 0, so their patients
     /// say nothing about any other coefficient.
     pub fn for_cox(self, covariates: &[Covariate]) -> Self {
-        let mut patients = self.with_values_in(&covariates.iter().map(|own| own.column).collect::<Vec<_>>());
+        let mut patients =
+            self.with_values_in(&covariates.iter().map(|covariate| covariate.column).collect::<Vec<_>>());
         for Covariate { column, numbers } in covariates {
             if numbers.is_some() && !patients.references.contains_key(&column.name) {
                 continue;

@@ -234,13 +234,13 @@ pub fn overview((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     };
     let axes = Chart::new(Axis::new("Log hazard ratio per standard deviation"), Axis::new("Minus log10 of p"));
     let volcano = Chart { notes: left_out(scope), ..axes }
-        .layer(layer(Mark::Points, Colour::GREY, &others).named("Other genes"))
-        .layer(layer(Mark::Points, Colour::VERMILION, &called).named(format!("q < 0.05: {} genes", called.len())))
+        .layer(layer(Mark::Points, Colour::MUTED, &others).named("Other genes"))
+        .layer(layer(Mark::Points, Colour::CONTRAST, &called).named(format!("q < 0.05: {} genes", called.len())))
         .layer(layer(Mark::Labels, Colour::INK, &Vec::from_iter(0..tested.min(12))));
     let p: Vec<f64> = p[..tested].iter().map(|p| p.probability()).collect();
     let axes = Chart::new(Axis::new("p-value").range(0.0, 1.0), Axis::new("Share of genes"));
     let histogram = Chart { notes: left_out(scope), ..axes }
-        .layer(Layer::histogram(Colour::BLUE, &p, (0.0, 1.0), 20))
+        .layer(Layer::histogram(Colour::MAIN, &p, (0.0, 1.0), 20))
         .layer(Layer::new(Mark::HorizontalRule, Colour::INK, [(0.0, 0.05)]).named("Expected by chance"));
     Ok(vec![
         Exhibit::figure(

@@ -41,7 +41,8 @@ impl Signature {
         if self.fitted_on.is_empty() {
             return is_fitted;
         }
-        let recognised = study.endpoints.iter().filter_map(|own| study.outcomes(&own.time, &own.event).ok());
+        let recognised =
+            study.endpoints.iter().filter_map(|endpoint| study.outcomes(&endpoint.time, &endpoint.event).ok());
         let recognised = recognised.map(|outcomes| Patients::new(outcomes, ""));
         let columns: Vec<_> = study.clinical.attributes.iter().filter(|column| column.is_category()).collect();
         for all in recognised.chain([patients.clone()]) {
@@ -127,7 +128,7 @@ pub fn beside_random(
     seed: u64,
 ) -> Option<Exhibit> {
     patients.fit().ok()?;
-    let (own, weights) = score(study, patients, weights).ok()?;
+    let (of_signature, weights) = score(study, patients, weights).ok()?;
     let random = &mut Random::new(seed, "random signatures", 0);
     let (pool, mut varying) =
         standardised(study, patients, &random.subset(study.genes.len(), LEAST_POOL.max(4 * weights.len())));
@@ -135,9 +136,9 @@ pub fn beside_random(
         let (size, others) = (weights.len(), varying.len());
         return Some(Exhibit::Note(format!("{others} genes are too few to draw random signatures of {size} from.")));
     }
-    let draws = (DRAW_BUDGET / weights.len() / own.len()).clamp(99, 999);
-    let mut scores = Array2::zeros((1 + draws, own.len()));
-    row_mut(&mut scores, 0).copy_from_slice(&own);
+    let draws = (DRAW_BUDGET / weights.len() / of_signature.len()).clamp(99, 999);
+    let mut scores = Array2::zeros((1 + draws, of_signature.len()));
+    row_mut(&mut scores, 0).copy_from_slice(&of_signature);
     for draw in 1..=draws {
         for place in 0..weights.len() {
             let other = place + random.below(varying.len() - place);
@@ -146,8 +147,8 @@ pub fn beside_random(
         add_rows(row_mut(&mut scores, draw), &pool, &varying, &weights);
     }
     let sizes: Vec<f64> = patients.baseline.associations(scores).ok()?.into_iter().map(f64::abs).collect();
-    let (own, others) = (sizes[0], &sizes[1..]);
-    let reached = others.iter().filter(|&&other| other >= own).count();
+    let (observed, others) = (sizes[0], &sizes[1..]);
+    let reached = others.iter().filter(|&&other| other >= observed).count();
     let significant = others.iter().filter(|&&other| other > Z_95).count();
     let end = sizes.iter().fold(3.0, |end, &size| size.max(end)) * 1.05;
     let mut chart = Chart::new(Axis::new("Association with survival (size of z)").range(0.0, end), Axis::new("Share"))
@@ -156,10 +157,10 @@ pub fn beside_random(
             weights.len(),
             LnP::of_permutations(reached, draws)
         ))
-        .layer(Layer::histogram(Colour::GREY, others, (0.0, end), 30).named("Random signatures"))
+        .layer(Layer::histogram(Colour::MUTED, others, (0.0, end), 30).named("Random signatures"))
         .layer(
-            Layer::new(Mark::VerticalRule, Colour::VERMILION, [(own, 0.0)])
-                .named(format!("This one, {}", rounded(own))),
+            Layer::new(Mark::VerticalRule, Colour::CONTRAST, [(observed, 0.0)])
+                .named(format!("This one, {}", rounded(observed))),
         );
     chart.notes.extend(patients.notes());
     let caption = format!(

@@ -72,8 +72,8 @@ fn by_patient(scores: &Scores, rows: impl ExactSizeIterator<Item = usize>, patie
     let columns: std::collections::BTreeMap<usize, usize> = scores.samples.iter().copied().zip(0..).collect();
     let columns: Vec<Option<usize>> = patients.samples.iter().map(|sample| columns.get(sample).copied()).collect();
     let shape = (rows.len(), columns.len());
-    let values =
-        rows.flat_map(|at| columns.iter().map(move |column| column.map_or(f32::NAN, |own| scores.values[[at, own]])));
+    let values = rows
+        .flat_map(|at| columns.iter().map(move |column| column.map_or(f32::NAN, |column| scores.values[[at, column]])));
     Array2::from_shape_vec(shape, values.collect()).expect("the shape was just filled")
 }
 
@@ -128,8 +128,8 @@ fn modules(scope: &Scope) -> &[Module] {
 
 /// Those that the method scored itself, or else those that are scored here as signatures.
 fn module_names(scope: &Scope) -> Vec<&String> {
-    let own = scores_of(scope, "module").map(|scores| scores.labels.iter().collect());
-    own.unwrap_or_else(|| modules(scope).iter().map(|module| &module.name).collect())
+    let scored = scores_of(scope, "module").map(|scores| scores.labels.iter().collect());
+    scored.unwrap_or_else(|| modules(scope).iter().map(|module| &module.name).collect())
 }
 
 settings! {

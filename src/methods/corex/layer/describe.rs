@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     STATES,
-    evidence::Evidence,
+    evidence::StateOdds,
     inputs::Inputs,
     marginals::{Odds, Quadratics, Sums},
     mixture::LogPrior,
@@ -57,7 +57,7 @@ impl Task for DescribeFactors {
 }
 
 fn describe_factor(inputs: &Inputs, before: &Summary, links: &Links, random: &mut Random) -> Factor {
-    let evidence = Evidence::gather(inputs, before, links);
+    let evidence = StateOdds::gather(inputs, before, links);
     let (posterior, tc) = evidence.conclude(before.posterior.states);
     let permuted: Vec<Summary> = (0..PERMUTATIONS).map(|_| Summary::new(posterior.permuted(random))).collect();
     let (after, prior) = (Summary::new(posterior), LogPrior::new(before.prior));
@@ -65,7 +65,7 @@ fn describe_factor(inputs: &Inputs, before: &Summary, links: &Links, random: &mu
         let odds = before.marginals(inputs, input).odds();
         let raw = raw_information(inputs, input, &after, prior, Some(odds));
         let mut by_chance: Vec<f64> =
-            permuted.iter().map(|own| raw_information(inputs, input, own, prior, None)).collect();
+            permuted.iter().map(|shuffled| raw_information(inputs, input, shuffled, prior, None)).collect();
         by_chance.sort_by(f64::total_cmp);
         let excess = raw - by_chance.iter().sum::<f64>() / PERMUTATIONS as f64;
         let information = if raw > by_chance[PERMUTATIONS - 2] { excess.max(0.0) as f32 } else { 0.0 };

@@ -17,7 +17,7 @@ use super::{
 
 const LINKS_AT_ONCE: usize = 16;
 
-pub struct Evidence<'a> {
+pub struct StateOdds<'a> {
     inputs: &'a Inputs,
     prior: LogPrior,
     /// For the second and the third state, the weighted log-likelihood of each sample, less a constant.
@@ -28,7 +28,7 @@ pub struct Evidence<'a> {
     is_empty: bool,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> StateOdds<'a> {
     pub fn new(inputs: &'a Inputs, prior: [f32; STATES]) -> Self {
         let sums = vec![[f32x4::ZERO; 2]; inputs.samples.div_ceil(4)];
         Self { inputs, prior: LogPrior::new(prior), sums, constants: [0.0; 2], mixture: 0.0, is_empty: true }
@@ -38,13 +38,13 @@ impl<'a> Evidence<'a> {
     pub fn gather(inputs: &'a Inputs, summary: &Summary, links: &Links) -> Self {
         let mut evidence = Self::new(inputs, summary.prior);
         // In separate passes the processor can overlap one link's divisions with the next one's.
-        for (own, alphas) in links.inputs.chunks(LINKS_AT_ONCE).zip(links.alphas.chunks(LINKS_AT_ONCE)) {
-            let own = || own.iter().map(|&input| input as usize);
-            let sums: Vec<_> = own().map(|input| summary.sums(inputs, input)).collect();
+        for (linked, alphas) in links.inputs.chunks(LINKS_AT_ONCE).zip(links.alphas.chunks(LINKS_AT_ONCE)) {
+            let linked = || linked.iter().map(|&input| input as usize);
+            let sums: Vec<_> = linked().map(|input| summary.sums(inputs, input)).collect();
             let estimate =
                 |(input, sums)| Quadratics::estimate(inputs, input, sums, &summary.weights(inputs, input)).odds();
-            let odds: Vec<Odds> = own().zip(sums).map(estimate).collect();
-            own().zip(alphas).zip(&odds).for_each(|((input, &alpha), odds)| evidence.add(input, alpha, odds));
+            let odds: Vec<Odds> = linked().zip(sums).map(estimate).collect();
+            linked().zip(alphas).zip(&odds).for_each(|((input, &alpha), odds)| evidence.add(input, alpha, odds));
         }
         evidence
     }

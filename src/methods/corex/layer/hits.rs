@@ -33,12 +33,12 @@ impl Set {
 
     #[inline(always)]
     pub fn without(self, other: Self) -> Self {
-        self.combine(other, |own, other| own & !other)
+        self.combine(other, |bits, other| bits & !other)
     }
 
     #[inline(always)]
     pub fn with(self, other: Self) -> Self {
-        self.combine(other, |own, other| own | other)
+        self.combine(other, |bits, other| bits | other)
     }
 
     #[inline(always)]
@@ -180,7 +180,8 @@ impl HitFinder {
             *prefix = observed;
         }
         self.ranks.clear();
-        self.ranks.extend(contests.iter().map(|own| [sorted.ranks(own.roots[0]), sorted.ranks(own.roots[1])]));
+        self.ranks
+            .extend(contests.iter().map(|contest| [sorted.ranks(contest.roots[0]), sorted.ranks(contest.roots[1])]));
         hits.extend(contests.iter().zip(&self.ranks).zip(labels).map(|((contest, ranks), labels)| {
             let mut hits = observed;
             for (pair, states) in PAIRS.iter().enumerate().take(self.pairs) {
@@ -188,7 +189,7 @@ impl HitFinder {
                 let inside = prefix(0).combine(prefix(1), |one, other| one ^ other);
                 let loses_outside = (contest.first_wins_outside >> pair & 1) as usize;
                 hits = hits.without(labels[states[loses_outside]].without(inside));
-                hits = hits.without(labels[states[1 - loses_outside]].combine(inside, |own, inside| own & inside));
+                hits = hits.without(labels[states[1 - loses_outside]].combine(inside, |bits, inside| bits & inside));
             }
             hits
         }));

@@ -81,9 +81,9 @@ impl Inputs {
     pub fn shuffled(&self, strata: &[Vec<usize>], random: &mut Random) -> Self {
         let mut values = Array2::zeros((self.count(), self.samples));
         for input in 0..self.count() {
-            let own = row_mut(&mut values, input);
-            own.copy_from_slice(&self.values(input));
-            random.shuffle_within(own, strata);
+            let shuffled = row_mut(&mut values, input);
+            shuffled.copy_from_slice(&self.values(input));
+            random.shuffle_within(shuffled, strata);
         }
         Self::new(&values, self.family, self.shrinks)
     }

@@ -102,7 +102,8 @@ impl Quadratics {
         let counts = [0.5 * (second - first), weights.size - second, 0.5 * (second + first)];
         let counts = counts.map(|count| count.fast_max(splat(0.0)));
         let Profile { count, sum, squares, .. } = *profile;
-        let overall = [0.5 * (squares - sum), count - squares, 0.5 * (squares + sum)].map(|own| own.round() / count);
+        let overall =
+            [0.5 * (squares - sum), count - squares, 0.5 * (squares + sum)].map(|total| total.round() / count);
         let mut shares = counts.map(|count| (count + 0.001) / (weights.size + 0.003));
         if shrinks {
             let term = |at: usize| counts[at] * ln((counts[at] + 1e-12) / (weights.size * overall[at] + 1e-12));

@@ -47,12 +47,12 @@ impl Quadrature {
         let mut weights = [scaled.len() as f64; POINTS];
         for polynomial in &polynomials[1..] {
             let moment: f64 = current.iter().sum();
-            weights.iter_mut().zip(polynomial).for_each(|(weight, own)| *weight += 2.0 * moment * own);
+            weights.iter_mut().zip(polynomial).for_each(|(weight, coefficient)| *weight += 2.0 * moment * coefficient);
             previous.iter_mut().zip(&current).zip(&scaled).for_each(|((old, now), x)| *old = 2.0 * x * now - *old);
             std::mem::swap(&mut previous, &mut current);
         }
         Self {
-            points: polynomials[1].map(|own| (centre + reach * own) as f32),
+            points: polynomials[1].map(|coefficient| (centre + reach * coefficient) as f32),
             weights: weights.map(|weight| (weight / POINTS as f64) as f32),
         }
     }

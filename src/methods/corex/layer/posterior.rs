@@ -31,8 +31,8 @@ impl Posterior {
     pub fn new(states: usize, by_sample: impl ExactSizeIterator<Item = [f32; STATES]>) -> Self {
         let (samples, width) = (by_sample.len(), by_sample.len().next_multiple_of(4));
         let mut shares = vec![0.0; STATES * width];
-        for (sample, own) in by_sample.enumerate() {
-            for (state, share) in own.into_iter().enumerate() {
+        for (sample, of_sample) in by_sample.enumerate() {
+            for (state, share) in of_sample.into_iter().enumerate() {
                 shares[state * width + sample] = if share < NEGLIGIBLE { 0.0 } else { share };
             }
         }

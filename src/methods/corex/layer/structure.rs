@@ -97,9 +97,9 @@ impl Factors {
         Self {
             members: summaries
                 .iter()
-                .map(|own| own.lighter.map(|state| members(own.posterior.of_state(state))))
+                .map(|factor| factor.lighter.map(|state| members(factor.posterior.of_state(state))))
                 .collect(),
-            labels: (0..sets[0].len()).map(|batch| sets.iter().map(|own| own[batch]).collect()).collect(),
+            labels: (0..sets[0].len()).map(|batch| sets.iter().map(|of_factor| of_factor[batch]).collect()).collect(),
             summaries,
             numbers,
         }
@@ -110,13 +110,13 @@ impl Factors {
         let (mut found, mut panel) = (Found::default(), vec![[0.0; PANEL]; inputs.samples]);
         let (mut sums, mut marginals, mut contests, mut hits) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for first in range.clone().step_by(PANEL) {
-            let own = first..range.end.min(first + PANEL);
-            for (lane, input) in own.clone().enumerate() {
+            let in_panel = first..range.end.min(first + PANEL);
+            for (lane, input) in in_panel.clone().enumerate() {
                 panel.iter_mut().zip(inputs.fours(input).as_flattened()).for_each(|(row, &x)| row[lane] = x);
             }
             sums.clear();
             sums.extend(self.members.iter().map(|[one, other]| [sum_panel(&panel, one), sum_panel(&panel, other)]));
-            for (lane, input) in own.enumerate() {
+            for (lane, input) in in_panel.enumerate() {
                 self.estimate(inputs, input, &sums, lane, &mut marginals);
                 contests.clear();
                 contests.extend(marginals.iter().map(Contest::new));

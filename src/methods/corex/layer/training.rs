@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    evidence::Evidence,
+    evidence::StateOdds,
     hits::SortedInputs,
     inputs::Inputs,
     posterior::{Posterior, Summary},
@@ -197,7 +197,7 @@ impl Task for UpdateFactors {
             }
             let revived = (step.is_idle[factor] && !posterior.is_flat()).then(|| links.revived(inputs.count(), random));
             let summary = Summary::new(posterior.clone());
-            Evidence::gather(&inputs, &summary, revived.as_ref().unwrap_or(links)).conclude(posterior.states)
+            StateOdds::gather(&inputs, &summary, revived.as_ref().unwrap_or(links)).conclude(posterior.states)
         };
         block(index % blocks, factor_count, self.size).map(update).collect()
     }

@@ -61,7 +61,7 @@ impl Standard {
                     .iter()
                     .map(|loading| loading.abs())
                     .enumerate()
-                    .filter(|own| own.1 >= threshold),
+                    .filter(|(_, size)| *size >= threshold),
             )
         };
         Groups { members: (0..found.shares.len()).map(members).collect(), scores: found.scores }

@@ -58,7 +58,7 @@ settings! {
 
 /// How many of one method's groups pass one kind of test.
 #[derive(Serialize, Deserialize)]
-struct Tally {
+struct GroupCounts {
     method: String,
     groups: usize,
     mean_size: f64,
@@ -70,10 +70,11 @@ struct Tally {
 const EVIDENCE: [(&str, &str); 2] =
     [("sets", "Enriched in a gene set, q < 0.05"), ("edges", "Enriched in interactions, p < 0.05")];
 
-impl Tally {
+impl GroupCounts {
     fn new(method: &Modules, tests: &[Vec<Tested>]) -> Self {
-        let passes = |own: &Tested, kind: usize| [own.set_q, own.edge_p][kind].is_below(ENRICHED_Q);
-        let count = |tests: &[Vec<Tested>], kind: usize| tests.iter().flatten().filter(|own| passes(own, kind)).count();
+        let passes = |test: &Tested, kind: usize| [test.set_q, test.edge_p][kind].is_below(ENRICHED_Q);
+        let count =
+            |tests: &[Vec<Tested>], kind: usize| tests.iter().flatten().filter(|test| passes(test, kind)).count();
         Self {
             method: method.name.clone(),
             groups: method.modules.len(),
@@ -95,7 +96,7 @@ impl Applied {
         let universe: Vec<String> = measured.iter().map(|&gene| self.model.genes[gene].name.clone()).collect();
         let cut = |Module { name, genes, weights, edges }| {
             let (genes, weights) =
-                genes.into_iter().zip(weights).filter(|own| universe.binary_search(&own.0).is_ok()).unzip();
+                genes.into_iter().zip(weights).filter(|(gene, _)| universe.binary_search(gene).is_ok()).unzip();
             Module { name, genes, weights, edges }
         };
         let modules = self.model.modules().into_iter().take(self.model.layers[0].len()).map(cut).collect();
@@ -126,10 +127,11 @@ async fn run(
     }
     let tests = test_groups(&job.portion(0.5), &methods, &sets, &network, random_draws, seed).await;
     let tests: Vec<&[Vec<Tested>]> = tests.chunks(1 + random_draws).collect();
-    let tallies: Vec<Tally> = methods.iter().zip(&tests).map(|(method, tests)| Tally::new(method, tests)).collect();
+    let tallies: Vec<GroupCounts> =
+        methods.iter().zip(&tests).map(|(method, tests)| GroupCounts::new(method, tests)).collect();
 
     let counts: Vec<String> =
-        tallies.iter().map(|own| format!("{} {} of {}", own.method, own.passing[0], own.groups)).collect();
+        tallies.iter().map(|tally| format!("{} {} of {}", tally.method, tally.passing[0], tally.groups)).collect();
     let text = format!(
         "On {} genes in {}, {count} groups were sought by k-means (best of three starts), by average-linkage clustering \
          on 1 - |r|, and from principal components, whose genes passed one threshold on the size of their loadings, set \
@@ -161,45 +163,49 @@ async fn run(
 
 fn group_table(methods: &[Modules], tests: &[&[Vec<Tested>]]) -> Table {
     let modules = || methods.iter().flat_map(|all| &all.modules);
-    let tests = || tests.iter().flat_map(|own| &own[0]);
+    let tests = || tests.iter().flat_map(|of_method| &of_method[0]);
     Table::new("groups", "The rivals' groups")
         .text(
             "module",
             "K is k-means, H hierarchical clustering, PC a principal component",
-            modules().map(|own| &own.name),
+            modules().map(|module| &module.name),
         )
-        .counts("genes", "At most 400", modules().map(|own| own.genes.len()))
-        .text("top_genes", "Its weightiest genes", modules().map(|own| top_genes(own, 4)))
+        .counts("genes", "At most 400", modules().map(|module| module.genes.len()))
+        .text("top_genes", "Its weightiest genes", modules().map(|module| top_genes(module, 4)))
         .text(
             "best_set",
             "The gene set most enriched in it, if any reaches q < 0.05",
-            tests().map(|own| readable(if own.set_q.is_below(ENRICHED_Q) { &own.set } else { "" })),
+            tests().map(|test| readable(if test.set_q.is_below(ENRICHED_Q) { &test.set } else { "" })),
         )
         .probabilities(
             "set_q",
             "The smallest false discovery rate of a set within the group",
-            tests().map(|own| own.set_q),
+            tests().map(|test| test.set_q),
         )
-        .numbers("edge_fold", "Interactions within the group, over those expected", tests().map(|own| own.edge_fold))
-        .probabilities("edge_p", "Poisson test of that excess", tests().map(|own| own.edge_p))
+        .numbers("edge_fold", "Interactions within the group, over those expected", tests().map(|test| test.edge_fold))
+        .probabilities("edge_p", "Poisson test of that excess", tests().map(|test| test.edge_p))
         .selects("module")
 }
 
-fn tally_table(tallies: &[Tally]) -> Table {
+fn tally_table(tallies: &[GroupCounts]) -> Table {
     let mut table = Table::new("comparison", "Enriched groups by method")
-        .text("method", "The method", tallies.iter().map(|own| &own.method))
-        .counts("groups", "Groups found", tallies.iter().map(|own| own.groups))
-        .numbers("mean_size", "Genes in a group", tallies.iter().map(|own| own.mean_size));
+        .text("method", "The method", tallies.iter().map(|tally| &tally.method))
+        .counts("groups", "Groups found", tallies.iter().map(|tally| tally.groups))
+        .numbers("mean_size", "Genes in a group", tallies.iter().map(|tally| tally.mean_size));
     for (kind, (name, help)) in EVIDENCE.into_iter().enumerate() {
-        let rate = |own: &Tally| {
-            if own.passing[kind] > 0 { (own.by_chance[kind] / own.passing[kind] as f64).min(1.0) } else { f64::NAN }
+        let rate = |tally: &GroupCounts| {
+            if tally.passing[kind] > 0 {
+                (tally.by_chance[kind] / tally.passing[kind] as f64).min(1.0)
+            } else {
+                f64::NAN
+            }
         };
         table = table
-            .counts(name, help, tallies.iter().map(|own| own.passing[kind]))
+            .counts(name, help, tallies.iter().map(|tally| tally.passing[kind]))
             .numbers(
                 &format!("{name}_random"),
                 "The same for random groups, on average",
-                tallies.iter().map(|own| own.by_chance[kind]),
+                tallies.iter().map(|tally| tally.by_chance[kind]),
             )
             .numbers(&format!("{name}_fdr"), "Random groups that pass, over real ones", tallies.iter().map(rate));
     }
@@ -207,20 +213,20 @@ fn tally_table(tallies: &[Tally]) -> Table {
 }
 
 fn show(_: (), scope: &Scope) -> Result<Vec<Exhibit>> {
-    let tallies = scope.findings.detail::<Vec<Tally>>()?;
+    let tallies = scope.findings.detail::<Vec<GroupCounts>>()?;
     let figure = |(kind, (name, title)): (usize, (&str, &str))| {
-        let bars = |colour, offset: f64, count: &dyn Fn(&Tally) -> f64| {
-            let bar = |(own, at): (&Tally, u8)| {
-                [(0.0, f64::from(at) + offset), (count(own) / own.groups as f64, f64::from(at) + offset + 0.35)]
+        let bars = |colour, offset: f64, count: &dyn Fn(&GroupCounts) -> f64| {
+            let bar = |(tally, at): (&GroupCounts, u8)| {
+                [(0.0, f64::from(at) + offset), (count(tally) / tally.groups as f64, f64::from(at) + offset + 0.35)]
             };
             Layer::new(Mark::Boxes, colour, tallies.iter().zip(0..).flat_map(bar))
         };
         let chart = Chart::new(
             Axis::new("Share of groups").range(0.0, 1.0),
-            Axis::new("").categories(tallies.iter().map(|own| &own.method)),
+            Axis::new("").categories(tallies.iter().map(|tally| &tally.method)),
         )
-        .layer(bars(Colour::BLUE, -0.35, &|own| own.passing[kind] as f64).named("Groups found"))
-        .layer(bars(Colour::GREY, 0.0, &|own| own.by_chance[kind]).named("Random groups of the same sizes"));
+        .layer(bars(Colour::MAIN, -0.35, &|tally| tally.passing[kind] as f64).named("Groups found"))
+        .layer(bars(Colour::MUTED, 0.0, &|tally| tally.by_chance[kind]).named("Random groups of the same sizes"));
         let caption = "Larger groups pass more easily, and overlapping groups can pass on the same genes; the table gives the sizes.";
         Exhibit::figure(&format!("enriched-share-{name}"), title, caption, chart)
     };

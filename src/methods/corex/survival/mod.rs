@@ -182,8 +182,11 @@ async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> R
     let (mut rows, mut counts) = (Vec::new(), Vec::new());
     for (kind, trials) in real.into_iter().enumerate() {
         let p: Vec<_> = trials.iter().map(|trial| trial.p).collect();
-        let rates =
-            false_discovery_rates(&p, permuted.iter().flat_map(|own| own[kind].iter().copied()), settings.permutations);
+        let rates = false_discovery_rates(
+            &p,
+            permuted.iter().flat_map(|of_round| of_round[kind].iter().copied()),
+            settings.permutations,
+        );
         counts.push(format!("{} of {}", rates.iter().filter(|&&rate| rate < 0.1).count(), rates.len()));
         let name =
             |trial: &Trial| trial.scores.iter().map(|&at| &groups.modules[at].name[..]).collect::<Vec<_>>().join("+");

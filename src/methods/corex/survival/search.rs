@@ -57,7 +57,7 @@ impl Search {
             let p = if let [low, .., high] = &arms[..] { everyone.log_rank([low, high]) } else { LnP::MISSING };
             Trial { scores, arms, p }
         };
-        let singles: Vec<Trial> = scores.iter().enumerate().map(|(at, own)| trial(vec![at], own)).collect();
+        let singles: Vec<Trial> = scores.iter().enumerate().map(|(at, of_factor)| trial(vec![at], of_factor)).collect();
 
         let mut chosen = ascending(&singles.iter().map(|single| single.p.0.min(1.0)).collect::<Vec<_>>());
         chosen.retain(|&at| singles[at].p.is_below(PAIRED_BELOW));
@@ -102,7 +102,7 @@ fn risk(folds: &[Fold], pair: [&[f64]; 2]) -> Option<Vec<f64>> {
         scored
             .iter()
             .zip(fit.risk(&pair.map(|scores| pick(scores, scored))))
-            .for_each(|(&patient, own)| risk[patient] = own);
+            .for_each(|(&patient, score)| risk[patient] = score);
     }
     Some(risk)
 }

@@ -19,7 +19,7 @@ pub const INHERITANCE: ViewInfo = ViewInfo {
     id: "corex-inheritance",
     tab: "Themes",
     title: "Enrichment in parent against child",
-    applies: |scope| Factors::of(scope).is_ok_and(|own| own.first_layer().len() < own.modules.len()),
+    applies: |scope| Factors::of(scope).is_ok_and(|factors| factors.first_layer().len() < factors.modules.len()),
 };
 
 const MOST_SHOWN: usize = 32;
@@ -146,8 +146,8 @@ fn gains(rows: &[Inherited], measure: &str) -> Chart {
     let labels = rows.iter().map(|row| format!("{}: {} in {}", readable(&row.term.name), row.child, row.parent));
     let gaining = y.iter().filter(|&&gain| gain > 0.0).count();
     Chart::new(Axis::new(format!("Specificity, {measure}")), Axis::new("Gain in -log10 p from child to parent"))
-        .layer(Layer::new(Mark::HorizontalRule, Colour::GREY, [(x[0], 0.0)]))
-        .layer(Layer::new(Mark::Points, Colour::BLUE, x.iter().copied().zip(y.iter().copied())).labelled(labels))
+        .layer(Layer::new(Mark::HorizontalRule, Colour::MUTED, [(x[0], 0.0)]))
+        .layer(Layer::new(Mark::Points, Colour::MAIN, x.iter().copied().zip(y.iter().copied())).labelled(labels))
         .note(format!(
             "{gaining} of {} are stronger in the parent; Spearman correlation {}",
             rows.len(),

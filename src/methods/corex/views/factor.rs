@@ -103,9 +103,11 @@ fn pair_plot(factors: &Factors, node: usize, genes: [usize; 2], number: usize, s
     let mut chart =
         Chart::new(Axis::new(format!("{x_name}, log expression")), Axis::new(format!("{y_name}, log expression")));
     for (state, (name, colour)) in (0..).zip(state_key()) {
-        let own = (0..x.len()).filter(|&at| factors.states(node)[at] == state && !(x[at] + y[at]).is_nan());
-        let layer = Layer::new(Mark::Points, colour, own.map(|at| (x[at].into(), y[at].into()))).named(name);
-        chart.layers.extend((!layer.points.is_empty()).then_some(layer));
+        let in_state = (0..x.len()).filter(|&at| factors.states(node)[at] == state && !(x[at] + y[at]).is_nan());
+        let layer = Layer::new(Mark::Points, colour, in_state.map(|at| (x[at].into(), y[at].into()))).named(name);
+        if !layer.points.is_empty() {
+            chart.layers.push(layer);
+        }
     }
     let caption = format!(
         "Samples by their state of {}, which explains some or all of the correlation.",
@@ -143,8 +145,8 @@ settings! {
 /// A column that tells normal samples from the others, or else the first that splits the samples.
 fn default_column(scope: &Scope) -> Option<String> {
     let (study, samples) = (&scope.study, &scope.findings.scores.first()?.samples);
-    let own = study.clinical.select(samples).attributes;
-    let splitting = || own.iter().filter(|column| column.is_category() && column.levels().len() > 1);
+    let columns = study.clinical.select(samples).attributes;
+    let splitting = || columns.iter().filter(|column| column.is_category() && column.levels().len() > 1);
     let is_normal =
         |column: &Attribute, level: &str| column.samples_with(level).iter().all(|&at| study.is_normal[samples[at]]);
     let tells_normal = |column: &&Attribute| column.levels().iter().any(|level| is_normal(column, level.0));
@@ -157,14 +159,14 @@ pub fn show_groups(GroupSettings { module: node, score_by }: GroupSettings, scop
     let factors = Factors::of(scope)?;
     let (name, scores) = (&factors.modules[node].name, row(&factors.scores.values, node));
     let (low, high) =
-        scores.iter().fold((f64::MAX, f64::MIN), |(low, high), &own| (low.min(own.into()), high.max(own.into())));
+        scores.iter().fold((f64::MAX, f64::MIN), |(low, high), &score| (low.min(score.into()), high.max(score.into())));
     let values = factors.scores.samples.iter().map(|&sample| score_by.values[sample].clone()).collect();
     let column = Attribute { values, ..score_by };
     let mut chart = Chart::new(Axis::new(format!("Score of {name}")), Axis::new("Share of the group"));
     for (at, (level, count)) in column.levels().into_iter().take(MOST_GROUPS).enumerate() {
-        let own: Vec<f64> = column.samples_with(level).into_iter().map(|at| scores[at].into()).collect();
-        let histogram = Layer::histogram(Colour::series(at), &own, (low, high.max(low + 1e-3)), 24);
-        chart = chart.layer(histogram.named(format!("{level} ({count}, median {})", rounded(median(&own)))));
+        let of_level: Vec<f64> = column.samples_with(level).into_iter().map(|at| scores[at].into()).collect();
+        let histogram = Layer::histogram(Colour::series(at), &of_level, (low, high.max(low + 1e-3)), 24);
+        chart = chart.layer(histogram.named(format!("{level} ({count}, median {})", rounded(median(&of_level)))));
     }
     let caption = format!("Up to {MOST_GROUPS} groups, the largest first. CorEx did not see them.");
     // The median of a small group is one patient's score.

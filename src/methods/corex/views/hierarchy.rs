@@ -86,7 +86,7 @@ fn tree(factors: &Factors, shown: &[usize], chosen: usize) -> Graph {
     let families: Vec<usize> = shown.iter().copied().filter(|&node| nodes[node].layer == 2).collect();
     let colour = |node: usize| {
         let family = families.iter().position(|&head| head == node || factors.parent(node) == Some(head));
-        family.map_or(Colour::GREY, Colour::series)
+        family.map_or(Colour::MUTED, Colour::series)
     };
     let mut graph = Graph { layout: Layout::Tree, selects: Some("module".into()), ..Graph::default() };
     for (at, &node) in shown.iter().enumerate() {
@@ -103,14 +103,14 @@ fn tree(factors: &Factors, shown: &[usize], chosen: usize) -> Graph {
         if let Some((parent, weight)) = nodes[node].parent
             && let Some(place) = shown.iter().position(|&other| other == parent)
         {
-            let (colour, width) = (colour(node).towards(Colour::WHITE, 0.45), 0.6 + 2.0 * f64::from(weight.min(1.0)));
+            let (colour, width) = (colour(node).towards(Colour::PAPER, 0.45), 0.6 + 2.0 * f64::from(weight.min(1.0)));
             graph.edges.push(Edge { colour, width, weight: Some(weight.into()), ..Edge::new(place, at, "explains") });
         }
     }
     let is_shown = |layer: &usize| shown.iter().any(|&node| nodes[node].layer == *layer);
     graph.legend = (1..=top)
         .filter(is_shown)
-        .map(|layer| Key::Node(format!("Layer {layer}"), Colour::GREY, shape(layer)))
+        .map(|layer| Key::Node(format!("Layer {layer}"), Colour::MUTED, shape(layer)))
         .collect();
     graph
 }

@@ -21,7 +21,7 @@ use crate::{
 };
 
 fn state_key() -> impl Iterator<Item = (String, Colour)> {
-    STATE_NAMES.into_iter().map(String::from).zip([Colour::BLUE, Colour::GREY, Colour::VERMILION])
+    STATE_NAMES.into_iter().map(String::from).zip([Colour::MAIN, Colour::MUTED, Colour::CONTRAST])
 }
 
 pub fn register(catalogue: &mut Catalogue) {
@@ -97,6 +97,6 @@ impl<'a> Factors<'a> {
     }
 
     fn samples_in(&self, node: usize, state: u8) -> usize {
-        self.states(node).iter().filter(|&&own| own == state).count()
+        self.states(node).iter().filter(|&&held| held == state).count()
     }
 }

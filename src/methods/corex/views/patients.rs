@@ -38,9 +38,9 @@ pub fn show(Settings { sample, tracks }: Settings, scope: &Scope) -> Result<Vec<
         (|node: usize| factors.states(node)[sample], |node: usize| factors.scores.values[[node, sample]]);
 
     let mut chart = Chart::new(Axis::new("Score: log odds of high against low"), Axis::new("").categories(&titles));
-    for (own, (name, colour)) in (0..).zip(state_key()) {
+    for (level, (name, colour)) in (0..).zip(state_key()) {
         let bar = |node: usize| [(0.0, node as f64 - 0.35), (f64::from(score(node)), node as f64 + 0.35)];
-        let bars = (0..titles.len()).filter(|&node| state(node) == own).flat_map(bar);
+        let bars = (0..titles.len()).filter(|&node| state(node) == level).flat_map(bar);
         chart = chart.layer(Layer::new(Mark::Boxes, colour, bars).named(name));
     }
     let caption = format!("The {} strongest factors, coloured by the sample's state.", titles.len());
@@ -48,7 +48,9 @@ pub fn show(Settings { sample, tracks }: Settings, scope: &Scope) -> Result<Vec<
         vec![Exhibit::figure("patient-profile", "Profile of the chosen sample", caption, chart).of_patients()];
 
     let count = factors.scores.samples.len();
-    exhibits.extend((count > 1).then(|| all_profiles(&factors, titles, sample, &tracks, scope)));
+    if count > 1 {
+        exhibits.push(all_profiles(&factors, titles, sample, &tracks, scope));
+    }
     let nodes = || 0..factors.modules.len();
     let alike = |node: usize| factors.samples_in(node, state(node)) as f64 / count as f64;
     let table = Table::new("patient-states", "The chosen sample in every factor")

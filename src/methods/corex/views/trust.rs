@@ -35,7 +35,7 @@ pub fn show_training(_: (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let tcs: Vec<f64> = factors.first_layer().map(|node| factors.detail.tcs[node][0]).collect();
     exhibits.extend(null(&tcs, diagnostics));
     if !diagnostics.recurrence.is_empty() {
-        let points = numbered(Mark::Points, Colour::BLUE, &diagnostics.recurrence);
+        let points = numbered(Mark::Points, Colour::MAIN, &diagnostics.recurrence);
         let chart = Chart::new(Axis::new(BY_RANK), Axis::new("Agreement with other starts").range(0.0, 1.0))
             .layer(points.labelled(factors.first_layer().map(|node| factors.title(node, 60))))
             .note(format!("Median {}", rounded(median(&diagnostics.recurrence))));
@@ -51,13 +51,13 @@ fn history(Diagnostics { histories, kept, .. }: &Diagnostics) -> Exhibit {
     let mut chart = Chart::new(Axis::new("Iteration"), Axis::new("Total correlation, nats"));
     chart
         .layers
-        .extend((0..histories.len()).filter(|&start| Some(start) != *kept).map(|start| line(start, Colour::GREY)));
-    chart.layers.extend(kept.map(|start| line(start, Colour::BLUE).named("The start that was kept")));
+        .extend((0..histories.len()).filter(|&start| Some(start) != *kept).map(|start| line(start, Colour::MUTED)));
+    chart.layers.extend(kept.map(|start| line(start, Colour::MAIN).named("The start that was kept")));
     let ends = || histories.iter().filter_map(|history| history.last().copied());
     let [lowest, highest] = [ends().fold(f64::MAX, f64::min), ends().fold(f64::MIN, f64::max)].map(rounded);
-    chart
-        .notes
-        .extend((histories.len() > 1).then(|| format!("{} starts reach {lowest} to {highest}", histories.len())));
+    if histories.len() > 1 {
+        chart.notes.push(format!("{} starts reach {lowest} to {highest}", histories.len()));
+    }
     let caption =
         "One line for each random start of the first layer. It should level off, but need not rise at every step.";
     Exhibit::figure("total-correlation", "Total correlation during training", caption, chart)
@@ -68,8 +68,8 @@ pub fn null(tcs: &[f64], diagnostics: &Diagnostics) -> Option<Exhibit> {
     let bound = diagnostics.null_bound()?;
     let above = tcs.iter().filter(|&&tc| tc > bound).count();
     let chart = Chart::new(Axis::new(BY_RANK), Axis::new("Total correlation, nats"))
-        .layer(numbered(Mark::Points, Colour::BLUE, tcs).named("These data"))
-        .layer(numbered(Mark::Points, Colour::GREY, &diagnostics.null).named("Shuffled genes"))
+        .layer(numbered(Mark::Points, Colour::MAIN, tcs).named("These data"))
+        .layer(numbered(Mark::Points, Colour::MUTED, &diagnostics.null).named("Shuffled genes"))
         .note(format!(
             "{above} of {} factors exceed {}, half as much again as the largest on shuffled genes",
             tcs.len(),
@@ -84,18 +84,18 @@ pub fn show_transfer(_: (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let tcs = &factors.detail.tcs;
     let verdicts = scope.findings.table("factors").and_then(|table| table.cells("transfers"));
     let points = |verdict: &'static str, colour| {
-        let own = factors
+        let shown = factors
             .first_layer()
             .filter(move |&node| verdicts.and_then(|cells| cells.text(node, &scope.study)) == Some(verdict));
-        Layer::new(Mark::Points, colour, own.clone().map(|node| (tcs[node][1], tcs[node][0])))
-            .labelled(own.map(|node| factors.title(node, 60)))
+        Layer::new(Mark::Points, colour, shown.clone().map(|node| (tcs[node][1], tcs[node][0])))
+            .labelled(shown.map(|node| factors.title(node, 60)))
     };
     let chart = Chart::new(Axis::new("Total correlation in the training samples, nats"), Axis::new("In these samples"))
-        .layer(Layer::new(Mark::Dashed, Colour::GREY, [(0.0, 0.0), (tcs[0][1], tcs[0][1])]))
-        .layer(Layer::new(Mark::HorizontalRule, Colour::GREY, [(0.0, 0.0)]))
-        .layer(points("yes", Colour::BLUE).named("Transfers"))
-        .layer(points("no", Colour::VERMILION).named("Does not"))
-        .layer(points(projection::CANNOT_TELL, Colour::GREY).named("Cannot tell"));
+        .layer(Layer::new(Mark::Dashed, Colour::MUTED, [(0.0, 0.0), (tcs[0][1], tcs[0][1])]))
+        .layer(Layer::new(Mark::HorizontalRule, Colour::MUTED, [(0.0, 0.0)]))
+        .layer(points("yes", Colour::MAIN).named("Transfers"))
+        .layer(points("no", Colour::CONTRAST).named("Does not"))
+        .layer(points(projection::CANNOT_TELL, Colour::MUTED).named("Cannot tell"));
     let caption = "On the diagonal a factor explains as much as it did in training. Below zero, its genes are better \
                    described as independent. Genes that were not measured lower a factor's figure.";
     Ok(vec![Exhibit::figure("transfer", TRANSFER.title, caption, chart)])

@@ -46,7 +46,7 @@ pub fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let mut chart = Chart::new(axis("False-positive rate"), axis("Mean true-positive rate"))
         .square()
         .note(format!("{} pairs of data sets; a reconstruction of the paper's Figure 2A", aucs[0].len()))
-        .layer(Layer::new(Mark::Dashed, Colour::GREY, [(0.0, 0.0), (1.0, 1.0)]));
+        .layer(Layer::new(Mark::Dashed, Colour::MUTED, [(0.0, 0.0), (1.0, 1.0)]));
     for (at, method) in METHODS.iter().enumerate() {
         let points = curves[at].iter().enumerate().map(|(step, &rate)| (step as f64 / STEPS as f64, rate));
         let line = Layer::new(Mark::Line, Colour::series(at), [(0.0, 0.0)].into_iter().chain(points));

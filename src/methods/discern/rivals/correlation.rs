@@ -71,14 +71,14 @@ impl Blocks {
         let gene_count = data.values.nrows();
         let rows = |index: usize| {
             let genes = block(index, gene_count, BLOCK_GENES);
-            [0, 1].map(|own| {
-                let mut values = Array2::zeros((genes.len().next_multiple_of(4), condition(data, own).ncols()));
-                let source = condition(data, own).slice_axis_move(Axis(0), genes.clone().into());
+            [0, 1].map(|side| {
+                let mut values = Array2::zeros((genes.len().next_multiple_of(4), condition(data, side).ncols()));
+                let source = condition(data, side).slice_axis_move(Axis(0), genes.clone().into());
                 values.slice_axis_mut(Axis(0), (..genes.len()).into()).assign(&source);
                 Rows::new(&values)
             })
         };
-        let [case, control] = [0, 1].map(|own| all_pairs(condition(data, own)));
+        let [case, control] = [0, 1].map(|side| all_pairs(condition(data, side)));
         Self {
             rows: (0..block_count(gene_count, BLOCK_GENES)).map(rows).collect(),
             scales: [case, control].map(|(_, sd)| (1.0 / sd) as f32),
@@ -110,8 +110,8 @@ impl Blocks {
     }
 
     fn add_block(&self, data: &Conditions, at: [usize; 2], of_rows: &mut [Sums<f32>], of_columns: &mut [Sums<f32x4>]) {
-        let pair = [0, 1].map(|own| {
-            let mut correlations = self.rows[at[1]][own].correlate(&self.rows[at[0]][own]);
+        let pair = [0, 1].map(|side| {
+            let mut correlations = self.rows[at[1]][side].correlate(&self.rows[at[0]][side]);
             if at[0] == at[1] {
                 correlations.diag_mut().fill(0.0);
             }
@@ -121,7 +121,7 @@ impl Blocks {
             if is_near_one {
                 for entry in (0..z.len()).filter(|&entry| correlations[entry].abs() > NEARLY_ONE) {
                     let genes = [at[0] * BLOCK_GENES + entry / width, at[1] * BLOCK_GENES + entry % width];
-                    z[entry] = exact_z(condition(data, own), genes);
+                    z[entry] = exact_z(condition(data, side), genes);
                 }
             }
             (correlations, z, width)

@@ -9,7 +9,7 @@ use crate::{
     job::{Job, Shared, Task, Worker, block, block_count},
     methods::discern::{
         conditions::{Conditions, Predictors},
-        score::{Fit, fit_genes},
+        score::{TargetFit, fit_genes},
     },
     numeric::{random::Random, vector::submatrix},
     stats::tails::LnP,
@@ -69,10 +69,10 @@ impl Measured {
     pub fn of(data: &Conditions, wanted: &[Measure], lambdas: [f32; 2], tolerance: f32) -> Self {
         let mut measured = Self::default();
         if wanted.iter().any(|measure| measure.needs_lasso()) {
-            let predictors = data.samples().map(|own| Predictors::new(data, &own));
+            let predictors = data.samples().map(|samples| Predictors::new(data, &samples));
             for index in 0..block_count(data.values.nrows(), GENES_AT_ONCE) {
                 let genes: Vec<usize> = block(index, data.values.nrows(), GENES_AT_ONCE).collect();
-                let targets = data.samples().map(|own| submatrix(&data.values, &genes, &own));
+                let targets = data.samples().map(|samples| submatrix(&data.values, &genes, &samples));
                 measured.add_fits(&fit_genes(data, &genes, &predictors, &targets, lambdas, tolerance));
             }
         }
@@ -86,9 +86,9 @@ impl Measured {
     }
 
     /// Adds the next genes' fits.
-    pub fn add_fits(&mut self, fits: &[Fit]) {
-        self.0.entry(Measure::Discern).or_default().extend(fits.iter().map(Fit::score));
-        self.0.entry(Measure::D0).or_default().extend(fits.iter().map(Fit::d0));
+    pub fn add_fits(&mut self, fits: &[TargetFit]) {
+        self.0.entry(Measure::Discern).or_default().extend(fits.iter().map(TargetFit::score));
+        self.0.entry(Measure::D0).or_default().extend(fits.iter().map(TargetFit::d0));
     }
 
     pub fn add_neighbourhoods(&mut self, Neighbourhoods { lns, d_score }: Neighbourhoods) {
@@ -135,7 +135,7 @@ impl Counts {
     }
 
     pub fn p(&self, measure: Measure) -> Vec<LnP> {
-        let place = self.measures.iter().position(|&own| own == measure).expect("the measure was permuted");
+        let place = self.measures.iter().position(|&listed| listed == measure).expect("the measure was permuted");
         let counts = &self.reached[block(place, self.reached.len(), self.reached.len() / self.measures.len())];
         counts.iter().map(|&count| LnP::of_permutations(count, self.draws)).collect()
     }

@@ -22,7 +22,12 @@ pub fn statistic(data: &Conditions) -> Vec<f64> {
     let change = connectivity(condition(data, 0)) - connectivity(condition(data, 1));
     let genes = change.nrows();
     let total = |gene: usize| -> f64 {
-        change.row(gene).iter().zip(change.column(gene)).map(|(own, mirror)| f64::from((own + mirror).abs())).sum()
+        change
+            .row(gene)
+            .iter()
+            .zip(change.column(gene))
+            .map(|(forward, mirror)| f64::from((forward + mirror).abs()))
+            .sum()
     };
     (0..genes).map(|gene| total(gene) / (2.0 * (genes as f64 - 1.0))).collect()
 }

@@ -23,11 +23,11 @@ pub fn draw_pair_of(variables: usize, random: &mut Random) -> Pair {
     let (sizes, perturbed) = ([100 + random.below(11), 16 + random.below(11)], 5 + random.below(11));
     let (noise, shared) = (random.between(0.5, 5.0), Block::draw((variables - perturbed) / 2, random));
     let [case, control] = sizes.map(|samples| {
-        let own = Block::draw(perturbed, random);
+        let planted = Block::draw(perturbed, random);
         let mut values = Array2::zeros((variables, samples));
         for mut sample in values.columns_mut() {
             let mut drawn: Vec<f64> = (0..variables).map(|_| random.normal()).collect();
-            own.solve(&mut drawn[..perturbed]);
+            planted.solve(&mut drawn[..perturbed]);
             shared.solve(&mut drawn[perturbed..][..shared.rows.len()]);
             sample.iter_mut().zip(drawn).for_each(|(value, drawn)| *value = (drawn + noise * random.normal()) as f32);
         }

@@ -27,12 +27,12 @@ pub fn pairs((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     else {
         fail!("This view belongs to another method.");
     };
-    let styles = [("exclude", Colour::BLUE, true), ("accompany", Colour::VERMILION, false)];
+    let styles = [("exclude", Colour::MAIN, true), ("accompany", Colour::CONTRAST, false)];
     let mut graph = Graph::default();
     for (relation, colour, is_dashed) in styles {
         for pair in (0..q.len()).filter(|&pair| q[pair].is_below(LEVEL) && relations[pair] == relation) {
             let [source, target] =
-                [&first[pair], &second[pair]].map(|name| graph.place_of(Node::new(name, Colour::SKY)));
+                [&first[pair], &second[pair]].map(|name| graph.place_of(Node::new(name, Colour::SOFT)));
             let width = (1.0 + q[pair].minus_log10() / 3.0).min(4.0);
             graph.edges.push(Edge { colour, is_dashed, width, ..Edge::new(source, target, relation) });
         }

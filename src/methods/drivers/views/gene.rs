@@ -128,7 +128,7 @@ fn along_protein(gene: &str, assay: &MutationAssay, samples: &[usize], coding_le
         all_points.iter().copied().take(LABELLED_CODONS).filter(|&(_, tumours)| tumours > 2.0).collect();
     let x = Axis::new("Amino acid").range(0.0, codons.into());
     let mut chart = Chart::new(x, Axis::new("Tumours").range(0.0, (1.1 * tallest).max(5.0)));
-    chart.layers.push(Layer::new(Mark::Segments, Colour::GREY, stems));
+    chart.layers.push(Layer::new(Mark::Segments, Colour::MUTED, stems));
     chart.layers.extend(heads);
     chart.layers.push(
         Layer::new(Mark::Labels, Colour::INK, named.clone()).labelled(named.iter().map(|(codon, _)| codon.to_string())),

@@ -30,13 +30,13 @@ enum Cell {
 }
 
 const KEY: [(Cell, &str, Colour); 7] = [
-    (Cell::Unaltered, "Unaltered", Colour::PALE),
-    (Cell::Mutated(Effect::Missense), "Missense", Colour::GREEN),
-    (Cell::Mutated(Effect::InFrame), "In-frame", Colour::ORANGE),
+    (Cell::Unaltered, "Unaltered", Colour::FAINT),
+    (Cell::Mutated(Effect::Missense), "Missense", Colour::THIRD),
+    (Cell::Mutated(Effect::InFrame), "In-frame", Colour::FOCUS),
     (Cell::Mutated(Effect::Truncating), "Truncating", Colour::INK),
-    (Cell::Mutated(Effect::Other), "Mutated", Colour::PURPLE),
-    (Cell::Amplified, "Amplified", Colour::VERMILION),
-    (Cell::Deleted, "Deleted", Colour::BLUE),
+    (Cell::Mutated(Effect::Other), "Mutated", Colour::FOURTH),
+    (Cell::Amplified, "Amplified", Colour::CONTRAST),
+    (Cell::Deleted, "Deleted", Colour::MAIN),
 ];
 
 /// The name and the colour of each effect.

@@ -6,7 +6,7 @@ use crate::{
     contract::{Axis, Chart, Colour, Exhibit, Form, Layer, Mark, Offer, Scope, field},
     error,
     methods::drivers::{
-        regions::{Genome, Region},
+        regions::{Landscape, Region},
         report::{Detail, LEVEL},
     },
     settings,
@@ -34,7 +34,7 @@ pub fn show(Settings { region, positions }: Settings, scope: &Scope) -> Result<V
     let (detail, positions) = (scope.findings.detail::<Detail>()?, positions.load()?);
     let assay = scope.study.assays.copy_number.as_ref().ok_or_else(|| error!("The study has no copy number."))?;
     let region = &detail.regions[region];
-    let mut exhibits = vec![along_genome(&Genome::new(assay, &positions, &detail.with_copy_number), &detail)];
+    let mut exhibits = vec![along_genome(&Landscape::new(assay, &positions, &detail.with_copy_number), &detail)];
     exhibits.extend(scope.findings.table("regions").cloned().map(Exhibit::Table));
     let genes = region.genes.iter().map(|gene| scope.study.gene(gene).map_or(Link::plain(gene), |_| Link::gene(gene)));
     let start = format!("Any gene of the {} may be its driver: ", region.name());
@@ -44,7 +44,7 @@ pub fn show(Settings { region, positions }: Settings, scope: &Scope) -> Result<V
     Ok(exhibits)
 }
 
-fn along_genome(genome: &Genome, detail: &Detail) -> Exhibit {
+fn along_genome(genome: &Landscape, detail: &Detail) -> Exhibit {
     let positions: Vec<_> = genome.frequencies(LesionKind::Deletion).map(|(position, _)| position).collect();
     let count = positions.len();
     let width = count.div_ceil(STRETCHES);
@@ -54,7 +54,7 @@ fn along_genome(genome: &Genome, detail: &Detail) -> Exhibit {
     );
     let (mut labels, mut bars, mut reach) = (Vec::new(), Vec::new(), 1.0f64);
     for (kind, sign, colour) in
-        [(LesionKind::Amplification, 100.0, Colour::VERMILION), (LesionKind::Deletion, -100.0, Colour::BLUE)]
+        [(LesionKind::Amplification, 100.0, Colour::CONTRAST), (LesionKind::Deletion, -100.0, Colour::MAIN)]
     {
         let shares: Vec<f64> = genome.frequencies(kind).map(|(_, share)| share).collect();
         let mut ends = Vec::new();
@@ -85,7 +85,7 @@ fn along_genome(genome: &Genome, detail: &Detail) -> Exhibit {
         start += chromosome.len();
     }
     let (points, names): (Vec<_>, Vec<_>) = labels.into_iter().unzip();
-    chart.layers.push(Layer::new(Mark::Boxes, Colour::PALE, bands));
+    chart.layers.push(Layer::new(Mark::Boxes, Colour::FAINT, bands));
     chart.layers.extend(bars);
     chart.layers.push(Layer::new(Mark::Labels, Colour::INK, points).labelled(names));
     let chart = chart.note(format!("{} tumours; log2 ratios beyond ±{HIGH_LEVEL}", detail.with_copy_number.len()));
@@ -107,8 +107,8 @@ fn dosage(region: &Region, samples: &[usize], scope: &Scope) -> Option<Exhibit> 
         Axis::new(format!("{name} copy number (log2 ratio)")),
         Axis::new(format!("{name} expression (log2)")),
     )
-    .layer(Layer::new(Mark::Points, Colour::BLUE, points).labelled(known.clone().map(|&sample| &study.samples[sample])))
-    .layer(Layer::new(Mark::VerticalRule, Colour::GREY, [(threshold.into(), 0.0)]))
+    .layer(Layer::new(Mark::Points, Colour::MAIN, points).labelled(known.clone().map(|&sample| &study.samples[sample])))
+    .layer(Layer::new(Mark::VerticalRule, Colour::MUTED, [(threshold.into(), 0.0)]))
     .note(format!(
         "{} tumours; Pearson's r = {}, p = {}",
         known.count(),

@@ -87,15 +87,15 @@ pub fn merge_correlated(sources: Vec<Binned>, is_positive: &[Option<bool>]) -> V
     };
     let mut merged: Vec<(Binned, Vec<Vec<u32>>)> = Vec::new();
     for source in sources {
-        let own = in_positives(&source);
-        let is_alike = |other: &Vec<u32>| *other == own || pearson(other, &own).abs() > MERGED_ABOVE;
-        let varies = own.iter().any(|&bin| bin != 0);
+        let bins = in_positives(&source);
+        let is_alike = |other: &Vec<u32>| *other == bins || pearson(other, &bins).abs() > MERGED_ABOVE;
+        let varies = bins.iter().any(|&bin| bin != 0);
         match merged.iter_mut().find(|group| varies && group.1.iter().any(is_alike)) {
             Some((joined, members)) => {
                 *joined = joined.joined(&source);
-                members.push(own);
+                members.push(bins);
             }
-            None => merged.push((source, vec![own])),
+            None => merged.push((source, vec![bins])),
         }
     }
     merged.into_iter().map(|group| group.0).collect()
@@ -155,7 +155,7 @@ impl Rates {
 impl Examples {
     /// The numbers of negatives and of positives.
     pub fn totals(&self) -> [f64; 2] {
-        let count = |class| self.is_positive.iter().filter(|&&own| own == Some(class)).count() as f64;
+        let count = |class| self.is_positive.iter().filter(|&&label| label == Some(class)).count() as f64;
         [count(false) + self.silent_negatives, count(true)]
     }
 

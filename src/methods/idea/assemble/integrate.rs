@@ -41,8 +41,8 @@ impl<'a> Integration<'a> {
         };
         let (positives, negatives) = (of_kind(standard.positives), standard.negatives.map(of_kind).unwrap_or_default());
         let listed = |source: &'a EvidenceSource| {
-            let own = source.pairs.iter().filter(move |pair| pair.0 == kind);
-            own.map(|pair| (pair.1.each_ref().map(String::as_str), pair.2.as_str()))
+            let of_kind = source.pairs.iter().filter(move |pair| pair.0 == kind);
+            of_kind.map(|pair| (pair.1.each_ref().map(String::as_str), pair.2.as_str()))
         };
         let all = sources.iter().flat_map(|source| listed(source)).map(|pair| pair.0);
         let mut numbers: BTreeMap<_, _> =

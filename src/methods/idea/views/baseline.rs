@@ -32,12 +32,12 @@ pub fn show(Settings { known, focus }: Settings, scope: &Scope) -> Result<Vec<Ex
         return Ok(vec![Exhibit::Caution(message)]);
     }
     let (scores, differential) = (outcome.scores(phenotype, focus.level), &phenotype.differential);
-    let (own, universe) = (scores.ranked(), Vec::from_iter(outcome.tested.genes()));
+    let (by_idea, universe) = (scores.ranked(), Vec::from_iter(outcome.tested.genes()));
     let is_tested = |gene: &usize| universe.binary_search(gene).is_ok();
-    let baseline: Vec<usize> = differential.order().into_iter().filter(is_tested).take(own.len()).collect();
+    let baseline: Vec<usize> = differential.order().into_iter().filter(is_tested).take(by_idea.len()).collect();
     let named = |gene: usize, weight: f64| (study.genes[gene].clone(), weight);
     let rankings = [
-        Ranking::new(METHODS[0], ScoreKind::Strength, own.iter().map(|&gene| named(gene, scores.of(gene).total()))),
+        Ranking::new(METHODS[0], ScoreKind::Strength, by_idea.iter().map(|&gene| named(gene, scores.of(gene).total()))),
         Ranking::new(
             METHODS[1],
             ScoreKind::Strength,
@@ -48,15 +48,19 @@ pub fn show(Settings { known, focus }: Settings, scope: &Scope) -> Result<Vec<Ex
         RunningSum::test(ranking, &list.genes, &Allowance::in_view(ranking, scope, None), DRAWS, scope.seed)
     });
     let members = |genes: &[usize]| genes.iter().filter(|&&gene| list.contains(&study.genes[gene])).count();
-    let tops = [&own, &baseline].map(|genes| {
+    let tops = [&by_idea, &baseline].map(|genes| {
         let top = &genes[..genes.len().min(MODULE_SIZE)];
         Overlap { hits: members(top), group: top.len(), set: members(&universe), universe: universe.len() }
     });
     let tests = || sums.iter().map(Option::as_ref);
     let summary = Table::new("baseline", format!("{} in {}", known.title(), phenotype.group.name))
         .text("method", "Both rank the genes that IDEA tested", METHODS)
-        .counts("genes", "Those that IDEA scores, and as many by differential expression", [own.len(), baseline.len()])
-        .counts("known", "Known genes among them", [members(&own), members(&baseline)])
+        .counts(
+            "genes",
+            "Those that IDEA scores, and as many by differential expression",
+            [by_idea.len(), baseline.len()],
+        )
+        .counts("known", "Known genes among them", [members(&by_idea), members(&baseline)])
         .numbers("es", "GSEA's enrichment score", tests().map(|sum| sum.map_or(f64::NAN, |sum| sum.score)))
         .probabilities(
             "p",

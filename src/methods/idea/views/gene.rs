@@ -49,7 +49,8 @@ fn edge_offers(form: &Form) -> Vec<Offer> {
     let offers = || {
         let outcome = form.scope.findings.detail::<Outcome>().ok()?;
         let name = form.value("gene");
-        let gene = study.gene(name).or_else(|| study.genes.iter().position(|own| own.eq_ignore_ascii_case(name)))?;
+        let gene =
+            study.gene(name).or_else(|| study.genes.iter().position(|listed| listed.eq_ignore_ascii_case(name)))?;
         let phenotype = outcome.phenotypes.iter().find(|one| fold(&one.group.name) == fold(form.value("phenotype")))?;
         let names = sorted_edges(&outcome, phenotype, gene)
             .into_iter()
@@ -76,7 +77,7 @@ pub fn show(Settings { gene, focus, edge }: Settings, scope: &Scope) -> Result<V
     }
 
     let (scores, edges) = (outcome.scores(phenotype, level), sorted_edges(&outcome, phenotype, gene));
-    let (score, rank) = (scores.of(gene), scores.ranked().iter().position(|&own| own == gene));
+    let (score, rank) = (scores.of(gene), scores.ranked().iter().position(|&ranked| ranked == gene));
     let facts = vec![
         Fact::new(
             "Rank",
@@ -134,6 +135,6 @@ fn scatter(
     Chart::new(axis(x), axis(y))
         .note(format!("Mutual information {with} with {}, {without} without", group.name))
         .note(format!("{verdict} at the {} level, p = {}", level.name(), outcome.p(phenotype, edge)))
-        .layer(layer(outside, "Other samples", Colour::GREY))
-        .layer(layer(inside, &group.name, Colour::VERMILION))
+        .layer(layer(outside, "Other samples", Colour::MUTED))
+        .layer(layer(inside, &group.name, Colour::CONTRAST))
 }

@@ -13,8 +13,8 @@ use crate::{
     settings,
 };
 
-const GAIN: Colour = Colour::GREEN;
-const LOSS: Colour = Colour::PURPLE;
+const GAIN: Colour = Colour::THIRD;
+const LOSS: Colour = Colour::FOURTH;
 
 pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_view(ranking::INFO, ranking::show);

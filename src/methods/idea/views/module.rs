@@ -19,10 +19,10 @@ use crate::{
 pub const INFO: ViewInfo =
     ViewInfo { id: "idea-module", tab: "Module", title: "The top genes' module", applies: is_idea };
 
-const PROTEIN: Colour = Colour::ORANGE.towards(Colour::PALE, 0.55);
+const PROTEIN: Colour = Colour::FOCUS.towards(Colour::FAINT, 0.55);
 /// The paper's red and green, changed to a pair that colour-blind readers can tell apart.
-const UP: Colour = Colour::VERMILION;
-const DOWN: Colour = Colour::SKY;
+const UP: Colour = Colour::CONTRAST;
+const DOWN: Colour = Colour::SOFT;
 
 settings! {
     pub struct Settings {
@@ -49,7 +49,7 @@ pub fn show(Settings { focus, module_size, colour_p }: Settings, scope: &Scope) 
             shape: if outcome.tested.is_factor[gene] { Shape::Circle } else { Shape::Square },
             radius: 6.0 + 5.0 * (score / scores.top()).sqrt(),
             detail: format!("rank {}, score {}; expression t = {}, p = {p}", rank + 1, rounded(score), rounded(t)),
-            ..Node::new(&scope.study.genes[gene], if p.is_below(colour_p) { shifted } else { Colour::PALE })
+            ..Node::new(&scope.study.genes[gene], if p.is_below(colour_p) { shifted } else { Colour::FAINT })
         }
     };
     let graph = Graph {
@@ -66,7 +66,7 @@ pub fn show(Settings { focus, module_size, colour_p }: Settings, scope: &Scope) 
 }
 
 fn style(kind: Kind) -> (Colour, Arrow) {
-    [(PROTEIN, Arrow::None), (Colour::INK, Arrow::Triangle), (Colour::BLUE, Arrow::Circle)][kind as usize]
+    [(PROTEIN, Arrow::None), (Colour::INK, Arrow::Triangle), (Colour::MAIN, Arrow::Circle)][kind as usize]
 }
 
 fn edge(kind: Kind, [source, target]: [usize; 2], call: Option<Call>) -> Edge {
@@ -79,12 +79,12 @@ fn edge(kind: Kind, [source, target]: [usize; 2], call: Option<Call>) -> Edge {
 
 fn edges(outcome: &Outcome, phenotype: &Phenotype, level: Level, genes: &[usize]) -> Vec<Edge> {
     let (tested, mut edges) = (&outcome.tested, Vec::new());
-    let position = |gene: u32| genes.iter().position(|&own| own == gene as usize);
+    let position = |gene: u32| genes.iter().position(|&listed| listed == gene as usize);
     for (number, _) in edges_among(outcome, genes) {
         let mut interactions: Vec<_> = tested.interactions(number).collect();
         if interactions.is_empty() {
             // Only a triple names this pair, and says which of the two is the factor.
-            let factor = tested.modulations[tested.modulations.partition_point(|own| own[0] < number as u32)][2];
+            let factor = tested.modulations[tested.modulations.partition_point(|triple| triple[0] < number as u32)][2];
             let [a, b] = tested.edges[number];
             interactions.push((Kind::Dna, if a == factor { [a, b] } else { [b, a] }));
         }
@@ -101,8 +101,8 @@ fn edges(outcome: &Outcome, phenotype: &Phenotype, level: Level, genes: &[usize]
 fn legend(colour_p: f64) -> Vec<Key> {
     let line = |name: &str, (colour, arrow), is_dashed| Key::Edge { name: name.into(), colour, is_dashed, arrow };
     vec![
-        Key::Node("Transcription factor".into(), Colour::PALE, Shape::Circle),
-        Key::Node("Other gene".into(), Colour::PALE, Shape::Square),
+        Key::Node("Transcription factor".into(), Colour::FAINT, Shape::Circle),
+        Key::Node("Other gene".into(), Colour::FAINT, Shape::Square),
         Key::Node(format!("Up (p < {})", rounded(colour_p)), UP, Shape::Square),
         Key::Node("Down".into(), DOWN, Shape::Square),
         line("Protein-protein", style(Kind::Protein), false),

@@ -123,13 +123,13 @@ fn draw_tree(tree: &Dendrogram, labels: &[Option<usize>], levels: &[(&str, usize
     let coloured =
         |(at, level): (usize, &(&str, usize))| Layer::new(Mark::Segments, Colour::series(at), []).named(level.0);
     let mut layers: Vec<Layer> = levels.iter().enumerate().map(coloured).collect();
-    layers.push(Layer::new(Mark::Segments, Colour::GREY, []));
+    layers.push(Layer::new(Mark::Segments, Colour::MUTED, []));
     for merge in &tree.merges {
-        let (height, [(first, own), (second, other)]) =
+        let (height, [(first, first_level), (second, other)]) =
             (f64::from(merge.height), [tips[merge.first], tips[merge.second]]);
-        let shared = own.filter(|_| own == other);
+        let shared = first_level.filter(|_| first_level == other);
         let (left, right) = ((first.0, height), (second.0, height));
-        for (segment, level) in [([first, left], own), ([second, right], other), ([left, right], shared)] {
+        for (segment, level) in [([first, left], first_level), ([second, right], other), ([left, right], shared)] {
             layers[level.unwrap_or(levels.len())].points.extend(segment);
         }
         tips[merge.first.min(merge.second)] = (((first.0 + second.0) / 2.0, height), shared);
@@ -145,7 +145,8 @@ fn homogeneity(levels: &[(&str, usize)], labels: &[Option<usize>], correlations:
         Moments::of(&pairs.collect::<Vec<_>>()).mean
     };
     let nearest_is_own = |level: usize| {
-        let nearest = |own: usize| descending(row(correlations, own)).into_iter().find(|&other| other != own);
+        let nearest =
+            |phenotype: usize| descending(row(correlations, phenotype)).into_iter().find(|&other| other != phenotype);
         members(level).filter_map(nearest).filter(|&at| labels[at] == Some(level)).count() as f64
             / members(level).count() as f64
     };

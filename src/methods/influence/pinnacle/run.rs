@@ -116,10 +116,10 @@ async fn search(
     survivors[1] += passed.len();
 
     let same_starts = Starts::Each(passed.iter().map(|one| one.found.nodes[0]).collect(), rounds);
-    let (own, count) =
+    let (shuffled, count) =
         (from(same_starts).all(job, "Searching random data from the same genes", 0.2).await, passed.len());
     for (at, one) in passed.iter_mut().enumerate() {
-        let scores: Vec<f64> = own[at..].iter().step_by(count).map(|random| random.score).collect();
+        let scores: Vec<f64> = shuffled[at..].iter().step_by(count).map(|random| random.score).collect();
         one.local = gamma_tail(one.found.score, &scores);
     }
     passed.retain(|one| one.local.is_below(LEVEL));

@@ -7,7 +7,7 @@ use crate::{
     job::{Shared, Task, Worker, block},
     methods::influence::{
         design::{LANES, Matrix, Model, Scaling},
-        fit::{Fit, Rule, Selection},
+        fit::{PatientFit, Rule, Selection},
         topology::Topology,
     },
     numeric::random::Random,
@@ -59,7 +59,7 @@ pub struct Recovery {
 pub const RECALL_STEPS: usize = 20;
 
 impl Recovery {
-    pub fn new(fit: &Fit, is_planted: &[bool]) -> Self {
+    pub fn new(fit: &PatientFit, is_planted: &[bool]) -> Self {
         let mut scores = vec![0.0; is_planted.len()];
         fit.terms().for_each(|(column, influence)| scores[column % is_planted.len()] += f64::from(influence.abs()));
         let curve = Roc::new(&scores, is_planted).expect("some genes are planted and some not").precision_recall();
@@ -121,7 +121,7 @@ impl Task for Trials {
         });
         let matrix = other.as_ref().unwrap_or(&truth);
         let trial = |(paths, is_planted): (&Vec<_>, &Vec<bool>)| {
-            let recovery = |paths, rule| Recovery::new(&Fit::choose(paths, rule, matrix), is_planted);
+            let recovery = |paths, rule| Recovery::new(&PatientFit::choose(paths, rule, matrix), is_planted);
             let rules = [Rule::BestBic, Rule::MostGenes].map(|rule| (&paths[..], rule));
             let ways = rules.into_iter().chain(paths.chunks(1).map(|alone| (alone, Rule::BestBic)));
             let alternatives = ways.take(if condition == Condition::CENTRAL { usize::MAX } else { 0 });

@@ -65,13 +65,14 @@ pub fn show_recovery((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         let points = (0..=RECALL_STEPS).map(|step| (step as f64 / RECALL_STEPS as f64, mean(step)));
         curves = curves.layer(Layer::new(Mark::Line, Colour::series(series), points).named(format!("{planted} genes")));
     }
-    let [own, ego_on_fd, fd_on_fd, fd_on_ego] = PAIRINGS.map(|(fitted, data)| area(fitted, data, CENTRAL.planted));
+    let [ego_on_ego, ego_on_fd, fd_on_fd, fd_on_ego] =
+        PAIRINGS.map(|(fitted, data)| area(fitted, data, CENTRAL.planted));
     let [few, many] = [10, 50].map(|planted| area(Model::Ego, Model::Ego, planted));
     let rows = [
-        ("EGO reaches about 0.9", format!("{own:.2}"), own > 0.9 - MARGIN),
+        ("EGO reaches about 0.9", format!("{ego_on_ego:.2}"), ego_on_ego > 0.9 - MARGIN),
         ("More genes are harder", format!("{few:.2} with 10, {many:.2} with 50"), many < few - MARGIN),
         ("EGO copes with FD data", format!("{ego_on_fd:.2}; FD has {fd_on_fd:.2}"), ego_on_fd > fd_on_fd - MARGIN),
-        ("FD fails on EGO data", format!("{fd_on_ego:.2}; EGO has {own:.2}"), fd_on_ego < own - MARGIN),
+        ("FD fails on EGO data", format!("{fd_on_ego:.2}; EGO has {ego_on_ego:.2}"), fd_on_ego < ego_on_ego - MARGIN),
     ];
     let reading = if results.is_normalised {
         "With normalised matrices, second-order influence is spread so thinly that it hardly disturbs FD. The 0/1 reading makes it dominant."

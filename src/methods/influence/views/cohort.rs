@@ -11,7 +11,7 @@ use crate::{
         Axis, Chart, Colour, Exhibit, HeatMap, Layer, Mark, Ramp, Scope, Strip, Tracks, ViewInfo, field, nested,
     },
     methods::influence::{
-        consistency::Tally,
+        consistency::InfluenceCounts,
         design::Model,
         outcome::{Outcome, RankedNodes},
     },
@@ -26,7 +26,9 @@ pub const CONSISTENCY: ViewInfo = ViewInfo { id: "consistency", title: "Consiste
 pub const ORDERS: ViewInfo = ViewInfo {
     id: "influence-orders",
     title: "First against second order",
-    applies: |scope| has_several(scope) && scope.findings.detail::<Outcome>().is_ok_and(|own| own.model == Model::Ego),
+    applies: |scope| {
+        has_several(scope) && scope.findings.detail::<Outcome>().is_ok_and(|outcome| outcome.model == Model::Ego)
+    },
     ..MAP
 };
 
@@ -132,7 +134,7 @@ pub fn show_orders((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let (count, RankedNodes { mut nodes, shares, .. }) = (outcome.genes.len(), outcome.ranked());
     nodes.truncate(shares.partition_point(|&share| share > 0.0));
     nodes.retain(|&node| outcome.groups[node] == node);
-    let tally = Tally::new(&outcome.fits, count);
+    let tally = InfluenceCounts::new(&outcome.fits, count);
     let point = |&node: &usize| (tally.mean(node), tally.mean(count + node));
     let mut kinds = [0; 3];
     for fit in &outcome.fits {
@@ -146,14 +148,14 @@ pub fn show_orders((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     }
     let (top, rest) = nodes.split_at(nodes.len().min(LABELLED_GENES));
     let frequent = |mark| {
-        Layer::new(mark, Colour::VERMILION, top.iter().map(point))
+        Layer::new(mark, Colour::CONTRAST, top.iter().map(point))
             .labelled(top.iter().map(|&node| group_label(&outcome, node, scope)))
     };
     let [first, second, both] =
         kinds.map(|kind| format!("{:.1}", 100.0 * f64::from(kind) / f64::from(kinds.iter().sum::<i32>())));
     let chart = Chart::new(Axis::new("Influence on first neighbours"), Axis::new("Influence on second neighbours"))
         .layer(
-            Layer::new(Mark::Points, Colour::GREY, rest.iter().map(point))
+            Layer::new(Mark::Points, Colour::MUTED, rest.iter().map(point))
                 .labelled(rest.iter().map(|&node| outcome.name(node, &scope.study))),
         )
         .layer(frequent(Mark::Points).named("Most frequent genes"))

@@ -52,9 +52,9 @@ impl<'a> Palette<'a> {
     pub fn legend(&self) -> Vec<Key> {
         let limit = rounded(self.limit);
         vec![
-            Key::Node(format!("Down by {limit} or more"), Colour::BLUE, Shape::Circle),
-            Key::Node("Unchanged".into(), Colour::WHITE, Shape::Circle),
-            Key::Node(format!("Up by {limit} or more"), Colour::VERMILION, Shape::Circle),
+            Key::Node(format!("Down by {limit} or more"), Colour::MAIN, Shape::Circle),
+            Key::Node("Unchanged".into(), Colour::PAPER, Shape::Circle),
+            Key::Node(format!("Up by {limit} or more"), Colour::CONTRAST, Shape::Circle),
         ]
     }
 }

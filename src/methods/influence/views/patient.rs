@@ -4,7 +4,7 @@ use super::{applies, by_group, column_label};
 use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, Fact, Layer, Mark, Scope, ViewInfo},
-    methods::influence::{consistency::Tally, outcome::Outcome, tables::of_sample},
+    methods::influence::{consistency::InfluenceCounts, outcome::Outcome, tables::of_sample},
     settings,
     study::{Table, rounded},
 };
@@ -45,22 +45,22 @@ pub fn show(Settings { sample: patient }: Settings, scope: &Scope) -> Result<Vec
     terms.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
     terms.truncate(BARS);
     let bars = |colour, name: &str, sign: f32| {
-        let own = terms.iter().zip(0..).filter(|(term, _)| term.1 * sign > 0.0);
+        let signed = terms.iter().zip(0..).filter(|(term, _)| term.1 * sign > 0.0);
         let corners =
-            own.flat_map(|(term, row)| [(0.0, f64::from(row) - 0.35), (term.1.into(), f64::from(row) + 0.35)]);
+            signed.flat_map(|(term, row)| [(0.0, f64::from(row) - 0.35), (term.1.into(), f64::from(row) + 0.35)]);
         Layer::new(Mark::Boxes, colour, corners).named(name)
     };
     let names = terms.iter().map(|term| column_label(&outcome, term.0, scope));
     let chart = Chart::new(Axis::new("Influence"), Axis::new("").categories(names))
-        .layer(bars(Colour::VERMILION, "Neighbours raised", 1.0))
-        .layer(bars(Colour::BLUE, "Neighbours lowered", -1.0));
+        .layer(bars(Colour::CONTRAST, "Neighbours raised", 1.0))
+        .layer(bars(Colour::MAIN, "Neighbours lowered", -1.0));
     let caption = "The strongest influences, on first or second neighbours. \"+2\" adds two twins: genes that the network \
                    cannot tell apart. This is a sparse description of the patient's changes, and no proof of cause.";
 
     let strength = |node: usize| fit.orders(node, count).map(f32::abs).iter().sum::<f32>();
     let mut nodes = fit.nodes(count);
     nodes.sort_by(|&a, &b| strength(b).total_cmp(&strength(a)));
-    let tally = Tally::new(&outcome.fits, count);
+    let tally = InfluenceCounts::new(&outcome.fits, count);
     let table = Table::new("patient-genes", "This patient's genes of influence").genes(
         "gene",
         "Gene symbol",

@@ -98,9 +98,9 @@ impl LinkRegulators {
             data.regulators.iter().map(|&gene| meter.rank_gene(data, gene)).collect::<Vec<_>>()
         });
         let data = worker.get(self.data);
-        let own = meter.rank_gene(&data, gene);
+        let ranked = meter.rank_gene(&data, gene);
         let link = |(&regulator, other): (&usize, &Ranked)| {
-            let information = meter.information(other, &own);
+            let information = meter.information(other, &ranked);
             if regulator != gene && information > self.threshold { information as f32 } else { 0.0 }
         };
         data.regulators.iter().zip(regulators.iter()).map(link).collect()
@@ -138,12 +138,15 @@ impl Task for LinkTargets {
         let between = |one: usize, other: usize| of_regulator(one)[other].max(of_regulator(other)[one]);
         let (mut meter, mut direct) = (Meter::new(self.linker.estimator, data.samples()), Vec::new());
         for &gene in data.task_targets(index, GENES_PER_TASK) {
-            let own = data.as_regulator(gene);
-            let links =
-                own.map_or_else(|| self.linker.links_of(gene, &mut meter, worker), |own| of_regulator(own).to_vec());
-            let strength = |rival: usize| own.map_or(links[rival], |own| between(own, rival));
+            let as_regulator = data.as_regulator(gene);
+            let links = as_regulator.map_or_else(
+                || self.linker.links_of(gene, &mut meter, worker),
+                |as_regulator| of_regulator(as_regulator).to_vec(),
+            );
+            let strength =
+                |rival: usize| as_regulator.map_or(links[rival], |as_regulator| between(as_regulator, rival));
             let mut rivals: Vec<(u32, f32)> =
-                (0..).zip((0..links.len()).map(strength)).filter(|own| own.1 > 0.0).collect();
+                (0..).zip((0..links.len()).map(strength)).filter(|(_, strength)| *strength > 0.0).collect();
             rivals.sort_by(|a, b| b.1.total_cmp(&a.1));
             let stays = |&at: &usize| {
                 links[at] > 0.0 && is_direct(links[at], &rivals, |rival| between(at, rival), self.tolerance)

@@ -20,8 +20,8 @@ fn sizes(shared: Shared<Data>, index: usize, worker: &Worker) -> Array2<f32> {
         (worker.get(shared), worker.derived(shared, |data| Packed::new(data.regulator_values().view())));
     let targets = data.task_targets(index, TARGETS_PER_TASK);
     let mut sizes = regulators.dot_rows(data.rows(targets).view(), 1.0 / data.samples() as f32).mapv_into(f32::abs);
-    for (at, own) in targets.iter().enumerate().filter_map(|(at, &gene)| Some((at, data.as_regulator(gene)?))) {
-        sizes[[at, own]] = 0.0;
+    for (at, itself) in targets.iter().enumerate().filter_map(|(at, &gene)| Some((at, data.as_regulator(gene)?))) {
+        sizes[[at, itself]] = 0.0;
     }
     sizes
 }
@@ -53,9 +53,9 @@ impl Task for Survey {
 
     fn run(&self, index: usize, worker: &Worker) -> Surveyed {
         let sizes = sizes(self.data, index, worker);
-        let mut own = Surveyed::new(sizes.ncols());
-        (0..sizes.nrows()).for_each(|target| own.add_target(row(&sizes, target), self.cutoff));
-        own
+        let mut surveyed = Surveyed::new(sizes.ncols());
+        (0..sizes.nrows()).for_each(|target| surveyed.add_target(row(&sizes, target), self.cutoff));
+        surveyed
     }
 }
 
@@ -93,8 +93,8 @@ pub async fn survey(job: &Job, weight: f64, shared: Shared<Data>, data: &Data) -
     let (task, mut total) =
         (Survey { data: shared, cutoff: cutoff(data) as f32 }, Surveyed::new(data.regulators.len()));
     for part in job.stage("Correlating", weight, &task, data.task_count(TARGETS_PER_TASK)).await {
-        total.significant.iter_mut().zip(part.significant).for_each(|(sum, own)| *sum += own);
-        total.histogram.iter_mut().zip(part.histogram).for_each(|(sum, own)| *sum += own);
+        total.significant.iter_mut().zip(part.significant).for_each(|(sum, count)| *sum += count);
+        total.histogram.iter_mut().zip(part.histogram).for_each(|(sum, count)| *sum += count);
         total.connectivities += &part.connectivities;
     }
     total

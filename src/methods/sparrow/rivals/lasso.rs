@@ -180,8 +180,8 @@ impl Path<'_> {
         };
         let errors: Vec<(f64, f64)> =
             self.folds.iter().zip(self.responses).zip(&weights).map(share_and_error).collect();
-        let error = errors.iter().map(|(share, own)| share * own).sum();
-        let variance: f64 = errors.iter().map(|(share, own)| share * (own - error) * (own - error)).sum();
+        let error = errors.iter().map(|(share, of_fold)| share * of_fold).sum();
+        let variance: f64 = errors.iter().map(|(share, of_fold)| share * (of_fold - error) * (of_fold - error)).sum();
         Point { error, standard_error: (variance / (folds - 1) as f64).sqrt(), weights }
     }
 

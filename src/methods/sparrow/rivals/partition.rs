@@ -60,7 +60,7 @@ fn quarters(cell: &[u64], x: &[u64], y: &[u64], count: usize) -> [usize; 4] {
         top += u64::from((cell & y).count_ones());
         both += u64::from((cell & x & y).count_ones());
     }
-    let [right, top, both] = [right, top, both].map(|own| own as usize);
+    let [right, top, both] = [right, top, both].map(|value| value as usize);
     [count + both - right - top, right - both, top - both, both]
 }
 
@@ -85,7 +85,7 @@ fn split(
                 *child = cell & (x ^ flip_x) & (y ^ flip_y);
             }
             let counts = quarters(child, next_x, next_y, count);
-            let (squares, total) = (counts.iter().map(|&own| own as u64 * own as u64).sum::<u64>(), count as u64);
+            let (squares, total) = (counts.iter().map(|&size| size as u64 * size as u64).sum::<u64>(), count as u64);
             if 40 * squares > total * (10 * total + CRITICAL) {
                 sum += split(logs, child, deeper, [next_x, next_y], widths, counts);
                 continue;

@@ -43,8 +43,8 @@ settings! {
     pub struct Settings {
         inputs: Inputs = nested(),
         /// The scores to work out. Correlation2 keeps as many pairs as SPARROW has edges, so it brings SPARROW along.
-        methods: Vec<usize> = field::several_of("Methods", |_| METHODS.iter().map(|own| Offer::new(own.0, own.1)).collect())
-            .default(METHODS.map(|own| own.0).join(","))
+        methods: Vec<usize> = field::several_of("Methods", |_| METHODS.iter().map(|&(id, label, ..)| Offer::new(id, label)).collect())
+            .default(METHODS.map(|(id, ..)| id).join(","))
             .and_then(|chosen, _| if chosen.is_empty() { Err(crate::error!("Choose at least one.")) } else { Ok(chosen) }),
         /// How WGCNA's soft threshold is chosen.
         power_rule: Rule = field::choice("WGCNA power", &[

@@ -60,13 +60,13 @@ fn is_made_up(own_regulators: &str) -> bool {
 
 /// One method in one scenario, over all replicates.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Tally {
+struct EdgeCounts {
     planted: usize,
     found: usize,
     true_found: usize,
 }
 
-impl Tally {
+impl EdgeCounts {
     fn power(&self) -> f64 {
         self.true_found as f64 / self.planted as f64
     }
@@ -79,7 +79,7 @@ impl Tally {
 #[derive(Serialize, Deserialize)]
 struct Detail {
     /// By scenario and method.
-    tallies: Vec<[Tally; 3]>,
+    tallies: Vec<[EdgeCounts; 3]>,
     /// For each method in one replicate of the last scenario: (true, estimated) wherever either is not 0.
     effects: [Vec<(f64, f64)>; 3],
 }
@@ -160,11 +160,11 @@ impl Detail {
             .text(
                 "scenario",
                 "How many regulators were planted, on average",
-                SCENARIOS.iter().flat_map(|own| [own.name; 3]),
+                SCENARIOS.iter().flat_map(|scenario| [scenario.name; 3]),
             )
             .text("method", "The method", SCENARIOS.iter().flat_map(|_| METHODS))
-            .numbers("power", "Share of the planted regulators that were found", tallies().map(Tally::power))
-            .numbers("fdr", "Share of those found that are false", tallies().map(Tally::false_discovery_rate))
+            .numbers("power", "Share of the planted regulators that were found", tallies().map(EdgeCounts::power))
+            .numbers("fdr", "Share of those found that are false", tallies().map(EdgeCounts::false_discovery_rate))
             .counts("planted", "Over all replicates", tallies().map(|tally| tally.planted))
             .counts("found", "Over all replicates", tallies().map(|tally| tally.found))
     }

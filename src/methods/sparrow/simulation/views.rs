@@ -1,6 +1,6 @@
 //! The simulation's results beside the paper's.
 
-use super::{Detail, METHODS, Tally, draw::SCENARIOS};
+use super::{Detail, EdgeCounts, METHODS, draw::SCENARIOS};
 use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, Layer, Mark, Scope, ViewInfo},
@@ -30,7 +30,7 @@ pub fn show_rates((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
             .layer(Layer::new(Mark::Points, Colour::series(method), points()).labelled(labels()).named(name))
             .layer(Layer::new(Mark::Labels, Colour::series(method), points()).labelled(labels()));
     }
-    let range = |methods: std::ops::Range<usize>, rate: fn(&Tally) -> f64| {
+    let range = |methods: std::ops::Range<usize>, rate: fn(&EdgeCounts) -> f64| {
         let rates = detail.tallies[..2].iter().flat_map(|all| &all[methods.clone()]).map(rate);
         let (low, high) = rates.fold((1.0, 0.0), |(low, high), rate| (rate.min(low), rate.max(high)));
         format!("{low:.3} to {high:.3}")
@@ -39,9 +39,9 @@ pub fn show_rates((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let [spike, first, second] = detail.effects.each_ref().map(|effects| false_positives(effects));
     let claims = [
         ("SPARROW's power, 12 and 50 planted", "0.86 and 0.82", format!("{few:.2} and {many:.2}")),
-        ("SPARROW's false discovery rate", "0.005 to 0.03", range(0..1, Tally::false_discovery_rate)),
-        ("The lassos' power", "similar", range(1..3, Tally::power)),
-        ("The lassos' false discovery rate", "0.65 to 0.86", range(1..3, Tally::false_discovery_rate)),
+        ("SPARROW's false discovery rate", "0.005 to 0.03", range(0..1, EdgeCounts::false_discovery_rate)),
+        ("The lassos' power", "similar", range(1..3, EdgeCounts::power)),
+        ("The lassos' false discovery rate", "0.65 to 0.86", range(1..3, EdgeCounts::false_discovery_rate)),
         ("False in one gene at R² 0.8", "2, against 158 and 62", format!("{spike}, against {first} and {second}")),
     ];
     let table = Table::new("claims", "The paper beside this run")
@@ -66,11 +66,11 @@ pub fn show_effects((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         |(name, effects): (&str, &Vec<(f64, f64)>)| {
             let mut chart = Chart::new(Axis::new("True effect"), Axis::new("Estimated effect"))
                 .square()
-                .layer(Layer::new(Mark::Dashed, Colour::GREY, [(-reach, -reach), (reach, reach)]));
+                .layer(Layer::new(Mark::Dashed, Colour::MUTED, [(-reach, -reach), (reach, reach)]));
             for (kind, colour, zeros) in [
-                ("Found", Colour::BLUE, (false, false)),
-                ("Missed", Colour::GREY, (false, true)),
-                ("False", Colour::VERMILION, (true, false)),
+                ("Found", Colour::MAIN, (false, false)),
+                ("Missed", Colour::MUTED, (false, true)),
+                ("False", Colour::CONTRAST, (true, false)),
             ] {
                 let points: Vec<_> =
                     effects.iter().copied().filter(|pair| (pair.0 == 0.0, pair.1 == 0.0) == zeros).collect();

@@ -16,7 +16,8 @@ impl Posterior {
         found.retain(|optimum| optimum.bound.is_finite());
         let is_new: Vec<bool> =
             (0..found.len()).map(|at| !found[..at].iter().any(|earlier| is_same(earlier, &found[at]))).collect();
-        let optima: Vec<Optimum> = found.into_iter().zip(is_new).filter_map(|(own, new)| new.then_some(own)).collect();
+        let optima: Vec<Optimum> =
+            found.into_iter().zip(is_new).filter_map(|(optimum, new)| new.then_some(optimum)).collect();
         let best = optima.iter().map(|optimum| optimum.bound).fold(f64::NEG_INFINITY, f64::max);
         let evidence: Vec<f64> = optima.iter().map(|optimum| libm::exp(optimum.bound - best)).collect();
         let total: f64 = evidence.iter().sum();
@@ -24,7 +25,7 @@ impl Posterior {
             a.residual.iter().zip(&b.residual).map(|(a, b)| a * b).sum::<f64>() / a.residual.len() as f64
         };
         let overlaps = optima.iter().map(|a| optima.iter().map(|b| overlap(a, b)).collect()).collect();
-        Self { weights: evidence.iter().map(|own| own / total).collect(), optima, overlaps }
+        Self { weights: evidence.iter().map(|part| part / total).collect(), optima, overlaps }
     }
 
     fn mean(&self, value: impl Fn(&Optimum) -> f64) -> f64 {

@@ -5,7 +5,7 @@ use wide::f64x4;
 
 use super::{
     Optimum, Posterior, Target,
-    sweep::{Fit, Layout},
+    sweep::{Layout, SpikeFit},
 };
 
 const TOLERANCE: f64 = 1e-6;
@@ -18,9 +18,9 @@ pub fn fit(regulators: &Array2<f32>, orders: &[Vec<usize>], targets: &[Target]) 
     let mut optima: Vec<Vec<Optimum>> = targets.iter().map(|_| Vec::new()).collect();
     for order in orders {
         let layout = Layout::<f64x4>::new(regulators, order);
-        let fits = targets.iter().enumerate().map(|(id, &target)| Fit::new(id, target, order.len())).collect();
+        let fits = targets.iter().enumerate().map(|(id, &target)| SpikeFit::new(id, target, order.len())).collect();
         let found = layout.converge(fits, targets.len(), TOLERANCE, MAX_SWEEPS, |_| ());
         optima.iter_mut().zip(found).for_each(|(optima, found)| optima.extend(found));
     }
-    optima.into_iter().map(|own| Posterior::new(own, |a, b| (a.bound - b.bound).abs() <= SAME_BOUND)).collect()
+    optima.into_iter().map(|found| Posterior::new(found, |a, b| (a.bound - b.bound).abs() <= SAME_BOUND)).collect()
 }

@@ -9,7 +9,7 @@ use super::{
     Optimum, Posterior, Target, Term,
     block::{Block, Effort},
     search::Search,
-    sweep::{Fit, Layout},
+    sweep::{Layout, SpikeFit},
 };
 use crate::numeric::{
     product::{Packed, gram},
@@ -64,11 +64,11 @@ impl Fast {
         let is_same = |a: &Optimum, b: &Optimum| {
             a.terms.iter().zip(&b.terms).all(|(a, b)| (a.coefficient() - b.coefficient()).abs() <= DISTINCT_OPTIMUM)
         };
-        optima.into_iter().map(|own| Posterior::new(own, is_same)).collect()
+        optima.into_iter().map(|found| Posterior::new(found, is_same)).collect()
     }
 
-    fn take_over<'a>(&self, id: usize, target: Target<'a>, search: &Search) -> Fit<'a, f32x4> {
-        let mut fit = Fit::new(id, target, self.regulators.nrows());
+    fn take_over<'a>(&self, id: usize, target: Target<'a>, search: &Search) -> SpikeFit<'a, f32x4> {
+        let mut fit = SpikeFit::new(id, target, self.regulators.nrows());
         fit.noise = search.noise;
         for (regulator, &coefficient) in search.coefficients.iter().enumerate().filter(|pair| *pair.1 != 0.0) {
             self.set_term(&mut fit, regulator, Term::certain(coefficient));
@@ -76,7 +76,7 @@ impl Fast {
         fit
     }
 
-    fn set_term(&self, fit: &mut Fit<f32x4>, regulator: usize, term: Term) {
+    fn set_term(&self, fit: &mut SpikeFit<f32x4>, regulator: usize, term: Term) {
         let fall = std::mem::replace(&mut fit.terms[regulator], term).coefficient() - term.coefficient();
         let residual = &mut bytemuck::cast_slice_mut(&mut fit.residual)[..self.regulators.ncols()];
         add_scaled(residual, fall as f32, row(&self.regulators, regulator));
@@ -84,7 +84,7 @@ impl Fast {
 
     /// Most sweeps would be spent on correlated regulators trading weight, which they can do on their own.
     #[inline(never)]
-    fn hasten(&self, fit: &mut Fit<f32x4>, block: &mut Block) {
+    fn hasten(&self, fit: &mut SpikeFit<f32x4>, block: &mut Block) {
         let likely = (0..).zip(fit.terms.iter().copied()).filter(|pair| pair.1.inclusion > LIKELY);
         let (members, mut terms): (Vec<u32>, Vec<Term>) = likely.unzip();
         let residual = &bytemuck::cast_slice(&fit.residual)[..self.regulators.ncols()];

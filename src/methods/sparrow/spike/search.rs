@@ -38,9 +38,9 @@ impl<'a> Search<'a> {
     pub fn run(correlations: &'a Array2<f32>, target: Target<'a>, with_target: &[f32], order: &'a [usize]) -> Self {
         let scale = target.scale();
         let mut products: Vec<f32> = with_target.iter().map(|correlation| correlation * scale as f32).collect();
-        if let Some(own) = target.excluded {
+        if let Some(itself) = target.excluded {
             // No comparison with it holds, so it never enters.
-            products[own] = f32::NAN;
+            products[itself] = f32::NAN;
         }
         let coefficients = vec![0.0; order.len()];
         let mut search =

@@ -90,11 +90,11 @@ impl<Q: Quad> Layout<Q> {
     /// Gives the optima of each of the `targets`.
     pub fn converge(
         &self,
-        mut fits: Vec<Fit<Q>>,
+        mut fits: Vec<SpikeFit<Q>>,
         targets: usize,
         tolerance: f64,
         max_sweeps: usize,
-        mut between: impl FnMut(&mut Fit<Q>),
+        mut between: impl FnMut(&mut SpikeFit<Q>),
     ) -> Vec<Vec<Optimum>> {
         let (mut optima, mut sweeps): (Vec<Vec<Optimum>>, _) = ((0..targets).map(|_| Vec::new()).collect(), 0);
         while !fits.is_empty() {
@@ -109,8 +109,8 @@ impl<Q: Quad> Layout<Q> {
     }
 
     /// Updates every regulator of every fit once, then each fit's noise and bound.
-    fn sweep(&self, fits: &mut [Fit<Q>]) {
-        let mut tallies: Vec<Tally<Q>> = fits.iter().map(|fit| Tally::new(fit, self.samples)).collect();
+    fn sweep(&self, fits: &mut [SpikeFit<Q>]) {
+        let mut tallies: Vec<SweepSums<Q>> = fits.iter().map(|fit| SweepSums::new(fit, self.samples)).collect();
         let length = self.samples.div_ceil(4);
         let mut last = &self.blocks[..length];
         for ((members, next), within) in self.order.chunks(WIDTH).zip(self.blocks.chunks(length)).zip(&self.within) {
@@ -131,7 +131,7 @@ impl<Q: Quad> Layout<Q> {
 }
 
 /// A restart on its way to an optimum.
-pub struct Fit<'a, Q> {
+pub struct SpikeFit<'a, Q> {
     /// Its target's place in the batch.
     id: usize,
     pub target: Target<'a>,
@@ -144,7 +144,7 @@ pub struct Fit<'a, Q> {
     pub variance: f64,
 }
 
-impl<'a, Q: Quad> Fit<'a, Q> {
+impl<'a, Q: Quad> SpikeFit<'a, Q> {
     /// Starts with no regulator included.
     pub fn new(id: usize, target: Target<'a>, regulators: usize) -> Self {
         let scale = Q::pack([target.scale(); 4]);
@@ -164,7 +164,7 @@ impl<'a, Q: Quad> Fit<'a, Q> {
 }
 
 /// What one fit carries through a sweep.
-struct Tally<Q> {
+struct SweepSums<Q> {
     odds: Odds,
     products: [Q; WIDTH],
     /// How far the block's coefficients fell.
@@ -176,15 +176,15 @@ struct Tally<Q> {
     entropy_factor: f64,
 }
 
-impl<Q: Quad> Tally<Q> {
-    fn new(fit: &Fit<Q>, samples: usize) -> Self {
+impl<Q: Quad> SweepSums<Q> {
+    fn new(fit: &SpikeFit<Q>, samples: usize) -> Self {
         let (odds, products) = (Odds::new(fit.noise, samples, fit.target.penalty), [Q::pack([0.0; 4]); WIDTH]);
         Self { odds, products, falls: [0.0; WIDTH], included: 0.0, spread: 0.0, entropy: 0.0, entropy_factor: 1.0 }
     }
 }
 
 #[inline(never)]
-fn pass<Q: Quad>(fits: &mut [Fit<Q>], tallies: &mut [Tally<Q>], last: &[[Q; WIDTH]], next: &[[Q; WIDTH]]) {
+fn pass<Q: Quad>(fits: &mut [SpikeFit<Q>], tallies: &mut [SweepSums<Q>], last: &[[Q; WIDTH]], next: &[[Q; WIDTH]]) {
     let strip = next.len().div_ceil(size_of_val(next).div_ceil(STRIP_BYTES));
     for (index, (last, next)) in last.chunks(strip).zip(next.chunks(strip)).enumerate() {
         for (fit, tally) in fits.iter_mut().zip(tallies.iter_mut()) {
@@ -202,8 +202,8 @@ fn pass<Q: Quad>(fits: &mut [Fit<Q>], tallies: &mut [Tally<Q>], last: &[[Q; WIDT
 
 #[inline(never)]
 fn update<Q: Quad>(
-    fits: &mut [Fit<Q>],
-    tallies: &mut [Tally<Q>],
+    fits: &mut [SpikeFit<Q>],
+    tallies: &mut [SweepSums<Q>],
     members: &[usize],
     within: &[[f64; WIDTH]; WIDTH],
     per_sample: f64,

@@ -32,8 +32,8 @@ pub fn show(Settings { known }: Settings, scope: &Scope) -> Result<Vec<Exhibit>>
     };
     let chart = Chart::new(Axis::new("Rank").log(), Axis::new("Targets"))
         .note(format!("{}: {} of the {} regulators", known.title(), marked.len(), ranking.genes.len()))
-        .layer(layer(Mark::Points, Colour::GREY, &(0..ranking.genes.len()).collect::<Vec<_>>()).named("Regulator"))
-        .layer(layer(Mark::Points, Colour::VERMILION, &marked).named("Known"))
+        .layer(layer(Mark::Points, Colour::MUTED, &(0..ranking.genes.len()).collect::<Vec<_>>()).named("Regulator"))
+        .layer(layer(Mark::Points, Colour::CONTRAST, &marked).named("Known"))
         .layer(layer(Mark::Labels, Colour::INK, &marked[..marked.len().min(LABELLED)]));
     let caption = "Every regulator by its number of targets. The highest of the known genes are named.";
     let mut table = scope.findings.tables[0].select(&marked);

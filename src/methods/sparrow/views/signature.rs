@@ -81,7 +81,7 @@ pub fn show(Settings { signature, top_regulators }: Settings, scope: &Scope) -> 
     let [of_top, of_regulators, of_all] = [&top, &detail.regulators, &detail.targets].map(|genes| correlate(genes));
     let least_r = least_correlation(score.len(), 0.05 / count as f64);
     let rises = |r: &&f64| **r >= least_r;
-    let [hits, set, anywhere] = [&of_top, &of_regulators, &of_all].map(|own| own.iter().filter(rises).count());
+    let [hits, set, anywhere] = [&of_top, &of_regulators, &of_all].map(|genes| genes.iter().filter(rises).count());
     let share = |part: usize, whole: usize| format!("{:.0}%", 100.0 * part as f64 / whole as f64);
     let help = format!("Share with a positive correlation at p < 0.05 / {count}");
     let by_chance = excesses_by_chance(scope, &detail, &weights, &top, least_r);
@@ -100,8 +100,8 @@ pub fn show(Settings { signature, top_regulators }: Settings, scope: &Scope) -> 
     let histogram = |colour, values: &[f64]| Layer::histogram(colour, values, (-1.0, 1.0), 40);
     let chart = Chart::new(Axis::new("Correlation with the signature").range(-1.0, 1.0), Axis::new("Share"))
         .note(format!("{}: {} of its {} genes were measured", chosen.title(), members.len(), signature.genes.len()))
-        .layer(histogram(Colour::GREY, &of_all).named("All genes"))
-        .layer(histogram(Colour::VERMILION, &of_top).named(format!("Top {count} regulators")));
+        .layer(histogram(Colour::MUTED, &of_all).named("All genes"))
+        .layer(histogram(Colour::CONTRAST, &of_top).named(format!("Top {count} regulators")));
     let caption = "A sample's score is the weighted sum of the signature's standardised genes.";
     let order = descending(&of_top);
     let table = Table::new("signature-correlations", "Top regulators and the signature")

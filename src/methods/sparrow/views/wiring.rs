@@ -69,15 +69,15 @@ pub fn show_targets(
         Err(note) => return Ok(vec![note]),
     };
     let (name, drawn) = (&study.genes[gene], &edges[..edges.len().min(targets_drawn)]);
-    let rising = edges.iter().filter(|own| own.edge.z > 0.0).count();
-    let rank = scope.findings.rankings[0].genes.iter().position(|own| own == name).map_or(0, |at| at + 1);
+    let rising = edges.iter().filter(|placed| placed.edge.z > 0.0).count();
+    let rank = scope.findings.rankings[0].genes.iter().position(|ranked| ranked == name).map_or(0, |at| at + 1);
     let facts = vec![
         Fact::new("Rank", rank, format!("Of {} regulators", detail.regulators.len())),
         Fact::new("Targets", edges.len(), "Its score"),
         Fact::new("Rise with it", rising, "Targets with a positive coefficient"),
         Fact::new("Fall with it", edges.len() - rising, "Targets with a negative coefficient"),
     ];
-    let genes: Vec<usize> = drawn.iter().map(|own| detail.targets[own.target]).collect();
+    let genes: Vec<usize> = drawn.iter().map(|placed| detail.targets[placed.target]).collect();
     let shown = format!("The {} strongest of {} targets", drawn.len(), edges.len());
     let network = format!("{shown}; wider edges are larger coefficients. {SEED_WARNING}");
     let heat = format!("{shown}, clustered, under {name} itself. Each gene is standardised.");
@@ -112,25 +112,25 @@ fn star(
 ) -> Graph {
     let look = |is_positive| {
         if is_positive {
-            (Colour::VERMILION, Arrow::Triangle, "positive")
+            (Colour::CONTRAST, Arrow::Triangle, "positive")
         } else {
-            (Colour::BLUE, Arrow::Tee, "negative")
+            (Colour::MAIN, Arrow::Tee, "negative")
         }
     };
     let key = |name: &str, (colour, arrow, _)| Key::Edge { name: name.into(), colour, is_dashed: false, arrow };
     let mut graph = Graph {
-        nodes: vec![Node { radius: 13.0, shape: Shape::Diamond, ..Node::new(&study.genes[centre], Colour::ORANGE) }],
+        nodes: vec![Node { radius: 13.0, shape: Shape::Diamond, ..Node::new(&study.genes[centre], Colour::FOCUS) }],
         legend: vec![key("Positive", look(true)), key("Negative", look(false))],
         layout: Layout::Rings,
         selects: Some("gene".into()),
         ..Graph::default()
     };
-    let largest = edges.iter().fold(0.0, |largest, own| own.edge.coefficient.abs().max(largest));
+    let largest = edges.iter().fold(0.0, |largest, placed| placed.edge.coefficient.abs().max(largest));
     let mut partners: Vec<_> = partners.iter().zip(edges).collect();
-    partners.sort_by_key(|own| own.1.edge.z < 0.0);
+    partners.sort_by_key(|(_, placed)| placed.edge.z < 0.0);
     if edges.iter().any(|placed| detail.is_between_neighbours(placed)) {
         let name = "Neighbours on a chromosome".into();
-        graph.legend.push(Key::Edge { name, colour: Colour::GREY, is_dashed: true, arrow: Arrow::None });
+        graph.legend.push(Key::Edge { name, colour: Colour::MUTED, is_dashed: true, arrow: Arrow::None });
     }
     for (&gene, placed @ Placed { edge, .. }) in partners {
         let is_dashed = detail.is_between_neighbours(placed);
@@ -164,24 +164,24 @@ fn heat_map(
         Dendrogram::of_rows(stacked(scope, targets, &detail.cohorts).view(), Distance::Correlation).leaf_order();
     let genes = [vec![regulator], pick(targets, &order)].concat();
     let values = stacked(scope, &genes, &detail.cohorts);
-    let own: Vec<f64> = row(&values, 0).iter().map(|&value| value.into()).collect();
-    let (columns, how) = if is_clustered && own.len() <= MOST_CLUSTERED && genes.len() > 2 {
+    let of_regulator: Vec<f64> = row(&values, 0).iter().map(|&value| value.into()).collect();
+    let (columns, how) = if is_clustered && of_regulator.len() <= MOST_CLUSTERED && genes.len() > 2 {
         (Dendrogram::of_rows(values.t(), Distance::Correlation).leaf_order(), "clustered".into())
     } else {
-        (ascending(&own), format!("by rising {}", study.genes[regulator]))
+        (ascending(&of_regulator), format!("by rising {}", study.genes[regulator]))
     };
-    let (arms, mut thirds) = (Split::Thirds.arms(&own), vec![None; own.len()]);
+    let (arms, mut thirds) = (Split::Thirds.arms(&of_regulator), vec![None; of_regulator.len()]);
     arms.iter().enumerate().for_each(|(at, arm)| arm.patients.iter().for_each(|&sample| thirds[sample] = Some(at)));
     let colour = |name: &str| match name {
-        "Low" => Colour::GREEN,
-        "High" => Colour::PURPLE,
-        _ => Colour::PALE,
+        "Low" => Colour::THIRD,
+        "High" => Colour::FOURTH,
+        _ => Colour::FAINT,
     };
     let levels = arms.iter().map(|arm| (arm.name.clone(), colour(&arm.name))).collect();
     HeatMap {
         rows: study.gene_names(&genes),
         columns: Vec::new(),
-        columns_label: format!("{} samples, {how}", own.len()),
+        columns_label: format!("{} samples, {how}", of_regulator.len()),
         values: values.select(Axis(1), &columns),
         values_label: "Expression (SD)".into(),
         ramp: Ramp::Diverging(2.5),
@@ -209,7 +209,7 @@ pub fn show_enrichment(
     };
     let (sets, universe) = (gene_sets.load()?, study.gene_names(&detail.targets));
     let index = SetIndex::new(&sets, &universe);
-    let members = index.universe.positions(edges.iter().map(|own| &universe[own.target]));
+    let members = index.universe.positions(edges.iter().map(|placed| &universe[placed.target]));
     let rows = index.test(&members);
     let called = rows.iter().filter(|row| row.q.is_below(0.05)).count();
     let (name, title) = (&study.genes[gene], gene_sets.title());
@@ -245,7 +245,7 @@ pub fn show_regulators(RegulatorSettings { gene }: RegulatorSettings, scope: &Sc
             "{name} was not explained: it is constant, too often missing, a copy, or outside the sample of target genes."
         );
     };
-    let (found, edges) = (&detail.wiring.targets[target], detail.edges(|own, _| own == target));
+    let (found, edges) = (&detail.wiring.targets[target], detail.edges(|place, _| place == target));
     if let Some(original) = found.copy_of {
         let original = &study.genes[detail.regulators[original]];
         return Ok(vec![Exhibit::Caution(format!(
@@ -263,7 +263,7 @@ pub fn show_regulators(RegulatorSettings { gene }: RegulatorSettings, scope: &Sc
     if edges.is_empty() {
         return Ok(vec![facts, Exhibit::Note(format!("No regulator has a significant edge to {name}."))]);
     }
-    let regulators: Vec<usize> = edges.iter().map(|own| detail.regulators[own.edge.regulator]).collect();
+    let regulators: Vec<usize> = edges.iter().map(|placed| detail.regulators[placed.edge.regulator]).collect();
     let caption = format!("Wider edges are larger coefficients. {SEED_WARNING}");
     let table = Table::new("own-regulators", format!("All regulators of {name}"));
     Ok(vec![

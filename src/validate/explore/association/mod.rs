@@ -20,7 +20,7 @@ use crate::{
     },
     settings,
     stats::{
-        moderated::{Fit, Solver},
+        moderated::{ModeratedFit, Solver},
         survival::pick,
         tails::{LnP, q_values},
     },
@@ -163,7 +163,7 @@ impl<'a> Tested<'a> {
         Self { design, columns: levels.iter().skip(1).map(indicator).collect(), levels }
     }
 
-    fn direction(&self, fit: &Fit) -> String {
+    fn direction(&self, fit: &ModeratedFit) -> String {
         if self.levels.is_empty() {
             return if fit.estimate() > 0.0 { "rises with it" } else { "falls with it" }.into();
         }

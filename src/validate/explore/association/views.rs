@@ -58,7 +58,7 @@ fn one_pair(OnePair { pair }: OnePair, scope: &Scope) -> Result<Vec<Exhibit>> {
         Some(numbers) => {
             let points = samples.iter().map(|&sample| (numbers[sample], values[sample].into()));
             let layer =
-                Layer::new(Mark::Points, Colour::BLUE, points).labelled(samples.iter().map(|&at| &study.samples[at]));
+                Layer::new(Mark::Points, Colour::MAIN, points).labelled(samples.iter().map(|&at| &study.samples[at]));
             (Chart::new(Axis::new(&column.name), Axis::new(&name)).layer(layer), "Each point is a sample.")
         }
         None => {

@@ -49,7 +49,7 @@ impl Cohorts {
         let train = settings.train.as_ref().unwrap_or(&whole);
         let choose = settings.choose_on.as_ref().filter(|choose| choose.name != train.name);
         let seen: Vec<&Group> = [train].into_iter().chain(choose).collect();
-        if let Some(both) = settings.test.iter().find(|test| seen.iter().any(|own| own.name == test.name)) {
+        if let Some(both) = settings.test.iter().find(|test| seen.iter().any(|trained| trained.name == test.name)) {
             fail!(
                 "{} cannot test a model that was chosen or trained on it. Test on another cohort, or on none to \
                  cross-validate.",
@@ -67,8 +67,8 @@ impl Cohorts {
             everyone.without(|sample| !is_in(sample), "a cohort that was not chosen").adjusted(&covariates);
         patients.cohorts = patients.labels(settings.cohort_column.as_slice());
         let placed = |group: &Group, needed: usize| {
-            let own = patients.select(&within(&patients, group));
-            if own.baseline.survival.event_count() < needed {
+            let of_cohort = patients.select(&within(&patients, group));
+            if of_cohort.baseline.survival.event_count() < needed {
                 let lacking = covariates
                     .iter()
                     .map(|covariate| covariate.column)
@@ -82,7 +82,7 @@ impl Cohorts {
                     None => fail!(
                         "Too few events in {}: there are {}, and {needed} events are needed. Choose other cohorts or another endpoint.",
                         group.name,
-                        own.size()
+                        of_cohort.size()
                     ),
                 }
             }
@@ -158,7 +158,9 @@ impl Cohorts {
             let seen: Vec<usize> =
                 (0..OUTER_FOLDS).filter(|&fold| is_seen(fold)).flat_map(|fold| folds[fold].clone()).collect();
             let model = groups.iter().position(|group| *group == seen).unwrap_or(groups.len());
-            groups.extend((model == groups.len()).then_some(seen));
+            if model == groups.len() {
+                groups.push(seen);
+            }
             Trial { model, patients: folds[tested].clone() }
         };
         let crossed = (0..OUTER_FOLDS).map(|tested| trial(tested, &|fold| fold != tested)).collect();

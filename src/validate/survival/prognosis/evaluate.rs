@@ -107,11 +107,11 @@ pub fn accuracy_table(tested: &[Tested]) -> Table {
     let mut rows = Vec::new();
     for cohort in tested {
         let indices = cohort.concordances();
-        let baseline = indices.iter().find(|own| own.0 == COVARIATES);
-        for (name, own) in &indices {
-            let gain = baseline.filter(|_| *name != COVARIATES).map(|baseline| own.minus(&baseline.1));
+        let baseline = indices.iter().find(|(name, _)| *name == COVARIATES);
+        for (name, concordance) in &indices {
+            let gain = baseline.filter(|_| *name != COVARIATES).map(|baseline| concordance.minus(&baseline.1));
             let (gain, gain_se) = gain.map_or((f64::NAN, f64::NAN), |gain| (gain.index, gain.se()));
-            rows.push((cohort.name.as_str(), name.to_string(), [own.index, own.se(), gain, gain_se]));
+            rows.push((cohort.name.as_str(), name.to_string(), [concordance.index, concordance.se(), gain, gain_se]));
         }
     }
     let part = |at: usize| rows.iter().map(move |row| row.2[at]);
@@ -133,13 +133,13 @@ pub fn accuracy_table(tested: &[Tested]) -> Table {
 /// `witnesses` are the predictions that the p-values of each of `tested` rest on.
 pub fn tests_table(tested: &[Tested], witnesses: &[Tested]) -> Table {
     Table::new("tests", "Tests of the model")
-        .text("tested", "", tested.iter().map(|own| &own.name))
-        .counts("patients", "", tested.iter().map(|own| own.patients.samples.len()))
-        .counts("events", "", tested.iter().map(|own| own.patients.baseline.survival.event_count()))
+        .text("tested", "", tested.iter().map(|cohort| &cohort.name))
+        .counts("patients", "", tested.iter().map(|cohort| cohort.patients.samples.len()))
+        .counts("events", "", tested.iter().map(|cohort| cohort.patients.baseline.survival.event_count()))
         .probabilities(
             "log_rank_p",
             "High against low risk, split at the median",
-            witnesses.iter().map(|own| own.log_rank(Split::Median)),
+            witnesses.iter().map(|cohort| cohort.log_rank(Split::Median)),
         )
         .probabilities(
             "genes_p",
@@ -151,7 +151,7 @@ pub fn tests_table(tested: &[Tested], witnesses: &[Tested]) -> Table {
 pub fn risk_table(tested: &[Tested]) -> Table {
     let help = "The predicted log hazard or, if cross-validated, its percentile within the fold";
     Table::new("risk", "Predicted risk")
-        .samples("sample", "", tested.iter().flat_map(|own| own.patients.samples.clone()))
-        .text("tested", "", tested.iter().flat_map(|own| vec![&own.name; own.patients.samples.len()]))
-        .numbers("risk", help, tested.iter().flat_map(|own| own.risks[0].1.clone()))
+        .samples("sample", "", tested.iter().flat_map(|cohort| cohort.patients.samples.clone()))
+        .text("tested", "", tested.iter().flat_map(|cohort| vec![&cohort.name; cohort.patients.samples.len()]))
+        .numbers("risk", help, tested.iter().flat_map(|cohort| cohort.risks[0].1.clone()))
 }

@@ -70,7 +70,8 @@ impl Course {
             grid.truncate(chosen + 1);
             learned.push(Learned { model: RiskModel::default(), curve, chosen });
         }
-        for (learned, model) in learned.iter_mut().zip(job.stage("Fitting the model", 0.1, &Fit(plan), count).await) {
+        for (learned, model) in learned.iter_mut().zip(job.stage("Fitting the model", 0.1, &FitFold(plan), count).await)
+        {
             learned.model = model.ok_or_else(|| {
                 error!("The penalised Cox model does not converge. Adjust for fewer covariates, or merge rare groups.")
             })?;
@@ -111,9 +112,9 @@ impl Task for Validate {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Fit(Plan);
+pub struct FitFold(Plan);
 
-impl Task for Fit {
+impl Task for FitFold {
     type Output = Option<RiskModel>;
 
     fn run(&self, group: usize, worker: &Worker) -> Self::Output {

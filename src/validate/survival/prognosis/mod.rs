@@ -26,7 +26,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
 pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_analysis(INFO, run::run);
     catalogue.add_task::<learn::Validate>();
-    catalogue.add_task::<learn::Fit>();
+    catalogue.add_task::<learn::FitFold>();
     views::register(catalogue);
 }
 

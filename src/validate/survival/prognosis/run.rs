@@ -69,7 +69,7 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
     let has_covariates = !cohorts.patients.terms.is_empty();
     let predictor = |name: &str, learned: &[Learned]| Predictor {
         name: format!("{name}{}", if has_covariates { " and covariates" } else { "" }),
-        models: learned.iter().map(|own| own.model.clone()).collect(),
+        models: learned.iter().map(|learnt| learnt.model.clone()).collect(),
     };
     let mut learned = course.learn(&job.portion(0.75), &pool).await?;
     let mut predictors = vec![predictor("Chosen genes", &learned)];
@@ -175,7 +175,7 @@ async fn candidates(
     if offered.is_empty() {
         fail!("No candidate gene varies, and is measured, in every cohort. Check the gene ids, or use fewer cohorts.");
     }
-    Ok((offered.iter().map(|gene| genes.partition_point(|own| own < gene)).collect(), choice))
+    Ok((offered.iter().map(|gene| genes.partition_point(|listed| listed < gene)).collect(), choice))
 }
 
 fn known(
@@ -218,7 +218,7 @@ fn known(
 
 fn summary(detail: &Detail, cohorts: &Cohorts) -> String {
     let verdict = |tested: &Tested| match tested.concordances().first() {
-        Some((_, own)) => format!("{:.3} (SE {:.3}) in {}", own.index, own.se(), tested.name),
+        Some((_, concordance)) => format!("{:.3} (SE {:.3}) in {}", concordance.index, concordance.se(), tested.name),
         None => format!("not given in {}, which has too few events", tested.name),
     };
     format!(

@@ -21,19 +21,20 @@ pub fn register(catalogue: &mut Catalogue) {
 fn tested_cohort() -> Field<usize> {
     field::one_of("Tested on", |form| {
         let detail = form.scope.findings.detail::<Detail>();
-        detail.iter().flat_map(|detail| &detail.tested).map(|own| Offer::new(&own.name, &own.name)).collect()
+        detail.iter().flat_map(|detail| &detail.tested).map(|cohort| Offer::new(&cohort.name, &cohort.name)).collect()
     })
 }
 
 /// Three years if follow-up is long enough, or else about the median time observed.
 fn default_horizon(form: &Form) -> Option<String> {
     let detail = form.scope.findings.detail::<Detail>().ok()?;
-    let tested = detail.tested.iter().find(|own| own.name == form.value("tested")).unwrap_or(&detail.tested[0]);
+    let tested = detail.tested.iter().find(|cohort| cohort.name == form.value("tested")).unwrap_or(&detail.tested[0]);
     let survival = &tested.patients.baseline.survival;
-    let three_years =
-        [("days", 1096.0), ("months", 36.0), ("years", 3.0)].into_iter().find(|own| own.0 == tested.patients.unit);
+    let three_years = [("days", 1096.0), ("months", 36.0), ("years", 3.0)]
+        .into_iter()
+        .find(|(unit, _)| *unit == tested.patients.unit);
     let is_covered = |horizon: &f64| 5 * survival.at_risk(*horizon) >= survival.times.len();
-    Some(rounded(three_years.map(|own| own.1).filter(is_covered).unwrap_or_else(|| median(&survival.times))))
+    Some(rounded(three_years.map(|(_, time)| time).filter(is_covered).unwrap_or_else(|| median(&survival.times))))
 }
 
 settings! {
@@ -51,8 +52,11 @@ fn accuracy(Accuracy { tested, horizon }: Accuracy, scope: &Scope) -> Result<Vec
     if !tested.has_events() {
         return Ok(vec![Exhibit::Caution(format!("Too few events to judge accuracy: {}.", tested.patients.size()))]);
     }
-    let indices: Vec<(String, [f64; 3])> =
-        tested.concordances().iter().map(|(name, own)| (name.to_string(), with_interval(own))).collect();
+    let indices: Vec<(String, [f64; 3])> = tested
+        .concordances()
+        .iter()
+        .map(|(name, concordance)| (name.to_string(), with_interval(concordance)))
+        .collect();
     let lowest = indices.iter().fold(0.4, |lowest, row| row.1[1].min(lowest));
     let mut chart = forest::chart(Axis::new("Harrell's c-index").range(lowest, 1.0), &indices, 0.5).note(format!(
         "{}: {}; {}",
@@ -65,7 +69,8 @@ fn accuracy(Accuracy { tested, horizon }: Accuracy, scope: &Scope) -> Result<Vec
     let mut exhibits = vec![Exhibit::figure("c-index", format!("Concordance in {}", tested.name), caption, chart)];
 
     let survival = &tested.patients.baseline.survival;
-    let curves: Option<Vec<TimeRoc>> = tested.risks.iter().map(|own| TimeRoc::new(survival, &own.1, horizon)).collect();
+    let curves: Option<Vec<TimeRoc>> =
+        tested.risks.iter().map(|(_, risks)| TimeRoc::new(survival, risks, horizon)).collect();
     let when = format!("{} {}", rounded(horizon), tested.patients.unit).trim_end().to_string();
     match curves.filter(|curves| curves[0].cases.min(curves[0].controls) >= MIN_EVENTS / 2) {
         Some(curves) => {
@@ -73,7 +78,7 @@ fn accuracy(Accuracy { tested, horizon }: Accuracy, scope: &Scope) -> Result<Vec
             let mut chart = Chart::new(axis("False-positive rate"), axis("True-positive rate"))
                 .square()
                 .note(format!("{} events by then, and {} patients followed for longer", curves[0].cases, curves[0].controls))
-                .layer(Layer::new(Mark::Dashed, Colour::GREY, [(0.0, 0.0), (1.0, 1.0)]));
+                .layer(Layer::new(Mark::Dashed, Colour::MUTED, [(0.0, 0.0), (1.0, 1.0)]));
             for (at, (roc, (name, _))) in curves.into_iter().zip(&tested.risks).enumerate() {
                 let legend = format!("{name}, AUC {:.3}", roc.auc);
                 chart.layers.push(Layer::new(Mark::Line, Colour::series(at), roc.points).named(legend));
@@ -146,9 +151,9 @@ fn model((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let (learned, terms) = (&detail.learned, &detail.tested[0].patients.terms);
     let legend = format!("Chosen: {} genes", learned.model.weights.len());
     let chart = Chart::new(Axis::new("Penalty (lambda)").log(), Axis::new("Held-out deviance per event"))
-        .layer(Layer::new(Mark::Line, Colour::BLUE, learned.curve.iter().copied()))
+        .layer(Layer::new(Mark::Line, Colour::MAIN, learned.curve.iter().copied()))
         .layer(
-            Layer::new(Mark::VerticalRule, Colour::VERMILION, learned.curve.get(learned.chosen).copied()).named(legend),
+            Layer::new(Mark::VerticalRule, Colour::CONTRAST, learned.curve.get(learned.chosen).copied()).named(legend),
         );
     let caption = "Cross-validation within the training patients; lower is better. Towards the left, more genes enter.";
     let covariates = Table::new("model-covariates", "Covariates of the model")
