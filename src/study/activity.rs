@@ -67,6 +67,15 @@ impl<'a> Scorer<'a> {
         Self { study, is_measured, background: Background::new(&study.values, &genes) }
     }
 
+    /// A scorer of the same genes in other values of the same shape.
+    pub fn of_values<'b>(&self, values: &'b Array2<f32>) -> Scorer<'b>
+    where
+        'a: 'b,
+    {
+        let genes: Vec<usize> = (0..self.study.genes.len()).filter(|&gene| self.is_measured[gene]).collect();
+        Scorer { study: self.study, is_measured: self.is_measured.clone(), background: Background::new(values, &genes) }
+    }
+
     /// How many genes the footprints are set against.
     pub fn gene_count(&self) -> usize {
         self.is_measured.iter().filter(|&&is_measured| is_measured).count()

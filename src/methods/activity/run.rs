@@ -1,5 +1,6 @@
 //! From settings to findings.
 
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::learnt;
@@ -17,7 +18,7 @@ use crate::{
         tails::{LnP, q_values},
     },
     study::{
-        CellMarkers, Design, Findings, Footprint, GeneSets, Kept, Modules, PathwayWeights, Pick, Ranking, Regulons,
+        CellMarkers, Design, Findings, GeneSets, Kept, Modules, PathwayWeights, Pick, Ranking, Regulons,
         Resource, ScoreKind, Study, Table,
         activity::{Activities, LEAST_TARGETS, Scorer, cell_content},
         interactome::Interactome,
@@ -104,17 +105,19 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
     };
 
     let scorer = Scorer::new(&study);
-    let score = |footprints: &[Footprint]| scorer.activities(footprints, settings.min_targets);
-    let mut families = vec![
-        (CELLS, cell_content(&study, &*settings.cell_markers.load()?)),
-        (PATHWAYS, score(&settings.pathway_weights.load()?.footprints)),
-        (REGULATORS, score(&footprints)),
-    ];
+    let cells = cell_content(&study, &*settings.cell_markers.load()?);
+    let mut weights = vec![(PATHWAYS, settings.pathway_weights.load()?.footprints.clone()), (REGULATORS, footprints)];
     let mut sources = vec![title, settings.pathway_weights.title()];
     if let Some(sets) = &settings.gene_sets {
-        families.push((SETS, score(&learnt::of_gene_sets(&*sets.load()?))));
+        weights.push((SETS, learnt::of_gene_sets(&*sets.load()?)));
         sources.push(sets.title());
     }
+    let score_all = |scorer: &Scorer| -> Vec<(Family, Activities)> {
+        let scored =
+            weights.iter().map(|(family, footprints)| (*family, scorer.activities(footprints, settings.min_targets)));
+        [(CELLS, cells.clone())].into_iter().chain(scored).collect()
+    };
+    let mut families = score_all(&scorer);
     let unscored: Vec<&str> =
         families.extract_if(.., |(_, scored)| scored.labels.is_empty()).map(|(family, _)| family.plural).collect();
     if families.is_empty() {
@@ -151,7 +154,9 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
         );
     }
     if design.groups.len() > 1 {
-        compare(&mut findings, &families, &design, &study)?;
+        let mut tested = score_all(&scorer.of_values(&centred(&study, &design)));
+        tested.retain(|(_, scored)| !scored.labels.is_empty());
+        compare(&mut findings, &tested, &design, &study)?;
     } else {
         describe(&mut findings, &families, &design);
     }
@@ -162,6 +167,21 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
     findings.set_detail(&Detail { column });
     findings.design = Some(design);
     Ok(findings)
+}
+
+/// Each gene less its mean in those who are compared.
+///
+/// A score of plain values is mostly its genes' usual level, divided by the sample's spread. So anything that widens
+/// the spread in one group, such as one dominant gene, would shift every score.
+fn centred(study: &Study, design: &Design) -> Array2<f32> {
+    let (mut values, samples) = (Array2::clone(&study.values), design.samples());
+    for (gene, mut expression) in values.rows_mut().into_iter().enumerate() {
+        let mean = Moments::of(&study.expression(gene, &samples)).mean as f32;
+        if !mean.is_nan() {
+            expression -= mean;
+        }
+    }
+    values
 }
 
 fn by_sample(family: Family, scored: &Activities) -> Table {
@@ -243,8 +263,8 @@ fn compare(findings: &mut Findings, families: &[(Family, Activities)], design: &
     findings.tables.extend(of_regulators);
     let (case, control) = (&design.case().name, &design.control().name);
     findings.summary += &format!(" Between {case} and {control}, {} differ at q < {LEVEL}.", called.join(", "));
-    findings.methods += " Groups were compared in a linear model with moderated variances, and p-values were adjusted \
-        by the Benjamini-Hochberg method over all scores together.";
+    findings.methods += " Groups were compared on the scores of gene-centred values, in a linear model with moderated \
+        variances, and p-values were adjusted by the Benjamini-Hochberg method over all scores together.";
     Ok(())
 }
 
