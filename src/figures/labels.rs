@@ -16,7 +16,7 @@ const ADJACENT: f64 = 4.0;
 const CLEARANCE: f64 = 3.0;
 /// The side of the squares in which data is noted.
 const CELL: f64 = 2.0;
-const LEADER: Colour = Colour::WHITE.towards(Colour::TEXT, 0.6);
+const LEADER: Colour = Colour::PAPER.towards(Colour::TEXT, 0.6);
 
 pub struct Label<'a> {
     pub text: &'a str,

@@ -35,10 +35,10 @@ fn the_planted_hubs_come_first_with_any_number_of_threads() {
     let alone = Driver::quiet(1).unwrap().run(&session, "sparrow", &values(&[])).unwrap();
     assert_eq!(table_text(&alone, "edges"), table_text(&result, "edges"));
 
-    // The last column, q, depends on the other edges.
+    // The last two columns start with q, which depends on the other edges.
     let (some, all) =
         (table_text(&run(&session, "sparrow", &[("targets", "40")]), "edges"), table_text(&result, "edges"));
-    assert!(some.lines().count() > 10 && some.lines().all(|line| all.contains(line.rsplit_once('\t').unwrap().0)));
+    assert!(some.lines().count() > 10 && some.lines().all(|line| all.contains(line.rsplitn(3, '\t').last().unwrap())));
 }
 
 #[test]

@@ -18,8 +18,8 @@ use crate::{
         tails::{LnP, q_values},
     },
     study::{
-        CellMarkers, Design, Findings, GeneSets, Kept, Modules, PathwayWeights, Pick, Ranking, Regulons,
-        Resource, ScoreKind, Study, Table,
+        CellMarkers, Design, Findings, GeneSets, Kept, Modules, PathwayWeights, Pick, Ranking, Regulons, Resource,
+        ScoreKind, Study, Table,
         activity::{Activities, LEAST_TARGETS, Scorer, cell_content},
         interactome::Interactome,
     },
