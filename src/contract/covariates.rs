@@ -7,7 +7,7 @@ use super::{
 use crate::{
     Result, fail, settings,
     study::{
-        Attribute, COHORT, Pick, SampleScores, Standing, Study,
+        Attribute, COHORT, Entry, Pick, SampleScores, Standing, Study,
         covariates::{Covariate, names},
         fold,
     },
@@ -244,13 +244,18 @@ pub fn of_rankings() -> Field<()> {
 /// Fails unless each ranking that the form has taken so far had all these names in its settings of these keys.
 pub fn check_rankings(names: &str, keys: &[&str], form: &Form) -> Result<()> {
     for input in form.inputs.iter().filter(|input| ["ranking", "rankings"].contains(&input.role.as_str())) {
-        let used: Vec<String> = keys.iter().filter_map(|key| input.entry.setting(key)).collect();
-        let used = names_in(&used.join(","), form);
-        let is_lacking = |name: &&String| used.iter().all(|other| fold(other) != fold(name));
-        if let Some(lacking) = names_in(names, form).iter().find(is_lacking) {
-            let title = &input.entry.title;
-            fail!("{title} is not known to be adjusted for {lacking}. Run its analysis again with that covariate.");
-        }
+        check_is_adjusted(&input.entry, names, keys, form)?;
+    }
+    Ok(())
+}
+
+/// Fails unless the result that made an entry had all these names in its settings of these keys.
+pub fn check_is_adjusted(entry: &Entry, names: &str, keys: &[&str], form: &Form) -> Result<()> {
+    let used: Vec<String> = keys.iter().filter_map(|key| entry.setting(key)).collect();
+    let used = names_in(&used.join(","), form);
+    let is_lacking = |name: &&String| used.iter().all(|other| fold(other) != fold(name));
+    if let Some(lacking) = names_in(names, form).iter().find(is_lacking) {
+        fail!("{} is not known to be adjusted for {lacking}. Run its analysis again with that covariate.", entry.title);
     }
     Ok(())
 }

@@ -9,7 +9,8 @@ use crate::numeric::vector::{Moments, row};
 pub struct Background<'a> {
     matrix: &'a Array2<f32>,
     row_count: f64,
-    means: Vec<f64>,
+    /// What a set is taken against: the mean, or the median.
+    levels: Vec<f64>,
     /// Sums of squared deviations.
     squares: Vec<f64>,
 }
@@ -27,12 +28,25 @@ impl<'a> Background<'a> {
         for (squares, mean) in squares.iter_mut().zip(&means) {
             *squares -= row_count * mean * mean;
         }
-        Self { matrix, row_count, means, squares }
+        Self { matrix, row_count, levels: means, squares }
+    }
+
+    /// Takes the sets against each column's median, which no single row can move.
+    pub fn around_medians(mut self, rows: &[usize]) -> Self {
+        for (level, column) in self.levels.iter_mut().zip(self.matrix.columns()) {
+            let mut known: Vec<f32> = rows.iter().map(|&index| column[index]).filter(|value| !value.is_nan()).collect();
+            if !known.is_empty() {
+                let middle = known.len() / 2;
+                let (_, median, _) = known.select_nth_unstable_by(middle, f32::total_cmp);
+                *level = f64::from(*median);
+            }
+        }
+        self
     }
 
     /// The t statistic in each column, for these (row, weight). The rows must be among those that take part.
     pub fn t_statistics(&self, weights: &[(usize, f64)]) -> Vec<f32> {
-        let mut products = vec![0.0; self.means.len()];
+        let mut products = vec![0.0; self.levels.len()];
         let (mut sum, mut squares) = (0.0, 0.0);
         let mut filled = Vec::new();
         for &(index, weight) in weights {
@@ -42,7 +56,7 @@ impl<'a> Background<'a> {
         }
         let weight_squares = squares - sum * sum / self.row_count;
         let t = |column: usize| {
-            let r = (products[column] - sum * self.means[column]) / (weight_squares * self.squares[column]).sqrt();
+            let r = (products[column] - sum * self.levels[column]) / (weight_squares * self.squares[column]).sqrt();
             let t = (r * ((self.row_count - 2.0) / (1.0 - r * r)).sqrt()) as f32;
             if t.is_finite() { t } else { f32::NAN }
         };

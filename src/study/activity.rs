@@ -67,13 +67,17 @@ impl<'a> Scorer<'a> {
         Self { study, is_measured, background: Background::new(&study.values, &genes) }
     }
 
-    /// A scorer of the same genes in other values of the same shape.
-    pub fn of_values<'b>(&self, values: &'b Array2<f32>) -> Scorer<'b>
+    /// A scorer of the same genes in centred values of the same shape, which sets them against each sample's median.
+    pub fn of_centred<'b>(&self, values: &'b Array2<f32>) -> Scorer<'b>
     where
         'a: 'b,
     {
         let genes: Vec<usize> = (0..self.study.genes.len()).filter(|&gene| self.is_measured[gene]).collect();
-        Scorer { study: self.study, is_measured: self.is_measured.clone(), background: Background::new(values, &genes) }
+        Scorer {
+            study: self.study,
+            is_measured: self.is_measured.clone(),
+            background: Background::new(values, &genes).around_medians(&genes),
+        }
     }
 
     /// How many genes the footprints are set against.

@@ -122,7 +122,9 @@ fn running_every_method_invents_no_contrast_and_adjusts_each() {
                 .with_kind("gene list"),
         )
         .unwrap();
-    let (plan, left_out) = session.plan_all(|_| values(&[("covariates", "age")])).unwrap();
+    let (mut plan, left_out) = session.plan_all(|_| values(&[("covariates", "age")])).unwrap();
+    // Noise has no programme, and the hosts would leave that analysis out.
+    plan.retain(|order| order.analysis != "programmes");
     assert!(left_out.iter().any(|skipped| skipped.analysis == "discern"));
     carry_out(&mut session, plan);
     let lines: Vec<String> = session.run_indices().iter().filter_map(|&index| session.run(index).compared()).collect();

@@ -154,7 +154,7 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
         );
     }
     if design.groups.len() > 1 {
-        let mut tested = score_all(&scorer.of_values(&centred(&study, &design)));
+        let mut tested = score_all(&scorer.of_centred(&centred(&study, &design)));
         tested.retain(|(_, scored)| !scored.labels.is_empty());
         compare(&mut findings, &tested, &design, &study)?;
     } else {

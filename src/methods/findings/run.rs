@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::account::{Account, Support};
 use crate::{
     Result,
-    contract::{AnalysisInfo, Context, Form, Purpose, field},
+    contract::{AnalysisInfo, Context, Form, Purpose, covariates::check_is_adjusted, field},
     fail,
     methods::{corex, differential, discern, drivers, idea, influence, programmes, sparrow},
     settings,
@@ -35,7 +35,16 @@ settings! {
             }
             Ok(accounts)
         }),
+        /// Insists that every result was adjusted for these, separated by commas. A summary has no samples to adjust.
+        _covariates: () = field::text("Adjusted for").and_then(|names, form| check_are_adjusted(&names, form)).advanced(),
     }
+}
+
+/// The consensus has no samples either.
+fn check_are_adjusted(names: &str, form: &Form) -> Result<()> {
+    let entries = form.inputs.iter().map(|input| &input.entry);
+    let mut of_samples = entries.filter(|entry| entry.maker().is_none_or(|maker| maker.analysis != consensus::INFO.id));
+    of_samples.try_for_each(|entry| check_is_adjusted(entry, names, &["covariates", "covariate-genes"], form))
 }
 
 fn latest_of_each(form: &Form) -> Option<String> {

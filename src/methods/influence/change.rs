@@ -32,6 +32,8 @@ pub struct Patient {
     pub sample: usize,
     pub cohort: usize,
     /// The patient's own controls, in a paired design.
+    // Version 0.1.0 stored it under another name.
+    #[serde(alias = "own")]
     matched: Vec<usize>,
 }
 
