@@ -20,7 +20,7 @@ test("dropped files give the command line's drivers, and a driver leads to what 
 
   const list = page.locator("[data-name=genes]").getByRole("grid");
   const rows = Number(await list.getAttribute("aria-rowcount"));
-  const hiding = page.getByLabel(/^Hide \d+ marked/);
+  const hiding = page.getByLabel(/Hide \d+ marked/);
   await hiding.check();
   const marked = Number((await hiding.locator("..").innerText()).match(/\d+/)[0]);
   await expect(list).toHaveAttribute("aria-rowcount", String(rows - marked));

@@ -104,6 +104,7 @@ test("a clinician's one table leads to a gene's relapse curves", async ({ page }
   await page.getByRole("button", { name: "Continue" }).click();
   await page.getByRole("button", { name: "Does one gene or signature predict" }).click();
   await fill(page, { Gene: "HER2" });
-  await expect(page.locator("figure").first()).toContainText("Survival by ERBB2 expression");
-  await expect(page.locator("figure").first()).toContainText("High: 30 patients, 20 events");
+  const curves = page.locator("figure[data-name=kaplan-meier]");
+  await expect(curves).toContainText("Survival by ERBB2 expression");
+  await expect(curves).toContainText("High: 30 patients, 20 events");
 });
