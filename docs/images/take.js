@@ -21,7 +21,7 @@ await withPage(async (page) => {
   await app.goTo(page, "Open");
   await app.runExample(page, "Acute lymphoblastic leukaemia");
   await app.goTo(page, "Review");
-  await page.getByRole("region", { name: "Samples" }).evaluate((card) => card.scrollIntoView());
+  await page.getByRole("region", { name: "Samples", exact: true }).evaluate((card) => card.scrollIntoView());
   await take("review");
   await app.goTo(page, "Explore");
   await app.fill(page, { Gene: "ABL1" });
