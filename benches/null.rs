@@ -1,8 +1,8 @@
 //! The null benchmark: `cargo bench --bench null [-- runs=N planted=N seed=N ANALYSIS... FLAW...]`. See `docs/design.md`.
 
-#[path = "../tests/design/null/checks.rs"]
+#[path = "../tests/null/checks.rs"]
 mod checks;
-#[path = "../tests/design/null/studies.rs"]
+#[path = "../tests/null/studies.rs"]
 mod studies;
 
 use std::{ops::Range, rc::Rc};

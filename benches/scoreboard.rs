@@ -3,8 +3,6 @@
 
 #[path = "../tests/common/mod.rs"]
 mod common;
-#[path = "../tests/drivers/dealt.rs"]
-mod dealt;
 
 use std::{collections::BTreeMap, rc::Rc};
 
@@ -67,7 +65,7 @@ fn cohorts() -> [Cohort; 3] {
 }
 
 fn known(session: &Session, name: &str) -> Rc<GeneList> {
-    session.scope(None).library.find(name).unwrap().load().unwrap()
+    session.resource(name).unwrap()
 }
 
 /// A signed ranking is notable at both ends.
@@ -80,7 +78,7 @@ fn by_size(ranking: &Ranking) -> Ranking {
 }
 
 fn by_degree(session: &Session) -> Ranking {
-    let network: Rc<Network> = session.scope(None).library.find("string").unwrap().load().unwrap();
+    let network: Rc<Network> = session.resource("string").unwrap();
     let mut degrees = BTreeMap::<String, f64>::new();
     for gene in network.edges.iter().flat_map(|&(first, second)| [first, second]) {
         *degrees.entry(network.genes[gene as usize].clone()).or_default() += 1.0;

@@ -6,7 +6,6 @@
 //! | Run an analysis on threads | [`cli::Driver`] |
 //! | Read a result | [`study::Findings`], [`analysis::output_files`] |
 //! | Repeat one | [`analysis::Recipe`] |
-//! | Do statistics on plain numbers | [`stats`] |
 //!
 //! Analyses, views and settings have the names that `oncowire --help` gives them.
 //!
@@ -29,21 +28,38 @@
 //! # Ok::<(), oncowire::Error>(())
 //! ```
 
+#![warn(missing_docs)]
+// A native build holds both hosts, so it alone can tell what nothing uses.
+#![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
+
+// The helpers in `tests/common` call the crate by its name.
+#[cfg(test)]
+extern crate self as oncowire;
+
 pub mod analysis;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod cli;
 pub mod contract;
 mod error;
-pub mod figures;
-pub mod formats;
-pub mod intake;
-pub mod job;
-pub mod methods;
-pub mod numeric;
+mod figures;
+mod formats;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
+mod intake;
+mod job;
+mod methods;
+mod numeric;
 pub mod stats;
 pub mod study;
-pub mod validate;
-#[cfg(target_arch = "wasm32")]
+#[cfg(test)]
+mod testing;
+mod validate;
 mod web;
 
 pub use error::{Error, ErrorKind, Remedy, Result};
+
+use self::{
+    contract::settings,
+    error::{error, fail},
+    study::resource,
+};

@@ -28,7 +28,7 @@ impl Session {
     }
 
     /// Adds a file for the setting whose key is `role`. `made_by` is the recipe of the result that wrote the file.
-    pub fn add_for(&mut self, role: Option<&str>, source: &Source, made_by: Option<&Recipe>) -> Result<String> {
+    pub(crate) fn add_for(&mut self, role: Option<&str>, source: &Source, made_by: Option<&Recipe>) -> Result<String> {
         let mut source = source.clone();
         if source.kind.as_deref() == Some(Ranking::kind()) && source.ranked_by.is_none() {
             source.ranked_by = intake::ranked_by(&source, &self.decisions)?;
@@ -86,7 +86,7 @@ impl Session {
     }
 
     /// Adds a file in each role in which a recipe, or one that it depends on, used the same content.
-    pub fn add_for_recipe(&mut self, source: &Source, recipe: &Recipe) -> Result<()> {
+    pub(crate) fn add_for_recipe(&mut self, source: &Source, recipe: &Recipe) -> Result<()> {
         source.bytes()?;
         for step in recipe.steps() {
             for control in self.form(&step.analysis, &Default::default())? {
@@ -111,13 +111,13 @@ impl Session {
     }
 
     /// The added files that serve as this kind of resource.
-    pub fn added_files(&self, kind: &str) -> Vec<Offer> {
+    pub(crate) fn added_files(&self, kind: &str) -> Vec<Offer> {
         let entries = self.added.iter().flat_map(|added| &added.entries).filter(|entry| entry.kind == kind);
         entries.map(|entry| Offer::new(&entry.name, &entry.title)).collect()
     }
 
     /// Takes an added file out of the library. Results that used it keep it.
-    pub fn remove(&mut self, kind: &str, name: &str) {
+    pub(crate) fn remove(&mut self, kind: &str, name: &str) {
         self.added.retain(|added| !added.entries.iter().any(|entry| entry.kind == kind && entry.name == name));
     }
 }

@@ -177,13 +177,13 @@ impl Session {
         result.map_or(Owner::Study(self.reading.number), Owner::Result)
     }
 
-    pub fn edits_of(&self, result: Option<usize>, name: &str, title: &str) -> Edits {
+    pub(crate) fn edits_of(&self, result: Option<usize>, name: &str, title: &str) -> Edits {
         let kept = self.album.position(self.owner(result), name, title).map(|at| &self.album.edited[at].pin.edits);
         let replayed = self.printing.edits.iter().find(|named| named.figure == name && named.title == title);
         kept.or(replayed.map(|named| &named.edits)).cloned().unwrap_or_default()
     }
 
-    pub fn edit(&mut self, result: Option<usize>, figure: Figure, edits: Edits) -> Result<()> {
+    pub(crate) fn edit(&mut self, result: Option<usize>, figure: Figure, edits: Edits) -> Result<()> {
         edits.check_for(&figure)?;
         let (owner, pin) = (self.owner(result), self.new_pin(result, figure, edits));
         let album = Rc::make_mut(&mut self.album);
@@ -197,7 +197,7 @@ impl Session {
     }
 
     /// Puts a figure, as it is edited now, on the sheet of this index, or on a new one if there is none such.
-    pub fn pin(&mut self, result: Option<usize>, figure: Figure, sheet: usize) -> Result<()> {
+    pub(crate) fn pin(&mut self, result: Option<usize>, figure: Figure, sheet: usize) -> Result<()> {
         let edits = self.edits_of(result, &figure.name, &figure.title);
         let pin = self.new_pin(result, figure, edits);
         let sheets = &mut Rc::make_mut(&mut self.album).sheets;
@@ -226,7 +226,7 @@ impl Session {
     }
 
     /// Draws the panels' figures again with the user's edits, and as the host wants them.
-    pub fn as_printed(&self, result: Option<usize>, panels: Vec<Panel>) -> Vec<Panel> {
+    pub(crate) fn as_printed(&self, result: Option<usize>, panels: Vec<Panel>) -> Vec<Panel> {
         let printed = |mut panel: Panel| {
             if let Panel::Figure { name, title, source, drawing, .. } = &mut panel {
                 source.format = self.printing.format;
@@ -242,7 +242,7 @@ impl Session {
     }
 
     /// A sheet, unless it would show ids that are hidden.
-    pub fn sheet(&self, index: usize) -> Result<&Sheet> {
+    pub(crate) fn sheet(&self, index: usize) -> Result<&Sheet> {
         let sheet = self.album.sheets.get(index).ok_or_else(|| error!("There is no figure {}.", index + 1))?;
         match sheet.pins.iter().find(|pin| self.hides_ids && pin.names_samples) {
             Some(pin) => Err(pinned_with_ids(pin)),
@@ -251,7 +251,7 @@ impl Session {
     }
 
     /// Each sheet with its legend, and each figure that was edited.
-    pub fn album_files(&self) -> Result<Vec<File>> {
+    pub(crate) fn album_files(&self) -> Result<Vec<File>> {
         let Printing { format, width_mm, .. } = self.printing;
         let mut files = Vec::new();
         for index in 0..self.album.sheets.len() {

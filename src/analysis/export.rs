@@ -16,7 +16,7 @@ const IN_MEMORY: &str = "memory takes any write";
 
 impl Session {
     /// The prepared matrix, if there is one, and the edited clinical table. Both list the samples in one order.
-    pub fn export(&self) -> Result<Vec<File>> {
+    pub(crate) fn export(&self) -> Result<Vec<File>> {
         let study = self.presented(self.study());
         if study.samples.is_empty() {
             return Err(error!("There is no study to export. Give a matrix.").remedy("expression", "FILE"));

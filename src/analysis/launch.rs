@@ -150,7 +150,7 @@ fn typed_settings(form: &Form) -> Values {
 
 impl Session {
     /// An analysis's settings with these values. The controls carry any problems.
-    pub fn form(&self, analysis: &str, values: &Values) -> Result<Vec<Control>> {
+    pub(crate) fn form(&self, analysis: &str, values: &Values) -> Result<Vec<Control>> {
         let (analysis, scope) = (self.catalogue.analysis(analysis)?, with_lesions_named(self.scope(None), values));
         let mut common = Form::new(&scope, values);
         let narrowed = common.check::<Common>().map_or_else(|_| scope.clone(), |common| common.narrow(&scope));
@@ -162,18 +162,18 @@ impl Session {
     }
 
     /// The values that an analysis's form shows. Others may linger in it, and [`Self::start`] would refuse them.
-    pub fn shown_values(&self, analysis: &str, values: &Values) -> Result<Values> {
+    pub(crate) fn shown_values(&self, analysis: &str, values: &Values) -> Result<Values> {
         let controls = self.form(analysis, values)?;
         let is_shown = |key: &String| controls.iter().any(|control| control.is_shown && control.key == *key);
         Ok(values.clone().into_iter().filter(|(key, _)| is_shown(key)).collect())
     }
 
     /// Starts an analysis of the open study. A value that it has no use for is refused.
-    pub fn start(&self, analysis: &str, values: &Values) -> Result<Started> {
+    pub(crate) fn start(&self, analysis: &str, values: &Values) -> Result<Started> {
         self.begin(self.order(analysis, values)?)
     }
 
-    pub fn begin(&self, order: Order) -> Result<Started> {
+    pub(crate) fn begin(&self, order: Order) -> Result<Started> {
         let expected = order.expected.clone();
         let started = self.begin_unchecked(order);
         let Some(expected) = expected else { return started };

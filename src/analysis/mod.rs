@@ -1,8 +1,8 @@
 //! From settings to a job to a result with its recipe, and from results to what users see and keep.
 
 mod added;
-mod album;
-mod digests;
+pub(crate) mod album;
+pub(crate) mod digests;
 mod export;
 mod halves;
 mod headings;
@@ -23,15 +23,29 @@ mod show;
 mod stored;
 mod unsuited;
 
-pub use album::{Album, EDITS_FILE, FigureFile, NamedEdits, Printable, Printing};
-pub use digests::study_digests;
-pub use launch::Started;
-pub use outputs::{CONTENTS_FILE, File, archive, contents, listed_files, nested_files, output_files, panel_files};
+#[cfg(test)]
+mod tests;
+
+pub use outputs::{File, output_files};
 pub use panel::{Grid, GridColumn, Panel, Shown};
-pub use plan::{LeftOut, Order, Plan};
-pub use reading::Reading;
-pub use recipe::{FORMER_KEYS, Recipe};
-pub use rerun::Rerun;
+pub use recipe::Recipe;
 pub use run::Run;
-pub use session::{Session, catalogue};
-pub use stored::{Keeping, RESULT_FILE, Reopened, StoredResult};
+pub use session::Session;
+
+pub use crate::{
+    formats::source::Source,
+    intake::{
+        Bundle,
+        examples::{Example, example},
+    },
+};
+
+pub(crate) use album::{Album, EDITS_FILE, NamedEdits, Printable, Printing};
+pub(crate) use launch::Started;
+pub(crate) use outputs::{CONTENTS_FILE, archive, contents, listed_files, nested_files, panel_files};
+pub(crate) use plan::{LeftOut, Order, Plan};
+pub(crate) use reading::Reading;
+pub(crate) use recipe::FORMER_KEYS;
+pub(crate) use rerun::Rerun;
+pub(crate) use session::catalogue;
+pub(crate) use stored::{Keeping, RESULT_FILE, Reopened, StoredResult};

@@ -20,16 +20,19 @@ const COMMON_VIEW: usize = 3;
 /// The tables that are also at the top of the folder of several results, by the analysis that makes each.
 const AT_THE_TOP: [(&str, &str); 2] = [("consensus", "genes.tsv"), ("programmes", "programmes.tsv")];
 
+/// One output file, in memory.
 #[derive(Clone)]
 pub struct File {
+    /// Its path within the result's folder.
     pub name: String,
+    /// Its content.
     pub bytes: Vec<u8>,
     /// Whether it shows values of single patients or samples.
     pub is_patient_level: bool,
 }
 
 impl File {
-    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>, is_patient_level: bool) -> Self {
+    pub(crate) fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>, is_patient_level: bool) -> Self {
         Self { name: name.into(), bytes: bytes.into(), is_patient_level }
     }
 }

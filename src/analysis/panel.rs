@@ -16,21 +16,29 @@ use crate::{
 /// A view's settings and what it shows with them.
 #[derive(Serialize, Tsify)]
 pub struct Shown {
-    pub controls: Vec<Control>,
+    pub(crate) controls: Vec<Control>,
+    /// What the view shows.
     pub panels: Vec<Panel>,
+    /// Why it shows nothing, if so.
     pub problem: Option<String>,
     /// The problem, or else a value that had no effect. The page's views share their values, so it ignores the latter.
     #[serde(skip)]
-    pub objection: Option<Error>,
+    pub(crate) objection: Option<Error>,
 }
 
+/// One exhibit, drawn or put into words.
 #[derive(Serialize, Tsify)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Panel {
+    /// A chart, a heat map or a graph.
     Figure {
+        /// The stem of its file's name.
         name: String,
+        /// Its heading.
         title: String,
+        /// The text of its legend.
         caption: String,
+        /// Its SVG, and the places in it that can be pointed at.
         drawing: Drawing,
         /// The page gets the figure encoded, and hands it back to have it edited, pinned or saved.
         #[serde(serialize_with = "encode_figure")]
@@ -38,27 +46,42 @@ pub enum Panel {
         source: Box<Printable>,
         /// The setting of the views that a double click on a node sets to its id.
         selects: Option<String>,
+        /// Whether it shows single patients.
         is_patient_level: bool,
     },
+    /// Rows and columns.
     Table {
+        /// The table, in words.
         grid: Grid,
     },
+    /// Values with labels.
     Facts {
+        /// Each label with its value.
         facts: Vec<Fact>,
     },
+    /// A remark.
     Note {
+        /// Its words.
         text: String,
     },
+    /// Something that a reader must know.
     Caution {
+        /// Its words.
         text: String,
     },
+    /// A file to save.
     Download {
+        /// Its name and content.
         product: Product,
     },
+    /// A sentence, parts of which lead to other views.
     Sentence {
+        /// Its parts, in order.
         parts: Vec<Link>,
     },
+    /// Ways to go on.
     Buttons {
+        /// Where each button leads.
         links: Vec<Link>,
     },
 }
@@ -67,29 +90,36 @@ pub enum Panel {
 #[derive(Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct Grid {
+    /// The stem of its file's name.
     pub name: String,
+    /// Its heading.
     pub title: String,
+    /// Its columns, from the left.
     pub columns: Vec<GridColumn>,
-    pub selects: Option<String>,
+    pub(crate) selects: Option<String>,
+    /// The table as its file has it, in full precision.
     pub tsv: String,
-    pub is_patient_level: bool,
+    pub(crate) is_patient_level: bool,
 }
 
+/// One column of a [`Grid`].
 #[derive(Serialize, Tsify)]
 pub struct GridColumn {
     /// As the file has it.
     pub name: String,
     /// As people read it.
     pub heading: String,
+    /// What the column holds.
     pub help: String,
+    /// Its values, rounded for reading.
     pub cells: Vec<String>,
     /// What to sort by, unless the cells are text.
-    pub keys: Option<Vec<f64>>,
-    pub leads: Option<Leads>,
+    pub(crate) keys: Option<Vec<f64>>,
+    pub(crate) leads: Option<Leads>,
 }
 
 impl Grid {
-    pub fn new(table: &Table, study: &Study) -> Self {
+    pub(crate) fn new(table: &Table, study: &Study) -> Self {
         let columns = table.columns.iter().map(|column| GridColumn {
             name: column.name.clone(),
             heading: heading(&column.name, study),
@@ -120,7 +150,7 @@ impl Grid {
 }
 
 impl Panel {
-    pub fn render<'a>(exhibits: impl Iterator<Item = &'a Exhibit>, study: &Study) -> Vec<Self> {
+    pub(crate) fn render<'a>(exhibits: impl Iterator<Item = &'a Exhibit>, study: &Study) -> Vec<Self> {
         let render = |exhibit: &Exhibit| match exhibit {
             Exhibit::Figure(figure) => Self::figure(figure),
             Exhibit::Table(table) => Self::Table { grid: Grid::new(table, study) },

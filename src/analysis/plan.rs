@@ -102,7 +102,7 @@ impl Order {
 
 impl Session {
     /// An analysis of the open study.
-    pub fn order(&self, analysis: &str, values: &Values) -> Result<Order> {
+    pub(crate) fn order(&self, analysis: &str, values: &Values) -> Result<Order> {
         let mut bench = self.bench();
         if self.catalogue.analysis(analysis)?.info.purpose == Purpose::Simulate {
             bench.reading = Rc::default();
@@ -119,7 +119,7 @@ impl Session {
 
     /// Every analysis of [`ALL`] that the open study allows, then those that build on them, and last the findings.
     /// Each takes those of its `values` that it has a use for. One that is wrong fails the whole plan.
-    pub fn plan_all(&self, values: impl Fn(&str) -> Values) -> Result<(Plan, Vec<LeftOut>)> {
+    pub(crate) fn plan_all(&self, values: impl Fn(&str) -> Values) -> Result<(Plan, Vec<LeftOut>)> {
         let (mut plan, mut left_out) = (Plan::new(), Vec::new());
         for analysis in ALL {
             let info = self.catalogue.analysis(analysis)?.info;
@@ -148,7 +148,7 @@ impl Session {
     }
 
     /// The settings that mean the same to every method of [`Self::plan_all`], each as the first method has it.
-    pub fn shared_form(&self, values: &Values) -> Result<Vec<Control>> {
+    pub(crate) fn shared_form(&self, values: &Values) -> Result<Vec<Control>> {
         let is_shared = |control: &Control| {
             SHARED_KEYS.iter().chain(&covariates::KEYS).chain(&endpoint::KEYS).any(|key| *key == control.key)
         };
@@ -163,7 +163,7 @@ impl Session {
 
     /// A recipe's analysis, after those that it depends on, on the open study's files. The session stays as it is,
     /// even if the recipe reads those files in another way.
-    pub fn plan_recipe(&self, recipe: &Recipe) -> Result<Plan> {
+    pub(crate) fn plan_recipe(&self, recipe: &Recipe) -> Result<Plan> {
         let is_at_hand = |step: &&Recipe| self.kept.values().any(|kept| kept.run.recipe.tables == step.tables);
         let steps = recipe.upstream.iter().filter(|step| !is_at_hand(step)).chain([recipe]);
         let order = |step: &Recipe| {
@@ -211,14 +211,14 @@ impl Session {
     }
 
     /// Keeps a plan that stopped early, if there is anything to go on with.
-    pub fn set_aside(&mut self, plan: Plan) {
+    pub(crate) fn set_aside(&mut self, plan: Plan) {
         if plan.len() > 1 || plan.front().is_some_and(Order::has_work) {
             self.paused.push(Rc::new(plan));
         }
     }
 
     /// Takes a plan out of [`Self::paused`].
-    pub fn take_paused(&mut self, position: usize) -> Result<Plan> {
+    pub(crate) fn take_paused(&mut self, position: usize) -> Result<Plan> {
         if position >= self.paused.len() {
             return Err(error!("No such analysis is waiting to go on."));
         }

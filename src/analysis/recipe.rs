@@ -21,27 +21,30 @@ use crate::{
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+/// What it takes to repeat a result: its settings, and digests of its inputs and tables. It holds no ids or paths.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
-    pub oncowire: String,
+    pub(crate) oncowire: String,
+    /// The analysis's id, which is also its command.
     pub analysis: String,
     /// The analysis's revision. Version 0.1.0, which did not write it, had the first of each.
     #[serde(default = "first_revision")]
-    pub revision: u32,
+    pub(crate) revision: u32,
+    /// The values of its settings.
     pub settings: Values,
     /// How the files were read.
-    pub import: Values,
+    pub(crate) import: Values,
     /// SHA-256 of each input in canonical form.
-    pub inputs: BTreeMap<String, String>,
+    pub(crate) inputs: BTreeMap<String, String>,
     /// The columns that the digest of the clinical data covers. Version 0.1.0 did not name them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub columns: Option<Vec<String>>,
+    pub(crate) columns: Option<Vec<String>>,
     /// SHA-256 of each result table, written with its samples numbered in canonical order.
-    pub tables: BTreeMap<String, String>,
+    pub(crate) tables: BTreeMap<String, String>,
     /// The recipes of the study's earlier results that this one used, each after those that it used in turn.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub upstream: Vec<Recipe>,
+    pub(crate) upstream: Vec<Recipe>,
 }
 
 /// Settings that version 0.1.0 called otherwise, with their names now.
@@ -67,6 +70,7 @@ impl Recipe {
         Self { oncowire: VERSION.into(), analysis: info.id.into(), revision: info.revision, ..Self::default() }
     }
 
+    /// Reads a `recipe.json`.
     pub fn from_json(text: &[u8]) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
@@ -107,18 +111,18 @@ impl Recipe {
     }
 
     /// The recipes that it depends on, and then itself.
-    pub fn steps(&self) -> impl Iterator<Item = &Self> {
+    pub(crate) fn steps(&self) -> impl Iterator<Item = &Self> {
         self.upstream.iter().chain([self])
     }
 
     /// A simulation needs none.
-    pub fn needs_study(&self) -> bool {
+    pub(crate) fn needs_study(&self) -> bool {
         self.inputs.contains_key("expression")
     }
 
     /// The recipe's own study within a reading, which may have more columns and assays. Fails, naming the input, if it
     /// is not there.
-    pub fn find_study(&self, reading: &Rc<Reading>) -> Result<Rc<Reading>> {
+    pub(crate) fn find_study(&self, reading: &Rc<Reading>) -> Result<Rc<Reading>> {
         if !self.needs_study() {
             return Ok(Rc::default());
         } else if reading.study.genes.is_empty() {
@@ -137,7 +141,7 @@ impl Recipe {
         })
     }
 
-    pub fn check_inputs(&self, given: &BTreeMap<String, String>) -> Result<()> {
+    pub(crate) fn check_inputs(&self, given: &BTreeMap<String, String>) -> Result<()> {
         // Samples are ordered by expression, so a change there also moves the clinical data.
         let differs = |input: &&str| given.get(*input).is_some_and(|digest| self.inputs.get(*input) != Some(digest));
         let Some(input) = ["expression"].into_iter().chain(given.keys().map(String::as_str)).find(differs) else {
@@ -249,7 +253,7 @@ impl Recipe {
         Ok(())
     }
 
-    pub fn add_tables(&mut self, findings: &Findings, study: &Study) {
+    pub(crate) fn add_tables(&mut self, findings: &Findings, study: &Study) {
         let samples = (1..=study.samples.len()).map(|number| format!("S{number:04}")).collect();
         let names = Study { genes: study.genes.clone(), samples, ..Study::default() };
         for table in &findings.tables {

@@ -52,14 +52,14 @@ fn for_cell_content(session: &Session, run: &Run) -> Option<Rerun> {
 }
 
 impl Session {
-    pub fn reruns(&self, index: usize) -> Vec<Rerun> {
+    pub(crate) fn reruns(&self, index: usize) -> Vec<Rerun> {
         let run = self.run(index);
         OFFERS.iter().filter(|_| run.is_complete).filter_map(|offer| offer(self, run)).collect()
     }
 
     /// A result's analysis, on its own study and inputs, with its settings but for `changes`. Those can name columns
     /// and results that the study has gained since.
-    pub fn order_again(&self, index: usize, changes: &Values) -> Result<Order> {
+    pub(crate) fn order_again(&self, index: usize, changes: &Values) -> Result<Order> {
         let run = self.run(index);
         let bench = if self.study().extends(&run.reading.study) {
             self.bench()

@@ -12,23 +12,27 @@ use crate::{
     study::{Endpoint, Entry, Findings, LeftOut, Maker, Origin, Resource, SampleScores, Study},
 };
 
+/// A result, with everything that it came from.
+///
 /// Whatever a result shows or exports follows from these fields alone, so nothing that is done later changes it.
 #[derive(Clone)]
 pub struct Run {
-    pub info: AnalysisInfo,
+    pub(crate) info: AnalysisInfo,
+    /// What repeats it.
     pub recipe: Recipe,
-    pub reading: Rc<Reading>,
+    pub(crate) reading: Rc<Reading>,
     /// The samples of the reading that the analysis was given.
     pub study: Rc<Study>,
-    pub endpoint: Option<Endpoint>,
+    pub(crate) endpoint: Option<Endpoint>,
     /// The resources that the analysis used, each with its role.
-    pub inputs: Vec<Input>,
+    pub(crate) inputs: Vec<Input>,
     /// The user's files and earlier results that its views take by default, such as the known genes.
-    pub at_hand: Vec<Rc<Entry>>,
+    pub(crate) at_hand: Vec<Rc<Entry>>,
+    /// What the analysis computed.
     pub findings: Rc<Findings>,
-    pub seed: u64,
+    pub(crate) seed: u64,
     /// False for early findings of a job that goes on, or was cancelled.
-    pub is_complete: bool,
+    pub(crate) is_complete: bool,
 }
 
 impl Run {

@@ -4,13 +4,15 @@ use std::rc::Rc;
 
 use super::{Reading, Session, reading::Bench, session::Kept};
 use crate::{
+    Result,
     contract::{Finished, Form, Scope, Symbols, Values},
-    study::{Entry, Library, Standing},
+    error,
+    study::{Entry, Library, Resource, Standing},
 };
 
 impl Session {
     /// The open study, or one of the results.
-    pub fn scope(&self, result: Option<usize>) -> Scope {
+    pub(crate) fn scope(&self, result: Option<usize>) -> Scope {
         let Some(index) = result else { return self.scope_of(&self.bench()) };
         let Kept { run, outputs } = &self.kept[&index];
         Scope {
@@ -26,8 +28,13 @@ impl Session {
         }
     }
 
+    /// A list, network or collection of the open study's library, by the name that settings give it.
+    pub fn resource<T: Resource>(&self, name: &str) -> Result<Rc<T>> {
+        self.scope(None).library.find(name).ok_or_else(|| error!("There is no {} called {name}.", T::kind()))?.load()
+    }
+
     /// Whether a result's genes and samples are those of the open study.
-    pub fn is_of_open_study(&self, index: usize) -> bool {
+    pub(crate) fn is_of_open_study(&self, index: usize) -> bool {
         self.run(index).reading.number == self.reading.number
     }
 
@@ -46,7 +53,6 @@ impl Session {
             info: run.info,
             study: run.study.clone(),
             findings: run.findings.clone(),
-            endpoint: run.endpoint.clone(),
         });
         Scope {
             study: reading.study.clone(),
@@ -94,7 +100,7 @@ impl Session {
 
     /// Lets a result's views take the open study's files and other results by default. This is for one command, whose
     /// every file was named on purpose.
-    pub fn share_study_with(&mut self, index: usize) {
+    pub(crate) fn share_study_with(&mut self, index: usize) {
         let library = self.scope(None).library;
         let Kept { run, outputs } = self.kept.get_mut(&index).expect("the result is open");
         for entry in library.user_entries_at_hand() {

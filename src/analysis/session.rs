@@ -25,30 +25,32 @@ pub fn catalogue() -> Catalogue {
     catalogue
 }
 
+/// The open study and the results so far.
+///
 /// Cheap to clone, so a host can work on a copy and keep the original should anything go wrong.
 ///
 /// ```
-/// use oncowire::{analysis::Session, cli, contract::Values, intake::examples::example};
+/// use oncowire::{analysis::{Session, example}, cli, contract::Values};
 ///
 /// let mut session = Session::new(cli::bundle())?;
-/// session.open(&example("simulated")?.files(&session.bundle), &Values::new())?;
+/// session.open(&example("simulated")?.files(&cli::bundle()), &Values::new())?;
 /// let run = cli::Driver::quiet(2)?.run(&session, "survival", &Values::new())?;
 /// assert_eq!(run.findings.rankings[0].genes.len(), 1000);
 /// # Ok::<(), oncowire::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Session {
-    pub catalogue: Rc<Catalogue>,
-    pub bundle: Bundle,
+    pub(crate) catalogue: Rc<Catalogue>,
+    pub(crate) bundle: Bundle,
     /// What was made of the open study's files.
-    pub imported: Rc<Imported>,
-    pub reading: Rc<Reading>,
+    pub(crate) imported: Rc<Imported>,
+    pub(crate) reading: Rc<Reading>,
     /// Work that stopped early and can go on.
-    pub paused: Vec<Rc<Plan>>,
+    pub(crate) paused: Vec<Rc<Plan>>,
     /// Whether every view and export shows neutral sample ids.
-    pub hides_ids: bool,
-    pub album: Rc<Album>,
-    pub printing: Printing,
+    pub(crate) hides_ids: bool,
+    pub(crate) album: Rc<Album>,
+    pub(crate) printing: Printing,
     /// The study's files, and the decisions that they were read with.
     pub(super) sources: Vec<Source>,
     pub(super) decisions: Values,
@@ -68,6 +70,7 @@ pub(super) struct Kept {
 }
 
 impl Session {
+    /// A session with no study open.
     pub fn new(bundle: Bundle) -> Result<Self> {
         Ok(Self {
             catalogue: Rc::new(catalogue()),
@@ -96,7 +99,7 @@ impl Session {
     }
 
     /// Reads the open study again, with other files or decisions.
-    pub fn review(&mut self, sources: &[Source], decisions: &Values) -> Result<()> {
+    pub(crate) fn review(&mut self, sources: &[Source], decisions: &Values) -> Result<()> {
         let imported = import(sources, decisions, &self.bundle)?;
         self.take_in(imported, sources, decisions, Some(self.reading.number).filter(|&number| number > 0));
         Ok(())
@@ -104,7 +107,7 @@ impl Session {
 
     /// Reads a new study, or the open one again, for someone who can put things right: files that cannot be read give
     /// a review with a fault. An earlier decision that no longer fits is dropped, and returned with the reason.
-    pub fn attempt(&mut self, sources: &[Source], decisions: &Values, is_new: bool) -> Result<Vec<Error>> {
+    pub(crate) fn attempt(&mut self, sources: &[Source], decisions: &Values, is_new: bool) -> Result<Vec<Error>> {
         let (mut decisions, mut dropped) = (decisions.clone(), Vec::new());
         loop {
             let error = match attempt(sources, &decisions, &self.bundle) {
@@ -186,12 +189,12 @@ impl Session {
     }
 
     /// What the user decided about the open study's files.
-    pub fn decisions(&self) -> &Values {
+    pub(crate) fn decisions(&self) -> &Values {
         &self.decisions
     }
 
     /// The files that the user gave without saying what they are.
-    pub fn dropped_files(&self) -> impl Iterator<Item = &Source> {
+    pub(crate) fn dropped_files(&self) -> impl Iterator<Item = &Source> {
         self.sources.iter().filter(|source| source.kind.is_none())
     }
 
@@ -226,22 +229,24 @@ impl Session {
         self.paused.retain(|plan| plan.front().is_none_or(|order| order.result() != Some(index)));
     }
 
+    /// The indices of the kept results, oldest first.
     pub fn run_indices(&self) -> Vec<usize> {
         self.kept.keys().copied().collect()
     }
 
+    /// A kept result. Panics if there is none at `index`.
     pub fn run(&self, index: usize) -> &Run {
         &self.kept[&index].run
     }
 
     /// Whether a result's study is the open one, and now reads otherwise than by more columns or assays.
-    pub fn has_review_changed(&self, index: usize) -> bool {
+    pub(crate) fn has_review_changed(&self, index: usize) -> bool {
         let earlier = &self.run(index).reading;
         earlier.number == self.reading.number && !self.study().extends(&earlier.study)
     }
 
     /// The study, or its stand-in while ids are hidden.
-    pub fn presented(&self, study: &Rc<Study>) -> Rc<Study> {
+    pub(crate) fn presented(&self, study: &Rc<Study>) -> Rc<Study> {
         if self.hides_ids { Rc::new(with_neutral_ids(study)) } else { study.clone() }
     }
 }

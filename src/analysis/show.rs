@@ -12,14 +12,14 @@ use crate::{
 
 impl Session {
     /// The views of the study or of a result, with any that columns added since have made possible.
-    pub fn views(&self, result: Option<usize>) -> Vec<ViewInfo> {
+    pub(crate) fn views(&self, result: Option<usize>) -> Vec<ViewInfo> {
         let scope = self.scope(result);
         let scope = self.with_additions(&scope).unwrap_or(scope);
         self.catalogue.views_of(&scope).iter().map(|view| view.info).collect()
     }
 
     /// The settings of every view of this id, before any study is open.
-    pub fn view_controls(&self, id: &str) -> Vec<Control> {
+    pub(crate) fn view_controls(&self, id: &str) -> Vec<Control> {
         let (scope, values, mut controls) = (self.scope(None), Values::new(), Vec::<Control>::new());
         for view in self.catalogue.views.iter().filter(|view| view.info.id == id) {
             let mut form = Form::new(&scope, &values);

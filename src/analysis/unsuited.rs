@@ -7,7 +7,7 @@ use crate::{Error, contract::Scope, error, study::Endpoint};
 
 impl Session {
     /// Names what the study or the result lacks for a view. It finds that by asking what would make the view apply.
-    pub fn unsuited_view(&self, result: Option<usize>, id: &str) -> Error {
+    pub(crate) fn unsuited_view(&self, result: Option<usize>, id: &str) -> Error {
         let scope = self.scope(result);
         let applies = |scope: &Scope| self.catalogue.view(id, scope).is_some();
         let mut followed = (*scope.study).clone();

@@ -19,6 +19,7 @@ use crate::{
     job::{Progress, Running, Step, Tasks, Worker},
 };
 
+/// Runs analyses on a pool of threads.
 pub struct Driver {
     pool: ThreadPool,
     is_quiet: bool,
@@ -34,6 +35,7 @@ impl Driver {
         })
     }
 
+    /// The same, without reports of progress.
     pub fn quiet(threads: usize) -> Result<Self> {
         Ok(Self { is_quiet: true, ..Self::new(threads)? })
     }
@@ -43,12 +45,12 @@ impl Driver {
         self.carry_out(session, session.order(analysis, values)?)
     }
 
-    pub fn carry_out(&self, session: &Session, order: Order) -> Result<Run> {
+    pub(crate) fn carry_out(&self, session: &Session, order: Order) -> Result<Run> {
         self.drive(&session.catalogue.tasks, &mut session.begin(order)?.running)?
     }
 
     /// Runs the recipes that a recipe depends on, keeps their results, and returns the order for the recipe itself.
-    pub fn prepare(&self, session: &mut Session, recipe: &Recipe) -> Result<Order> {
+    pub(crate) fn prepare(&self, session: &mut Session, recipe: &Recipe) -> Result<Order> {
         let mut plan = session.plan_recipe(recipe)?;
         let last = plan.pop_back().expect("a recipe's plan ends with itself");
         for order in plan {
@@ -65,7 +67,7 @@ impl Driver {
         order.check(&self.carry_out(session, order.clone())?)
     }
 
-    pub fn drive<T>(&self, tasks: &Tasks, running: &mut Running<T>) -> Result<T> {
+    pub(crate) fn drive<T>(&self, tasks: &Tasks, running: &mut Running<T>) -> Result<T> {
         Ok(self.drive_shard(tasks, running)?.expect("only shards stop early"))
     }
 

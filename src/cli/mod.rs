@@ -11,6 +11,9 @@ mod print;
 mod rerun;
 mod words;
 
+#[cfg(test)]
+pub(crate) mod tests;
+
 use std::process::ExitCode;
 
 pub use bundled::bundle;
@@ -20,6 +23,7 @@ pub use words::describe;
 
 use crate::analysis::Session;
 
+/// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let outcome = Session::new(bundle()).and_then(|session| {
         let matches = flags::command(&session)?.get_matches();

@@ -214,6 +214,7 @@ fn default_level(form: &Form, normal: bool, other_key: &str) -> Option<String> {
 
 settings! {
     /// One cohort: the tumours, unless a group is named.
+    #[allow(dead_code, reason = "the form needs `group`, but the chosen `case` already knows its samples")]
     pub struct Cohort {
         /// To analyse one group only, the clinical column that names it. Otherwise all tumour samples are used.
         group: Option<Attribute> = field::column("Group by", Attribute::is_category).optional(),

@@ -35,7 +35,6 @@ pub struct Finished {
     /// The part of the study that it was computed on, which its tables' indices refer to.
     pub study: Rc<Study>,
     pub findings: Rc<Findings>,
-    pub endpoint: Option<Endpoint>,
 }
 
 impl Scope {

@@ -330,21 +330,14 @@ impl<T: Declared> Nested<T> {
 
 /// Declares a struct of settings. A field's doc comment is its help in the page and on the command line.
 ///
-/// ```
-/// use oncowire::contract::{Form, Scope, Values, field};
-///
-/// oncowire::settings! {
+/// ```text
+/// settings! {
 ///     pub struct Settings {
 ///         /// More shuffles give smaller p-values.
 ///         shuffles: usize = field::count("Shuffles", 0..=1000).default(100),
 ///     }
 /// }
-///
-/// let settings: Settings = Form::new(&Scope::default(), &Values::new()).check()?;
-/// assert_eq!(settings.shuffles, 100);
-/// # Ok::<(), oncowire::Error>(())
 /// ```
-#[macro_export]
 macro_rules! settings {
     (
         $(#[$attribute:meta])*
@@ -361,3 +354,4 @@ macro_rules! settings {
         }
     };
 }
+pub(crate) use settings;

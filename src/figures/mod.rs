@@ -23,13 +23,16 @@ mod scene;
 mod sheet;
 mod style;
 
+#[cfg(test)]
+pub(crate) mod tests;
+
 pub use edits::{Editable, Edits, words};
 pub use graph_files::{graphml, sif};
 pub use numbers::numbers;
 pub use png::with_resolution;
-pub use scene::{Drawing, Format, Hotspot, Scene, escape};
-pub use sheet::{Pin, Sheet, SheetChange};
-pub use style::{Look, Palette};
+pub use scene::{Drawing, Format, Scene, escape};
+pub use sheet::{Pin, Sheet};
+pub use style::Look;
 
 use self::{canvas::Canvas, style::Style};
 use crate::contract::{Figure, Picture};

@@ -21,3 +21,6 @@ pub mod signature;
 pub mod source;
 mod workbook;
 mod xls;
+
+#[cfg(test)]
+mod tests;

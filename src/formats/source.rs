@@ -35,33 +35,34 @@ pub enum Visibility {
     Hidden,
 }
 
+/// A file to read, on disk or in memory.
 #[derive(Clone)]
 pub struct Source {
     /// The name or path that the user knows it by.
     pub name: String,
     /// What the user said it is: "expression", "clinical" or a kind of resource. Otherwise its content decides.
-    pub kind: Option<String>,
+    pub(crate) kind: Option<String>,
     /// The id of the bundled example that it belongs to.
-    pub example: Option<&'static str>,
+    pub(crate) example: Option<&'static str>,
     /// Changes whenever the content does. A matrix with a stamp is parsed only once.
-    pub stamp: Option<String>,
+    pub(crate) stamp: Option<String>,
     /// Where the content lies, if `open` gives a zip archive that holds it.
-    pub member: Option<packing::Member>,
+    pub(crate) member: Option<packing::Member>,
     /// Whether it is known to be one table, and no archive or workbook.
-    pub is_part: bool,
+    pub(crate) is_part: bool,
     /// Set if it is a sheet of a workbook.
-    pub sheet: Option<Visibility>,
+    pub(crate) sheet: Option<Visibility>,
     /// What could not be taken out of its workbook, as whole sentences.
-    pub cautions: Vec<String>,
+    pub(crate) cautions: Vec<String>,
     /// Of text without a byte-order mark, if the user chose one. Otherwise UTF-8.
-    pub encoding: Option<&'static Encoding>,
+    pub(crate) encoding: Option<&'static Encoding>,
     /// The column that the user chose to rank by, should it be read as a ranking.
-    pub ranked_by: Option<String>,
+    pub(crate) ranked_by: Option<String>,
     open: Rc<dyn Fn() -> io::Result<Box<dyn Bytes>>>,
 }
 
 impl Source {
-    pub fn new(name: impl Into<String>, open: impl Fn() -> io::Result<Box<dyn Bytes>> + 'static) -> Self {
+    pub(crate) fn new(name: impl Into<String>, open: impl Fn() -> io::Result<Box<dyn Bytes>> + 'static) -> Self {
         Self {
             name: name.into(),
             kind: None,
@@ -77,6 +78,7 @@ impl Source {
         }
     }
 
+    /// A file that is in memory.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         let bytes: Rc<[u8]> = bytes.into().into();
         Self::new(name, move || Ok(Box::new(Cursor::new(bytes.clone()))))
@@ -88,20 +90,21 @@ impl Source {
         Self { kind, stamp, ranked_by, ..Self::from_bytes(name, bytes) }
     }
 
+    /// Says what the file holds, such as `expression`, so that this is not guessed.
     pub fn with_kind(self, kind: &str) -> Self {
         Self { kind: Some(kind.into()), ..self }
     }
 
-    pub fn with_stamp(self, stamp: String) -> Self {
+    pub(crate) fn with_stamp(self, stamp: String) -> Self {
         Self { stamp: Some(stamp), ..self }
     }
 
-    pub fn file_name(&self) -> &str {
+    pub(crate) fn file_name(&self) -> &str {
         file_name(&self.name)
     }
 
     /// The file as it was saved, or taken out of its zip archive.
-    pub fn bytes(&self) -> Result<Box<dyn Bytes>> {
+    pub(crate) fn bytes(&self) -> Result<Box<dyn Bytes>> {
         let file = self.container()?;
         let Some(member) = self.member else { return Ok(file) };
         let mut bytes = Vec::new();
@@ -124,7 +127,7 @@ impl Source {
     }
 
     /// The start of the text, enough to tell its kind.
-    pub fn head(&self) -> Result<String> {
+    pub(crate) fn head(&self) -> Result<String> {
         let mut head = Vec::new();
         self.text()?.take(1 << 16).read_to_end(&mut head).map_err(|cause| self.unreadable(cause))?;
         Ok(String::from_utf8_lossy(&head).replace("\r\n", "\n").replace('\r', "\n"))
@@ -133,7 +136,7 @@ impl Source {
     /// Calls `visit` with the line number and the trimmed cells of each row, whatever separates them.
     ///
     /// Blank rows, `#` comments, titles above the table and empty columns after it are left out.
-    pub fn for_each_row(&self, mut visit: impl FnMut(u64, &[&str]) -> Result<()>) -> Result<()> {
+    pub(crate) fn for_each_row(&self, mut visit: impl FnMut(u64, &[&str]) -> Result<()>) -> Result<()> {
         let mut width = None;
         rows::scan(self, |row| {
             if !row.is_comment() && (width.is_some() || !row.is_title()) {
@@ -145,7 +148,7 @@ impl Source {
     }
 
     /// The same rows, held in memory.
-    pub fn rows(&self) -> Result<Vec<NumberedRow>> {
+    pub(crate) fn rows(&self) -> Result<Vec<NumberedRow>> {
         let (mut rows, mut count) = (Vec::new(), 0);
         self.for_each_row(|line, cells| {
             count += cells.len();
@@ -159,7 +162,7 @@ impl Source {
     }
 
     /// How to read these (line, column from 0, cell): together they must show whether `1,000` is one or a thousand.
-    pub fn notation<'a>(&self, cells: impl Iterator<Item = (u64, usize, &'a str)> + Clone) -> Result<Notation> {
+    pub(crate) fn notation<'a>(&self, cells: impl Iterator<Item = (u64, usize, &'a str)> + Clone) -> Result<Notation> {
         let mut notation = Notation::default();
         cells.clone().for_each(|(_, _, cell)| _ = notation.read(cell));
         match (notation.verdict(), cells.into_iter().find(|(_, _, cell)| Notation::is_doubtful(cell))) {
@@ -175,7 +178,7 @@ impl Source {
         }
     }
 
-    pub fn unreadable(&self, cause: impl std::fmt::Display) -> Error {
+    pub(crate) fn unreadable(&self, cause: impl std::fmt::Display) -> Error {
         let cause = cause.to_string();
         // Our own refusals are whole sentences, with their remedy.
         let remedy = if cause.ends_with('.') { "" } else { ". Check that the file exists and is whole." };
@@ -183,7 +186,7 @@ impl Source {
     }
 
     /// A fault at a line and column, both counted from 1. `problem` ends with the remedy.
-    pub fn fault(&self, line: u64, column: usize, problem: impl std::fmt::Display) -> Error {
+    pub(crate) fn fault(&self, line: u64, column: usize, problem: impl std::fmt::Display) -> Error {
         error!("{}, line {line}, column {column}: {problem}", self.name)
     }
 }

@@ -46,11 +46,11 @@ const GENE_SETS: [(&str, &str, &str); 5] = [
 ];
 
 impl Bundle {
-    pub fn new(fetch: impl Fn(&str) -> Vec<u8> + 'static) -> Self {
+    pub(crate) fn new(fetch: impl Fn(&str) -> Vec<u8> + 'static) -> Self {
         Self { fetch: Rc::new(fetch), gene_names: Rc::default(), parsed: Rc::default(), memo: Rc::default() }
     }
 
-    pub fn gene_names(&self) -> Result<GeneNames> {
+    pub(crate) fn gene_names(&self) -> Result<GeneNames> {
         let read = || {
             let source = self.source("resources/gene_ids.tsv.gz");
             let table = std::io::read_to_string(source.text()?).map_err(|cause| source.unreadable(cause))?;
@@ -59,12 +59,12 @@ impl Bundle {
         self.gene_names.get_or_init(read).clone()
     }
 
-    pub fn source(&self, path: &str) -> Source {
+    pub(crate) fn source(&self, path: &str) -> Source {
         let (fetch, owned) = (self.fetch.clone(), path.to_string());
         Source::new(path, move || Ok(Box::new(Cursor::new(fetch(&owned)))))
     }
 
-    pub fn entries(&self) -> Result<Vec<Rc<Entry>>> {
+    pub(crate) fn entries(&self) -> Result<Vec<Rc<Entry>>> {
         let mut entries = vec![
             self.entry("regulators", "Bundled regulators (Gene Ontology)", Self::regulators),
             self.entry("string", "STRING v12, score of 800 or more", |bundle| bundle.read(STRING, read_network)),
@@ -111,7 +111,7 @@ impl Bundle {
         read(&self.source(path), &GeneNames::default())
     }
 
-    pub fn gene_positions(&self) -> Result<GenePositions> {
+    pub(crate) fn gene_positions(&self) -> Result<GenePositions> {
         self.read_as_spelt("resources/genes_grch38.tsv.gz", knowledge::read_positions)
     }
 
@@ -119,7 +119,7 @@ impl Bundle {
         self.read_as_spelt("resources/regulons_collectri.tsv.gz", knowledge::read_regulons)
     }
 
-    pub fn regulators(&self) -> Result<GeneList> {
+    pub(crate) fn regulators(&self) -> Result<GeneList> {
         self.read(REGULATORS, read_gene_list)
     }
 

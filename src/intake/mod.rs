@@ -50,6 +50,9 @@ mod tissue;
 mod twins;
 mod visits;
 
+#[cfg(test)]
+mod tests;
+
 use std::{collections::BTreeMap, rc::Rc};
 
 pub use self::{
@@ -57,7 +60,7 @@ pub use self::{
     decisions::replaying,
     editing::{ColumnEditor, ColumnKind},
     flags::{flags, is_about_a_file, is_decision, separator},
-    grid::{FileView, GridRole},
+    grid::FileView,
     kinds::{CLINICAL, COPY_NUMBER, EXPRESSION, MUTATIONS},
 };
 use self::{

@@ -41,7 +41,7 @@ pub struct Review {
     pub figures: Vec<Exhibit>,
 }
 
-pub use crate::study::counted;
+pub(super) use crate::study::counted;
 
 impl Review {
     pub fn list_files(&mut self, parts: &[Part], sources: &[Source]) {

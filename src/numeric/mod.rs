@@ -7,3 +7,6 @@ pub mod random;
 pub mod rank;
 pub mod vector;
 mod working_set;
+
+#[cfg(test)]
+mod tests;

@@ -4,6 +4,7 @@ use rand::{Rng, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use sha2::{Digest, Sha256};
 
+/// A stream of random numbers that is the same on every platform.
 pub struct Random(Xoshiro256PlusPlus);
 
 impl Random {
@@ -18,6 +19,7 @@ impl Random {
         self.0.random()
     }
 
+    /// A uniform draw between two bounds.
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * self.uniform()
     }
@@ -27,6 +29,7 @@ impl Random {
         self.0.random_range(0..count as u32) as usize
     }
 
+    /// An exponential draw with mean 1.
     pub fn exponential(&mut self) -> f64 {
         -libm::log(1.0 - self.uniform())
     }
@@ -36,6 +39,7 @@ impl Random {
         (2.0 * self.exponential()).sqrt() * libm::cos(std::f64::consts::TAU * self.uniform())
     }
 
+    /// Puts the items in a random order.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         items.shuffle(&mut self.0);
     }
@@ -49,6 +53,7 @@ impl Random {
         }
     }
 
+    /// The numbers below `count`, in a random order.
     pub fn permutation(&mut self, count: usize) -> Vec<usize> {
         let mut order: Vec<usize> = (0..count).collect();
         self.shuffle(&mut order);
@@ -63,7 +68,7 @@ impl Random {
     }
 
     /// Splits `0..count` into folds of near-equal size: the training and the held-out samples of each.
-    pub fn folds(&mut self, count: usize, folds: usize) -> Vec<(Vec<usize>, Vec<usize>)> {
+    pub(crate) fn folds(&mut self, count: usize, folds: usize) -> Vec<(Vec<usize>, Vec<usize>)> {
         let place = self.permutation(count);
         (0..folds).map(|fold| (0..count).partition(|&sample| place[sample] % folds != fold)).collect()
     }

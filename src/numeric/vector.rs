@@ -62,12 +62,16 @@ pub fn add_scaled(target: &mut [f32], factor: f32, source: &[f32]) {
 /// Mean and standard deviation (divisor n) of the values that are not missing.
 #[derive(Clone, Copy, Debug)]
 pub struct Moments {
+    /// How many values there are.
     pub count: usize,
+    /// Their mean.
     pub mean: f64,
+    /// Their standard deviation, dividing by the count.
     pub sd: f64,
 }
 
 impl Moments {
+    /// The moments of the values that are not missing.
     pub fn of<T: Copy + Into<f64>>(values: &[T]) -> Self {
         let present = || values.iter().map(|&value| value.into()).filter(|value| !value.is_nan());
         // Measuring from the first value keeps one pass accurate, and gives a constant exactly no spread.
@@ -80,12 +84,12 @@ impl Moments {
     }
 
     /// The standard deviation with divisor n - 1.
-    pub fn sample_sd(&self) -> f64 {
+    pub(crate) fn sample_sd(&self) -> f64 {
         self.sd * (self.count as f64 / (self.count as f64 - 1.0)).sqrt()
     }
 
     /// Centres and scales by these moments. Missing values become 0, and so does everything without spread.
-    pub fn standardise(&self, values: &mut [f32]) {
+    pub(crate) fn standardise(&self, values: &mut [f32]) {
         let scale = if self.sd > 0.0 { 1.0 / self.sd } else { 0.0 };
         for value in values {
             let standard = ((f64::from(*value) - self.mean) * scale) as f32;

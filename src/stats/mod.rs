@@ -1,20 +1,26 @@
 //! Statistics on plain numbers. Nothing here knows about genes.
 
-pub mod aggregation;
-pub mod basic;
-pub mod binary;
-pub mod cluster;
-pub mod enrichment;
-pub mod footprint;
-pub mod groups;
-pub mod information;
-pub mod linear;
-pub mod moderated;
-pub mod normal_scores;
-pub mod nuisance;
-pub mod pca;
-pub mod pruning;
-pub mod regression;
-pub mod roc;
-pub mod survival;
-pub mod tails;
+pub(crate) mod aggregation;
+pub(crate) mod basic;
+pub(crate) mod binary;
+pub(crate) mod cluster;
+pub(crate) mod enrichment;
+pub(crate) mod footprint;
+pub(crate) mod groups;
+pub(crate) mod information;
+pub(crate) mod linear;
+pub(crate) mod moderated;
+pub(crate) mod normal_scores;
+pub(crate) mod nuisance;
+pub(crate) mod pca;
+pub(crate) mod pruning;
+pub(crate) mod regression;
+pub(crate) mod roc;
+pub(crate) mod survival;
+pub(crate) mod tails;
+
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub use self::tails::LnP;
+pub use crate::numeric::{random::Random, vector::Moments};

@@ -10,36 +10,39 @@ use serde::{Deserialize, Serialize};
 pub struct LnP(pub f64);
 
 impl LnP {
-    pub const MISSING: Self = Self(f64::NAN);
+    pub(crate) const MISSING: Self = Self(f64::NAN);
 
-    pub fn of(probability: f64) -> Self {
+    pub(crate) fn of(probability: f64) -> Self {
         Self(log(probability))
     }
 
     /// The p-value of a permutation test in which `extreme` of `draws` reached the observed statistic.
-    pub fn of_permutations(extreme: usize, draws: usize) -> Self {
+    pub(crate) fn of_permutations(extreme: usize, draws: usize) -> Self {
         Self::of((1 + extreme) as f64 / (1 + draws) as f64)
     }
 
+    /// The probability itself, which is 0 if it is too small for an `f64`.
     pub fn probability(self) -> f64 {
         exp(self.0)
     }
 
+    /// Its negative logarithm to base 10.
     pub fn minus_log10(self) -> f64 {
         0.0 - self.0 / std::f64::consts::LN_10
     }
 
     /// The larger of two: the test that both hold. It is missing if this one is.
-    pub fn max(self, other: Self) -> Self {
+    pub(crate) fn max(self, other: Self) -> Self {
         if other > self { other } else { self }
     }
 
+    /// Whether it is less than `level`.
     pub fn is_below(self, level: f64) -> bool {
         self.0 < log(level)
     }
 
     /// The probability to `digits` significant digits, however small it is.
-    pub fn to_text(self, digits: usize) -> String {
+    pub(crate) fn to_text(self, digits: usize) -> String {
         if !self.0.is_finite() {
             return if self.0.is_nan() { "NA" } else { "0" }.into();
         }

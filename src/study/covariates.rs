@@ -18,12 +18,6 @@ pub struct Covariate<'a> {
     pub numbers: Option<Vec<f64>>,
 }
 
-impl<'a> Covariate<'a> {
-    pub fn new(column: &'a Attribute) -> Self {
-        Self { column, numbers: column.numbers() }
-    }
-}
-
 /// One coefficient of a model.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Term {

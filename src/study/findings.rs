@@ -18,10 +18,12 @@ use crate::{
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scores {
     /// What one row is, and the setting that picks one in the views: "factor", "gene".
-    pub subject: String,
+    pub(crate) subject: String,
     /// What the values measure: "influence".
     pub name: String,
+    /// The name of each score.
     pub labels: Vec<String>,
+    /// The samples that have scores, by their place in the study.
     pub samples: Vec<usize>,
     /// Labels by samples.
     #[serde(with = "wire::matrix")]
@@ -71,19 +73,24 @@ impl Resource for SampleScores {
 /// Genes that belong together, the weightiest first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Module {
+    /// What it is called.
     pub name: String,
+    /// Its members.
     pub genes: Vec<String>,
+    /// How strongly each of them belongs.
     pub weights: Vec<f64>,
     /// Pairs of indices into `genes`.
-    pub edges: Vec<(u32, u32)>,
+    pub(crate) edges: Vec<(u32, u32)>,
 }
 
 /// The modules that one method found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Modules {
+    /// What they are called together.
     pub name: String,
     /// The genes that could have been chosen: the background for enrichment.
     pub universe: Vec<String>,
+    /// The modules themselves.
     pub modules: Vec<Module>,
 }
 resource!(Modules, "set of modules");
@@ -92,32 +99,39 @@ resource!(Modules, "set of modules");
 #[derive(Clone, Debug, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub struct Product {
+    /// Its name among the result's files.
     pub file_name: String,
+    /// Its content.
     pub text: String,
 }
 
+/// What an analysis computed.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Findings {
     /// A sentence or two on what was found.
     pub summary: String,
     /// The same at more length, for the analyses that can put their results into words.
     #[serde(default)]
-    pub statements: Vec<Statement>,
+    pub(crate) statements: Vec<Statement>,
     /// What a reader must know before trusting it.
     pub cautions: Vec<String>,
     /// What was done, with the values really used, as a paper's methods section would say it.
     pub methods: String,
     /// Who was compared, unless the analysis takes no samples.
     #[serde(default)]
-    pub design: Option<Design>,
+    pub(crate) design: Option<Design>,
     /// Run times, where they are the subject. They differ between runs, so they are shown and never stored.
     #[serde(skip)]
-    pub timing: Option<String>,
+    pub(crate) timing: Option<String>,
+    /// Its rankings of genes, the main one first.
     pub rankings: Vec<Ranking>,
+    /// Its scores for each sample.
     pub scores: Vec<Scores>,
+    /// Its groups of genes.
     pub modules: Vec<Modules>,
     /// The first is the one that the page lists.
     pub tables: Vec<Table>,
+    /// The files that it made for later analyses.
     pub products: Vec<Product>,
     #[serde(with = "serde_bytes")]
     detail: Vec<u8>,
@@ -126,13 +140,13 @@ pub struct Findings {
 }
 
 impl Findings {
-    pub fn new(summary: impl Into<String>, methods: impl Into<String>) -> Self {
+    pub(crate) fn new(summary: impl Into<String>, methods: impl Into<String>) -> Self {
         Self { summary: summary.into(), methods: methods.into(), ..Self::default() }
     }
 
     /// Adds `genes.tsv` and its ranking. `columns` has one row for each of `genes`, and starts with `score`. Its columns
     /// `p` and `q`, if any, join the ranking. Ties keep the order of `genes`; genes without a score come last, unranked.
-    pub fn rank_genes(&mut self, name: &str, kind: ScoreKind, study: &Study, genes: &[usize], columns: Table) {
+    pub(crate) fn rank_genes(&mut self, name: &str, kind: ScoreKind, study: &Study, genes: &[usize], columns: Table) {
         let Some(Cells::Number(scores)) = columns.cells("score") else { panic!("a ranking needs a score column") };
         let mut ranking = Ranking::new(name, kind, study.gene_names(genes).into_iter().zip(scores.iter().copied()));
         let (mut order, unscored): (Vec<usize>, Vec<usize>) = (0..genes.len()).partition(|&row| !scores[row].is_nan());
@@ -154,7 +168,7 @@ impl Findings {
     }
 
     /// Parts the tied genes of the last [`Self::rank_genes`], which were given in order, by a second score for each.
-    pub fn break_ties_by(&mut self, second: &[f64]) {
+    pub(crate) fn break_ties_by(&mut self, second: &[f64]) {
         let (Some(ranking), Some(table)) = (self.rankings.last_mut(), self.tables.last_mut()) else { return };
         ranking.ranks = ranks_in_order(&ranking.scores.iter().zip(second).collect::<Vec<_>>());
         if let Cells::Number(ranks) = &mut table.columns[1].cells {
@@ -163,29 +177,30 @@ impl Findings {
     }
 
     /// Whether each module belongs to one gene, so that choosing the gene chooses it.
-    pub fn has_module_for_each_gene(&self) -> bool {
+    pub(crate) fn has_module_for_each_gene(&self) -> bool {
         self.modules.iter().flat_map(|found| &found.modules).all(|module| module.genes.contains(&module.name))
     }
 
     /// Genes by samples that took part, adjusted as the analysis had them.
-    pub fn expression(&self, study: &Study, genes: &[usize], samples: &[usize]) -> Array2<f32> {
+    pub(crate) fn expression(&self, study: &Study, genes: &[usize], samples: &[usize]) -> Array2<f32> {
         match &self.design {
             Some(design) => design.values(study, genes, samples, Kept::Groups),
             None => submatrix(&study.values, genes, samples),
         }
     }
 
+    /// The table of this name.
     pub fn table(&self, name: &str) -> Option<&Table> {
         self.tables.iter().find(|table| table.name == name)
     }
 
     /// Stores whatever else the method's own views need.
-    pub fn set_detail<T: Serialize>(&mut self, detail: &T) {
+    pub(crate) fn set_detail<T: Serialize>(&mut self, detail: &T) {
         self.detail = wire::encode(detail);
         self.decoded_detail.take();
     }
 
-    pub fn detail<T: DeserializeOwned + 'static>(&self) -> Result<Rc<T>> {
+    pub(crate) fn detail<T: DeserializeOwned + 'static>(&self) -> Result<Rc<T>> {
         let decoded = match self.decoded_detail.get() {
             Some(decoded) => decoded,
             None => {

@@ -18,12 +18,12 @@ const MANY_BLANK: usize = 5;
 
 impl Study {
     /// The outcomes of the whole study.
-    pub fn outcomes(&self, time: &str, event: &str) -> Result<Outcomes> {
+    pub(crate) fn outcomes(&self, time: &str, event: &str) -> Result<Outcomes> {
         self.outcomes_among(Design::of_everyone(self), time, event)
     }
 
     /// The outcomes of those who take part in a design.
-    pub fn outcomes_among(&self, mut design: Design, time: &str, event: &str) -> Result<Outcomes> {
+    pub(crate) fn outcomes_among(&self, mut design: Design, time: &str, event: &str) -> Result<Outcomes> {
         let (time, event) = (self.clinical.attribute(time)?, self.clinical.attribute(event)?);
         let no_times = || error!("The column \"{}\" is not all numbers. Choose a column of times.", time.name);
         let times = time.numbers().ok_or_else(|| time.stray_text().unwrap_or_else(no_times))?;
@@ -67,7 +67,7 @@ impl Study {
     }
 
     /// Two columns as an endpoint, whether or not they were recognised as one.
-    pub fn endpoint(&self, time: &str, event: &str) -> Result<Endpoint> {
+    pub(crate) fn endpoint(&self, time: &str, event: &str) -> Result<Endpoint> {
         let (time, event) = (&self.clinical.attribute(time)?.name, &self.clinical.attribute(event)?.name);
         let recognised = self.endpoints.iter().find(|endpoint| endpoint.time == *time);
         let unit = recognised.map_or(Endpoint::unit_in(time), |endpoint| &endpoint.unit);

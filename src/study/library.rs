@@ -22,7 +22,6 @@ pub trait Resource: Any {
 }
 
 /// Makes a serialisable type in canonical form a [`Resource`]. A closure can say what of it the digest covers.
-#[macro_export]
 macro_rules! resource {
     ($type:ty, $kind:literal) => {
         $crate::resource!($type, $kind, |whole| whole);
@@ -44,6 +43,7 @@ macro_rules! resource {
         }
     };
 }
+pub(crate) use resource;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Origin {

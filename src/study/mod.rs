@@ -1,43 +1,53 @@
 //! What is studied (expression, clinical data, gene lists, networks) and what comes of it.
 
-pub mod activity;
-pub mod admixture;
+pub(crate) mod activity;
+pub(crate) mod admixture;
 mod clinical;
 mod contrast;
-pub mod covariates;
+pub(crate) mod covariates;
 mod design;
 mod findings;
 mod follow_up;
-pub mod ids;
+pub(crate) mod ids;
 mod lesions;
 mod library;
 mod link;
 mod outcome;
-pub mod prepare;
-pub mod quality;
+pub(crate) mod prepare;
+pub(crate) mod quality;
 mod ranking;
 mod resources;
-pub mod simulated;
+pub(crate) mod simulated;
 mod statement;
 mod table;
 mod whole;
 
-pub use clinical::{Attribute, Clinical, fold};
-pub use contrast::compare_levels;
-pub use design::{Design, Group, Kept, LeftOut, MeanDifference, Strata, Tissue};
-pub use findings::{Findings, Module, Modules, Product, SampleScores, Scores};
-pub use follow_up::Outcomes;
-pub use lesions::{
-    Assays, CopyNumberAssay, Effect, HIGH_LEVEL, LEAST_GENES_OF_AN_EXOME, Lesion, LesionKind, Mutation, MutationAssay,
-};
-pub use library::{Entry, Library, Listed, Maker, Origin, Pick, Resource, Standing};
-pub use link::{Leads, Link, Place, Target};
-pub use outcome::{
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub use clinical::{Attribute, Clinical};
+pub use findings::{Findings, Module, Modules, Product, Scores};
+pub use lesions::{Assays, Lesion, LesionKind, MutationAssay};
+pub use library::Resource;
+pub use ranking::{Ranking, ScoreKind};
+pub use resources::{GeneList, GeneSet, GeneSets, Network};
+pub use table::{Cells, Column, Table};
+pub use whole::Study;
+
+pub(crate) use clinical::fold;
+pub(crate) use contrast::compare_levels;
+pub(crate) use design::{Design, Group, Kept, LeftOut, Strata, Tissue};
+pub(crate) use findings::SampleScores;
+pub(crate) use follow_up::Outcomes;
+pub(crate) use lesions::{CopyNumberAssay, Effect, HIGH_LEVEL, LEAST_GENES_OF_AN_EXOME, Mutation};
+pub(crate) use library::{Entry, Library, Listed, Maker, Origin, Pick, Standing, resource};
+pub(crate) use link::{Leads, Link, Place, Target};
+pub(crate) use outcome::{
     Endpoint, IN_DOUBT, by_legend, counts_from_one, is_event, legend_start, means_death, means_relapse,
     untimed_censored,
 };
-pub use ranking::{Ranking, ScoreKind, Screened};
-pub use resources::*;
-pub use statement::{Statement, counted, listed};
-pub use table::{Cells, Column, Table, inert, rounded};
-pub use whole::{COHORT, Study};
+pub(crate) use ranking::Screened;
+pub(crate) use resources::*;
+pub(crate) use statement::{Statement, counted, listed};
+pub(crate) use table::{inert, rounded};
+pub(crate) use whole::COHORT;

@@ -27,7 +27,7 @@ pub const IN_DOUBT: char = '?';
 
 impl Attribute {
     /// Whether each sample had the event. Fails if any code is in doubt.
-    pub fn events(&self) -> Result<Vec<Option<bool>>> {
+    pub(crate) fn events(&self) -> Result<Vec<Option<bool>>> {
         let (name, levels) = (&self.name, self.levels());
         // Either of 1 and 2 can be the event.
         let is_from_one = counts_from_one(levels.iter().map(|(code, _)| code.parse().unwrap_or(f64::NAN)));
@@ -48,7 +48,7 @@ impl Attribute {
         Ok(self.values.iter().map(|code| meanings[code.as_deref()?]).collect())
     }
 
-    pub fn mixes_relapse_and_death(&self) -> bool {
+    pub(crate) fn mixes_relapse_and_death(&self) -> bool {
         let levels = self.levels();
         levels.iter().any(|(code, _)| means_death(code)) && levels.iter().any(|(code, _)| means_relapse(code))
     }

@@ -50,10 +50,14 @@ impl Screened {
 /// Genes from the most to the least notable. Scores fall; genes that could not be scored are absent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ranking {
+    /// What it is called.
     pub name: String,
+    /// The genes, from the highest score down.
     pub genes: Vec<String>,
+    /// Each gene's score.
     #[serde(with = "wire::packed")]
     pub scores: Vec<f64>,
+    /// What the scores measure.
     #[serde(default)]
     pub kind: ScoreKind,
     /// From 1, as every table shows them. Tied genes share the mean of their places. A method may give the genes at
@@ -82,6 +86,7 @@ impl Ranking {
         Self { name: name.into(), genes, ranks: ranks_in_order(&scores), scores, kind, p: Vec::new(), q: Vec::new() }
     }
 
+    /// The place of a gene, counted from 0.
     pub fn position(&self, gene: &str) -> Option<usize> {
         self.genes.iter().position(|ranked| ranked == gene)
     }
@@ -93,12 +98,12 @@ impl Ranking {
         self.kind == ScoreKind::Signed || self.kind == ScoreKind::Unstated && has_many(1.0) && has_many(-1.0)
     }
 
-    pub fn is_by_survival(&self) -> bool {
+    pub(crate) fn is_by_survival(&self) -> bool {
         matches!(self.kind, ScoreKind::Survival(_))
     }
 
     /// Fails unless it has p-values that can be a Cox screen's.
-    pub fn check_is_screen(&self) -> Result<()> {
+    pub(crate) fn check_is_screen(&self) -> Result<()> {
         if !self.p.is_empty() && (self.is_by_survival() || self.kind == ScoreKind::Unstated) {
             return Ok(());
         }

@@ -7,11 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::{Leads, Study, Target};
 use crate::{job::wire::packed, stats::tails::LnP};
 
+/// The values of one column.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Cells {
+    /// Words.
     Text(Vec<String>),
     /// NaN stands for missing.
     Number(#[serde(with = "packed")] Vec<f64>),
+    /// P-values or q-values.
     Probability(Vec<LnP>),
     /// Indices into the study's genes.
     Gene(#[serde(with = "packed")] Vec<u32>),
@@ -19,32 +22,38 @@ pub enum Cells {
     Sample(#[serde(with = "packed")] Vec<u32>),
 }
 
+/// One column of a [`Table`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Column {
+    /// Its heading in the file.
     pub name: String,
     /// One line that explains the column.
     pub help: String,
+    /// Its values.
     pub cells: Cells,
     /// Columns of genes and of samples lead to their pages without saying so here.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub leads: Option<Leads>,
+    pub(crate) leads: Option<Leads>,
 }
 
+/// A table of a result, in full precision.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Table {
     /// The file name, without its ending.
     pub name: String,
+    /// Its heading.
     pub title: String,
+    /// Its columns, from the left.
     pub columns: Vec<Column>,
     /// The setting of the views that a click on a row sets to the row's first cell, such as "gene".
-    pub selects: Option<String>,
+    pub(crate) selects: Option<String>,
     /// Set where text cells or column names may hold samples' ids or values.
     #[serde(default)]
-    pub shows_patients: bool,
+    pub(crate) shows_patients: bool,
 }
 
 impl Cells {
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         match self {
             Self::Text(cells) => cells.len(),
             Self::Number(cells) => cells.len(),
@@ -72,7 +81,7 @@ impl Cells {
         }
     }
 
-    pub fn select(&self, rows: &[usize]) -> Self {
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
         fn select<T: Clone>(cells: &[T], rows: &[usize]) -> Vec<T> {
             rows.iter().map(|&row| cells[row].clone()).collect()
         }
@@ -101,51 +110,51 @@ pub fn rounded(value: f64) -> String {
 }
 
 impl Table {
-    pub fn new(name: impl Into<String>, title: impl Into<String>) -> Self {
+    pub(crate) fn new(name: impl Into<String>, title: impl Into<String>) -> Self {
         Self { name: name.into(), title: title.into(), columns: Vec::new(), selects: None, shows_patients: false }
     }
 
-    pub fn column(mut self, name: &str, help: &str, cells: Cells) -> Self {
+    pub(crate) fn column(mut self, name: &str, help: &str, cells: Cells) -> Self {
         assert!(self.columns.is_empty() || cells.count() == self.row_count(), "column {name} has another length");
         self.columns.push(Column { name: name.into(), help: help.into(), cells, leads: None });
         self
     }
 
-    pub fn text(self, name: &str, help: &str, cells: impl IntoIterator<Item: Into<String>>) -> Self {
+    pub(crate) fn text(self, name: &str, help: &str, cells: impl IntoIterator<Item: Into<String>>) -> Self {
         self.column(name, help, Cells::Text(cells.into_iter().map(Into::into).collect()))
     }
 
-    pub fn numbers(self, name: &str, help: &str, cells: impl IntoIterator<Item: Into<f64>>) -> Self {
+    pub(crate) fn numbers(self, name: &str, help: &str, cells: impl IntoIterator<Item: Into<f64>>) -> Self {
         // The sign and payload of NaN differ between platforms.
         let canonical = |value: f64| if value.is_nan() { f64::NAN } else { value };
         self.column(name, help, Cells::Number(cells.into_iter().map(|cell| canonical(cell.into())).collect()))
     }
 
-    pub fn counts(self, name: &str, help: &str, cells: impl IntoIterator<Item = usize>) -> Self {
+    pub(crate) fn counts(self, name: &str, help: &str, cells: impl IntoIterator<Item = usize>) -> Self {
         self.numbers(name, help, cells.into_iter().map(|count| count as f64))
     }
 
-    pub fn probabilities(self, name: &str, help: &str, cells: impl IntoIterator<Item = LnP>) -> Self {
+    pub(crate) fn probabilities(self, name: &str, help: &str, cells: impl IntoIterator<Item = LnP>) -> Self {
         self.column(name, help, Cells::Probability(cells.into_iter().collect()))
     }
 
-    pub fn genes(self, name: &str, help: &str, genes: impl IntoIterator<Item = usize>) -> Self {
+    pub(crate) fn genes(self, name: &str, help: &str, genes: impl IntoIterator<Item = usize>) -> Self {
         self.column(name, help, Cells::Gene(genes.into_iter().map(|gene| gene as u32).collect()))
     }
 
-    pub fn samples(self, name: &str, help: &str, samples: impl IntoIterator<Item = usize>) -> Self {
+    pub(crate) fn samples(self, name: &str, help: &str, samples: impl IntoIterator<Item = usize>) -> Self {
         self.column(name, help, Cells::Sample(samples.into_iter().map(|sample| sample as u32).collect()))
     }
 
     /// Makes each cell of the last column lead to its own target.
-    pub fn leading_to(self, targets: impl IntoIterator<Item: Into<Option<Target>>>) -> Self {
+    pub(crate) fn leading_to(self, targets: impl IntoIterator<Item: Into<Option<Target>>>) -> Self {
         let targets: Vec<Option<Target>> = targets.into_iter().map(Into::into).collect();
         assert_eq!(targets.len(), self.row_count(), "each row needs a target, or none");
         self.with_leads(Leads::Each(targets))
     }
 
     /// A column of genes that need not be in the study's matrix.
-    pub fn gene_names(self, name: &str, help: &str, genes: impl IntoIterator<Item: Into<String>>) -> Self {
+    pub(crate) fn gene_names(self, name: &str, help: &str, genes: impl IntoIterator<Item: Into<String>>) -> Self {
         self.text(name, help, genes).with_leads(Leads::Genes)
     }
 
@@ -154,25 +163,27 @@ impl Table {
         self
     }
 
-    pub fn selects(self, setting: &str) -> Self {
+    pub(crate) fn selects(self, setting: &str) -> Self {
         Self { selects: Some(setting.into()), ..self }
     }
 
+    /// How many rows it has.
     pub fn row_count(&self) -> usize {
         self.columns.first().map_or(0, |column| column.cells.count())
     }
 
+    /// The cells of the column with this name.
     pub fn cells(&self, column: &str) -> Option<&Cells> {
         self.columns.iter().find(|listed| listed.name == column).map(|listed| &listed.cells)
     }
 
     /// The row whose first cell reads `key`.
-    pub fn find_row(&self, key: &str, study: &Study) -> Option<usize> {
+    pub(crate) fn find_row(&self, key: &str, study: &Study) -> Option<usize> {
         (0..self.row_count()).find(|&row| self.columns[0].cells.text(row, study) == Some(key))
     }
 
     /// These rows, in this order.
-    pub fn select(&self, rows: &[usize]) -> Self {
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
         let select = |Column { name, help, cells, leads }: &Column| Column {
             name: name.clone(),
             help: help.clone(),
@@ -187,7 +198,7 @@ impl Table {
     }
 
     /// With the rows of another table that has the same columns.
-    pub fn followed_by(mut self, other: Self) -> Self {
+    pub(crate) fn followed_by(mut self, other: Self) -> Self {
         for (column, more) in self.columns.iter_mut().zip(other.columns) {
             if let (Some(Leads::Each(targets)), Some(Leads::Each(more))) = (&mut column.leads, more.leads) {
                 targets.extend(more);
@@ -205,12 +216,12 @@ impl Table {
         self
     }
 
-    pub fn of_patients(self) -> Self {
+    pub(crate) fn of_patients(self) -> Self {
         Self { shows_patients: true, ..self }
     }
 
     /// Whether it shows single samples.
-    pub fn is_patient_level(&self) -> bool {
+    pub(crate) fn is_patient_level(&self) -> bool {
         self.shows_patients || self.columns.iter().any(|column| matches!(column.cells, Cells::Sample(_)))
     }
 }

@@ -28,7 +28,9 @@ const MAX_MISSING_SHARE: f64 = 0.2;
 /// So a study that is saved another way, shuffled or given other sample ids yields the same numbers.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Study {
+    /// The genes' names, in the order of the matrix's rows.
     pub genes: Vec<String>,
+    /// The samples' ids, in the order of its columns.
     pub samples: Vec<String>,
     /// Each sample's place in canonical order before any was left out. It is the same in every result of the study.
     #[serde(default)]
@@ -39,15 +41,18 @@ pub struct Study {
     /// What else was measured in the same samples.
     #[serde(default)]
     pub assays: Assays,
+    /// What is known of each sample.
     pub clinical: Clinical,
     /// For each sample, the first sample of the same patient.
     pub patients: Vec<usize>,
     /// Whether each sample was recognised as normal tissue.
     pub is_normal: Vec<bool>,
+    /// The pairs of columns that hold survival.
     pub endpoints: Vec<Endpoint>,
     /// For each sample whose values are log-CPM, how its counts became those. Empty if none are.
     #[serde(default)]
     pub depths: Vec<Option<Depth>>,
+    /// What was done to the values of the file.
     #[serde(default)]
     pub preparation: Preparation,
 }
@@ -73,7 +78,7 @@ impl Study {
     }
 
     /// The study in canonical form, if its parts fit together.
-    pub fn checked(self) -> Result<Self> {
+    pub(crate) fn checked(self) -> Result<Self> {
         let count = self.samples.len();
         if self.values.dim() != (self.genes.len(), count) {
             let (rows, columns) = self.values.dim();
@@ -102,7 +107,7 @@ impl Study {
     }
 
     /// Brings a study whose genes are distinct into canonical form. Any numbers that tell patients apart will do.
-    pub fn into_canonical(mut self) -> Self {
+    pub(crate) fn into_canonical(mut self) -> Self {
         let mut genes: Vec<usize> = (0..self.genes.len()).collect();
         genes.sort_by(|&a, &b| self.genes[a].cmp(&self.genes[b]));
         let mut samples: Vec<usize> = (0..self.samples.len()).collect();
@@ -124,7 +129,7 @@ impl Study {
     }
 
     /// Whether both have the same genes with the same values, to the bit.
-    pub fn has_expression_of(&self, other: &Self) -> bool {
+    pub(crate) fn has_expression_of(&self, other: &Self) -> bool {
         let is_equal = || {
             self.values.dim() == other.values.dim()
                 && self.values.iter().zip(other.values.iter()).all(|(a, b)| a.to_bits() == b.to_bits())
@@ -133,7 +138,7 @@ impl Study {
     }
 
     /// Whether this is the `earlier` study, at most with more columns, endpoints or assays.
-    pub fn extends(&self, earlier: &Self) -> bool {
+    pub(crate) fn extends(&self, earlier: &Self) -> bool {
         let has_columns = || {
             let columns: HashMap<&String, &Attribute> =
                 self.clinical.attributes.iter().map(|column| (&column.name, column)).collect();
@@ -147,7 +152,7 @@ impl Study {
     }
 
     /// This study, or part of one, with the columns, endpoints and assays that the whole study gained `later`.
-    pub fn with_additions(&self, later: &Self) -> Self {
+    pub(crate) fn with_additions(&self, later: &Self) -> Self {
         let samples = later.samples_with_keys(&self.keys).expect("a study that extends another has its samples");
         let Self { clinical, endpoints, assays, .. } = later.select(&[], &samples);
         let mut extended = Self { assays, ..self.clone() };
@@ -158,18 +163,18 @@ impl Study {
     }
 
     /// The samples that have these keys, if the study has them all.
-    pub fn samples_with_keys(&self, keys: &[u32]) -> Option<Vec<usize>> {
+    pub(crate) fn samples_with_keys(&self, keys: &[u32]) -> Option<Vec<usize>> {
         let samples: HashMap<u32, usize> = self.keys.iter().copied().zip(0..).collect();
         keys.iter().map(|key| samples.get(key).copied()).collect()
     }
 
     /// The study cut down to these samples.
-    pub fn select_samples(&self, samples: &[usize]) -> Self {
+    pub(crate) fn select_samples(&self, samples: &[usize]) -> Self {
         self.select(&(0..self.genes.len()).collect::<Vec<_>>(), samples)
     }
 
     /// The study cut down to these genes and samples.
-    pub fn select(&self, genes: &[usize], samples: &[usize]) -> Self {
+    pub(crate) fn select(&self, genes: &[usize], samples: &[usize]) -> Self {
         let mut first_samples = BTreeMap::new();
         let first_of_patient =
             |(at, &sample): (usize, &usize)| *first_samples.entry(self.patients[sample]).or_insert(at);
@@ -189,7 +194,7 @@ impl Study {
     }
 
     /// Identifies the expression data, whatever its samples are called.
-    pub fn expression_digest(&self) -> String {
+    pub(crate) fn expression_digest(&self) -> String {
         let values = self.values.as_slice().expect("matrices are row-major");
         wire::digest(&(&self.genes, serde_bytes::Bytes::new(bytemuck::cast_slice(values))))
     }
@@ -200,38 +205,32 @@ impl Study {
     }
 
     /// The named genes that were measured, in canonical order.
-    pub fn genes_among(&self, names: &[String]) -> Vec<usize> {
+    pub(crate) fn genes_among(&self, names: &[String]) -> Vec<usize> {
         let found: BTreeSet<usize> = names.iter().filter_map(|name| self.gene(name)).collect();
         found.into_iter().collect()
     }
 
-    pub fn gene_names(&self, genes: &[usize]) -> Vec<String> {
+    pub(crate) fn gene_names(&self, genes: &[usize]) -> Vec<String> {
         genes.iter().map(|&gene| self.genes[gene].clone()).collect()
     }
 
     /// Every sample that is not known to be normal tissue.
-    pub fn tumours(&self) -> Vec<usize> {
+    pub(crate) fn tumours(&self) -> Vec<usize> {
         (0..self.samples.len()).filter(|&sample| !self.is_normal[sample]).collect()
     }
 
     /// How deeply a sample was sequenced, if its values are log-CPM.
-    pub fn depth(&self, sample: usize) -> Option<Depth> {
+    pub(crate) fn depth(&self, sample: usize) -> Option<Depth> {
         self.depths.get(sample).copied().flatten()
     }
 
-    /// A gene's read counts in these samples, if all were given as counts. After ComBat they are the counts that the
-    /// corrected values stand for.
-    pub fn counts(&self, gene: usize, samples: &[usize]) -> Option<Vec<f64>> {
-        samples.iter().map(|&sample| Some(self.depth(sample)?.count(self.values[[gene, sample]]))).collect()
-    }
-
-    pub fn expression(&self, gene: usize, samples: &[usize]) -> Vec<f32> {
+    pub(crate) fn expression(&self, gene: usize, samples: &[usize]) -> Vec<f32> {
         let values = row(&self.values, gene);
         samples.iter().map(|&sample| values[sample]).collect()
     }
 
     /// The genes that vary, and are seldom missing, within each of the groups of samples.
-    pub fn usable_genes(&self, groups: &[&[usize]]) -> Vec<usize> {
+    pub(crate) fn usable_genes(&self, groups: &[&[usize]]) -> Vec<usize> {
         let is_usable = |gene: usize, samples: &[usize]| {
             let moments = Moments::of(&self.expression(gene, samples));
             moments.sd > 0.0 && (samples.len() - moments.count) as f64 <= MAX_MISSING_SHARE * samples.len() as f64
@@ -240,7 +239,7 @@ impl Study {
     }
 
     /// Genes by samples with mean 0 and variance 1 (divisor n) in each row; missing values take the mean.
-    pub fn standardised(&self, genes: &[usize], samples: &[usize]) -> Array2<f32> {
+    pub(crate) fn standardised(&self, genes: &[usize], samples: &[usize]) -> Array2<f32> {
         let mut values = submatrix(&self.values, genes, samples);
         standardise_rows(&mut values);
         values

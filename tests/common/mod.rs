@@ -1,19 +1,20 @@
-//! What the test programs share. Each uses a part of it.
+//! What the tests and the benchmarks share. Each uses a part of it.
 #![allow(dead_code)]
+
+pub mod dealt;
+pub mod draft;
+pub mod small;
 
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
-    process::{Command, Output},
 };
 
 use oncowire::{
     Result,
-    analysis::{Keeping, Plan, Run, Session, output_files},
+    analysis::{Run, Session, Source, example, output_files},
     cli::{self, Driver},
     contract::Values,
-    formats::source::Source,
-    intake::examples::example,
     study::{Cells, Table},
 };
 
@@ -83,32 +84,6 @@ pub fn assert_close(actual: f64, expected: f64, tolerance: f64) {
     assert!((actual - expected).abs() <= tolerance, "{actual} is not within {tolerance} of {expected}");
 }
 
-/// Property tests draw the same cases on every run.
-pub fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
-}
-
-pub fn oncowire(arguments: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_oncowire")).args(arguments).output().unwrap()
-}
-
-/// Runs a command in which `@` stands for the scratch folder, and gives its output or its error.
-pub fn command(folder: &Path, line: &str) -> Result<String, String> {
-    let line = line.replace('@', folder.to_str().unwrap());
-    let output = oncowire(&line.split(' ').collect::<Vec<_>>());
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
-}
-
-/// Runs a plan to its end, and keeps every result.
-pub fn carry_out(session: &mut Session, plan: Plan) {
-    for order in plan {
-        let (index, run) = (order.result(), Driver::quiet(2).unwrap().carry_out(session, order).unwrap());
-        session.keep(index, run).unwrap();
-    }
-}
-
 /// Runs an analysis, keeps its result, and returns the index.
 pub fn keep(session: &mut Session, analysis: &str, settings: &[(&str, &str)]) -> usize {
     session.keep(None, run(session, analysis, settings)).unwrap()
@@ -119,6 +94,14 @@ pub fn exports(session: &Session, index: usize) -> BTreeMap<String, Vec<u8>> {
     output_files(session, index, &Values::new()).unwrap().into_iter().map(|file| (file.name, file.bytes)).collect()
 }
 
-pub fn save_and_reopen(session: &Session) -> Session {
-    session.reopen(&session.to_project(String::new(), Keeping::AllFiles)).unwrap().session
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in:\n{}", text.chars().take(3000).collect::<String>());
+}
+
+/// Writes files into a folder, under their own names.
+pub fn write_files(folder: &Path, sources: &[Source]) {
+    for source in sources {
+        std::fs::write(folder.join(&source.name), std::io::read_to_string(source.text().unwrap()).unwrap()).unwrap();
+    }
 }

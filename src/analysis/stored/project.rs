@@ -200,7 +200,7 @@ impl StoredOrder {
 }
 
 impl Session {
-    pub fn to_project(&self, state: String, keeping: Keeping) -> Vec<u8> {
+    pub(crate) fn to_project(&self, state: String, keeping: Keeping) -> Vec<u8> {
         let (mut readings, mut entries, mut matrices) = (Pool(vec![self.reading.clone()]), Pool::default(), Vec::new());
         let mut results = Vec::new();
         for (&index, kept) in &self.kept {
@@ -241,7 +241,7 @@ impl Session {
     }
 
     /// A new session from a project file. This one is left as it is.
-    pub fn reopen(&self, bytes: &[u8]) -> Result<Reopened> {
+    pub(crate) fn reopen(&self, bytes: &[u8]) -> Result<Reopened> {
         let mut session = Self::new(self.bundle.clone())?;
         let state = match unwrap(bytes)? {
             (1, body) => version_1::project(&mut session, wire::decode(body)?)?,

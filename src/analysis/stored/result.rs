@@ -107,7 +107,7 @@ impl StoredResult {
 
 impl Session {
     /// Keeps a result that was made earlier from the open study's files, and returns its index.
-    pub fn restore(&mut self, result: StoredResult) -> Result<usize> {
+    pub(crate) fn restore(&mut self, result: StoredResult) -> Result<usize> {
         let reading = self.reading_for(result.recipe())?;
         match result.0 {
             Version::First(recipe, findings) => {

@@ -14,21 +14,23 @@ use crate::{
     study::{Doses, GeneList, Network, Resource, Table, simulated::simulate},
 };
 
+/// A bundled study.
 #[derive(Clone, Copy, Serialize, Tsify)]
 pub struct Example {
-    pub id: &'static str,
-    pub title: &'static str,
-    pub description: &'static str,
-    pub credit: &'static str,
-    pub caveat: &'static str,
+    pub(crate) id: &'static str,
+    pub(crate) title: &'static str,
+    pub(crate) description: &'static str,
+    pub(crate) credit: &'static str,
+    pub(crate) caveat: &'static str,
     /// The analysis that one click runs, and its settings.
-    pub analysis: &'static str,
-    pub settings: &'static [(&'static str, &'static str)],
+    pub(crate) analysis: &'static str,
+    pub(crate) settings: &'static [(&'static str, &'static str)],
     #[serde(skip)]
     sources: fn(&Bundle) -> Vec<Source>,
 }
 
 impl Example {
+    /// Its files, ready to be opened.
     pub fn files(&self, bundle: &Bundle) -> Vec<Source> {
         let mut files = (self.sources)(bundle);
         files.iter_mut().for_each(|file| file.example = Some(self.id));
@@ -84,6 +86,7 @@ pub const EXAMPLES: &[Example] = &[
     },
 ];
 
+/// The bundled study with this id, as `--example` takes it.
 pub fn example(id: &str) -> Result<&'static Example> {
     EXAMPLES.iter().find(|example| example.id == id).ok_or_else(|| {
         let ids: Vec<&str> = EXAMPLES.iter().map(|example| example.id).collect();

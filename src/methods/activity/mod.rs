@@ -4,6 +4,9 @@ mod learnt;
 mod run;
 mod views;
 
+#[cfg(test)]
+mod tests;
+
 pub use run::INFO;
 
 use crate::contract::Catalogue;

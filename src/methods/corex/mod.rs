@@ -15,6 +15,9 @@ mod simulation;
 pub mod survival;
 mod views;
 
+#[cfg(test)]
+pub(crate) mod tests;
+
 pub use self::run::{INFO, PROGRAMMES};
 use crate::contract::Catalogue;
 

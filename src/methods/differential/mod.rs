@@ -4,6 +4,9 @@ mod interaction;
 mod run;
 mod views;
 
+#[cfg(test)]
+pub(crate) mod tests;
+
 pub use run::INFO;
 
 use crate::contract::Catalogue;

@@ -9,6 +9,9 @@ mod run;
 pub mod score;
 mod wiring;
 
+#[cfg(test)]
+mod tests;
+
 pub use self::run::INFO;
 use crate::contract::Catalogue;
 

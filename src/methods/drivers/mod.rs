@@ -11,6 +11,9 @@ mod run;
 mod statements;
 mod views;
 
+#[cfg(test)]
+mod tests;
+
 pub use self::{report::Leader, run::INFO, views::oncoplot};
 use crate::contract::Catalogue;
 

@@ -12,6 +12,9 @@ mod tables;
 pub mod tested;
 mod views;
 
+#[cfg(test)]
+pub(crate) mod tests;
+
 pub use self::run::INFO;
 use crate::contract::Catalogue;
 

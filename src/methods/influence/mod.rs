@@ -19,6 +19,9 @@ mod tables;
 pub mod topology;
 mod views;
 
+#[cfg(test)]
+mod tests;
+
 pub use self::run::INFO;
 use crate::contract::Catalogue;
 

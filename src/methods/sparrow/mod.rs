@@ -13,6 +13,9 @@ pub mod spike;
 mod stability;
 mod views;
 
+#[cfg(test)]
+pub(crate) mod tests;
+
 pub use self::run::INFO;
 use crate::contract::Catalogue;
 

@@ -3,5 +3,5 @@
 mod k_means;
 mod linkage;
 
-pub use k_means::{Partition, k_means};
-pub use linkage::{Dendrogram, Distance, Merge};
+pub use k_means::k_means;
+pub use linkage::{Dendrogram, Distance};

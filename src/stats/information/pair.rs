@@ -29,14 +29,6 @@ fn invert(order: &[usize]) -> Vec<u32> {
 }
 
 /// Two ranked variables, with room to work in. Keep one for many pairs.
-///
-/// ```
-/// use oncowire::stats::information::{Kernel, Pair};
-///
-/// let ranks: Vec<u32> = (0..100).collect();
-/// let information = Pair::default().set(&ranks, &ranks).information(&Kernel::new(100));
-/// assert!((information - 0.703223).abs() < 1e-6);
-/// ```
 #[derive(Default)]
 pub struct Pair {
     /// The second variable's ranks, in the order of the first's.

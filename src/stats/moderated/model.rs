@@ -8,7 +8,6 @@ use super::kernels::{dot, subtract, subtract_scaled, sum, weighted_dot};
 use crate::{
     numeric::vector::Moments,
     stats::{
-        regression::Coefficient,
         survival::{members, pick},
         tails::{LnP, f_upper},
     },
@@ -92,11 +91,6 @@ impl ModeratedFit {
     /// Of the last tested column.
     pub fn estimate(&self) -> f64 {
         self.estimates.last().copied().unwrap_or(f64::NAN)
-    }
-
-    /// The last tested column, without moderation.
-    pub fn coefficient(&self) -> Coefficient {
-        Coefficient { estimate: self.estimate(), se: self.unit_error * self.variance().sqrt(), degrees: self.degrees }
     }
 
     /// The F test of all tested columns, without moderation.

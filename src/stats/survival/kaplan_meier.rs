@@ -7,7 +7,6 @@ use crate::numeric::rank::ascending;
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
     pub time: f64,
-    pub events: usize,
     pub censored: usize,
     pub survival: f64,
     /// The 95% interval, by Greenwood's formula on the log scale; NaN once the estimate is zero.
@@ -29,7 +28,7 @@ impl KaplanMeier {
             at_risk -= tied.len() as f64;
             let spread = if survival > 0.0 { libm::exp(Z_95 * f64::sqrt(variance)) } else { f64::NAN };
             let (lower, upper) = (survival / spread, (survival * spread).clamp(0.0, 1.0));
-            Step { time: data.times[tied[0]], events, censored: tied.len() - events, survival, lower, upper }
+            Step { time: data.times[tied[0]], censored: tied.len() - events, survival, lower, upper }
         };
         Self { steps: ascending(&data.times).chunk_by(|&a, &b| data.times[a] == data.times[b]).map(step).collect() }
     }

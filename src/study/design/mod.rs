@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-pub use adjust::{Kept, MeanDifference};
+pub use adjust::Kept;
 pub use choose::Tissue;
 pub use describe::LeftOut;
 

@@ -55,10 +55,11 @@ impl From<Packed> for Mutation {
     }
 }
 
+/// The mutations of a study's samples.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MutationAssay {
     /// In order of name. They need not be genes of the expression matrix.
-    pub genes: Vec<String>,
+    pub(crate) genes: Vec<String>,
     /// A sample that was not sequenced is unknown in every gene.
     pub is_sequenced: Vec<bool>,
     /// Distinct, and in order.
@@ -67,27 +68,27 @@ pub struct MutationAssay {
 
 impl MutationAssay {
     /// `genes` must be in order of name. A mutation that is listed twice counts once.
-    pub fn new(genes: Vec<String>, is_sequenced: Vec<bool>, mut mutations: Vec<Mutation>) -> Self {
+    pub(crate) fn new(genes: Vec<String>, is_sequenced: Vec<bool>, mut mutations: Vec<Mutation>) -> Self {
         mutations.sort_unstable();
         mutations.dedup();
         Self { genes, is_sequenced, mutations }
     }
 
-    pub fn gene(&self, name: &str) -> Option<usize> {
+    pub(crate) fn gene(&self, name: &str) -> Option<usize> {
         self.genes.binary_search_by(|gene| gene.as_str().cmp(name)).ok()
     }
 
     /// Whether a gene that the assay does not list can be taken for wild type.
-    pub fn is_exome(&self) -> bool {
+    pub(crate) fn is_exome(&self) -> bool {
         self.genes.len() >= LEAST_GENES_OF_AN_EXOME
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Mutation> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Mutation> {
         self.mutations.iter().filter(|mutation| mutation.effect != Effect::Untested)
     }
 
     /// A gene's mutations, by sample.
-    pub fn of_gene(&self, name: &str) -> impl Iterator<Item = &Mutation> {
+    pub(crate) fn of_gene(&self, name: &str) -> impl Iterator<Item = &Mutation> {
         self.rows_of(name).iter().filter(|mutation| mutation.effect != Effect::Untested)
     }
 
@@ -99,7 +100,7 @@ impl MutationAssay {
     }
 
     /// Whether the gene is mutated in each sample, where that is known.
-    pub fn status(&self, name: &str) -> Vec<Option<bool>> {
+    pub(crate) fn status(&self, name: &str) -> Vec<Option<bool>> {
         let mut status: Vec<Option<bool>> =
             self.is_sequenced.iter().map(|is_known| is_known.then_some(false)).collect();
         // Within a sample, `Untested` sorts first, so a mutation from another table prevails.
@@ -118,6 +119,7 @@ impl MutationAssay {
         burdens
     }
 
+    /// The mutations of these samples, in this order.
     pub fn select(&self, samples: &[usize]) -> Self {
         let mut places = vec![Vec::new(); self.is_sequenced.len()];
         for (place, &sample) in (0..).zip(samples) {

@@ -9,10 +9,14 @@ use crate::study::{Attribute, Study};
 const OR: char = '+';
 const UNION_LEVELS: Levels = Levels { altered: "altered", unaltered: "unaltered" };
 
+/// The ways in which a gene can be altered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum LesionKind {
+    /// A change of its sequence.
     Mutation,
+    /// A high gain of copies.
     Amplification,
+    /// A deep loss of copies.
     Deletion,
 }
 
@@ -23,9 +27,9 @@ pub struct Levels {
 }
 
 impl LesionKind {
-    pub const ALL: [Self; 3] = [Self::Mutation, Self::Amplification, Self::Deletion];
+    pub(crate) const ALL: [Self; 3] = [Self::Mutation, Self::Amplification, Self::Deletion];
 
-    pub fn noun(self) -> &'static str {
+    pub(crate) fn noun(self) -> &'static str {
         match self {
             Self::Mutation => "mutation",
             Self::Amplification => "amplification",
@@ -33,7 +37,7 @@ impl LesionKind {
         }
     }
 
-    pub fn levels(self) -> Levels {
+    pub(crate) fn levels(self) -> Levels {
         match self {
             Self::Mutation => Levels { altered: "mutated", unaltered: "wild type" },
             Self::Amplification => Levels { altered: "amplified", unaltered: "not amplified" },
@@ -42,13 +46,15 @@ impl LesionKind {
     }
 }
 
+/// A gene's mutation, amplification or deletion.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Lesion {
-    pub gene: String,
-    pub kind: LesionKind,
+    pub(crate) gene: String,
+    pub(crate) kind: LesionKind,
 }
 
 impl Lesion {
+    /// One kind of lesion in one gene.
     pub fn new(gene: &str, kind: LesionKind) -> Self {
         Self { gene: gene.into(), kind }
     }
@@ -59,7 +65,7 @@ impl Lesion {
     }
 
     /// The lesion that a column's name stands for, in any letter case, if the study has measured its gene.
-    pub fn named(name: &str, study: &Study) -> Option<Self> {
+    pub(crate) fn named(name: &str, study: &Study) -> Option<Self> {
         let (gene, noun) = name.trim().rsplit_once('_')?;
         let kind = LesionKind::ALL.into_iter().find(|kind| kind.noun().eq_ignore_ascii_case(noun))?;
         let (listed, unlisted): (&[String], &[String]) = match kind {
@@ -83,7 +89,7 @@ impl Lesion {
         Some(ratios.iter().map(|ratio| (!ratio.is_nan()).then_some(sign * ratio > HIGH_LEVEL)).collect())
     }
 
-    pub fn column(&self, assays: &Assays) -> Option<Attribute> {
+    pub(crate) fn column(&self, assays: &Assays) -> Option<Attribute> {
         Some(self.kind.levels().column(self.column_name(), &self.status(assays)?))
     }
 }
@@ -102,7 +108,7 @@ fn either(first: Option<bool>, second: Option<bool>) -> Option<bool> {
 
 impl Study {
     /// Adds the column of a lesion or of a union, if the name is that of one and no column has it yet.
-    pub fn add_lesion_column(&mut self, name: &str) {
+    pub(crate) fn add_lesion_column(&mut self, name: &str) {
         let lesions: Option<Vec<Lesion>> = name.split(OR).map(|part| Lesion::named(part, self)).collect();
         let Some(lesions) = lesions.filter(|_| self.clinical.attribute(name).is_err()) else { return };
         let mut status = vec![Some(false); self.samples.len()];
@@ -118,7 +124,7 @@ impl Study {
     }
 
     /// The study with a column for each lesion that some settings name, unless they name none.
-    pub fn with_lesions_named<'a>(&self, settings: impl Iterator<Item = &'a String>) -> Option<Self> {
+    pub(crate) fn with_lesions_named<'a>(&self, settings: impl Iterator<Item = &'a String>) -> Option<Self> {
         let is_new_lesion = |name: &&str| {
             name.split(OR).all(|part| Lesion::named(part, self).is_some()) && self.clinical.attribute(name).is_err()
         };

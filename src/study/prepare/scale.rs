@@ -108,12 +108,6 @@ pub fn library_sizes(values: &Array2<f32>, rows: impl IntoIterator<Item = usize>
     sizes
 }
 
-impl Scale {
-    pub fn is_counts(self) -> bool {
-        matches!(self, Self::Counts | Self::LogCounts)
-    }
-}
-
 impl Transform {
     pub fn suited_to(scale: Scale, gene_count: usize) -> Self {
         match scale {

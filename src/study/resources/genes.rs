@@ -12,21 +12,23 @@ const MAX_REGULATORS: usize = 8_000;
 /// Distinct genes in order of name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GeneList {
+    /// Their names, sorted.
     pub genes: Vec<String>,
 }
 resource!(GeneList, "gene list");
 
 impl GeneList {
-    pub fn new(genes: impl IntoIterator<Item = String>) -> Self {
+    pub(crate) fn new(genes: impl IntoIterator<Item = String>) -> Self {
         Self { genes: genes.into_iter().collect::<BTreeSet<_>>().into_iter().collect() }
     }
 
+    /// Whether it lists this gene.
     pub fn contains(&self, name: &str) -> bool {
         self.genes.binary_search_by(|gene| gene.as_str().cmp(name)).is_ok()
     }
 
     /// The positions in `genes`, some of the study's, of those that are in this list of regulators.
-    pub fn as_regulators(&self, study: &Study, genes: &[usize]) -> Result<Vec<usize>> {
+    pub(crate) fn as_regulators(&self, study: &Study, genes: &[usize]) -> Result<Vec<usize>> {
         let found: Vec<usize> = (0..genes.len()).filter(|&at| self.contains(&study.genes[genes[at]])).collect();
         if found.is_empty() {
             let examples = |genes: &[String]| genes[..genes.len().min(3)].join(", ");
@@ -49,11 +51,13 @@ impl GeneList {
     }
 }
 
+/// One of a collection of [`GeneSets`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GeneSet {
+    /// What it is called.
     pub name: String,
     /// The source's own id, such as `GO:0009256`.
-    pub id: String,
+    pub(crate) id: String,
     /// Rising indices into [`GeneSets::genes`].
     pub members: Vec<u32>,
 }
@@ -61,14 +65,16 @@ pub struct GeneSet {
 /// Gene sets in order of name, over one list of genes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GeneSets {
+    /// The names of all members, sorted.
     pub genes: Vec<String>,
+    /// The sets themselves.
     pub sets: Vec<GeneSet>,
 }
 resource!(GeneSets, "gene set collection");
 
 impl GeneSets {
     /// From (name, id, genes).
-    pub fn new(sets: Vec<(String, String, Vec<String>)>) -> Self {
+    pub(crate) fn new(sets: Vec<(String, String, Vec<String>)>) -> Self {
         let genes = distinct(sets.iter().flat_map(|set| &set.2));
         let index = |(name, id, members): (String, String, Vec<String>)| {
             let members: BTreeSet<u32> = members.iter().map(|gene| position(&genes, gene)).collect();
@@ -94,17 +100,18 @@ pub fn readable(name: &str) -> String {
 /// An undirected network without loops or repeated edges.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Network {
+    /// The names of its genes, sorted.
     pub genes: Vec<String>,
     /// Indices into `genes`, the smaller first, in rising order.
     pub edges: Vec<(u32, u32)>,
     /// Each edge's confidence from 0 to 1, or nothing if the source gives none.
-    pub confidences: Vec<f32>,
+    pub(crate) confidences: Vec<f32>,
 }
 resource!(Network, "network");
 
 impl Network {
     /// From (gene, gene, confidence). A repeated edge keeps its highest confidence.
-    pub fn new(mut listed: Vec<(String, String, Option<f32>)>) -> Self {
+    pub(crate) fn new(mut listed: Vec<(String, String, Option<f32>)>) -> Self {
         listed.retain(|edge| edge.0 != edge.1);
         let genes = distinct(listed.iter().flat_map(|edge| [&edge.0, &edge.1]));
         let index = |(a, b, confidence): &(String, String, Option<f32>)| {
@@ -120,7 +127,7 @@ impl Network {
     }
 
     /// The edges of at least this confidence whose genes were both measured, as pairs of the study's genes.
-    pub fn edges_in(&self, study: &Study, confidence: f32) -> Vec<(usize, usize)> {
+    pub(crate) fn edges_in(&self, study: &Study, confidence: f32) -> Vec<(usize, usize)> {
         let measured: Vec<Option<usize>> = self.genes.iter().map(|gene| study.gene(gene)).collect();
         let is_trusted = |edge: usize| self.confidences.get(edge).is_none_or(|&given| given >= confidence);
         let trusted = self.edges.iter().enumerate().filter(|(edge, _)| is_trusted(*edge));

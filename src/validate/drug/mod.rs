@@ -7,6 +7,9 @@ mod joint;
 mod run;
 mod views;
 
+#[cfg(test)]
+mod tests;
+
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {

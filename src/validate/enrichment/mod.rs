@@ -14,13 +14,16 @@ mod scatter;
 mod sets;
 mod universe;
 
+#[cfg(test)]
+pub(crate) mod tests;
+
 pub use as_ranked::Correlation;
 pub use correlation::Allowance;
-pub use edges::{EdgeIndex, Linked};
+pub use edges::EdgeIndex;
 pub use recovery::Recovery;
 pub use running_sum::RunningSum;
 pub use scatter::mean_expression;
-pub use sets::{Enriched, SMALLEST_SET, SetIndex, evidence_bars};
+pub use sets::{SMALLEST_SET, SetIndex, evidence_bars};
 pub use universe::Universe;
 
 use crate::contract::Catalogue;

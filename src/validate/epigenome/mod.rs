@@ -10,6 +10,9 @@ mod run;
 pub mod scan;
 mod views;
 
+#[cfg(test)]
+mod tests;
+
 use crate::contract::Catalogue;
 
 pub fn register(catalogue: &mut Catalogue) {

@@ -176,6 +176,7 @@ impl Search {
     }
 
     /// Every site, within one call.
+    #[cfg(test)]
     pub fn all_sites(&self) -> Vec<Site> {
         self.sites(&Lanes::all(&self.patterns), 0..self.stretches.len())
     }

@@ -11,7 +11,10 @@ mod patient;
 mod search;
 mod volcano;
 
-pub use search::{Found, search, suggested_gene};
+#[cfg(test)]
+mod tests;
+
+pub use search::{search, suggested_gene};
 pub use volcano::{Compared, Volcano, add_signed_ranking};
 
 use crate::contract::{Catalogue, Scope, ViewInfo};

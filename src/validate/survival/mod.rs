@@ -11,6 +11,9 @@ pub mod screen;
 pub mod signature;
 mod subjects;
 
+#[cfg(test)]
+mod tests;
+
 pub use self::{explorer::Explorer, subjects::fit_scores};
 use crate::{
     contract::{Catalogue, Scope},

@@ -153,11 +153,6 @@ impl Patients {
         Ok(patients)
     }
 
-    /// These samples, without outcomes.
-    pub fn of_samples(samples: &[usize]) -> Self {
-        Self { samples: samples.to_vec(), ..Self::default() }
-    }
-
     /// What stands on every figure of these patients: who was left out and why, and whether that biases it.
     pub fn notes(&self) -> Vec<String> {
         LeftOut::sentence(&self.left_out).into_iter().chain(self.cautions()).collect()

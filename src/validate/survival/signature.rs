@@ -56,12 +56,6 @@ impl Signature {
         study.patients.iter().map(|&patient| is_fitted[patient]).collect()
     }
 
-    /// Each sample's weighted sum of the genes, standardised over these samples. Absent genes are skipped.
-    pub fn scores(&self, study: &Study, samples: &[usize]) -> Result<Vec<f32>> {
-        let patients = Patients::of_samples(samples);
-        Ok(score(study, &patients, &self.weights_in(study))?.0)
-    }
-
     /// The study's genes that have a weight.
     pub fn weights_in(&self, study: &Study) -> Vec<(usize, f64)> {
         self.genes.iter().filter_map(|(gene, weight)| Some((study.gene(gene)?, *weight))).collect()

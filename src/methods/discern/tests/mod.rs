@@ -1,0 +1,4 @@
+//! DISCERN and its rivals.
+
+mod analysis;
+mod rivals;

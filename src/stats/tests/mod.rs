@@ -1,0 +1,9 @@
+//! The statistics against R and against their definitions.
+
+mod aggregation;
+mod binary;
+mod clustering;
+pub mod information;
+mod regression;
+mod survival;
+mod tails;
