@@ -8,9 +8,8 @@ use std::{
 use super::{
     cells::{is_missing, number, quoted},
     gene_names::GeneNames,
-    priors::read_network,
+    network::{named_ends, network_of, read_edges},
     reader::Reader,
-    rows,
     source::Source,
 };
 use crate::{
@@ -33,11 +32,17 @@ fn column_key(name: &str) -> String {
     name.to_lowercase().replace([' ', '_', '-', '.', '#'], "")
 }
 
-struct Header(Vec<String>);
+struct Header {
+    names: Vec<String>,
+}
 
 impl Header {
+    fn new(cells: &[&str]) -> Self {
+        Self { names: cells.iter().map(|cell| cell.to_string()).collect() }
+    }
+
     fn find(&self, key: &str) -> Option<usize> {
-        self.0.iter().position(|name| column_key(name) == key)
+        self.names.iter().position(|name| column_key(name) == key)
     }
 }
 
@@ -56,7 +61,10 @@ impl Columns {
     fn new(header: &Header) -> Self {
         let named = |a, b| Some([header.find(a)?, header.find(b)?]);
         Self {
-            ends: named("genea", "geneb").or_else(|| named("source", "target")).unwrap_or([0, 1]),
+            ends: named("genea", "geneb")
+                .or_else(|| named("source", "target"))
+                .or_else(|| named_ends(&header.names))
+                .unwrap_or([0, 1]),
             kind: header.find("type"),
             flags: ["proteinprotein", "proteindna"].map(|key| header.find(key)),
             modulator: header.find("modulator"),
@@ -132,41 +140,42 @@ impl Row<'_> {
     }
 }
 
-/// Reads a mixed network, or else whatever [`read_network`] reads.
+/// Reads a mixed network, or else any edge list.
 pub fn read_interactome(source: &Source, names: &GeneNames) -> Result<Interactome> {
-    let resolve = |id: &str| names.resolve(id.trim_start_matches('\''));
-    let (mut columns, mut is_mixed, mut listed) = (None, None, Vec::new());
-    rows::scan(source, |scanned| {
-        let row = Row { source, line: scanned.line, cells: scanned.cells };
-        // A header may start with `#`.
-        let names_genes = || ["genea", "source"].contains(&column_key(row.cells[0]).as_str());
-        if scanned.is_comment() && !names_genes() || columns.is_none() && scanned.extent() < 2 {
-            return Ok(ControlFlow::Continue(()));
-        }
-        let known = columns.is_some();
-        let columns = columns.get_or_insert_with(|| Columns::new(&Header(owned(row.cells))));
-        if known && *is_mixed.get_or_insert_with(|| columns.is_mixed(&row)) {
-            listed.extend(row.interactions(columns)?.iter().map(|one| one.map(|gene| resolve(gene))));
-        } else if let [factor, kind, targets @ ..] = row.cells
-            && Kind::parse(kind) == Some(Kind::Dna)
-        {
-            // In SIF, "pd" marks a factor and its targets.
-            let targets = targets.iter().filter(|target| !is_missing(target));
-            listed.extend(targets.map(|target| Interaction::new(Kind::Dna, [resolve(factor), resolve(target)])));
-        }
-        Ok(ControlFlow::Continue(()))
-    })?;
-    let typed = Interactome::new(listed);
-    if is_mixed == Some(true) {
-        return Ok(typed);
+    if let Some(mixed) = read_mixed(source, names)? {
+        return Ok(mixed);
     }
+    let edges = read_edges(source, names)?;
+    let marked = edges.iter().filter(|edge| edge.is_directed && !is_missing(&edge.ends[1]));
+    let typed = Interactome::new(marked.map(|edge| Interaction::new(Kind::Dna, edge.ends.clone())));
     let directed: HashSet<[&str; 2]> = typed.named().flat_map(|one| [one.ends, [one.ends[1], one.ends[0]]]).collect();
-    let plain = read_network(source, names)?;
+    let plain = network_of(source, edges)?;
     Ok(Interactome::new(Interactome::edges_of(&plain).filter(|one| !directed.contains(&one.ends)).chain(typed.named())))
 }
 
-fn owned(cells: &[&str]) -> Vec<String> {
-    cells.iter().map(|cell| cell.to_string()).collect()
+/// Gives nothing unless the header and the first row tell kinds of interaction apart.
+fn read_mixed(source: &Source, names: &GeneNames) -> Result<Option<Interactome>> {
+    let resolve = |id: &str| names.resolve(id.trim_start_matches('\''));
+    let (mut layout, mut is_mixed, mut listed) = (None, false, Vec::new());
+    source.scan(|scanned| {
+        let row = Row { source, line: scanned.line, cells: scanned.cells };
+        // A header may start with `#`.
+        let names_genes = || ["genea", "source"].contains(&column_key(row.cells[0]).as_str());
+        if scanned.is_comment() && !names_genes() || layout.is_none() && scanned.extent() < 2 {
+            return Ok(ControlFlow::Continue(()));
+        }
+        let Some(columns) = &layout else {
+            layout = Some(Columns::new(&Header::new(row.cells)));
+            return Ok(ControlFlow::Continue(()));
+        };
+        is_mixed = is_mixed || columns.is_mixed(&row);
+        if !is_mixed {
+            return Ok(ControlFlow::Break(()));
+        }
+        listed.extend(row.interactions(columns)?.iter().map(|one| one.map(|gene| resolve(gene))));
+        Ok(ControlFlow::Continue(()))
+    })?;
+    Ok(is_mixed.then(|| Interactome::new(listed)))
 }
 
 pub fn read_evidence(source: &Source, names: &GeneNames) -> Result<Evidence> {
@@ -174,7 +183,7 @@ pub fn read_evidence(source: &Source, names: &GeneNames) -> Result<Evidence> {
     let (mut layout, mut sources) = (None, BTreeMap::<String, Vec<_>>::new());
     source.for_each_row(|line, cells| {
         let Some((columns, named)) = &layout else {
-            layout = Some(evidence_columns(source, line, Header(owned(cells)))?);
+            layout = Some(evidence_columns(source, line, Header::new(cells))?);
             return Ok(());
         };
         let row = Row { source, line, cells };
@@ -216,7 +225,7 @@ fn evidence_columns(source: &Source, line: u64, header: Header) -> Result<(Colum
     }
     let columns = Columns::new(&header);
     let is_source = |at: usize| !columns.ends.contains(&at) && columns.kind != Some(at);
-    let named = header.0.into_iter().enumerate().filter(|(at, name)| is_source(*at) && !name.is_empty());
+    let named = header.names.into_iter().enumerate().filter(|(at, name)| is_source(*at) && !name.is_empty());
     let named: SourceColumns = named.map(|(at, name)| (Some(at), name)).collect();
     Ok((columns, if named.is_empty() { vec![(None, "listed".into())] } else { named }))
 }

@@ -5,14 +5,14 @@ use std::{
     ops::ControlFlow,
 };
 
+use super::{
+    cells::{is_missing, is_named, slug},
+    gene_names::GeneNames,
+    rows::Row,
+    source::Source,
+};
 use crate::{
     Result, error, fail,
-    formats::{
-        cells::{is_missing, is_named, slug},
-        gene_names::GeneNames,
-        rows::{self, Row},
-        source::Source,
-    },
     study::{
         Effect, GeneList, LEAST_GENES_OF_AN_EXOME, Mutation,
         ids::{loose, patient_of},
@@ -180,7 +180,7 @@ impl Mutations {
         let (mut table, mut columns) = (Self::default(), None);
         // The gene of each pair of symbol and Entrez id, which a table repeats many times.
         let (mut genes, mut pair) = (HashMap::<String, u32>::new(), String::new());
-        rows::scan(source, |row| {
+        source.scan(|row| {
             if let Some(samples) = sequenced_in(row) {
                 samples.for_each(|sample| _ = table.samples.place(sample));
                 return Ok(ControlFlow::Continue(()));

@@ -1,100 +1,24 @@
-//! Gzip, zip and tar, with a limit on what they unpack to.
+//! Takes archives and workbooks apart into their tables.
 
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 
-use flate2::{
-    Compression, CrcReader,
-    bufread::{DeflateDecoder, MultiGzDecoder},
-    write::GzEncoder,
-};
+use flate2::{Compression, write::GzEncoder};
 use zip::{CompressionMethod, ZipArchive};
 
 use super::{
     rcc,
-    source::{Bytes, Source, Visibility},
+    source::{Source, Visibility},
+    stream::{GZIP, Member, packed_size, unpacked, unpacked_limit},
     workbook, xls,
 };
 use crate::{ErrorKind, Result, error, fail};
 
-const MAX_TEXT_BYTES: u64 = 4 << 30;
 /// A tar archive can only be read from its start, so its members are held in memory, packed again.
 const MAX_HELD_BYTES: usize = 1 << 30;
 /// An archive may hold archives, as GEO's and GDC's do, and those may hold workbooks.
 const MAX_DEPTH: usize = 2;
 const ZIP: &[u8] = b"PK\x03\x04";
-const GZIP: &[u8] = &[0x1f, 0x8b];
 const MAX_MEMBERS: usize = 20_000;
-
-/// Real tables shrink less than a hundredfold, so a small file that unpacks to far more is refused early.
-fn unpacked_limit(packed: u64) -> u64 {
-    packed.saturating_mul(200).clamp(32 << 20, MAX_TEXT_BYTES)
-}
-
-pub(super) fn too_large() -> io::Error {
-    io::Error::other(
-        "it unpacks to more than the limit of 4 GB or 200 times its size. Unpack it yourself, or give a part of it.",
-    )
-}
-
-/// The place of a file in a zip archive.
-#[derive(Clone, Copy)]
-pub struct Member {
-    start: u64,
-    packed: u64,
-    is_deflated: bool,
-    checksum: u32,
-}
-
-/// Fails at the end if the checksum is wrong.
-struct Checked {
-    inner: CrcReader<Box<dyn Read>>,
-    checksum: u32,
-}
-
-impl Read for Checked {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.inner.read(buffer)? {
-            0 if !buffer.is_empty() && self.inner.crc().sum() != self.checksum => Err(io::Error::other("bad checksum")),
-            count => Ok(count),
-        }
-    }
-}
-
-struct Limited {
-    inner: Box<dyn Read>,
-    left: u64,
-}
-
-impl Read for Limited {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.inner.read(buffer)?;
-        self.left = self.left.checked_sub(count as u64).ok_or_else(too_large)?;
-        Ok(count)
-    }
-}
-
-fn packed_size(file: &mut dyn Bytes, member: Option<Member>) -> io::Result<u64> {
-    member.map_or_else(|| file.seek(SeekFrom::End(0)), |member| Ok(member.packed))
-}
-
-/// The bytes of a file, or of one member if it is an archive.
-pub fn saved(mut file: Box<dyn Bytes>, member: Option<Member>) -> io::Result<Box<dyn Read>> {
-    file.seek(SeekFrom::Start(member.map_or(0, |member| member.start)))?;
-    let file = BufReader::with_capacity(1 << 20, file);
-    let Some(Member { packed, is_deflated, checksum, .. }) = member else { return Ok(Box::new(file)) };
-    let stored = file.take(packed);
-    let content: Box<dyn Read> = if is_deflated { Box::new(DeflateDecoder::new(stored)) } else { Box::new(stored) };
-    let inner = Box::new(Checked { inner: CrcReader::new(content), checksum });
-    Ok(Box::new(Limited { inner, left: unpacked_limit(packed) }))
-}
-
-/// The same bytes, and those inside them if they are gzipped.
-pub fn unpacked(mut file: Box<dyn Bytes>, member: Option<Member>) -> io::Result<impl Read> {
-    let left = unpacked_limit(packed_size(&mut *file, member)?);
-    let mut saved = BufReader::with_capacity(1 << 16, saved(file, member)?);
-    let is_gzipped = saved.fill_buf()?.starts_with(GZIP);
-    Ok(Limited { inner: if is_gzipped { Box::new(MultiGzDecoder::new(saved)) } else { Box::new(saved) }, left })
-}
 
 /// The files of an archive, the sheets of a workbook, or else the file itself.
 pub fn parts(source: &Source) -> Result<Vec<Source>> {

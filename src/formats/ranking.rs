@@ -6,7 +6,8 @@ use super::{
     cells::{Notation, is_missing, is_named, is_summary_row, number, possible_headers},
     gene_names::GeneNames,
     reader::Reader,
-    source::{NumberedRow, Source},
+    source::Source,
+    text::NumberedRow,
 };
 use crate::{
     Result, error, fail,

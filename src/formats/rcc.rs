@@ -24,12 +24,10 @@ pub fn is_control(class: &str) -> bool {
 
 /// The genes' counts as a plain table.
 pub fn as_table(source: &Source) -> Result<Source> {
-    let mut source = source.clone();
-    source.is_part = true;
     let (mut section, mut sample, mut is_closed) = (String::new(), String::new(), false);
     // The genes and counts of a lane of one sample, then of each sample of a PlexSet.
     let mut counts = vec![Vec::<(String, String)>::new(); 1 + PLEX];
-    rows::scan(&source, |row| {
+    rows::scan(source, source.text_of(source)?, |row| {
         match (section.as_str(), row.cells) {
             (_, [tag, ..]) if tag.starts_with('<') => {
                 is_closed |= *tag == "</Code_Summary>";

@@ -47,9 +47,13 @@ fn is_comment(start: &str) -> bool {
     start.starts_with('#') && !ERRORS.iter().any(|error| start.starts_with(error))
 }
 
-/// Visits each row that is not blank.
-pub fn scan(source: &Source, mut visit: impl FnMut(&Row) -> Result<ControlFlow<()>>) -> Result<()> {
-    let mut lines = Lines { source, text: source.text()?, count: 0, is_after_return: false, unended: None };
+/// Visits each row of a file's text that is not blank.
+pub(super) fn scan(
+    source: &Source,
+    text: Box<dyn BufRead>,
+    mut visit: impl FnMut(&Row) -> Result<ControlFlow<()>>,
+) -> Result<()> {
+    let mut lines = Lines { source, text, count: 0, is_after_return: false, unended: None };
     let ahead = lines.sample()?;
     let (separator, is_in_table) = find_separator(&ahead);
     let quotes = csv_core::ReaderBuilder::new().delimiter(separator).build();

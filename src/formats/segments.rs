@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, ops::ControlFlow};
 
 use super::{
     cells::{is_missing, is_named, number, possible_headers, quoted},
-    rows,
     source::Source,
 };
 use crate::{Result, fail, study::chromosome_name};
@@ -39,7 +38,7 @@ pub fn is_segments(head: &str) -> bool {
 pub fn read(source: &Source) -> Result<BTreeMap<String, Profile>> {
     let mut profiles = BTreeMap::<String, Profile>::new();
     let mut columns: Option<[usize; 5]> = None;
-    rows::scan(source, |row| {
+    source.scan(|row| {
         let Some([sample, chromosome, start, end, value]) = columns else {
             columns = columns_of(row.cells);
             return Ok(ControlFlow::Continue(()));

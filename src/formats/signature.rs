@@ -7,10 +7,9 @@ use std::{
 
 use super::{
     cells::{is_named, number, possible_headers, quoted, slug},
+    gene_lists::read_gene_list,
     gene_names::GeneNames,
-    priors::read_gene_list,
     reader::Reader,
-    rows,
     source::Source,
 };
 use crate::{Result, fail, study::Signature};
@@ -59,7 +58,7 @@ fn direction(text: &str) -> Option<f64> {
 /// A signature whose genes are said to be up or down: beside each gene, before a run of them, or above a column.
 fn read_directions(source: &Source, names: &GeneNames) -> Result<Option<Signature>> {
     let mut lines = Vec::<(u64, Vec<String>)>::new();
-    rows::scan(source, |row| {
+    source.scan(|row| {
         if !row.is_comment() {
             lines.push((row.line, row.cells[..row.extent()].iter().map(|cell| cell.to_string()).collect()));
         }

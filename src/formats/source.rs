@@ -1,8 +1,7 @@
 //! A file, wherever the host keeps it.
 
 use std::{
-    io::{self, BufRead, BufReader, Cursor, Read, Seek},
-    ops::ControlFlow,
+    io::{self, BufRead, BufReader, Cursor, Read},
     rc::Rc,
 };
 
@@ -11,18 +10,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{
     cells::{Notation, Verdict, quoted},
-    packing, rows,
+    stream::{self, Bytes},
 };
-use crate::{Error, Result, error, fail};
-
-/// For tables that are held as text.
-pub const MAX_HELD_CELLS: usize = 10_000_000;
-
-pub trait Bytes: Read + Seek {}
-impl<T: Read + Seek> Bytes for T {}
-
-/// A row's line number and its cells.
-pub type NumberedRow = (u64, Vec<String>);
+use crate::{Error, Result, error};
 
 /// A name without any folders.
 pub fn file_name(path: &str) -> &str {
@@ -47,7 +37,7 @@ pub struct Source {
     /// Changes whenever the content does. A matrix with a stamp is parsed only once.
     pub(crate) stamp: Option<String>,
     /// Where the content lies, if `open` gives a zip archive that holds it.
-    pub(crate) member: Option<packing::Member>,
+    pub(crate) member: Option<stream::Member>,
     /// Whether it is known to be one table, and no archive or workbook.
     pub(crate) is_part: bool,
     /// Set if it is a sheet of a workbook.
@@ -108,7 +98,7 @@ impl Source {
         let file = self.container()?;
         let Some(member) = self.member else { return Ok(file) };
         let mut bytes = Vec::new();
-        let unpacked = packing::saved(file, Some(member)).and_then(|mut saved| saved.read_to_end(&mut bytes));
+        let unpacked = stream::saved(file, Some(member)).and_then(|mut saved| saved.read_to_end(&mut bytes));
         unpacked.map_err(|cause| self.unreadable(cause))?;
         Ok(Box::new(Cursor::new(bytes)))
     }
@@ -117,48 +107,12 @@ impl Source {
         (self.open)().map_err(|cause| self.unreadable(cause))
     }
 
-    /// The content as UTF-8, unpacked. A workbook gives its first sheet, separated by tabs.
-    pub fn text(&self) -> Result<Box<dyn BufRead>> {
-        let source = packing::only_part(self)?;
-        let unpacked = packing::unpacked(source.container()?, source.member).map_err(|cause| self.unreadable(cause))?;
+    /// The content as UTF-8, unpacked, of one table: this file itself, or a part of it.
+    pub(super) fn text_of(&self, part: &Self) -> Result<Box<dyn BufRead>> {
+        let unpacked = stream::unpacked(part.container()?, part.member).map_err(|cause| self.unreadable(cause))?;
         let decoded =
             DecodeReaderBytesBuilder::new().encoding(self.encoding).bom_override(true).strip_bom(true).build(unpacked);
         Ok(Box::new(BufReader::with_capacity(1 << 16, decoded)))
-    }
-
-    /// The start of the text, enough to tell its kind.
-    pub(crate) fn head(&self) -> Result<String> {
-        let mut head = Vec::new();
-        self.text()?.take(1 << 16).read_to_end(&mut head).map_err(|cause| self.unreadable(cause))?;
-        Ok(String::from_utf8_lossy(&head).replace("\r\n", "\n").replace('\r', "\n"))
-    }
-
-    /// Calls `visit` with the line number and the trimmed cells of each row, whatever separates them.
-    ///
-    /// Blank rows, `#` comments, titles above the table and empty columns after it are left out.
-    pub(crate) fn for_each_row(&self, mut visit: impl FnMut(u64, &[&str]) -> Result<()>) -> Result<()> {
-        let mut width = None;
-        rows::scan(self, |row| {
-            if !row.is_comment() && (width.is_some() || !row.is_title()) {
-                let width = *width.get_or_insert(row.extent());
-                visit(row.line, &row.cells[..row.extent().max(width).min(row.cells.len())])?;
-            }
-            Ok(ControlFlow::Continue(()))
-        })
-    }
-
-    /// The same rows, held in memory.
-    pub(crate) fn rows(&self) -> Result<Vec<NumberedRow>> {
-        let (mut rows, mut count) = (Vec::new(), 0);
-        self.for_each_row(|line, cells| {
-            count += cells.len();
-            if count > MAX_HELD_CELLS {
-                fail!("{} is past the limit of 10 million cells for such a table. Give a part of it.", self.name);
-            }
-            rows.push((line, cells.iter().map(|cell| cell.to_string()).collect()));
-            Ok(())
-        })?;
-        Ok(rows)
     }
 
     /// How to read these (line, column from 0, cell): together they must show whether `1,000` is one or a thousand.

@@ -6,8 +6,8 @@ use calamine::{Data, Dimensions, Reader, SheetType, SheetVisible, Xlsx};
 use zip::ZipArchive;
 
 use super::{
-    packing::too_large,
     source::{Source, Visibility},
+    stream::too_large,
 };
 
 /// The sheets are held in memory as text.

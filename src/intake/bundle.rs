@@ -12,9 +12,10 @@ use crate::{
     Result,
     formats::{
         epigenome::starts,
+        gene_lists::{read_gene_list, read_gene_sets},
         gene_names::GeneNames,
         knowledge,
-        priors::{read_gene_list, read_gene_sets, read_network},
+        network::read_network,
         source::Source,
     },
     study::{

@@ -10,7 +10,7 @@ use super::{
     peek::Peek,
     sheet::Sheet,
 };
-use crate::{Result, fail, formats::rows, study::fold};
+use crate::{Result, fail, study::fold};
 
 pub const CLS: &str = "CLS";
 /// The heading of a column of labels, until they are named. The names follow it.
@@ -26,7 +26,7 @@ pub fn is_cls(peek: &Peek) -> bool {
 pub fn read(part: &Part) -> Result<Sheet> {
     // Each line that starts with `#`, with the words of the lines below it.
     let (source, mut sections) = (&part.source, vec![(String::new(), Vec::<String>::new())]);
-    rows::scan(source, |row| {
+    source.scan(|row| {
         let text = row.cells.join(" ");
         match (text.strip_prefix('#'), sections.last_mut()) {
             (None, Some((_, words))) => words.extend(text.split_whitespace().map(String::from)),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{parts::Part, sheet::Sheet};
 use crate::formats::{
     cells::{is_missing, slug},
-    source::MAX_HELD_CELLS,
+    text::MAX_HELD_CELLS,
 };
 
 const MAX_FIELDS: usize = 1_000;

@@ -25,7 +25,7 @@ use crate::{
         cells::{is_id_name, is_named, number, slug},
         gene_names::{GeneNames, is_number},
         mutations::{is_fusion_table, is_maf},
-        priors::gene_pair,
+        network::gene_pair,
         rcc,
         segments::is_segments,
         source::{Source, Visibility},

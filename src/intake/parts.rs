@@ -27,7 +27,7 @@ use crate::{
     contract::{Control, Offer, Widget},
     formats::{
         packing,
-        rows::{self, Row},
+        rows::Row,
         source::{Source, Visibility},
     },
     job::wire,
@@ -80,7 +80,7 @@ impl Part {
             // A sum does not depend on the order of rows and columns.
             let (mut sum, mut count, mut source) = (0u64, 0, self.source.clone());
             source.encoding = None;
-            let scanned = rows::scan(&source, |row| {
+            let scanned = source.scan(|row| {
                 sum = row.cells.iter().fold(sum, |sum, cell| sum.wrapping_add(hash(cell)));
                 count += row.cells.len();
                 Ok(if count < TOKEN_CELLS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
@@ -163,7 +163,7 @@ impl Part {
         mut visit: impl FnMut(&Row) -> Result<bool>,
     ) -> Result<()> {
         const MOST_SKIPPED: usize = 100;
-        rows::scan(&self.source, |row| {
+        self.source.scan(|row| {
             if row.line > line {
                 let stated = self.rows.get(&row.line);
                 let is_wanted = stated.map_or(!is_aside(row), |role| *role != GridRole::Ignored);

@@ -11,7 +11,7 @@ use crate::{
     formats::{
         cells::{is_missing, is_named, number, slug},
         gene_names::GeneNames,
-        rows::{self, Row},
+        rows::Row,
         source::Source,
     },
     study::Endpoint,
@@ -111,7 +111,7 @@ impl Peek {
         let (mut peek, mut cells, mut wanted) = (Self::default(), 0, ROWS);
         let header_line = stated.iter().find(|(_, role)| **role == GridRole::Header).map(|(line, _)| *line);
         peek.is_whole = true;
-        rows::scan(source, |row| {
+        source.scan(|row| {
             let (line, role) = (Line::of(row), stated.get(&row.line));
             if role == Some(&GridRole::Ignored) {
                 peek.ignored.push(line);

@@ -16,7 +16,6 @@ use crate::{
     formats::{
         cells::{is_missing, is_named},
         gene_names::{GeneNames, is_ensembl, is_number, plain},
-        rows,
     },
 };
 
@@ -60,7 +59,7 @@ pub fn annotates(part: &Part, ids: &[String], names: &GeneNames) -> Result<bool>
     if 2 * wanted <= ids.len() || usable_columns(&part.peek, names).is_empty() {
         return Ok(false);
     }
-    rows::scan(&part.source, |row| {
+    part.source.scan(|row| {
         absent.remove(&key(row.cells[0]));
         Ok(if absent.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     })?;
@@ -79,7 +78,7 @@ pub fn read(part: &Part, names: &GeneNames, platform: &mut Platform) -> Result<u
     if columns.is_empty() {
         fail!("{} has no column of genes. Give probe ids first, then a column \"Gene Symbol\".", source.name);
     }
-    rows::scan(source, |row| {
+    source.scan(|row| {
         if row.cells[0].eq_ignore_ascii_case("!platform_table_end") {
             is_closed = true;
             return Ok(ControlFlow::Break(()));

@@ -7,7 +7,7 @@ use crate::{
     Result, fail,
     formats::{
         cells::{is_missing, is_named},
-        source::MAX_HELD_CELLS,
+        text::MAX_HELD_CELLS,
     },
 };
 

@@ -67,9 +67,19 @@ impl Random {
         chosen
     }
 
-    /// Splits `0..count` into folds of near-equal size: the training and the held-out samples of each.
-    pub(crate) fn folds(&mut self, count: usize, folds: usize) -> Vec<(Vec<usize>, Vec<usize>)> {
+    /// Splits `0..count` into folds of near-equal size.
+    pub(crate) fn folds(&mut self, count: usize, folds: usize) -> Vec<Fold> {
         let place = self.permutation(count);
-        (0..folds).map(|fold| (0..count).partition(|&sample| place[sample] % folds != fold)).collect()
+        let fold = |fold: usize| {
+            let (training, held_out) = (0..count).partition(|&sample| place[sample] % folds != fold);
+            Fold { training, held_out }
+        };
+        (0..folds).map(fold).collect()
     }
+}
+
+/// One division of the samples in a cross-validation.
+pub struct Fold {
+    pub training: Vec<usize>,
+    pub held_out: Vec<usize>,
 }

@@ -7,6 +7,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    basic::sum_of_products,
     linear::Cholesky,
     nuisance::Nuisance,
     tails::{LnP, chi_square_upper},
@@ -34,10 +35,6 @@ pub struct Background {
     columns: Vec<Vec<f64>>,
 }
 
-fn inner(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
 impl Background {
     /// Exposures must be above 0. A covariate that follows from the others is passed over.
     pub fn new(exposures: &[f64], covariates: &[Vec<f64>]) -> Self {
@@ -48,7 +45,7 @@ impl Background {
         for covariate in covariates {
             let mut column = covariate.clone();
             Nuisance::new(count, &[], &columns[1..]).remove(&mut column);
-            let spread = (inner(&column, &column) / count as f64).sqrt();
+            let spread = (sum_of_products(&column, &column) / count as f64).sqrt();
             if spread > 0.0 {
                 columns.push(column.iter().map(|value| value / spread).collect());
             }
@@ -73,9 +70,9 @@ impl Background {
             for (at, column) in self.columns.iter().enumerate() {
                 let ridge = if at == 0 { 0.0 } else { RIDGE };
                 let weighted: Vec<f64> = column.iter().zip(&variances).map(|(value, weight)| value * weight).collect();
-                gradient[at] = inner(column, &residuals) - ridge * coefficients[at];
+                gradient[at] = sum_of_products(column, &residuals) - ridge * coefficients[at];
                 for other in 0..=at {
-                    information[[at, other]] = inner(&weighted, &self.columns[other]);
+                    information[[at, other]] = sum_of_products(&weighted, &self.columns[other]);
                 }
                 information[[at, at]] += ridge;
             }
@@ -135,19 +132,19 @@ impl NullModel {
         let mut axes: Vec<Vec<f64>> = Vec::new();
         for column in columns {
             let mut axis = column.clone();
-            let before = inner(&weigh(&axis), &axis);
+            let before = sum_of_products(&weigh(&axis), &axis);
             for earlier in &axes {
-                let overlap = inner(&weigh(earlier), &axis);
+                let overlap = sum_of_products(&weigh(earlier), &axis);
                 axis.iter_mut().zip(earlier).for_each(|(value, along)| *value -= overlap * along);
             }
-            let square = inner(&weigh(&axis), &axis);
+            let square = sum_of_products(&weigh(&axis), &axis);
             if square > 1e-9 * before {
                 axes.push(axis.iter().map(|value| value / square.sqrt()).collect());
             }
         }
         // The ridge has left a little of each covariate in the residuals.
         for axis in &axes {
-            let overlap = inner(axis, &residuals);
+            let overlap = sum_of_products(axis, &residuals);
             residuals.iter_mut().zip(weigh(axis)).for_each(|(residual, along)| *residual -= overlap * along);
         }
         let rows: Vec<Vec<f64>> = [residuals].into_iter().chain(axes.iter().map(|axis| weigh(axis))).collect();
@@ -181,9 +178,11 @@ impl NullModel {
         for feature in 0..features.nrows() {
             let mut loadings: Vec<f64> = Vec::new();
             for step in &steps {
-                loadings.push((covariance(feature, step.feature) - inner(&loadings, &step.loadings)) / step.spread);
+                loadings.push(
+                    (covariance(feature, step.feature) - sum_of_products(&loadings, &step.loadings)) / step.spread,
+                );
             }
-            let variance = covariance(feature, feature) - inner(&loadings, &loadings);
+            let variance = covariance(feature, feature) - sum_of_products(&loadings, &loadings);
             if variance > NOTHING_LEFT * f64::from(totals[[feature, feature]]) {
                 let explained: f64 = loadings.iter().zip(&steps).map(|(loading, step)| loading * step.z).sum();
                 let z = (f64::from(products[[feature, 0]]) - explained) / variance.sqrt();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::survival::members;
+use super::basic::{members, sum_of_products};
 use crate::numeric::vector::Moments;
 
 /// What keeps less than this share of its sum of squares follows from the rest, and only rounding is left of it.
@@ -66,9 +66,4 @@ impl Nuisance {
         moments.sd *= (moments.count as f64 / row.len() as f64).sqrt();
         moments.standardise(row);
     }
-}
-
-/// Skips missing values.
-pub fn sum_of_products(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).filter(|product| !product.is_nan()).sum()
 }

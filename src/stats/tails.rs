@@ -5,6 +5,9 @@ use std::f64::consts::{LN_2, SQRT_2};
 use libm::{erfc, exp, lgamma, log, log1p};
 use serde::{Deserialize, Serialize};
 
+/// The level below which a p-value or a q-value counts as significant.
+pub const LEVEL: f64 = 0.05;
+
 /// The natural logarithm of a probability. NaN stands for "no test was made".
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct LnP(pub f64);

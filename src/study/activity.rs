@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use ndarray::Array2;
 
-use super::{CellMarkers, Footprint, Scores, Study};
+use super::{CellMarkers, Footprint, MAX_MISSING_SHARE, Scores, Study};
 use crate::{
     numeric::vector::row,
     stats::footprint::{Background, complete},
@@ -17,8 +17,6 @@ pub const IMMUNE: &str = "immune";
 pub const STROMAL: &str = "stromal";
 /// A footprint with fewer measured genes says more about those genes than about its cause.
 pub const LEAST_TARGETS: usize = 5;
-/// As in [`Study::usable_genes`].
-const MAX_MISSING_SHARE: f64 = 0.2;
 
 /// Named scores for every sample of a study.
 #[derive(Clone, Debug)]

@@ -14,7 +14,7 @@ use crate::{
         rank::descending,
         vector::{Moments, row, standardise_rows},
     },
-    stats::{basic::correlation_p, survival::pick},
+    stats::basic::{correlation_p, pick},
 };
 
 /// One thing follows another from this correlation on, if chance is ruled out too.

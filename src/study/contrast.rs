@@ -4,8 +4,8 @@ use super::{Design, Group, Study};
 use crate::{
     numeric::vector::row,
     stats::{
+        basic::pick,
         moderated::{Model, Test, Tests, Variances, test_rows},
-        survival::pick,
     },
 };
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Attribute;
-use crate::stats::survival::pick;
+use crate::stats::basic::pick;
 
 /// Every other level's estimate would rest on a smaller reference level, so the commonest then takes its place.
 const LEAST_IN_REFERENCE: usize = 5;

@@ -50,4 +50,4 @@ pub(crate) use ranking::Screened;
 pub(crate) use resources::*;
 pub(crate) use statement::{Statement, counted, listed};
 pub(crate) use table::{inert, rounded};
-pub(crate) use whole::COHORT;
+pub(crate) use whole::{COHORT, MAX_MISSING_SHARE};

@@ -15,13 +15,14 @@ use crate::{
     Result, fail,
     job::wire,
     numeric::vector::{Moments, row, standardise_rows, submatrix},
+    stats::basic::{most_variable, pick},
 };
 
 /// The clinical column that tells the cohorts of a merged study apart.
 pub const COHORT: &str = "cohort";
 
 /// Genes with more than this share of missing values in a group are left out of its analyses.
-const MAX_MISSING_SHARE: f64 = 0.2;
+pub const MAX_MISSING_SHARE: f64 = 0.2;
 
 /// Expression and clinical data in canonical form: genes in order of name, samples in order of their values.
 ///
@@ -227,6 +228,12 @@ impl Study {
     pub(crate) fn expression(&self, gene: usize, samples: &[usize]) -> Vec<f32> {
         let values = row(&self.values, gene);
         samples.iter().map(|&sample| values[sample]).collect()
+    }
+
+    /// Up to `count` of these genes, by their spread in these samples, in their own order.
+    pub(crate) fn most_variable(&self, genes: &[usize], samples: &[usize], count: usize) -> Vec<usize> {
+        let spreads: Vec<f64> = genes.iter().map(|&gene| Moments::of(&self.expression(gene, samples)).sd).collect();
+        pick(genes, &most_variable(&spreads, count))
     }
 
     /// The genes that vary, and are seldom missing, within each of the groups of samples.

@@ -5,7 +5,7 @@ use crate::{
     contract::{Catalogue, Exhibit, Fact, Scope, ViewInfo, field, nested},
     numeric::vector::row,
     settings,
-    stats::{basic::pearson, survival::pick},
+    stats::basic::{pearson, pick},
     study::{
         CellMarkers, Design, Pick, Table,
         admixture::{Admixtures, follows},

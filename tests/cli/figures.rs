@@ -7,7 +7,8 @@ use crate::{command, common::assert_has};
 #[test]
 fn figures_take_a_format_a_width_and_edits() {
     let folder = tempfile::tempdir().unwrap();
-    let edits = r#"[{"figure": "kaplan-meier", "title": "Survival by SIM002", "edits": {"words": {"Low": "Few"}}}]"#;
+    let edits =
+        r#"[{"figure": "kaplan-meier", "title": "Survival by SIM002 expression", "edits": {"words": {"Low": "Few"}}}]"#;
     fs::write(folder.path().join("edits.json"), edits).unwrap();
     let view =
         |flags: &str| command(folder.path(), &format!("view kaplan-meier --example simulated --out @/out {flags}"));

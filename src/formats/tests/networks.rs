@@ -44,6 +44,7 @@ fn flags_edge_lists_and_sif_are_read() {
     for plain in ["MYC\tMAX\nTP53\tMDM2\n", "source,target,type\nMYC,MAX,binding\nTP53,MDM2,inhibition\n"] {
         assert_eq!(lines(&read("a.txt", plain).unwrap()), ["pp MAX MYC", "pp MDM2 TP53"]);
     }
+    assert_eq!(lines(&read("a.tsv", "regulator\ttype\ttarget\nMYC\tpd\tBCL2\n").unwrap()), ["pd MYC BCL2"]);
     for sif in ["MYC pd BCL2 TERT\nMYC pp MAX\n", "MYC\tpp\tMAX\nMYC\tpd\tBCL2\nMYC\tpd\tTERT\n"] {
         assert_eq!(lines(&read("a.sif", sif).unwrap()), ["pp MAX MYC", "pd MYC BCL2", "pd MYC TERT"]);
     }

@@ -18,6 +18,7 @@ use crate::{
     Result, fail,
     formats::cells::is_named,
     numeric::vector::{Moments, row, row_mut},
+    stats::basic::most_variable,
     study::{
         Attribute, Clinical, Endpoint, Study, fold,
         prepare::{
@@ -25,7 +26,7 @@ use crate::{
             combat::combat,
             count_missing,
             counts::{CountFilter, LEAST_TOTAL},
-            disguise, is_mixed, keep_genes, levels, library_sizes, most_variable,
+            disguise, is_mixed, keep_genes, levels, library_sizes,
         },
         rounded,
     },
@@ -281,7 +282,8 @@ pub fn finish(study: &mut Study, tissue: Option<&str>, work: &mut Work) -> Resul
     }
     if let Some(count) = work.decisions.number(MOST_VARIABLE, 1.0..=2e6, None)? {
         let mut is_kept = vec![false; genes.len()];
-        most_variable(values, count as usize).into_iter().for_each(|gene| is_kept[gene] = true);
+        let spreads: Vec<f64> = (0..values.nrows()).map(|gene| Moments::of(row(values, gene)).sd).collect();
+        most_variable(&spreads, count as usize).into_iter().for_each(|gene| is_kept[gene] = true);
         work.review.list("Genes", "Left out: not among the most variable", keep_genes(genes, values, &is_kept));
     }
     Ok(())

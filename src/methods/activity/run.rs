@@ -15,7 +15,7 @@ use crate::{
     settings,
     stats::{
         moderated::{Test, Variances, test_rows},
-        tails::{LnP, q_values},
+        tails::{LEVEL, LnP, q_values},
     },
     study::{
         CellMarkers, Design, Findings, GeneSets, Kept, Modules, PathwayWeights, Pick, Ranking, Regulons, Resource,
@@ -23,7 +23,7 @@ use crate::{
         activity::{Activities, LEAST_TARGETS, Scorer, cell_content},
         interactome::Interactome,
     },
-    validate::explore::{LEVEL, add_signed_ranking},
+    validate::explore::add_signed_ranking,
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {

@@ -5,9 +5,10 @@ use ndarray::Array2;
 use super::model::{Gene, Model};
 use crate::{
     numeric::{
-        rank::{descending, mid_ranks},
+        rank::mid_ranks,
         vector::{row, submatrix},
     },
+    stats::basic::most_variable,
     study::{Design, GeneList, Kept, Study},
 };
 
@@ -37,19 +38,14 @@ impl Selection<'_> {
         let candidates: Vec<Gene> =
             usable.iter().enumerate().filter_map(measure).filter(|gene| gene.sd > 0.0).collect();
 
-        let by_variance = descending(&candidates.iter().map(|gene| gene.sd).collect::<Vec<_>>());
+        let variable = most_variable(&candidates.iter().map(|gene| gene.sd).collect::<Vec<_>>(), self.most_variable);
         let is_listed = |at: usize| self.extra.is_some_and(|list| list.contains(&candidates[at].name));
-        let mut chosen: Vec<usize> = (0..)
-            .zip(by_variance)
-            .filter(|&(rank, at)| rank < self.most_variable || is_listed(at))
-            .map(|pair| pair.1)
-            .collect();
-        chosen.sort_unstable();
+        let chosen = (0..candidates.len()).filter(|&at| variable.binary_search(&at).is_ok() || is_listed(at));
         let model = Model {
             samples: samples.len(),
             is_pooled: samples.iter().any(|&sample| study.is_normal[sample]),
             ranked_genes: if self.uses_percentiles { study.gene_names(&usable) } else { Vec::new() },
-            genes: chosen.into_iter().map(|at| candidates[at].clone()).collect(),
+            genes: chosen.map(|at| candidates[at].clone()).collect(),
             layers: Vec::new(),
         };
         (model, study.genes.len() - candidates.len())

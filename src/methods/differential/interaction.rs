@@ -4,7 +4,7 @@ use crate::{
     Result,
     contract::{Field, Sampling, field},
     error, fail,
-    stats::{moderated::Test, survival::pick},
+    stats::{basic::pick, moderated::Test},
     study::{Attribute, Design, Study, Table, covariates::levels, fold},
 };
 

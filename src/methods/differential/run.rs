@@ -11,10 +11,10 @@ use crate::{
     settings,
     stats::{
         moderated::{Test, Tests},
-        tails::{LnP, q_values},
+        tails::{LEVEL, LnP, q_values},
     },
     study::{Attribute, Design, Findings, Group, Ranking, ScoreKind, Study, Table, fold, rounded},
-    validate::explore::{LEVEL, add_signed_ranking},
+    validate::explore::add_signed_ranking,
 };
 
 pub const INFO: AnalysisInfo = AnalysisInfo {

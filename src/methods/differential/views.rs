@@ -6,8 +6,9 @@ use crate::{
     contract::{Axis, Catalogue, Chart, Colour, Exhibit, Layer, Mark, Scope, Tracks, ViewInfo, field, nested},
     numeric::vector::row,
     settings,
+    stats::tails::LEVEL,
     study::{Link, Ranking, Table, Target, rounded},
-    validate::explore::{Compared, LEVEL, Volcano, by_group, heat_map},
+    validate::explore::{Compared, Volcano, by_group, heat_map},
 };
 
 pub fn register(catalogue: &mut Catalogue) {

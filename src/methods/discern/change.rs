@@ -7,11 +7,10 @@ use crate::{
     numeric::vector::row,
     stats::{
         basic::spearman,
-        tails::{LnP, normal_two_sided, q_values},
+        tails::{LEVEL, LnP, normal_two_sided, q_values},
     },
 };
 
-const LEVEL: f64 = 0.05;
 /// Fisher's z of a rank correlation has this variance over n - 3 (Fieller, Hartley and Pearson 1957).
 const RANK_VARIANCE: f64 = 1.06;
 

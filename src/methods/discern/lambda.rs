@@ -1,6 +1,5 @@
 //! Chooses one penalty for each condition by cross-validation.
 
-use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::conditions::{Conditions, Predictors};
@@ -12,8 +11,9 @@ use crate::{
         elastic_net::{ElasticNet, Penalty, Problem},
         random::Random,
         rank::ascending,
-        vector::{Moments, add_scaled, dot, geometric_grid, row, row_mut, submatrix},
+        vector::{geometric_grid, row},
     },
+    stats::held_out::{like_training, squared_error},
 };
 
 const FOLDS: usize = 5;
@@ -62,19 +62,15 @@ impl Task for ValidateFold {
         let samples = &data.samples()[condition];
         let fold =
             Random::new(self.seed, "discern folds", condition).folds(samples.len(), FOLDS).swap_remove(index % FOLDS);
-        let [training, held_out] = [fold.0, fold.1].map(|part| part.iter().map(|&at| samples[at]).collect::<Vec<_>>());
+        let [training, held_out] =
+            [fold.training, fold.held_out].map(|part| part.iter().map(|&at| samples[at]).collect::<Vec<_>>());
         let genes = Random::new(self.seed, "discern validation genes", 0).subset(data.values.nrows(), GENES);
 
         let predictors = Predictors::new(&data, &training);
         let (targets, moments) = data.restandardised(&genes, &training);
         let products = predictors.correlate(&targets);
-        let like_training = |rows: &[usize], moments: &[Moments]| {
-            let mut values = submatrix(&data.values, rows, &held_out);
-            moments.iter().enumerate().for_each(|(at, moments)| moments.standardise(row_mut(&mut values, at)));
-            values
-        };
-        let (test_targets, test_regulators) =
-            (like_training(&genes, &moments), like_training(&data.regulators, &predictors.moments));
+        let test_targets = like_training(&data.values, &genes, &held_out, &moments);
+        let test_regulators = like_training(&data.values, &data.regulators, &held_out, &predictors.moments);
 
         let mut solver = ElasticNet::default();
         let mut weights = vec![Vec::new(); genes.len()];
@@ -87,7 +83,8 @@ impl Task for ValidateFold {
                 let problem = Problem { design, products: row(&products, at), excluded, unpenalised: 0 };
                 solver.solve(&problem, Penalty::lasso(lambda as f32), TOLERANCE);
                 *weights = solver.weights().to_vec();
-                sum += f64::from(mean_squared_error(row(&test_targets, at), &test_regulators, weights));
+                sum +=
+                    f64::from(squared_error(row(&test_targets, at), &test_regulators, weights) / held_out.len() as f32);
             }
             errors.push(sum * held_out.len() as f64 / (genes.len() * samples.len()) as f64);
             if ends_rising(&errors, self.patience) {
@@ -96,14 +93,6 @@ impl Task for ValidateFold {
         }
         errors
     }
-}
-
-fn mean_squared_error(target: &[f32], regulators: &Array2<f32>, weights: &[(u32, f32)]) -> f32 {
-    let mut residuals = target.to_vec();
-    for &(regulator, weight) in weights {
-        add_scaled(&mut residuals, -weight, row(regulators, regulator as usize));
-    }
-    dot(&residuals, &residuals) / target.len() as f32
 }
 
 fn ends_rising(errors: &[f64], times: usize) -> bool {

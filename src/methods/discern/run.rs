@@ -11,7 +11,7 @@ use crate::{
     Result,
     contract::{AnalysisInfo, Context, Groups, Purpose, field, nested},
     settings,
-    stats::tails::{LnP, q_values},
+    stats::tails::{LEVEL, LnP, q_values},
     study::{Design, Findings, GeneList, Kept, Pick, ScoreKind, Study, Table, rounded},
 };
 
@@ -123,7 +123,7 @@ impl Fitted {
             Table::new("genes", "Genes by rewiring").numbers("score", help, fits.iter().map(TargetFit::score));
         if let Some(p) = p {
             let q = q_values(&p);
-            let called = q.iter().filter(|q| q.is_below(0.05)).count();
+            let called = q.iter().filter(|q| q.is_below(LEVEL)).count();
             findings.summary =
                 format!("{called} of {} genes are predicted differently at q < 0.05, {compared}.", fits.len());
             if called == 0 {

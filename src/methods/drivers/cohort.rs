@@ -3,7 +3,7 @@
 use crate::{
     contract::{Field, field},
     numeric::rank::mid_ranks,
-    stats::{binary::Background, survival::pick},
+    stats::{basic::pick, binary::Background},
     study::{Design, Group, Lesion, LesionKind, Study, quality::maleness},
 };
 

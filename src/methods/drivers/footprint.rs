@@ -6,16 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::cohort::Tumours;
 use crate::{
     job::{Job, Shared, Task, Worker, block, block_count, wire},
-    numeric::{
-        product::dot_rows,
-        rank::descending,
-        vector::{Moments, standardise_rows},
-    },
+    numeric::{product::dot_rows, vector::standardise_rows},
     stats::{
         binary::Background,
         normal_scores::normal_scores,
         pca::principal_components,
-        survival::pick,
         tails::{LnP, normal_two_sided},
     },
     study::{Design, Kept, Study},
@@ -28,11 +23,7 @@ const GENES_PER_TASK: usize = 128;
 
 /// The first principal components of the most variable genes, as rows with variance 1.
 pub fn components(study: &Study, design: &Design, tumours: &Tumours, genes: &[usize]) -> Array2<f32> {
-    let spreads: Vec<f64> =
-        genes.iter().map(|&gene| Moments::of(&study.expression(gene, &tumours.samples)).sd).collect();
-    let mut variable = pick(genes, &descending(&spreads));
-    variable.truncate(VARIABLE_GENES);
-    variable.sort_unstable();
+    let variable = study.most_variable(genes, &tumours.samples, VARIABLE_GENES);
     let mut values = design.values(study, &variable, &tumours.samples, Kept::Nothing);
     normal_scores(&mut values);
     let count = (tumours.samples.len() / TUMOURS_PER_COMPONENT).min(MOST_COMPONENTS).min(variable.len() / 2);

@@ -10,8 +10,7 @@ use super::cohort::{Tumours, altered_count};
 use crate::{
     numeric::{random::Random, rank::descending, vector::row},
     stats::{
-        basic::{correlation_p, pearson},
-        survival::pick,
+        basic::{correlation_p, pearson, pick},
         tails::LnP,
     },
     study::{CopyNumberAssay, Design, GenePositions, HIGH_LEVEL, Kept, Lesion, LesionKind, Position, Study},

@@ -11,12 +11,9 @@ use super::{
 };
 use crate::{
     job::wire,
-    stats::tails::{LnP, chi_square_upper},
+    stats::tails::{LEVEL, LnP, chi_square_upper},
     study::{Lesion, LesionKind, Table},
 };
-
-/// The error rate at which a gene, a region or a pair is called.
-pub const LEVEL: f64 = 0.05;
 
 /// A gene that is mutated often enough to be tested.
 pub struct Candidate {

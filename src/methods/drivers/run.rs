@@ -7,7 +7,7 @@ use super::{
     pattern::{Hotspot, Truncation, truncating_shares},
     recurrence::{Recurrence, allow_for_neighbours, passenger_rates},
     regions::{Landscape, ROTATIONS, Region},
-    report::{Candidate, Detail, LEVEL, Leader, gene_columns, leading_gene_columns, region_table},
+    report::{Candidate, Detail, Leader, gene_columns, leading_gene_columns, region_table},
     statements,
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     error, fail,
     numeric::rank::median,
     settings,
-    stats::tails::{LnP, q_values},
+    stats::tails::{LEVEL, LnP, q_values},
     study::{
         Assays, Design, Findings, GenePositions, Kept, Lesion, LesionKind, Mutation, MutationAssay, Pick, Ranking,
         ScoreKind, Statement, Study, counted,

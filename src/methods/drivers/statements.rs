@@ -1,12 +1,9 @@
 //! What was found, in sentences.
 
-use super::{
-    regions::Region,
-    report::{Candidate, LEVEL},
-};
+use super::{regions::Region, report::Candidate};
 use crate::{
     numeric::rank::descending,
-    stats::tails::LnP,
+    stats::tails::{LEVEL, LnP},
     study::{Link, Place, Statement, Study, Target, listed},
 };
 

@@ -10,11 +10,11 @@ use crate::{
         programmes::{self, Programme},
     },
     resource,
+    stats::tails::LEVEL,
     study::{Design, Findings, Link, Place, Statement, Study, Table, Target},
     validate::consensus,
 };
 
-const LEVEL: f64 = 0.05;
 const MOST_NAMED: usize = 8;
 const PLOTTED_GENES: usize = 12;
 const PLOTTED_REGIONS: usize = 4;

@@ -7,16 +7,15 @@ use crate::{
     job::{Job, Shared, Task, Worker, block, block_count, wire},
     numeric::{
         random::Random,
-        rank::{descending, sorted},
-        vector::{Moments, row, row_mut},
+        rank::sorted,
+        vector::{row, row_mut},
     },
     stats::information::{Kernel, Pair, untied_ranks},
-    study::{Design, GeneList, Study},
+    study::{Design, GeneList, MAX_MISSING_SHARE, Study},
 };
 
-/// Ranks say little about a gene with more than this share of one value, or of missing values.
+/// Ranks say little about a gene with more than this share of one value.
 const MAX_TIED_SHARE: f64 = 0.8;
-const MAX_MISSING_SHARE: f64 = 0.2;
 
 pub fn can_be_ranked(values: &[f32]) -> bool {
     let present = sorted(&values.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
@@ -33,15 +32,6 @@ pub fn rankable_genes(design: &Design, study: &Study, adjusted: &Study) -> Vec<u
     let ranks = |study: &Study, gene: usize| can_be_ranked(&study.expression(gene, &samples));
     genes.retain(|&gene| ranks(study, gene) && (!is_adjusted || ranks(adjusted, gene)));
     genes
-}
-
-/// Up to `count` of these genes, by their spread in these samples, in their own order.
-pub fn most_variable(study: &Study, genes: Vec<usize>, samples: &[usize], count: usize) -> Vec<usize> {
-    let spread = |&gene: &usize| Moments::of(&study.expression(gene, samples)).sd.max(0.0);
-    let spreads: Vec<f64> = genes.iter().map(spread).collect();
-    let mut chosen: Vec<usize> = descending(&spreads).into_iter().take(count).map(|at| genes[at]).collect();
-    chosen.sort_unstable();
-    chosen
 }
 
 /// How many pairs of this many samples make a task.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::tested::Tested;
 use crate::{
     numeric::rank::ranks_in_order,
-    stats::tails::{LnP, hypergeometric_upper},
+    stats::tails::{LEVEL, LnP, hypergeometric_upper},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ impl Level {
 
     /// The two-sided p-value below which one of this many edges is called.
     pub fn threshold(self, edges: usize) -> f64 {
-        let strict = 0.05 / edges as f64;
+        let strict = LEVEL / edges as f64;
         if self == Self::Strict { strict } else { strict.max(0.001) }
     }
 }

@@ -11,7 +11,12 @@ use super::{
     fit::PatientFit,
     topology::Topology,
 };
-use crate::{job::wire::packed, numeric::rank::descending, stats::tails::LnP, study::Study};
+use crate::{
+    job::wire::packed,
+    numeric::rank::descending,
+    stats::tails::{LEVEL, LnP},
+    study::Study,
+};
 
 const TWINS_NAMED: usize = 12;
 
@@ -84,7 +89,7 @@ impl Outcome {
     pub fn consistent(&self) -> Vec<BTreeSet<usize>> {
         let consistent = |cohort: usize| match self.adjusted_p.get(cohort) {
             Some(tests) => {
-                tests.iter().filter(|(_, p)| p.is_below(0.05)).map(|(column, _)| column % self.genes.len()).collect()
+                tests.iter().filter(|(_, p)| p.is_below(LEVEL)).map(|(column, _)| column % self.genes.len()).collect()
             }
             None => self.tally(cohort).recurring_nodes(),
         };

@@ -6,9 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::programme::LEVEL;
 use crate::{
-    stats::tails::{LnP, hypergeometric_upper, q_values},
+    stats::tails::{LEVEL, LnP, hypergeometric_upper, q_values},
     study::{Footprint, GeneSets, Modules, readable},
 };
 

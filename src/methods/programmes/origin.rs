@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     stats::{
-        nuisance::{Nuisance, sum_of_products},
-        survival::pick,
+        basic::{pick, sum_of_products},
+        nuisance::Nuisance,
     },
     study::{
         Attribute, GenePositions, Study,

@@ -8,8 +8,6 @@ use crate::{
     study::{Table, rounded},
 };
 
-/// The false discovery rate at which a regulator, a lesion or an outcome is tied to a programme.
-pub const LEVEL: f64 = 0.05;
 pub const NAMED_GENES: usize = 4;
 pub const NAMED_REGULATORS: usize = 3;
 const NAMED_LESIONS: usize = 3;
@@ -24,7 +22,7 @@ pub struct Programme {
     pub name: String,
     /// The weightiest first.
     pub genes: Vec<String>,
-    /// Each list has those that reach [`LEVEL`], the clearest first.
+    /// Each list has those that reach the level of significance, the clearest first.
     pub regulators: Vec<Support>,
     pub learnt_regulators: Vec<Support>,
     pub pathways: Vec<Support>,

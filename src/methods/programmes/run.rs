@@ -6,7 +6,7 @@ use super::{
     naming::{Directions, best_name, enriched, of_modules, of_sets},
     origin::Origin,
     outcome::{self, AnyEndpoint},
-    programme::{LEVEL, Programme, table},
+    programme::{Programme, table},
     statements,
     ties::{self, Candidates},
 };
@@ -24,6 +24,7 @@ use crate::{
     },
     numeric::vector::{dot, row, row_mut, standardise_rows},
     settings,
+    stats::tails::LEVEL,
     study::{
         CellMarkers, Design, Findings, GenePositions, GeneSets, Kept, Module, Modules, PathwayWeights, Pick, Regulons,
         Resource, SampleScores, Scores, Standing, Study, Table,

@@ -2,10 +2,13 @@
 
 use super::{
     origin::Origin,
-    programme::{LEVEL, NAMED_GENES, NAMED_REGULATORS, Programme},
+    programme::{NAMED_GENES, NAMED_REGULATORS, Programme},
     ties::Tie,
 };
-use crate::study::{Link, Place, Statement, Target, listed, rounded};
+use crate::{
+    stats::tails::LEVEL,
+    study::{Link, Place, Statement, Target, listed, rounded},
+};
 
 const MOST_WITH_LESIONS: usize = 6;
 const MOST_WITHOUT: usize = 3;

@@ -3,7 +3,6 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::programme::LEVEL;
 use crate::{
     job::{Job, Shared, Task, Worker, block, block_count, wire},
     methods::drivers::{
@@ -15,7 +14,7 @@ use crate::{
         binary::Background,
         normal_scores::normal_scores,
         roc::Roc,
-        tails::{LnP, normal_two_sided, q_values},
+        tails::{LEVEL, LnP, normal_two_sided, q_values},
     },
     study::{Study, Table},
 };

@@ -2,18 +2,16 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use ndarray::{Array2, Axis, concatenate};
+use ndarray::Array2;
 
 use super::{calling::EdgeRule, data::Data};
 use crate::{
     Result,
     contract::{Cohort, Scope, field, nested},
     fail,
-    numeric::{
-        random::Random,
-        vector::{row, standardise_rows},
-    },
+    numeric::{random::Random, vector::row},
     settings,
+    stats::{basic::standardise_within, tails::LEVEL},
     study::{Design, GeneList, Kept, Pick, Study},
 };
 
@@ -90,7 +88,7 @@ impl Inputs {
                 "Only a random {some} of the {all} genes were explained, so scores are lower and rougher."
             ));
         }
-        let level = 0.05 / (regulators.len() as f64 * genes.len() as f64);
+        let level = LEVEL / (regulators.len() as f64 * genes.len() as f64);
         let nuisance = design.nuisance(study, &design.samples());
         let data = Arc::new(Data { values, regulators, targets, level, seed, nuisance });
         Ok(Prepared { data, genes, design, twins, samples, cautions })
@@ -126,14 +124,12 @@ impl Prepared {
 
 /// For a view: the genes as the fit had them, standardised within each of its cohorts, with those side by side.
 pub fn stacked(scope: &Scope, genes: &[usize], cohorts: &[Vec<usize>]) -> Array2<f32> {
-    let standardised = |samples: &Vec<usize>| {
-        let mut values = scope.findings.expression(&scope.study, genes, samples);
-        standardise_rows(&mut values);
-        values
-    };
-    let parts: Vec<Array2<f32>> = cohorts.iter().map(standardised).collect();
-    let views: Vec<_> = parts.iter().map(|part| part.view()).collect();
-    concatenate(Axis(1), &views).expect("all have the same genes").as_standard_layout().into_owned()
+    let mut values = scope.findings.expression(&scope.study, genes, &cohorts.concat());
+    let mut columns = 0..;
+    let side_by_side: Vec<Vec<usize>> =
+        cohorts.iter().map(|cohort| columns.by_ref().take(cohort.len()).collect()).collect();
+    standardise_within(&mut values, &side_by_side);
+    values.mapv_into(|value| if value.is_nan() { 0.0 } else { value })
 }
 
 /// Each gene with the very values of another, and that other: a regulator if possible. Fitted side by side, copies

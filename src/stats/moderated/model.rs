@@ -8,7 +8,7 @@ use super::kernels::{dot, subtract, subtract_scaled, sum, weighted_dot};
 use crate::{
     numeric::vector::Moments,
     stats::{
-        survival::{members, pick},
+        basic::{members, pick},
         tails::{LnP, f_upper},
     },
 };

@@ -5,7 +5,7 @@ use libm::{exp, log};
 use super::ModeratedFit;
 use crate::{
     numeric::rank::{median, quantile, sorted},
-    stats::nuisance::{Nuisance, sum_of_products},
+    stats::{basic::sum_of_products, nuisance::Nuisance},
 };
 
 /// A variance counts as at least this share of the median, since the logarithm of 0 would decide the prior alone.

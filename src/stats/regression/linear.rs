@@ -11,7 +11,7 @@ use crate::{
     stats::{
         basic::pearson,
         linear::Cholesky,
-        tails::{LnP, critical_value, student_two_sided},
+        tails::{LEVEL, LnP, critical_value, student_two_sided},
     },
 };
 
@@ -55,7 +55,7 @@ impl Coefficient {
 
     /// The ends of the 95% interval.
     pub fn interval(&self) -> [f64; 2] {
-        let reach = self.se * critical_value(LnP::of(0.05), |t| student_two_sided(t, self.degrees));
+        let reach = self.se * critical_value(LnP::of(LEVEL), |t| student_two_sided(t, self.degrees));
         [self.estimate - reach, self.estimate + reach]
     }
 }

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     numeric::vector::Moments,
-    stats::{linear::Cholesky, tails::f_upper},
+    stats::{
+        linear::Cholesky,
+        tails::{LEVEL, f_upper},
+    },
 };
 
 const CEILING: f64 = 1.5;
@@ -44,7 +47,8 @@ impl Sigmoid {
         let level = Moments::of(&viabilities).mean;
         let (flat, degrees) = (Self::within([level, level, 1.0, first], &bounds), (points.len() - 4) as f64);
         let gain = flat.error(points) - error;
-        let is_better = gain > 1e-12 && f_upper(gain / 3.0 / (error.max(1e-20) / degrees), 3.0, degrees).is_below(0.05);
+        let is_better =
+            gain > 1e-12 && f_upper(gain / 3.0 / (error.max(1e-20) / degrees), 3.0, degrees).is_below(LEVEL);
         if is_better { best } else { flat }
     }
 

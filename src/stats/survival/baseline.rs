@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::{
     CoxFit, Estimate, MIN_EVENTS, NoFit, RiskSets, Survival,
     cox::{combine, inner},
-    pick,
 };
 use crate::{
     numeric::vector::{Moments, dot, row, row_mut},
     stats::{
+        basic::pick,
         nuisance::Nuisance,
         tails::{LnP, chi_square_upper},
     },

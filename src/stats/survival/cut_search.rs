@@ -2,10 +2,13 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::{RiskSets, pick};
+use super::RiskSets;
 use crate::{
     numeric::{random::Random, rank::ascending, vector::Moments},
-    stats::tails::{LnP, normal_two_sided},
+    stats::{
+        basic::pick,
+        tails::{LnP, normal_two_sided},
+    },
 };
 
 /// Cuts leave at least this share of the patients on either side.

@@ -21,6 +21,9 @@ pub use kaplan_meier::KaplanMeier;
 pub use proportional::Proportionality;
 pub use risk_sets::RiskSets;
 use serde::{Deserialize, Serialize};
+
+use super::basic::pick;
+
 pub use split::{Arm, Split};
 pub use training::{RiskModel, Training};
 
@@ -57,16 +60,4 @@ impl Survival {
     pub fn at_risk(&self, time: f64) -> usize {
         self.times.iter().filter(|&&followed| followed >= time).count()
     }
-}
-
-/// The values of these patients.
-pub fn pick<T: Copy>(values: &[T], patients: &[usize]) -> Vec<T> {
-    patients.iter().map(|&patient| values[patient]).collect()
-}
-
-/// The positions that share each label, in order of label. No labels means one group of `count`.
-pub fn members(labels: &[usize], count: usize) -> Vec<Vec<usize>> {
-    let mut order: Vec<usize> = (0..count).collect();
-    order.sort_by_key(|&at| labels.get(at));
-    order.chunk_by(|&a, &b| labels.get(a) == labels.get(b)).map(<[usize]>::to_vec).collect()
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Survival, cox::multiply, pick};
-use crate::numeric::rank::descending;
+use super::{Survival, cox::multiply};
+use crate::{numeric::rank::descending, stats::basic::pick};
 
 /// Patients by stratum, from the longest time to the shortest, so that each risk set extends the one before.
 ///

@@ -6,11 +6,14 @@
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{Baseline, RiskSets, cox::combine, cox_net::CoxNet, pick};
-use crate::numeric::{
-    elastic_net::Penalty,
-    rank::descending,
-    vector::{Moments, dot, row},
+use super::{Baseline, RiskSets, cox::combine, cox_net::CoxNet};
+use crate::{
+    numeric::{
+        elastic_net::Penalty,
+        rank::descending,
+        vector::{Moments, dot, row},
+    },
+    stats::basic::pick,
 };
 
 /// For the fits that only lead to another, or to a loss.

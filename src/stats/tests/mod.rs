@@ -1,6 +1,7 @@
 //! The statistics against R and against their definitions.
 
 mod aggregation;
+mod aracne;
 mod binary;
 mod clustering;
 pub mod information;

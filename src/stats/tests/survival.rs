@@ -7,9 +7,12 @@ use proptest::prelude::*;
 
 use crate::{
     numeric::{random::Random, rank::ascending, vector::row},
-    stats::survival::{
-        Arm, Baseline, Concordance, CutSearch, KaplanMeier, NoFit, Proportionality, RiskSets, Split, Survival, TimeRoc,
-        Training, pick,
+    stats::{
+        basic::pick,
+        survival::{
+            Arm, Baseline, Concordance, CutSearch, KaplanMeier, NoFit, Proportionality, RiskSets, Split, Survival,
+            TimeRoc, Training,
+        },
     },
     testing::{assert_close, parsed, read_columns, seeded},
 };

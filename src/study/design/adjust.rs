@@ -8,8 +8,8 @@ use super::Design;
 use crate::{
     numeric::vector::{Moments, row, row_mut, submatrix},
     stats::{
-        nuisance::{Nuisance, sum_of_products},
-        survival::pick,
+        basic::{pick, sum_of_products},
+        nuisance::Nuisance,
         tails::{LnP, f_upper},
     },
     study::Study,

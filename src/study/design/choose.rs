@@ -6,7 +6,7 @@ use super::{Design, Group, LeftOut, Strata};
 use crate::{
     Result, error,
     job::wire,
-    stats::nuisance::{Nuisance, sum_of_products},
+    stats::{basic::sum_of_products, nuisance::Nuisance},
     study::{
         Attribute, Study,
         covariates::{Covariate, terms},

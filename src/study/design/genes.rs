@@ -3,7 +3,7 @@
 use super::{Design, Group};
 use crate::{
     numeric::vector::{Moments, row},
-    stats::survival::{members, pick},
+    stats::basic::{members, pick},
     study::{Study, prepare::counts::CountFilter},
 };
 

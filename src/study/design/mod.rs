@@ -22,8 +22,8 @@ use super::{Study, covariates::Term};
 use crate::{
     numeric::random::Random,
     stats::{
+        basic::{members, pick},
         nuisance::Nuisance,
-        survival::{members, pick},
     },
 };
 

@@ -1,12 +1,7 @@
 //! Leaving out genes that are barely expressed or barely vary.
 
-use ndarray::Array2;
-
 use super::Scale;
-use crate::numeric::{
-    rank::descending,
-    vector::{Moments, row},
-};
+use crate::numeric::vector::Moments;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Filter {
@@ -44,13 +39,4 @@ impl Filter {
             _ => None,
         }
     }
-}
-
-/// The `count` rows with the largest standard deviations, in rising order of index.
-pub fn most_variable(values: &Array2<f32>, count: usize) -> Vec<usize> {
-    let spreads: Vec<f64> = (0..values.nrows()).map(|gene| Moments::of(row(values, gene)).sd).collect();
-    let mut rows = descending(&spreads);
-    rows.truncate(count);
-    rows.sort_unstable();
-    rows
 }

@@ -8,7 +8,7 @@ pub mod levels;
 mod repeats;
 mod scale;
 
-pub use filter::{Filter, most_variable};
+pub use filter::Filter;
 use ndarray::Array2;
 pub use repeats::{Repeats, collapse};
 pub use scale::{LARGEST_LOG, SMALLEST_LIBRARY, Scale, ScaleClues, Transform, is_mixed, library_sizes};

@@ -13,7 +13,7 @@ use crate::{
         rank::{descending, median, quantile, sorted},
         vector::{Moments, dot, row, submatrix},
     },
-    stats::{basic::pearson, survival::pick},
+    stats::basic::{pearson, pick},
 };
 
 /// Profiles have this many genes, out of evenly chosen ones, which keeps every check quick at any size.

@@ -6,8 +6,8 @@ use super::curves::Summary;
 use crate::{
     numeric::vector::row,
     stats::{
+        basic::pick,
         regression::{Coefficient, huber, huber_test, least_squares, winsorise},
-        survival::pick,
         tails::LnP,
     },
     study::Study,

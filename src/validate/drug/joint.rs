@@ -7,8 +7,8 @@ use crate::{
     numeric::{rank::descending, vector::row},
     settings,
     stats::{
-        survival::pick,
-        tails::{LnP, chi_square_upper, q_values},
+        basic::pick,
+        tails::{LEVEL, LnP, chi_square_upper, q_values},
     },
     study::Table,
     validate::survival::patients::Stratified,
@@ -47,7 +47,7 @@ pub fn show(Settings { model }: Settings, scope: &Scope) -> Result<Vec<Exhibit>>
 
     let points = || rows.iter().map(|(_, response, survival)| (response.minus_log10(), survival.p().minus_log10()));
     let names = || rows.iter().map(|(gene, ..)| &study.genes[*gene]);
-    let level = LnP::of(0.05).minus_log10();
+    let level = LnP::of(LEVEL).minus_log10();
     let mut chart =
         Chart::new(Axis::new(format!("−log10 p, response to {}", detail.drug)), Axis::new("−log10 p, survival"))
             .note(format!("Cox models in {}{}", patients.size(), model.describe()))

@@ -15,7 +15,7 @@ use crate::{
     error, fail,
     numeric::{rank::sorted, vector::Moments},
     settings,
-    stats::tails::{LnP, q_values},
+    stats::tails::{LEVEL, LnP, q_values},
     study::{Design, Doses, Findings, GeneList, Pick, Ranking, ScoreKind, Standing, Study, Table},
     validate::enrichment::choose::top_count,
 };
@@ -135,7 +135,7 @@ pub async fn run(settings: Settings, Context { study, job, .. }: Context) -> Res
     }
 
     let q = p.each_ref().map(|p| q_values(p));
-    let [plain, robust] = q.each_ref().map(|q| q.iter().filter(|q| q.is_below(0.05)).count());
+    let [plain, robust] = q.each_ref().map(|q| q.iter().filter(|q| q.is_below(LEVEL)).count());
     let adjusted_for = design.adjusted_for().join(", ");
     let adjusted = if adjusted_for.is_empty() { String::new() } else { format!(", adjusted for {adjusted_for}") };
     let clamped = match 100.0 * responses.clamped {

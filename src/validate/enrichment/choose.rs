@@ -4,6 +4,7 @@ use super::Universe;
 use crate::{
     contract::{Field, Form, Offer, Widget, field},
     error,
+    stats::tails::LEVEL,
     study::{Cells, Findings, Pick, Ranking, fold},
 };
 
@@ -78,7 +79,7 @@ pub fn top_genes() -> Field<usize> {
 fn default_top(findings: &Findings) -> usize {
     let ranked = findings.rankings.first().map_or(1000, |ranking| ranking.genes.len());
     let called = match findings.table("genes").and_then(|table| table.cells("q")) {
-        Some(Cells::Probability(q)) => q.iter().filter(|q| q.is_below(0.05)).count(),
+        Some(Cells::Probability(q)) => q.iter().filter(|q| q.is_below(LEVEL)).count(),
         _ => 0,
     };
     if (10..=ranked / 5).contains(&called) { called } else { about_a_tenth(ranked) }

@@ -7,7 +7,11 @@ use crate::{
     Result,
     contract::{Colour, Exhibit, Field, Form, Scope, ViewInfo, field},
     fail, settings,
-    stats::{basic::spearman, roc::Roc, tails::LnP},
+    stats::{
+        basic::spearman,
+        roc::Roc,
+        tails::{LEVEL, LnP},
+    },
     study::{Entry, GeneList, Pick, Ranking, ScoreKind, rounded},
 };
 
@@ -240,7 +244,7 @@ fn verdict(recovery: &Recovery, target: &str) -> Exhibit {
     let mut order: Vec<_> = recovery.contenders.iter().filter(|one| one.top.group > 0).collect();
     order.sort_by(|a, b| b.top.fold().total_cmp(&a.top.fold()));
     let folds: Vec<String> = order.iter().map(|one| format!("{} {}", one.name, rounded(one.top.fold()))).collect();
-    let chance = if order.iter().any(|one| one.p().is_below(0.05)) { "" } else { " None is beyond chance." };
+    let chance = if order.iter().any(|one| one.p().is_below(LEVEL)) { "" } else { " None is beyond chance." };
     Exhibit::Note(format!("Fold enrichment of {target} among the top genes, best first: {}.{chance}", folds.join(", ")))
 }
 

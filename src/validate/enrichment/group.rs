@@ -5,6 +5,7 @@ use crate::{
     Result,
     contract::{Exhibit, Fact, Field, Form, Offer, Scope, ViewInfo, field, nested},
     fail, settings,
+    stats::tails::LEVEL,
     study::{Findings, GeneSets, Module, Modules, Network, Pick, Ranking, rounded},
 };
 
@@ -135,7 +136,7 @@ pub fn show_sets(settings: SetSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
     // A module's genes were chosen for going together, so there that is the finding.
     let rows =
         allowance.as_ref().map_or_else(|| index.test(&members), |allowance| index.test_top(&members, allowance, ROWS));
-    let called = rows.iter().filter(|row| row.q.is_below(0.05)).count();
+    let called = rows.iter().filter(|row| row.q.is_below(LEVEL)).count();
     let verdict = format!(
         "{title}: {called} of {} sets are enriched at q < 0.05 in {}, against a background of {} genes.",
         index.sets.len(),

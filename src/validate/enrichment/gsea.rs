@@ -12,7 +12,7 @@ use crate::{
     settings,
     stats::{
         enrichment::{Tally, Walk},
-        tails::{LnP, q_values},
+        tails::{LEVEL, LnP, q_values},
     },
     study::{Findings, GeneSets, Pick, Ranking, Table},
 };
@@ -138,9 +138,9 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     sets.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
     let q = q_values(&sets.iter().map(Tested::p).collect::<Vec<_>>());
     let mut rows: Vec<(Tested, LnP)> = sets.into_iter().zip(q).collect();
-    rows.sort_by_key(|(_, q)| !q.is_below(0.05));
+    rows.sort_by_key(|(_, q)| !q.is_below(LEVEL));
     let (sets, q): (Vec<Tested>, Vec<LnP>) = rows.into_iter().unzip();
-    let called = |sign: f64| sets.iter().zip(&q).filter(|(set, q)| q.is_below(0.05) && set.score * sign > 0.0).count();
+    let called = |sign: f64| sets.iter().zip(&q).filter(|(set, q)| q.is_below(LEVEL) && set.score * sign > 0.0).count();
     let mut findings = Findings::new(
         format!(
             "Of {} sets, q < 0.05 for {} at the top of the ranking and {} at the bottom.",

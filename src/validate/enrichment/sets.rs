@@ -7,7 +7,7 @@ use crate::{
     contract::{Axis, Chart, Colour, Layer, Mark},
     stats::{
         enrichment::Overlap,
-        tails::{LnP, q_values},
+        tails::{LEVEL, LnP, q_values},
     },
     study::{GeneSet, GeneSets, Table},
 };
@@ -80,7 +80,7 @@ impl<'a> SetIndex<'a> {
     pub fn test_top(&self, group: &[u32], allowance: &Allowance, listed: usize) -> Vec<Enriched> {
         let mut rows = self.fisher_tests(group);
         for (place, row) in rows.iter_mut().enumerate() {
-            let is_in_play = place < listed || row.p.is_below(0.05);
+            let is_in_play = place < listed || row.p.is_below(LEVEL);
             row.p = if is_in_play { row.p.max(allowance.p(&self.sets[row.set].1, true)) } else { LnP::of(1.0) };
         }
         rows.sort_by(|a, b| a.p.0.total_cmp(&b.p.0));
@@ -138,11 +138,11 @@ pub fn evidence_bars<'a>(tests: impl Iterator<Item = (&'a str, LnP)>) -> Chart {
     const BARS: usize = 15;
     let tests: Vec<_> = tests.filter(|test| !test.1.0.is_nan()).take(BARS).collect();
     let bars = |is_called: bool, colour| {
-        let rows = (0..).map(f64::from).zip(&tests).filter(|(_, test)| test.1.is_below(0.05) == is_called);
+        let rows = (0..).map(f64::from).zip(&tests).filter(|(_, test)| test.1.is_below(LEVEL) == is_called);
         let corners = rows.flat_map(|(row, test)| [(0.0, row - 0.35), (test.1.minus_log10(), row + 0.35)]);
         Layer::new(Mark::Boxes, colour, corners)
     };
-    let threshold = LnP::of(0.05).minus_log10();
+    let threshold = LnP::of(LEVEL).minus_log10();
     Chart::new(Axis::new("−log10 q"), Axis::new("").categories(tests.iter().map(|test| test.0)))
         .layer(bars(true, Colour::MAIN))
         .layer(bars(false, Colour::MUTED))

@@ -6,7 +6,7 @@ use crate::{
     numeric::{random::Random, rank::ascending},
     stats::{
         enrichment::{Overlap, signed_rank},
-        tails::{LnP, q_values},
+        tails::{LEVEL, LnP, q_values},
     },
     study::Table,
     validate::enrichment::SetIndex,
@@ -55,7 +55,7 @@ impl Filtering {
             let drawn =
                 overlaps(&random.subset(genes.len(), passed.len()).into_iter().map(|at| genes[at]).collect::<Vec<_>>());
             random_folds.push(mean_fold(&drawn));
-            random_calls += usize::from(paired_test(&drawn).is_below(0.05));
+            random_calls += usize::from(paired_test(&drawn).is_below(LEVEL));
         }
         let filtering = Self {
             gene_counts: [genes.len(), passed.len()],

@@ -14,6 +14,7 @@ use crate::{
     contract::{AnalysisInfo, Context, Purpose},
     fail,
     job::Job,
+    stats::tails::LEVEL,
     study::{Cells, Findings, Peaks, Ranking, Study},
     validate::enrichment::{SetIndex, Universe, choose, mean_expression},
 };
@@ -212,7 +213,7 @@ fn summary(evidence: &ChromatinTests, findings: &Findings) -> String {
     if let Some(Cells::Probability(q)) = findings.table("factors").and_then(|table| table.cells("q")) {
         sentences.push(format!(
             "For {} of {} factors, the genes bound in one line only score higher than the rest, at q < 0.05.",
-            q.iter().filter(|q| q.is_below(0.05)).count(),
+            q.iter().filter(|q| q.is_below(LEVEL)).count(),
             q.len()
         ));
     }

@@ -6,7 +6,10 @@ use crate::{
     Result,
     contract::{Boxes, Exhibit, Form, Sampling, Scope, covariates::is_explanatory, names_a_contrast, tumour_level},
     error, fail,
-    stats::{basic::welch, moderated::Solver, survival::pick},
+    stats::{
+        basic::{pick, welch},
+        moderated::Solver,
+    },
     study::{Attribute, Design, Group, Study, fold, rounded},
 };
 

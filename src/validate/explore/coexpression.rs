@@ -11,7 +11,11 @@ use crate::{
     },
     settings,
     stats::{
-        basic::spearman, footprint::complete, moderated::Solver, nuisance::Nuisance, regression::Line, survival::pick,
+        basic::{pick, spearman},
+        footprint::complete,
+        moderated::Solver,
+        nuisance::Nuisance,
+        regression::Line,
     },
     study::{Design, Link, Place, SampleScores, Study, Table, Target, fold, rounded},
 };

@@ -19,9 +19,6 @@ pub use volcano::{Compared, Volcano, add_signed_ranking};
 
 use crate::contract::{Catalogue, Scope, ViewInfo};
 
-/// The false discovery rate below which something is called.
-pub const LEVEL: f64 = 0.05;
-
 fn is_study(scope: &Scope) -> bool {
     scope.analysis.is_empty() && !scope.study.samples.is_empty()
 }

@@ -1,10 +1,12 @@
 //! Many differences between two groups, as rankings and as a volcano plot.
 
-use super::LEVEL;
 use crate::{
     contract::{Axis, Chart, Colour, Exhibit, Layer, Mark},
     numeric::rank::descending,
-    stats::{moderated::Test, tails::LnP},
+    stats::{
+        moderated::Test,
+        tails::{LEVEL, LnP},
+    },
     study::{Cells, Design, Findings, Ranking, ScoreKind, Study, Table},
 };
 

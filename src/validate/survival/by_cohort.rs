@@ -8,7 +8,7 @@ use crate::{
     contract::Exhibit,
     stats::{
         survival::{Estimate, heterogeneity},
-        tails::LnP,
+        tails::{LEVEL, LnP},
     },
     study::{Table, rounded},
 };
@@ -70,7 +70,7 @@ impl ByCohort {
             None => format!("too few events in {name}"),
         };
         let ratios = self.cohorts.iter().map(ratio).collect::<Vec<_>>().join(", ");
-        let verdict = if self.heterogeneity.is_below(0.05) { "The cohorts disagree" } else { "By cohort" };
+        let verdict = if self.heterogeneity.is_below(LEVEL) { "The cohorts disagree" } else { "By cohort" };
         format!("{verdict}: hazard ratio {ratios} ({}); test of heterogeneity p = {}", self.label, self.heterogeneity)
     }
 

@@ -2,7 +2,10 @@
 
 use crate::{
     contract::{AtRisk, Axis, Chart, Colour, Layer, Mark},
-    stats::survival::{Arm, Estimate, KaplanMeier, MIN_EVENTS, RiskSets, Survival, pick},
+    stats::{
+        basic::pick,
+        survival::{Arm, Estimate, KaplanMeier, MIN_EVENTS, RiskSets, Survival},
+    },
     study::{Table, rounded},
 };
 

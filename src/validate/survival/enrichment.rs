@@ -23,11 +23,11 @@ use crate::{
     },
     settings,
     stats::{
-        basic::spearman,
+        basic::{members, pick, spearman},
         enrichment::Overlap,
         roc::Roc,
-        survival::{Baseline, members, pick},
-        tails::LnP,
+        survival::Baseline,
+        tails::{LEVEL, LnP},
     },
     study::{Cells, Findings, Pick, Ranking, ScoreKind, Study, Table, rounded},
     validate::enrichment::choose::default_ranking,
@@ -285,7 +285,7 @@ fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
             .layer(Layer::new(Mark::VerticalRule, Colour::CONTRAST, [(detail.top as f64, 0.0)]).named("Main test"))
             .layer(Layer::new(Mark::Line, Colour::MAIN, column("top").into_iter().zip(column(name))))
     };
-    let significance = (LnP::of(0.05).minus_log10(), "p = 0.05");
+    let significance = (LnP::of(LEVEL).minus_log10(), "p = 0.05");
     Ok(vec![
         Exhibit::Facts(vec![
             Fact::new(

@@ -19,7 +19,10 @@ use crate::{
     fail,
     numeric::{random::Random, rank::sorted, vector::Moments},
     settings,
-    stats::survival::{Arm, CutSearch, MIN_EVENTS, Split, pick},
+    stats::{
+        basic::pick,
+        survival::{Arm, CutSearch, MIN_EVENTS, Split},
+    },
     study::{Attribute, Design, Study, covariates::Covariate, rounded},
 };
 

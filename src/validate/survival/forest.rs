@@ -5,8 +5,9 @@ use crate::{
     contract::{Axis, Chart, Colour, Exhibit, Layer, Mark},
     numeric::rank::{ascending, sorted},
     stats::{
-        survival::{CoxFit, Estimate, Proportionality, pick},
-        tails::LnP,
+        basic::pick,
+        survival::{CoxFit, Estimate, Proportionality},
+        tails::{LEVEL, LnP},
     },
     study::{Table, covariates::Term, rounded},
 };
@@ -68,7 +69,7 @@ pub fn exhibits(name: &str, patients: &Patients, notes: &[String], with_residual
         vec![Exhibit::figure(&format!("{name}-forest"), "Hazard ratios", caption, forest), Exhibit::Table(table)]
     };
     let mut drifting: Vec<&str> =
-        terms.iter().zip(drifts).filter(|pair| pair.1.is_below(0.05)).map(|pair| pair.0.source.as_str()).collect();
+        terms.iter().zip(drifts).filter(|pair| pair.1.is_below(LEVEL)).map(|pair| pair.0.source.as_str()).collect();
     drifting.dedup();
     if !drifting.is_empty() {
         exhibits.push(Exhibit::Caution(format!(

@@ -12,9 +12,12 @@ use crate::{
         nested,
     },
     fail,
-    numeric::vector::{Moments, row_mut, submatrix},
+    numeric::vector::submatrix,
     settings,
-    stats::survival::{Baseline, CoxFit, MIN_EVENTS, NoFit, members, pick},
+    stats::{
+        basic::{members, pick, standardise_within},
+        survival::{Baseline, CoxFit, MIN_EVENTS, NoFit},
+    },
     study::{
         Attribute, COHORT, Design, Group, LeftOut, Outcomes, Strata, Study,
         covariates::{Covariate, Term, levels, names, terms},
@@ -349,14 +352,7 @@ impl Patients {
 
     /// Platforms differ, so where there are cohorts each row is standardised within them.
     pub fn across_cohorts(&self, mut rows: Array2<f32>) -> Array2<f32> {
-        for cohort in members(&self.cohorts, self.cohorts.len()) {
-            for index in 0..rows.nrows() {
-                let values = row_mut(&mut rows, index);
-                let Moments { mean, sd, .. } = Moments::of(&pick(values, &cohort));
-                let scale = if sd > 0.0 { 1.0 / sd } else { 0.0 };
-                cohort.iter().for_each(|&at| values[at] = ((f64::from(values[at]) - mean) * scale) as f32);
-            }
-        }
+        standardise_within(&mut rows, &members(&self.cohorts, self.cohorts.len()));
         rows
     }
 }

@@ -18,7 +18,7 @@ use crate::{
     numeric::vector::row,
     stats::{
         survival::{Baseline, Estimate, heterogeneity},
-        tails::{LnP, q_values},
+        tails::{LEVEL, LnP, q_values},
     },
     study::{Cells, Findings, Pick, Ranking, ScoreKind, Study, Table},
     validate::enrichment::choose,
@@ -63,7 +63,7 @@ impl Task for FitGenes {
         let Fitted { expression, baseline } = &*worker.get(self.0);
         let rows = || block(index, expression.nrows(), GENES_PER_TASK).map(|gene| row(expression, gene));
         let estimates = baseline.screen(rows());
-        let is_notable = |estimate: &Estimate| estimate.p().is_below(0.05);
+        let is_notable = |estimate: &Estimate| estimate.p().is_below(LEVEL);
         let notable =
             rows().zip(&estimates).filter_map(|(values, estimate)| Some((values, estimate.filter(is_notable)?)));
         let mut checks = baseline.likelihood_ratio_tests(notable).into_iter();
@@ -123,7 +123,7 @@ pub async fn run(settings: Stratified, Context { study, job, is_ranking_only, ..
     let p = p_values(&fits);
     let checked: Vec<LnP> = fits.iter().map(|fit| fit.map_or(LnP::MISSING, |fit| fit.checked_p)).collect();
     let q = q_values(&checked);
-    let (called, size) = (q.iter().filter(|q| q.is_below(0.05)).count(), patients.size());
+    let (called, size) = (q.iter().filter(|q| q.is_below(LEVEL)).count(), patients.size());
     let mut findings = Findings::new(
         format!("{called} of {} genes reach q < 0.05, in {size}.", genes.len()),
         format!(
@@ -227,7 +227,7 @@ pub fn overview((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         fail!("This view belongs to another method.");
     };
     let tested = ranking.genes.len();
-    let (called, others): (Vec<usize>, Vec<usize>) = (0..tested).partition(|&row| q[row].is_below(0.05));
+    let (called, others): (Vec<usize>, Vec<usize>) = (0..tested).partition(|&row| q[row].is_below(LEVEL));
     let layer = |mark, colour, rows: &[usize]| {
         let points = rows.iter().map(|&at| (log_hr[at], ranking.scores[at]));
         Layer::new(mark, colour, points).labelled(rows.iter().map(|&at| &ranking.genes[at]))

@@ -5,9 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     job::{Shared, Task, Worker, wire},
-    numeric::{random::Random, rank::ascending, vector::row},
+    numeric::{
+        random::{Fold, Random},
+        rank::ascending,
+        vector::row,
+    },
     stats::{
-        survival::{Arm, RiskSets, Split, Survival, pick},
+        basic::pick,
+        survival::{Arm, RiskSets, Split, Survival},
         tails::LnP,
     },
 };
@@ -73,13 +78,13 @@ impl Search {
         [singles, pairs]
     }
 
-    fn folds(&self) -> Vec<Fold> {
+    fn folds(&self) -> Vec<FoldSets> {
         let patients = self.scores.ncols();
         let splits = match self.cross_validates {
             true => Random::new(self.seed, "folds of pairs", 0).folds(patients, FOLDS),
-            false => vec![((0..patients).collect(), (0..patients).collect())],
+            false => vec![Fold { training: (0..patients).collect(), held_out: (0..patients).collect() }],
         };
-        let fold = |(fitted, scored): (Vec<usize>, _)| Fold {
+        let fold = |Fold { training: fitted, held_out: scored }| FoldSets {
             sets: RiskSets::new(&self.survival.select(&fitted)),
             fitted,
             scored,
@@ -88,16 +93,16 @@ impl Search {
     }
 }
 
-struct Fold {
+struct FoldSets {
     fitted: Vec<usize>,
     sets: RiskSets,
     scored: Vec<usize>,
 }
 
 /// Each patient's linear predictor, unless a model cannot be fitted.
-fn risk(folds: &[Fold], pair: [&[f64]; 2]) -> Option<Vec<f64>> {
+fn risk(folds: &[FoldSets], pair: [&[f64]; 2]) -> Option<Vec<f64>> {
     let mut risk = vec![0.0; pair[0].len()];
-    for Fold { fitted, sets, scored } in folds {
+    for FoldSets { fitted, sets, scored } in folds {
         let fit = sets.cox(&pair.map(|scores| pick(scores, fitted))).ok()?;
         scored
             .iter()

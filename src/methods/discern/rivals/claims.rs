@@ -8,7 +8,7 @@ use crate::{
     Result,
     contract::{Axis, Chart, Colour, Exhibit, Layer, Mark, Scope, ViewInfo},
     numeric::vector::Moments,
-    stats::tails::student_two_sided,
+    stats::tails::{LEVEL, student_two_sided},
     study::Table,
 };
 
@@ -57,7 +57,7 @@ pub fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let of = |name: &str| &aucs[METHODS.iter().position(|method| method.name == name).expect("claims name methods")];
     let gains = CLAIMS.map(|(a, b)| mean_with_error(&of(a).iter().zip(of(b)).map(|(a, b)| a - b).collect::<Vec<_>>()));
     let p = gains.map(|(gain, error)| student_two_sided(gain / error, aucs[0].len() as f64 - 1.0));
-    let verdict = |at: usize| match (p[at].is_below(0.05), gains[at].0 > 0.0) {
+    let verdict = |at: usize| match (p[at].is_below(LEVEL), gains[at].0 > 0.0) {
         (true, true) => "recurs",
         (true, false) => "the reverse holds",
         (false, _) => "no clear difference",

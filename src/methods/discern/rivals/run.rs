@@ -16,8 +16,9 @@ use crate::{
         conditions::{Conditions, check_sizes},
         lambda, score,
     },
-    numeric::{rank::descending, vector::Moments},
+    numeric::vector::Moments,
     settings,
+    stats::basic::{most_variable, pick},
     study::{Design, Findings, GeneList, Kept, Pick, Study, rounded},
     validate::survival::screen,
 };
@@ -108,8 +109,7 @@ impl Settings {
             let spread =
                 |&gene: &usize| [case, control].map(|group| Moments::of(&study.expression(gene, &group.samples)).sd);
             let spreads: Vec<f64> = genes.iter().map(spread).map(|[a, b]| a * a + b * b).collect();
-            genes = descending(&spreads).into_iter().take(count).map(|at| genes[at]).collect();
-            genes.sort_unstable();
+            genes = pick(&genes, &most_variable(&spreads, count));
         }
         if genes.len() < MIN_GENES {
             fail!("Only {} of these genes vary in both groups, and {MIN_GENES} are needed. Give more.", genes.len());

@@ -5,6 +5,7 @@ use ndarray::Array2;
 use crate::{
     methods::discern::conditions::Conditions,
     numeric::{random::Random, vector::standardise_rows},
+    stats::basic::sum_of_products,
 };
 
 pub const VARIABLES: usize = 100;
@@ -65,12 +66,11 @@ impl Block {
 
     /// Turns standard normal values into a sample of the block.
     fn solve(&self, values: &mut [f64]) {
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         for (at, row) in self.rows.iter().enumerate() {
-            values[at] -= dot(&row[..at], &values[..at]);
+            values[at] -= sum_of_products(&row[..at], &values[..at]);
         }
         for (at, row) in self.rows.iter().enumerate().rev() {
-            values[at] = (values[at] - dot(&row[at + 1..], &values[at + 1..])) / row[at];
+            values[at] = (values[at] - sum_of_products(&row[at + 1..], &values[at + 1..])) / row[at];
         }
     }
 }

@@ -5,10 +5,8 @@ use std::collections::HashMap;
 use crate::{
     Result,
     contract::{Arrow, Colour, Edge, Exhibit, Graph, Key, Node, Scope, field},
-    fail,
-    methods::drivers::report::LEVEL,
-    settings,
-    stats::tails::LnP,
+    fail, settings,
+    stats::tails::{LEVEL, LnP},
     study::{Cells, GeneList, Pick},
     validate::enrichment::Recovery,
 };

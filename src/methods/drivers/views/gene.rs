@@ -10,7 +10,7 @@ use crate::{
     methods::drivers::{cohort::by_status, footprint, report::Detail},
     numeric::vector::row,
     settings,
-    stats::survival::pick,
+    stats::basic::pick,
     study::{GenePositions, Lesion, LesionKind, Link, MutationAssay, Pick, Target},
     validate::survival::Explorer,
 };

@@ -11,10 +11,10 @@ use crate::{
     },
     methods::drivers::{
         cohort::altered_count,
-        report::{Detail, LEVEL, Leader},
+        report::{Detail, Leader},
     },
     settings,
-    stats::survival::pick,
+    stats::{basic::pick, tails::LEVEL},
     study::{Attribute, Design, Effect, Findings, Lesion, LesionKind, Study},
 };
 

@@ -7,9 +7,10 @@ use crate::{
     error,
     methods::drivers::{
         regions::{Landscape, Region},
-        report::{Detail, LEVEL},
+        report::Detail,
     },
     settings,
+    stats::tails::LEVEL,
     study::{GenePositions, HIGH_LEVEL, LesionKind, Link, Pick, Statement, rounded},
 };
 

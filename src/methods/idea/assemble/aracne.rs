@@ -1,14 +1,14 @@
-//! ARACNE (Margolin et al. 2006): the factor-gene pairs that depend on each other, less those that do so indirectly.
+//! What ARACNE needs here: IDEA's kernel estimate of information, and its threshold from shuffles.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    job::{Job, Shared, Task, Worker, block, block_count},
-    methods::idea::ranked::{Ranked, pairs_per_task},
+    job::{Job, Shared, Task, Worker},
+    methods::idea::ranked::Ranked,
     numeric::random::Random,
     stats::{
+        aracne::Estimator,
         information::{Kernel, Pair, Tail},
-        pruning::{Link, direct_links},
     },
 };
 
@@ -41,41 +41,23 @@ impl Task for ShufflePairs {
     }
 }
 
-/// Tests each factor against every row of the data.
-#[derive(Serialize, Deserialize)]
-pub struct FindLinks {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct KernelInformation {
     pub data: Shared<Ranked>,
     pub kernel: Shared<Kernel>,
-    pub factors: Vec<u32>,
     pub threshold: f64,
 }
 
-impl FindLinks {
-    /// How many pairs pass the threshold, and the links that then survive pruning.
-    pub async fn direct(&self, job: &Job, ranked: &Ranked, tolerance: f32) -> (usize, Vec<Link>) {
-        let tasks = self.factors.len() * blocks_per_factor(ranked);
-        let links = job.stage("Linking factors to genes", 1.0, self, tasks).await.concat();
-        let stays = direct_links(&links, tolerance);
-        (links.len(), links.into_iter().zip(stays).filter_map(|(link, stays)| stays.then_some(link)).collect())
-    }
-}
-
-fn blocks_per_factor(data: &Ranked) -> usize {
-    block_count(data.genes.len(), pairs_per_task(data.samples()))
-}
-
-impl Task for FindLinks {
-    type Output = Vec<Link>;
-
-    fn run(&self, index: usize, worker: &Worker) -> Vec<Link> {
+impl Estimator for KernelInformation {
+    fn significant(&self, regulators: &[usize], genes: &[usize], worker: &Worker) -> Vec<Vec<f32>> {
         let (data, kernel, mut pair) = (worker.get(self.data), worker.get(self.kernel), Pair::default());
-        let (regulator, part) = (self.factors[index / blocks_per_factor(&data)], index % blocks_per_factor(&data));
-        let genes = block(part, data.genes.len(), pairs_per_task(data.samples())).map(|gene| gene as u32);
-        let link = |gene| {
-            pair.set(data.row(regulator), data.row(gene));
-            let information = pair.information_outside(&kernel, f64::NEG_INFINITY..self.threshold)?;
-            Some(Link { regulator, gene, information: information as f32 })
+        let mut information = |regulator: usize, gene: usize| {
+            if regulator == gene {
+                return 0.0;
+            }
+            pair.set(data.row(regulator as u32), data.row(gene as u32));
+            pair.information_outside(&kernel, f64::NEG_INFINITY..self.threshold).unwrap_or(0.0) as f32
         };
-        genes.filter(|&gene| gene != regulator).filter_map(link).collect()
+        genes.iter().map(|&gene| regulators.iter().map(|&regulator| information(regulator, gene)).collect()).collect()
     }
 }

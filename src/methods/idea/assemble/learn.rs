@@ -3,14 +3,18 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
-    aracne::{FindLinks, independence},
+    aracne::{KernelInformation, independence},
     mindy::{self, END_SHARE, INDEPENDENCE_LEVEL, Triple},
 };
 use crate::{
     Result, fail,
     job::{Job, Shared},
-    methods::idea::ranked::{Ranked, most_variable, rankable_genes},
-    stats::information::{Kernel, Tail},
+    methods::idea::ranked::{Ranked, rankable_genes},
+    stats::{
+        aracne::{self, DirectLink, Pruned},
+        information::{Kernel, Tail},
+        tails::LEVEL,
+    },
     study::{
         Design, GeneList, Kept, Study,
         interactome::{EvidenceSource, Interactome, Kind},
@@ -43,7 +47,7 @@ impl Learner {
             );
         }
         let adjusted = design.adjusted(study, Kept::Nothing);
-        let genes = most_variable(&adjusted, rankable_genes(design, study, &adjusted), &taking_part, count);
+        let genes = adjusted.most_variable(&rankable_genes(design, study, &adjusted), &taking_part, count);
         let kernel = job.share(Kernel::new(samples));
         job.needs_memory(12 * genes.len() as u64 * samples as u64);
         let independence = independence(job, kernel, seed).await;
@@ -64,24 +68,33 @@ impl Learner {
     pub async fn aracne(&self, job: &Job, factors: &GeneList, tolerance: f64) -> Result<(EvidenceSource, String)> {
         let ranked = Arc::new(Ranked::new(&self.study, &self.samples, &[], &self.genes, self.seed));
         let factors = self.rows_among(&ranked, factors, "factors", self.genes.len())?;
-        let threshold = self.independence.critical_value(0.05 / (factors.len() as f64 * self.genes.len() as f64));
-        let task = FindLinks { data: job.share(ranked.clone()), kernel: self.kernel, factors, threshold };
-        let (found, links) = task.direct(job, &ranked, tolerance as f32).await;
-        job.release(task.data);
+        let threshold = self.independence.critical_value(LEVEL / (factors.len() as f64 * self.genes.len() as f64));
+        let estimator = KernelInformation { data: job.share(ranked.clone()), kernel: self.kernel, threshold };
+        let factors: Vec<usize> = factors.into_iter().map(|row| row as usize).collect();
+        let rows = Vec::from_iter(0..ranked.genes.len());
+        job.needs_memory(12 * rows.len() as u64 * ranked.samples() as u64 + aracne::memory(factors.len()));
+        let Pruned { significant, direct: mut links } =
+            aracne::find_links(job, estimator, &factors, &rows, tolerance as f32).await;
+        job.release(estimator.data);
+        links.sort_by_key(|link| link.regulator);
         let methods = format!(
-            "ARACNE tested {} factors against the {} most variable genes in {} samples; {found} pairs had a kernel mutual \
-             information above {} (Bonferroni's bound at 0.05, from shuffles), and {} survived pruning at a tolerance \
+            "ARACNE tested {} factors against the {} most variable genes in {} samples; {significant} pairs had a kernel \
+             mutual information above {} (Bonferroni's bound at 0.05, from shuffles), and {} survived pruning at a tolerance \
              of {tolerance}.",
-            task.factors.len(),
+            factors.len(),
             self.genes.len(),
             ranked.samples(),
             rounded(threshold),
             links.len(),
         );
-        let name = |row: u32| self.study.genes[ranked.genes[row as usize]].clone();
-        let pairs =
-            links.iter().map(|link| (Kind::Dna, [link.regulator, link.gene].map(name), link.information.to_string()));
-        Ok((EvidenceSource { name: "ARACNE".into(), is_learnt: true, pairs: pairs.collect() }, methods))
+        let name = |row: usize| self.study.genes[ranked.genes[row]].clone();
+        let pair = |link: &DirectLink| {
+            (Kind::Dna, [factors[link.regulator], link.gene].map(name), link.information.to_string())
+        };
+        Ok((
+            EvidenceSource { name: "ARACNE".into(), is_learnt: true, pairs: links.iter().map(pair).collect() },
+            methods,
+        ))
     }
 
     /// The modulators of a network's protein-DNA edges, and a sentence on how they were found.

@@ -13,7 +13,7 @@ use crate::{
     numeric::random::Random,
     stats::{
         information::{Anchor, Kernel, Null, Pair, Tail, ranks},
-        tails::LnP,
+        tails::{LEVEL, LnP},
     },
 };
 
@@ -55,7 +55,7 @@ pub async fn find(
     let tested: u64 = outputs.iter().map(|output| u64::from(output.0)).sum();
     let mut triples = Vec::new();
     for (index, (_, candidates)) in outputs.into_iter().enumerate() {
-        for (pair, change, p) in candidates.into_iter().filter(|one| one.2.is_below(0.05 / tested as f64)) {
+        for (pair, change, p) in candidates.into_iter().filter(|one| one.2.is_below(LEVEL / tested as f64)) {
             let [factor, target] = ranked.pairs[pair].map(|row| ranked.genes[row as usize]);
             triples.push(Triple {
                 modulator: ranked.genes[task.modulators[index / blocks] as usize],
@@ -148,7 +148,7 @@ impl Task for TestModulator {
                 tested += 1;
             }
         }
-        candidates.retain(|one| one.2.is_below(0.05 / f64::from(tested)));
+        candidates.retain(|one| one.2.is_below(LEVEL / f64::from(tested)));
         (tested, candidates)
     }
 }

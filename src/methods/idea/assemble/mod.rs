@@ -8,12 +8,16 @@ pub(super) mod mindy;
 mod report;
 mod run;
 
-use crate::contract::Catalogue;
+use crate::{
+    contract::Catalogue,
+    stats::aracne::{LinkRegulators, LinkTargets},
+};
 
 pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_analysis(run::INFO, run::run);
     catalogue.add_task::<aracne::ShufflePairs>();
-    catalogue.add_task::<aracne::FindLinks>();
+    catalogue.add_task::<LinkRegulators<aracne::KernelInformation>>();
+    catalogue.add_task::<LinkTargets<aracne::KernelInformation>>();
     catalogue.add_task::<mindy::SplitAtRandom>();
     catalogue.add_task::<mindy::TestModulator>();
     catalogue.add_view(report::INFO, report::show);

@@ -9,7 +9,6 @@ use crate::{
     fail,
     methods::idea::{
         outcome::Outcome,
-        ranked::most_variable,
         score::{GeneScores, Level},
         settings::phenotype_column,
         tables::phenotype_table,
@@ -94,7 +93,7 @@ pub fn show_clusters(ClusterSettings { group }: ClusterSettings, scope: &Scope) 
         fail!("Clustering needs three samples, three genes and a column with a few groups. Choose another column.");
     }
     let samples = Random::new(scope.seed, "clustered samples", 0).subset(study.samples.len(), CLUSTERED_SAMPLES);
-    let genes = most_variable(study, (0..study.genes.len()).collect(), &samples, CLUSTERED_GENES);
+    let genes = study.most_variable(&Vec::from_iter(0..study.genes.len()), &samples, CLUSTERED_GENES);
     let mut profiles = study.standardised(&genes, &samples).t().as_standard_layout().into_owned();
     standardise_rows(&mut profiles);
     let correlations = gram(profiles.view(), 1.0 / genes.len() as f32);

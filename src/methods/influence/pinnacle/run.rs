@@ -16,7 +16,7 @@ use crate::{
     },
     numeric::{rank::sorted, vector::Moments},
     settings,
-    stats::tails::{LnP, gamma_upper},
+    stats::tails::{LEVEL, LnP, gamma_upper},
     study::{Findings, Kept, Module, Modules, ScoreKind, Study, Table},
 };
 
@@ -30,7 +30,6 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     revision: 3,
 };
 
-const LEVEL: f64 = 0.05;
 const MIN_SAMPLES: usize = 3;
 
 settings! {

@@ -15,9 +15,10 @@ use crate::{
     numeric::{
         elastic_net::{ElasticNet, Penalty, Problem},
         fixed_point::{Correlations, Rows},
-        random::Random,
-        vector::{Moments, add_scaled, dot, geometric_grid, row, row_mut, standardise_rows, submatrix},
+        random::{Fold, Random},
+        vector::{Moments, geometric_grid, row, standardise_rows, submatrix},
     },
+    stats::held_out::{like_training, squared_error},
 };
 
 pub const FOLDS: usize = 10;
@@ -33,57 +34,71 @@ const TARGETS_PER_TASK: usize = 8;
 /// (regulator, weight)
 pub type Weights = Vec<(u32, f32)>;
 
-/// Some rows standardised over the training samples, and the same rows in the held-out samples, scaled alike.
-fn split(values: &Array2<f32>, training: &[usize], held_out: &[usize]) -> (Rows, Array2<f32>, Vec<Moments>) {
-    let rows: Vec<usize> = (0..values.nrows()).collect();
-    let [mut training, mut held_out] = [training, held_out].map(|samples| submatrix(values, &rows, samples));
-    let moments = standardise_rows(&mut training);
-    moments.iter().enumerate().for_each(|(at, moments)| moments.standardise(row_mut(&mut held_out, at)));
-    (Rows::new(&training), held_out, moments)
-}
-
-struct Fold {
-    samples: (Vec<usize>, Vec<usize>),
+/// Some rows in one fold, standardised over its training samples.
+struct Standardised {
     training: Rows,
-    correlations: Correlations,
     held_out: Array2<f32>,
+    moments: Vec<Moments>,
 }
 
-/// The regulators in every fold and, last, in all samples.
-pub struct Lasso(Vec<Fold>);
+impl Standardised {
+    fn new(values: &Array2<f32>, fold: &Fold) -> Self {
+        let rows: Vec<usize> = (0..values.nrows()).collect();
+        let mut training = submatrix(values, &rows, &fold.training);
+        let moments = standardise_rows(&mut training);
+        Self {
+            training: Rows::new(&training),
+            held_out: like_training(values, &rows, &fold.held_out, &moments),
+            moments,
+        }
+    }
+}
+
+/// The regulators in one fold.
+struct Predictors {
+    fold: Fold,
+    values: Standardised,
+    correlations: Correlations,
+}
+
+pub struct Lasso {
+    /// In every fold and, last, in all samples.
+    folds: Vec<Predictors>,
+}
 
 /// Some targets in one fold.
-struct Responses {
+struct Targets {
     products: Array2<f32>,
     held_out: Array2<f32>,
     moments: Vec<Moments>,
 }
 
 impl Lasso {
-    /// From standardised rows, and the training and held-out samples of each fold.
-    pub fn new(regulators: &Array2<f32>, folds: Vec<(Vec<usize>, Vec<usize>)>) -> Self {
-        let fold = |samples: (Vec<usize>, Vec<usize>)| {
-            let (training, held_out, _) = split(regulators, &samples.0, &samples.1);
-            Fold { samples, correlations: training.correlations(), training, held_out }
+    /// From standardised rows.
+    pub fn new(regulators: &Array2<f32>, mut folds: Vec<Fold>) -> Self {
+        let in_fold = |fold: Fold| {
+            let values = Standardised::new(regulators, &fold);
+            Predictors { fold, correlations: values.training.correlations(), values }
         };
-        Self(folds.into_iter().chain([((0..regulators.ncols()).collect(), Vec::new())]).map(fold).collect())
+        folds.push(Fold { training: (0..regulators.ncols()).collect(), held_out: Vec::new() });
+        Self { folds: folds.into_iter().map(in_fold).collect() }
     }
 
     /// Both fits of each standardised target. `excluded` names a regulator to leave out for each.
     pub fn fit(&self, targets: &Array2<f32>, excluded: &[Option<usize>]) -> Vec<[Weights; 2]> {
-        let in_fold = |fold: &Fold| {
-            let (training, held_out, moments) = split(targets, &fold.samples.0, &fold.samples.1);
-            Responses { products: fold.training.correlate(&training), held_out, moments }
+        let in_fold = |predictors: &Predictors| {
+            let Standardised { training, held_out, moments } = Standardised::new(targets, &predictors.fold);
+            Targets { products: predictors.values.training.correlate(&training), held_out, moments }
         };
-        let responses: Vec<Responses> = self.0.iter().map(in_fold).collect();
+        let responses: Vec<Targets> = self.folds.iter().map(in_fold).collect();
         let fit = |(target, &excluded): (usize, &Option<usize>)| {
             let products = row(&responses[responses.len() - 1].products, target);
-            let others = products.iter().enumerate().filter(|pair| Some(pair.0) != excluded);
-            let largest = f64::from(others.fold(1e-6, |largest, pair| pair.1.abs().max(largest)));
+            let others = products.iter().enumerate().filter(|&(regulator, _)| Some(regulator) != excluded);
+            let largest = f64::from(others.fold(1e-6, |largest, (_, product)| product.abs().max(largest)));
             let grid =
                 geometric_grid(largest, largest * if targets.ncols() < products.len() { 1e-2 } else { 1e-4 }, GRID);
             let (solver, points) = (ElasticNet::default(), BTreeMap::new());
-            let mut path = Path { folds: &self.0, responses: &responses, target, excluded, grid, solver, points };
+            let mut path = Path { folds: &self.folds, responses: &responses, target, excluded, grid, solver, points };
             path.choose().map(|step| path.refit(step))
         };
         excluded.iter().enumerate().map(fit).collect()
@@ -99,8 +114,8 @@ struct Point {
 
 /// One target's cross-validated error, at the steps of the grid that were asked for so far.
 struct Path<'a> {
-    folds: &'a [Fold],
-    responses: &'a [Responses],
+    folds: &'a [Predictors],
+    responses: &'a [Targets],
     target: usize,
     excluded: Option<usize>,
     grid: Vec<f64>,
@@ -127,13 +142,17 @@ impl Path<'_> {
         let mut beyond = self.points.range(..within).next_back().map_or(0, |pair| *pair.0);
         while within > beyond + 1 {
             let middle = (within + beyond) / 2;
-            *(if self.error(middle) <= limit { &mut within } else { &mut beyond }) = middle;
+            if self.error(middle) <= limit {
+                within = middle;
+            } else {
+                beyond = middle;
+            }
         }
         [best, within]
     }
 
     fn solve(&mut self, fold: usize, step: usize, guess: &[(u32, f32)], tolerance: f32) -> Weights {
-        let Responses { products, moments, .. } = &self.responses[fold];
+        let Targets { products, moments, .. } = &self.responses[fold];
         let (design, products) = (&self.folds[fold].correlations, row(products, self.target));
         let lambda = self.grid[step] / moments[self.target].sd.max(1e-6);
         self.solver.start_from(guess);
@@ -169,14 +188,12 @@ impl Path<'_> {
         let folds = self.folds.len() - 1;
         let weights: Vec<Weights> =
             (0..folds).map(|fold| self.solve(fold, step, &self.guess(fold, step), FOLD_TOLERANCE)).collect();
-        let samples = self.folds[folds].samples.0.len() as f64;
-        let share_and_error = |((fold, responses), weights): ((&Fold, &Responses), &Weights)| {
-            let mut residual = row(&responses.held_out, self.target).to_vec();
-            weights
-                .iter()
-                .for_each(|&(at, weight)| add_scaled(&mut residual, -weight, row(&fold.held_out, at as usize)));
-            let (count, sd) = (residual.len() as f64, responses.moments[self.target].sd);
-            (count / samples, f64::from(dot(&residual, &residual)) * sd * sd / count)
+        let samples = self.folds[folds].fold.training.len() as f64;
+        let share_and_error = |((fold, responses), weights): ((&Predictors, &Targets), &Weights)| {
+            let held_out = row(&responses.held_out, self.target);
+            let squares = squared_error(held_out, &fold.values.held_out, weights);
+            let (count, sd) = (held_out.len() as f64, responses.moments[self.target].sd);
+            (count / samples, f64::from(squares) * sd * sd / count)
         };
         let errors: Vec<(f64, f64)> =
             self.folds.iter().zip(self.responses).zip(&weights).map(share_and_error).collect();
@@ -195,19 +212,21 @@ impl Path<'_> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct FitLassos(Shared<Data>);
+pub struct FitLassos {
+    data: Shared<Data>,
+}
 
 impl Task for FitLassos {
     type Output = Vec<[Weights; 2]>;
 
     fn run(&self, index: usize, worker: &Worker) -> Self::Output {
-        let lasso = worker.derived(self.0, |data| {
+        let lasso = worker.derived(self.data, |data| {
             Lasso::new(
                 &data.regulator_values(),
                 Random::new(data.seed, "sparrow folds", 0).folds(data.samples(), FOLDS),
             )
         });
-        let data = worker.get(self.0);
+        let data = worker.get(self.data);
         let targets = data.task_targets(index, TARGETS_PER_TASK);
         lasso.fit(&data.rows(targets), &targets.iter().map(|&gene| data.as_regulator(gene)).collect::<Vec<_>>())
     }
@@ -219,7 +238,8 @@ pub fn memory(data: &Data) -> u64 {
 }
 
 pub async fn fit_all(job: &Job, weight: f64, shared: Shared<Data>, data: &Data) -> Vec<[Weights; 2]> {
-    let blocks =
-        job.stage("Cross-validating lassos", weight, &FitLassos(shared), data.task_count(TARGETS_PER_TASK)).await;
+    let blocks = job
+        .stage("Cross-validating lassos", weight, &FitLassos { data: shared }, data.task_count(TARGETS_PER_TASK))
+        .await;
     blocks.into_iter().flatten().collect()
 }

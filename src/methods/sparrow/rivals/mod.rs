@@ -7,7 +7,10 @@ pub mod partition;
 mod run;
 pub mod wgcna;
 
-use crate::contract::Catalogue;
+use crate::{
+    contract::Catalogue,
+    stats::aracne::{LinkRegulators, LinkTargets},
+};
 
 pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_analysis(run::INFO, run::run).ranks_genes = true;
@@ -15,6 +18,6 @@ pub fn register(catalogue: &mut Catalogue) {
     catalogue.add_task::<correlation::Survey>();
     catalogue.add_task::<correlation::Collect>();
     catalogue.add_task::<aracne::FindThreshold>();
-    catalogue.add_task::<aracne::LinkRegulators>();
-    catalogue.add_task::<aracne::LinkTargets>();
+    catalogue.add_task::<LinkRegulators<aracne::AboveThreshold>>();
+    catalogue.add_task::<LinkTargets<aracne::AboveThreshold>>();
 }

@@ -1,7 +1,7 @@
 //! SPARROW and its rivals on one cohort, as rankings to compare.
 
 use super::{
-    aracne::{self, Estimator},
+    aracne::{self, Estimate},
     correlation, lasso,
     wgcna::{POWERS, Rule, scale_free_fit},
 };
@@ -16,7 +16,7 @@ use crate::{
     },
     numeric::{rank::descending, vector::row},
     settings,
-    stats::{regression::Line, survival::pick},
+    stats::{self, basic::pick, regression::Line},
     study::{Findings, Ranking, ScoreKind, Study, Table, rounded},
 };
 
@@ -52,9 +52,9 @@ settings! {
             ("first", "The first with R² above 0.85, as in the package", Rule::FirstGoodFit),
         ]).advanced(),
         /// How ARACNE estimates mutual information. The kernel is smoother and far slower.
-        estimator: Estimator = field::choice("ARACNE estimator", &[
-            ("partition", "Adaptive partitioning, as in the paper", Estimator::Partition),
-            ("kernel", "Gaussian kernel, as in IDEA", Estimator::Kernel),
+        estimator: Estimate = field::choice("ARACNE estimator", &[
+            ("partition", "Adaptive partitioning, as in the paper", Estimate::Partition),
+            ("kernel", "Gaussian kernel, as in IDEA", Estimate::Kernel),
         ]).advanced(),
         /// ARACNE keeps the weakest edge of a triangle if it falls short of the next by less than this share.
         tolerance: f64 = field::number("ARACNE tolerance", 0.0..=1.0).default(0).advanced(),
@@ -76,7 +76,7 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     let costs: [f64; 5] = std::array::from_fn(|at| f64::from(is_chosen[at]) * METHODS[at].2);
     let [spike, lassos, correlations, wgcna, aracne] = costs.map(|cost| cost / costs.iter().sum::<f64>());
     let memory = if lassos > 0.0 { lasso::memory(data) } else { data.memory(4, 8) };
-    job.needs_memory(memory + if aracne > 0.0 { aracne::memory(data) } else { 0 });
+    job.needs_memory(memory + if aracne > 0.0 { stats::aracne::memory(data.regulators.len()) } else { 0 });
     let shared = job.share(prepared.data.clone());
     let mut board = Board { findings: Findings::new("", prepared.methods()), scores: Vec::new(), orders: Vec::new() };
     board.findings.cautions.clone_from(&prepared.cautions);

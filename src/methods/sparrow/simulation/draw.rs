@@ -8,7 +8,7 @@ use crate::{
         random::Random,
         vector::{Moments, add_scaled, row, row_mut, standardise_rows},
     },
-    stats::nuisance::Nuisance,
+    stats::{nuisance::Nuisance, tails::LEVEL},
 };
 
 const PROGRAMMES: usize = 30;
@@ -75,5 +75,5 @@ pub fn targets(regulators: Array2<f32>, replicates: usize, seed: u64) -> (Data, 
     let truths = (0..count).map(draw).collect();
     let (regulators, targets) = ((0..width).collect(), (width..width + count).collect());
     let nuisance = Nuisance::new(values.ncols(), &[], &[]);
-    (Data { values, regulators, targets, level: 0.05 / width as f64, seed, nuisance }, truths)
+    (Data { values, regulators, targets, level: LEVEL / width as f64, seed, nuisance }, truths)
 }

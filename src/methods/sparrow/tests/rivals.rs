@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use ndarray::Array2;
 use proptest::prelude::*;
 
 use super::{name, reference, rows, stored, study, view};
@@ -10,17 +11,19 @@ use crate::{
     methods::sparrow::{
         random_effects,
         rivals::{
-            aracne::{Estimator, threshold},
+            aracne::{Estimate, threshold},
             lasso::Lasso,
             partition::Partitioner,
             wgcna::Rule,
         },
     },
-    numeric::{random::Random, vector::row},
+    numeric::{
+        random::{Fold, Random},
+        vector::row,
+    },
     stats::{
         basic::{correlation_p, pearson},
         information::{ranks, untied_ranks},
-        pruning::{Link, direct_links},
         regression::Line,
     },
     testing::{assert_close, assert_has, numbers, parsed, run, seeded},
@@ -29,7 +32,11 @@ use crate::{
 #[test]
 fn the_lassos_choose_what_cv_glmnet_does() {
     let (values, expected) = (reference(), stored("lasso.tsv"));
-    let folds = (0..10).map(|fold| (0..120).partition(|sample| sample % 10 != fold)).collect();
+    let fold = |fold: usize| {
+        let (training, held_out) = (0..120).partition(|sample| sample % 10 != fold);
+        Fold { training, held_out }
+    };
+    let folds = (0..10).map(fold).collect();
     let fits = Lasso::new(&rows(&values, 0..150), folds).fit(&rows(&values, 150..210), &[None; 60]);
     for (at, column) in ["lasso1", "lasso2"].into_iter().enumerate() {
         let (mut both, mut either, mut same) = (0, 0, 0);
@@ -119,22 +126,22 @@ fn aracne_prunes_target_by_target_as_on_the_whole_graph() {
     let mut partitioner = Partitioner::new(120);
     let ranks = |gene: usize| untied_ranks(&values.row(gene).to_vec(), &mut Random::new(1, "aracne ties", gene));
     let halves = Vec::from_iter((0..210).map(|gene| partitioner.halves(&ranks(gene))));
-    let threshold = threshold(Estimator::Partition, 120, 0.05 / (150.0 * 210.0), 1);
-    let link = |(regulator, gene): (u32, u32)| {
-        let information = partitioner.information(&halves[regulator as usize], &halves[gene as usize]);
-        (regulator != gene && information > threshold).then_some(Link {
-            regulator,
-            gene,
-            information: information as f32,
-        })
+    let threshold = threshold(Estimate::Partition, 120, 0.05 / (150.0 * 210.0), 1);
+    let mut measure = |regulator: usize, gene: usize| {
+        let information = partitioner.information(&halves[regulator], &halves[gene]);
+        if regulator != gene && information > threshold { information as f32 } else { 0.0 }
     };
-    let links = Vec::from_iter((0..150).flat_map(|a| (0..210).map(move |b| (a, b))).filter_map(link));
-    let mut expected = vec![0.0; 150];
-    links
-        .iter()
-        .zip(direct_links(&links, 0.05))
-        .for_each(|(link, stays)| expected[link.regulator as usize] += f64::from(stays));
-    assert!((1.0..links.len() as f64).contains(&expected.iter().sum()), "some links stay, and some go");
+    let links = Array2::from_shape_fn((150, 210), |(regulator, gene)| measure(regulator, gene));
+    let between = |regulator: usize, gene: usize| {
+        links[[regulator, gene]].max(if gene < 150 { links[[gene, regulator]] } else { 0.0 })
+    };
+    let (mut expected, mut significant) = (vec![0.0; 150], 0.0);
+    for ((regulator, gene), &information) in links.indexed_iter().filter(|&(_, &information)| information > 0.0) {
+        let through = |other: usize| between(regulator, other).min(between(other, gene));
+        expected[regulator] += f64::from(!(0..150).any(|other| information < (1.0 - 0.05) * through(other)));
+        significant += 1.0;
+    }
+    assert!((1.0..significant).contains(&expected.iter().sum()), "some links stay, and some go");
     let ranking = &result.findings.rankings[0];
     for (gene, &score) in ranking.genes.iter().zip(&ranking.scores) {
         assert_eq!(score, expected[result.study.gene(gene).unwrap()], "{gene}");
@@ -189,7 +196,7 @@ fn information([x, y]: &[Vec<u32>; 2]) -> f64 {
 
 #[test]
 fn the_threshold_holds_its_level_even_among_ties() {
-    let (cutoff, random) = (threshold(Estimator::Partition, 120, 1e-3, 1), &mut Random::new(2, "test", 0));
+    let (cutoff, random) = (threshold(Estimate::Partition, 120, 1e-3, 1), &mut Random::new(2, "test", 0));
     let mut partitioner = Partitioner::new(120);
     let mut mostly_zero = || {
         let values: Vec<f32> = (0..120).map(|_| random.normal().max(1.0) as f32).collect();
@@ -209,26 +216,5 @@ proptest! {
         let ranks = correlated_ranks(samples, correlation, &mut Random::new(seed, "test", 0));
         let points: Vec<[usize; 2]> = (0..samples).map(|at| [0, 1].map(|axis| ranks[axis][at] as usize + 1)).collect();
         assert_close(information(&ranks), partition_slowly(&points, [(1, samples); 2], samples), 1e-10);
-    }
-
-    #[test]
-    fn pruning_follows_its_definition(tolerance in prop_oneof![Just(0.0_f32), 0.0..0.5_f32], both_ways: bool, seed: u64) {
-        let (random, mut links) = (&mut Random::new(seed, "test", 0), Vec::new());
-        for (regulator, gene) in (0..6).flat_map(|a| (a + 1..14).map(move |b| (a, b))) {
-            let information = (1 + random.below(8)) as f32;
-            if random.uniform() < 0.6 {
-                links.push(Link { regulator, gene, information });
-                links.extend((both_ways && gene < 6).then_some(Link { regulator: gene, gene: regulator, information }));
-            }
-        }
-        let between = |a, b| {
-            let found = links.iter().find(|link| [(a, b), (b, a)].contains(&(link.regulator, link.gene)));
-            found.map_or(0.0, |link| link.information)
-        };
-        let stays = |tested: &Link| {
-            let through = |other: u32| between(tested.regulator, other).min(between(other, tested.gene));
-            !links.iter().any(|other| tested.information < (1.0 - tolerance) * through(other.regulator))
-        };
-        assert_eq!(direct_links(&links, tolerance), links.iter().map(stays).collect::<Vec<_>>());
     }
 }

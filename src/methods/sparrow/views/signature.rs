@@ -14,7 +14,10 @@ use crate::{
         vector::{Moments, add_scaled, dot, row, row_mut},
     },
     settings,
-    stats::{basic::correlation_p, survival::pick, tails::LnP},
+    stats::{
+        basic::{correlation_p, pick},
+        tails::{LEVEL, LnP},
+    },
     study::{Pick, Signature, Table},
     validate::enrichment::choose::top_count,
 };
@@ -79,7 +82,7 @@ pub fn show(Settings { signature, top_regulators }: Settings, scope: &Scope) -> 
     }
     let top = study.genes_among(&ranking.genes[..count]);
     let [of_top, of_regulators, of_all] = [&top, &detail.regulators, &detail.targets].map(|genes| correlate(genes));
-    let least_r = least_correlation(score.len(), 0.05 / count as f64);
+    let least_r = least_correlation(score.len(), LEVEL / count as f64);
     let rises = |r: &&f64| **r >= least_r;
     let [hits, set, anywhere] = [&of_top, &of_regulators, &of_all].map(|genes| genes.iter().filter(rises).count());
     let share = |part: usize, whole: usize| format!("{:.0}%", 100.0 * part as f64 / whole as f64);

@@ -17,8 +17,10 @@ use crate::{
     numeric::{rank::ascending, vector::row},
     settings,
     stats::{
+        basic::pick,
         cluster::{Dendrogram, Distance},
-        survival::{Split, pick},
+        survival::Split,
+        tails::LEVEL,
     },
     study::{GeneSets, Pick, Study, Table, rounded},
     validate::enrichment::{SetIndex, evidence_bars},
@@ -211,7 +213,7 @@ pub fn show_enrichment(
     let index = SetIndex::new(&sets, &universe);
     let members = index.universe.positions(edges.iter().map(|placed| &universe[placed.target]));
     let rows = index.test(&members);
-    let called = rows.iter().filter(|row| row.q.is_below(0.05)).count();
+    let called = rows.iter().filter(|row| row.q.is_below(LEVEL)).count();
     let (name, title) = (&study.genes[gene], gene_sets.title());
     if rows.is_empty() {
         return Ok(vec![Exhibit::Note(format!("No set of {title} holds a target of {name}."))]);

@@ -5,10 +5,7 @@ mod views;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    LEVEL,
-    characteristics::{describable, measurements, offers},
-};
+use super::characteristics::{describable, measurements, offers};
 use crate::{
     Result,
     contract::{AnalysisInfo, Catalogue, Cohort, Context, Form, Purpose, field, nested},
@@ -20,9 +17,9 @@ use crate::{
     },
     settings,
     stats::{
+        basic::pick,
         moderated::{ModeratedFit, Solver},
-        survival::pick,
-        tails::{LnP, q_values},
+        tails::{LEVEL, LnP, q_values},
     },
     study::{
         Attribute, CellMarkers, Design, Findings, PathwayWeights, Pick, SampleScores, Standing, Study, Table,

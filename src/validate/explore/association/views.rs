@@ -11,8 +11,9 @@ use crate::{
     error,
     numeric::vector::row,
     settings,
+    stats::tails::LEVEL,
     study::{Cells, Group, Table},
-    validate::explore::{LEVEL, by_group, characteristics::measurements},
+    validate::explore::{by_group, characteristics::measurements},
 };
 
 const MOST_ROWS: usize = 25;

@@ -4,7 +4,7 @@ use super::Settings;
 use crate::{
     Result, fail,
     numeric::{random::Random, vector::Moments},
-    stats::survival::{MIN_EVENTS, pick},
+    stats::{basic::pick, survival::MIN_EVENTS},
     study::{Design, Group, Study},
     validate::survival::{patients::Patients, signature::fingerprint},
 };
@@ -153,7 +153,7 @@ impl Cohorts {
             return Schedule { groups, tested: self.tests.iter().map(whole).collect(), forward: Vec::new() };
         }
         let folds = Random::new(seed, "outer folds", 0).folds(train.len(), OUTER_FOLDS);
-        let folds: Vec<Vec<usize>> = folds.iter().map(|fold| pick(train, &fold.1)).collect();
+        let folds: Vec<Vec<usize>> = folds.iter().map(|fold| pick(train, &fold.held_out)).collect();
         let mut trial = |tested: usize, is_seen: &dyn Fn(usize) -> bool| {
             let seen: Vec<usize> =
                 (0..OUTER_FOLDS).filter(|&fold| is_seen(fold)).flat_map(|fold| folds[fold].clone()).collect();

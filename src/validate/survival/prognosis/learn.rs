@@ -6,8 +6,14 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Result, error,
     job::{Job, Shared, Task, Worker, wire},
-    numeric::{random::Random, vector::geometric_grid},
-    stats::survival::{Baseline, RiskModel, Training, pick},
+    numeric::{
+        random::{Fold, Random},
+        vector::geometric_grid,
+    },
+    stats::{
+        basic::pick,
+        survival::{Baseline, RiskModel, Training},
+    },
 };
 
 /// The last penalty of the grid, as a share of the first.
@@ -97,7 +103,7 @@ impl Task for Validate {
         let Plan { course, grids } = &self.0;
         let (pool, group, fold) = (worker.get(course.pool), index / course.folds, index % course.folds);
         let patients = &course.groups[group];
-        let (fitted, held_out) =
+        let Fold { training: fitted, held_out } =
             &Random::new(course.seed, "penalty folds", group).folds(patients.len(), course.folds)[fold];
         // The smallest penalties cost the most and overfit without fail. A fold gives up on them once it has lost
         // more than one unit of deviance for each of its events, far beyond what noise does.

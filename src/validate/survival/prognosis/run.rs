@@ -15,7 +15,7 @@ use crate::{
     contract::Context,
     fail,
     numeric::{rank::descending, vector::standardise_rows},
-    stats::survival::{RiskModel, pick},
+    stats::{basic::pick, survival::RiskModel},
     study::{Findings, GeneSets, Library, Study, Table, rounded},
     validate::survival::{
         enrichment::{check_blind, ranked_among},

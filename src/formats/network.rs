@@ -1,21 +1,17 @@
-//! Gene lists, gene sets and networks.
+//! Edge lists and SIF.
 
 use std::ops::ControlFlow;
 
 use super::{
     cells::{is_missing, is_named, number, quoted, slug},
     gene_names::{GeneNames, is_number},
-    mutations, rows,
     source::Source,
 };
 use crate::{
     Result, fail,
-    study::{GeneList, GeneSets, Network},
+    study::{Network, interactome::Kind},
 };
 
-/// Names of a column of genes, the most telling first.
-const GENE_COLUMNS: &str = "symbol gene_symbol hugo_symbol hgnc_symbol gene_name gene genes symbols regulator regulators \
-    tfs gene_id geneid entrez entrez_id entrez_gene_id ensembl ensembl_id ensembl_gene_id probe id name x";
 const EDGE_COLUMNS: [[&str; 2]; 15] = [
     ["preferredname_a", "preferredname_b"],
     ["source_genesymbol", "target_genesymbol"],
@@ -35,81 +31,6 @@ const EDGE_COLUMNS: [[&str; 2]; 15] = [
 ];
 const SCORE_COLUMNS: [&str; 4] = ["combined_score", "confidence", "score", "weight"];
 
-fn gene_column(header: &[impl AsRef<str>]) -> Option<usize> {
-    let slugs: Vec<String> = header.iter().map(|name| slug(name.as_ref())).collect();
-    GENE_COLUMNS.split_whitespace().find_map(|wanted| slugs.iter().position(|name| name == wanted))
-}
-
-/// A column of genes under a header, the first column of a table of numbers, or else every word.
-pub fn read_gene_list(source: &Source, names: &GeneNames) -> Result<GeneList> {
-    let mut rows = Vec::<Vec<String>>::new();
-    if mutations::is_maf(&source.head()?) {
-        let table = mutations::Mutations::read(source, names)?;
-        return mutations::Recurrence::of(&[&table], mutations::patient_key).in_at_least(mutations::DEFAULT_PATIENTS);
-    }
-    rows::scan(source, |row| {
-        let cells = row.cells[..row.extent()].iter().map(|cell| cell.to_string());
-        if !row.is_comment() {
-            rows.push(cells.collect());
-        }
-        Ok(ControlFlow::Continue(()))
-    })?;
-    // Anything above a header is a title.
-    let is_above_genes = |row: &&Vec<String>| !row.iter().any(|cell| names.is_symbol(cell));
-    let header =
-        rows.iter().take(5).take_while(is_above_genes).enumerate().find_map(|(at, row)| Some((at, gene_column(row)?)));
-    let is_annotated = |row: &Vec<String>| row.len() > 1 && !is_number(&row[0]) && number(&row[1]).is_some();
-    let ids: Vec<&str> = match header {
-        Some((at, column)) => {
-            // R leaves the row numbers without a heading.
-            let is_short = rows[at + 1..].iter().all(|row| row.len() == rows[at].len() + 1 && is_number(&row[0]));
-            rows[at + 1..].iter().filter_map(|row| row.get(column + usize::from(is_short))).map(|id| &**id).collect()
-        }
-        None if rows.iter().skip(1).all(is_annotated) && rows.len() > 1 => {
-            rows.iter().filter(|row| is_annotated(row)).map(|row| &*row[0]).collect()
-        }
-        None => without_titles(
-            rows.iter().map(|row| row.iter().flat_map(|cell| words(cell, names)).collect()).collect(),
-            names,
-        ),
-    };
-    let list = GeneList::new(ids.into_iter().filter(|id| !is_missing(id)).map(|id| names.resolve(id)));
-    if list.genes.is_empty() {
-        fail!("{} lists no genes. Give one on each line.", source.name);
-    }
-    Ok(list)
-}
-
-/// The words of a list without a header. "Targets of MYC" above a column of genes is a title, and adds no gene.
-fn without_titles<'a>(rows: Vec<Vec<&'a str>>, names: &GeneNames) -> Vec<&'a str> {
-    let are_genes = |words: &[&str]| 2 * words.iter().filter(|word| names.is_surely_gene(word)).count() > words.len();
-    let titles = rows.iter().take(5).take_while(|row| row.len() > 1 && !are_genes(row)).count();
-    let below = rows[titles..].concat();
-    if below.len() == rows.len() - titles && are_genes(&below) { below } else { rows.concat() }
-}
-
-fn words<'a>(cell: &'a str, names: &GeneNames) -> Vec<&'a str> {
-    let is_one = !cell.contains([' ', ',', ';', '\t']) || cell.ends_with(')') && names.find(cell).is_some();
-    if is_one { vec![cell] } else { cell.split([' ', ',', ';', '\t']).collect() }
-}
-
-pub fn read_gene_sets(source: &Source, names: &GeneNames) -> Result<GeneSets> {
-    let mut sets = Vec::new();
-    source.for_each_row(|line, cells| {
-        let [name, id, genes @ ..] = cells else {
-            return Err(source.fault(line, 2, "a set needs a name, a description and its genes. Mend the row."));
-        };
-        // Enrichr writes a weight after each gene.
-        let genes = genes.iter().filter_map(|gene| gene.split(',').next()).filter(|gene| !gene.is_empty());
-        sets.push((name.to_string(), id.to_string(), genes.map(|gene| names.resolve(gene)).collect::<Vec<_>>()));
-        Ok(())
-    })?;
-    if sets.iter().all(|set| set.2.is_empty()) {
-        fail!("{} holds no gene sets. Give a name, a description and the genes on each line, with tabs.", source.name);
-    }
-    Ok(GeneSets::new(sets))
-}
-
 /// Where an edge list keeps its genes and scores.
 #[derive(Clone, Copy)]
 enum EdgeLayout {
@@ -121,11 +42,16 @@ enum EdgeLayout {
     Sif,
 }
 
-fn named_edge_layout(header: &[&str]) -> Option<EdgeLayout> {
-    let slugs: Vec<String> = header.iter().map(|cell| slug(cell)).collect();
+/// The columns that a header names as the two ends of an edge.
+pub(super) fn named_ends(header: &[impl AsRef<str>]) -> Option<[usize; 2]> {
+    let slugs: Vec<String> = header.iter().map(|cell| slug(cell.as_ref())).collect();
     let column = |name: &str| slugs.iter().position(|slug| slug == name);
-    let ends = EDGE_COLUMNS.iter().find_map(|[a, b]| Some([column(a)?, column(b)?]))?;
-    Some(EdgeLayout::Pairs { ends, score: SCORE_COLUMNS.into_iter().find_map(column) })
+    EDGE_COLUMNS.iter().find_map(|[a, b]| Some([column(a)?, column(b)?]))
+}
+
+fn named_edge_layout(header: &[&str]) -> Option<EdgeLayout> {
+    let column = |name: &str| header.iter().position(|cell| slug(cell) == name);
+    Some(EdgeLayout::Pairs { ends: named_ends(header)?, score: SCORE_COLUMNS.into_iter().find_map(column) })
 }
 
 /// Whether the first lines have the header of an edge list.
@@ -184,7 +110,7 @@ pub fn gene_pair(rows: &[&[String]], names: &GeneNames) -> Option<[usize; 2]> {
 /// The columns of an edge's ends, where the first rows show that other ids stand before them.
 fn gene_pair_in(source: &Source, names: &GeneNames) -> Result<Option<[usize; 2]>> {
     let mut first_rows = Vec::<Vec<String>>::new();
-    rows::scan(source, |row| {
+    source.scan(|row| {
         first_rows.push(row.cells.iter().take(40).map(|cell| cell.to_string()).collect());
         Ok(if first_rows.len() < 40 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
     })?;
@@ -192,10 +118,32 @@ fn gene_pair_in(source: &Source, names: &GeneNames) -> Result<Option<[usize; 2]>
     Ok(gene_pair(&first_rows, names).filter(|&[first, _]| first > 0))
 }
 
+/// An edge as a file lists it.
+pub(super) struct ListedEdge {
+    pub ends: [String; 2],
+    pub confidence: Option<f32>,
+    /// In SIF, "pd" marks a factor and its targets.
+    pub is_directed: bool,
+}
+
 pub fn read_network(source: &Source, names: &GeneNames) -> Result<Network> {
+    network_of(source, read_edges(source, names)?)
+}
+
+/// The undirected network of a file's edges.
+pub(super) fn network_of(source: &Source, edges: Vec<ListedEdge>) -> Result<Network> {
+    let network =
+        Network::new(edges.into_iter().map(|ListedEdge { ends: [a, b], confidence, .. }| (a, b, confidence)).collect());
+    if network.edges.is_empty() {
+        fail!("{} holds no edges. Give two genes on each line.", source.name);
+    }
+    Ok(network)
+}
+
+pub(super) fn read_edges(source: &Source, names: &GeneNames) -> Result<Vec<ListedEdge>> {
     let (mut layout, mut edges) = (None, Vec::new());
     let evident_ends = if is_sif(source) { None } else { gene_pair_in(source, names)? };
-    rows::scan(source, |row| {
+    source.scan(|row| {
         let fault = |column: usize, problem: String| source.fault(row.line, column + 1, problem);
         // Many lone nodes can hide that a SIF file is separated by spaces.
         let spaced: Vec<&str> =
@@ -208,7 +156,7 @@ pub fn read_network(source: &Source, names: &GeneNames) -> Result<Network> {
             is_header = layout.is_some();
         }
         if layout.is_none() && !row.is_comment() && extent > 1 {
-            let found = match evident_ends {
+            let (found, names_columns) = match evident_ends {
                 Some(ends) => {
                     let score = cells.iter().position(|cell| is_named(cell, &SCORE_COLUMNS));
                     let has_genes = ends.iter().any(|&at| cells.get(at).is_some_and(|cell| names.find(cell).is_some()));
@@ -216,15 +164,21 @@ pub fn read_network(source: &Source, names: &GeneNames) -> Result<Network> {
                 }
                 None => unnamed_edge_layout(source, cells, names),
             };
-            (layout, is_header) = (Some(found.0), found.1);
+            (layout, is_header) = (Some(found), names_columns);
         }
+        let is_directed = cells.len() > 2 && Kind::parse(cells[1]) == Some(Kind::Dna);
+        let edge = |ends: [&str; 2], confidence| ListedEdge {
+            ends: ends.map(|id| names.resolve(id)),
+            confidence,
+            is_directed,
+        };
         match layout.filter(|_| !is_header && !row.is_comment()) {
             Some(EdgeLayout::Sif) if extent == 2 => {
                 return Err(fault(2, "an interaction needs a second gene. Add it, or remove the row.".into()));
             }
             Some(EdgeLayout::Sif) => {
                 let partners = cells.iter().skip(2).filter(|cell| !cell.is_empty());
-                edges.extend(partners.map(|partner| (names.resolve(cells[0]), names.resolve(partner), None)));
+                edges.extend(partners.map(|partner| edge([cells[0], partner], None)));
             }
             Some(EdgeLayout::Pairs { ends, score }) => {
                 if let Some(&absent) = ends.iter().chain(&score).find(|&&column| column >= cells.len()) {
@@ -238,7 +192,7 @@ pub fn read_network(source: &Source, names: &GeneNames) -> Result<Network> {
                 let [a, b] = ends.map(|at| cells[at]);
                 let is_whole = !is_missing(a) && !is_missing(b);
                 if is_whole {
-                    edges.push((names.resolve(a), names.resolve(b), score.map(|score| score as f32)));
+                    edges.push(edge([a, b], score.map(|score| score as f32)));
                 }
             }
             None => {}
@@ -246,20 +200,16 @@ pub fn read_network(source: &Source, names: &GeneNames) -> Result<Network> {
         Ok(ControlFlow::Continue(()))
     })?;
     as_confidences(&mut edges);
-    let network = Network::new(edges);
-    if network.edges.is_empty() {
-        fail!("{} holds no edges. Give two genes on each line.", source.name);
-    }
-    Ok(network)
+    Ok(edges)
 }
 
 /// Scores run to 1, or as whole numbers to 1000 as in STRING's downloads. Any others are not confidences.
-fn as_confidences(edges: &mut [(String, String, Option<f32>)]) {
-    let scores = || edges.iter().filter_map(|edge| edge.2);
+fn as_confidences(edges: &mut [ListedEdge]) {
+    let scores = || edges.iter().filter_map(|edge| edge.confidence);
     let is_share = scores().all(|score| (0.0..=1.0).contains(&score));
     let is_per_mille = scores().all(|score| (0.0..=1000.0).contains(&score) && score.fract() == 0.0)
         && scores().any(|score| score > 100.0);
     for edge in edges.iter_mut().filter(|_| !is_share) {
-        edge.2 = edge.2.filter(|_| is_per_mille).map(|score| score / 1000.0);
+        edge.confidence = edge.confidence.filter(|_| is_per_mille).map(|score| score / 1000.0);
     }
 }
