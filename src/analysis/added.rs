@@ -94,8 +94,11 @@ impl Session {
                     continue;
                 };
                 // A table of results may have been ranked by any of its columns.
-                let columns =
-                    if kind == Ranking::kind() { ranking_columns(source).unwrap_or_default().0 } else { Vec::new() };
+                let columns = if kind == Ranking::kind() {
+                    ranking_columns(source).unwrap_or_default().numbers
+                } else {
+                    Vec::new()
+                };
                 for ranked_by in [None].into_iter().chain(columns.into_iter().take(30).map(Some)) {
                     let mut source = source.clone().with_kind(kind);
                     source.ranked_by = ranked_by;

@@ -8,7 +8,7 @@ use tsify::Tsify;
 use super::{File, Panel, Session};
 use crate::{
     Result,
-    contract::{Figure, Picture},
+    contract::{Figure, FigureContent},
     error, fail,
     figures::{self, Edits, Format, Pin, Scene, Sheet},
     formats::export::tsv,
@@ -120,15 +120,17 @@ impl Printable {
     }
 
     pub fn file(&self, kind: FigureFile) -> Result<File> {
-        let Figure { name, picture, is_patient_level, .. } = &*self.figure;
-        let (ending, bytes) = match (kind, picture) {
+        let Figure { name, content, is_patient_level, .. } = &*self.figure;
+        let (ending, bytes) = match (kind, content) {
             (FigureFile::Svg, _) => (".svg", self.scene().svg().into()),
             (FigureFile::Pdf, _) => (".pdf", self.scene().pdf()?),
-            (FigureFile::Tsv, Picture::Chart(_) | Picture::HeatMap(_)) => ("-numbers.tsv", self.numbers().into()),
-            (FigureFile::Graphml, Picture::Graph(graph)) => {
+            (FigureFile::Tsv, FigureContent::Chart(_) | FigureContent::HeatMap(_)) => {
+                ("-numbers.tsv", self.numbers().into())
+            }
+            (FigureFile::Graphml, FigureContent::Graph(graph)) => {
                 (".graphml", figures::graphml(graph, &self.figure, &self.edits_at_width()).into())
             }
-            (FigureFile::Sif, Picture::Graph(graph)) => (".sif", figures::sif(graph).into()),
+            (FigureFile::Sif, FigureContent::Graph(graph)) => (".sif", figures::sif(graph).into()),
             _ => fail!("This kind of figure has no such file."),
         };
         Ok(File::new(format!("{name}{ending}"), bytes, *is_patient_level))
@@ -139,15 +141,15 @@ impl Printable {
         figures::numbers(&self.figure).map_or(String::new(), |table| tsv(&table, &Study::default()))
     }
 
-    /// The picture, with its numbers or its network. `svg` is the picture as it was drawn already.
+    /// The image, with its numbers or its network. `svg` is the figure as it was drawn already.
     pub fn files(&self, svg: &str) -> Vec<File> {
         // A run is not lost to a letter that the PDF's font lacks.
         let pdf = (self.format == Format::Pdf).then(|| self.file(FigureFile::Pdf).ok()).flatten();
-        let picture =
+        let image =
             pdf.unwrap_or_else(|| File::new(format!("{}.svg", self.figure.name), svg, self.figure.is_patient_level));
         let others =
             [FigureFile::Tsv, FigureFile::Graphml, FigureFile::Sif].into_iter().flat_map(|kind| self.file(kind));
-        [picture].into_iter().chain(others).collect()
+        [image].into_iter().chain(others).collect()
     }
 
     /// The edits that bear on this figure, if there are any.
@@ -212,8 +214,7 @@ impl Session {
         let run = result.map(|index| self.run(index));
         let study = run.map_or(self.study(), |run| &run.reading.study);
         // A survival figure counts its own patients, who need not be those of the result that shows it.
-        let counts_patients =
-            matches!(&figure.picture, Picture::Chart(chart) if !chart.at_risk.is_empty() || !chart.columns.is_empty());
+        let counts_patients = matches!(&figure.content, FigureContent::Chart(chart) if !chart.at_risk.is_empty() || !chart.columns.is_empty());
         let origin = match run {
             _ if counts_patients => String::new(),
             Some(run) => format!("{} ({}). {}", run.info.name, run.info.citation, run.compared().unwrap_or_default()),

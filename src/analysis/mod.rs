@@ -43,7 +43,7 @@ pub use crate::{
 pub(crate) use album::{Album, EDITS_FILE, NamedEdits, Printable, Printing};
 pub(crate) use launch::Started;
 pub(crate) use outputs::{CONTENTS_FILE, archive, contents, listed_files, nested_files, panel_files};
-pub(crate) use plan::{LeftOut, Order, Plan};
+pub(crate) use plan::{Order, Plan, Skipped};
 pub(crate) use reading::Reading;
 pub(crate) use recipe::FORMER_KEYS;
 pub(crate) use rerun::Rerun;

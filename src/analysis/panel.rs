@@ -6,8 +6,8 @@ use tsify::Tsify;
 use super::{Printable, headings::heading};
 use crate::{
     Error,
-    contract::{Control, Exhibit, Fact, Figure, Picture},
-    figures::{Drawing, Edits},
+    contract::{Control, Exhibit, Fact, Figure, FigureContent},
+    figures::{DrawnFigure, Edits},
     formats::export::tsv,
     job::wire,
     study::{Cells, Leads, Link, Product, Study, Table},
@@ -39,7 +39,7 @@ pub enum Panel {
         /// The text of its legend.
         caption: String,
         /// Its SVG, and the places in it that can be pointed at.
-        drawing: Drawing,
+        drawing: DrawnFigure,
         /// The page gets the figure encoded, and hands it back to have it edited, pinned or saved.
         #[serde(serialize_with = "encode_figure")]
         #[tsify(type = "Uint8Array")]
@@ -127,7 +127,7 @@ impl Grid {
             cells: (0..table.row_count()).map(|row| column.cells.display(row, study)).collect(),
             keys: match &column.cells {
                 Cells::Number(numbers) => Some(numbers.clone()),
-                Cells::Probability(tests) => Some(tests.iter().map(|p| p.0).collect()),
+                Cells::Probability(tests) => Some(tests.iter().map(|p| p.ln()).collect()),
                 _ => None,
             },
             leads: column.leads.clone().or(match column.cells {
@@ -172,7 +172,7 @@ impl Panel {
             caption: figure.caption.clone(),
             drawing: source.scene().into(),
             source: Box::new(source),
-            selects: if let Picture::Graph(graph) = &figure.picture { graph.selects.clone() } else { None },
+            selects: if let FigureContent::Graph(graph) = &figure.content { graph.selects.clone() } else { None },
             is_patient_level: figure.is_patient_level,
         }
     }

@@ -60,7 +60,7 @@ pub(super) struct Stopped {
 pub type Plan = VecDeque<Order>;
 
 /// An analysis that a study does not allow.
-pub struct LeftOut {
+pub struct Skipped {
     pub analysis: &'static str,
     pub reason: Error,
 }
@@ -119,7 +119,7 @@ impl Session {
 
     /// Every analysis of [`ALL`] that the open study allows, then those that build on them, and last the findings.
     /// Each takes those of its `values` that it has a use for. One that is wrong fails the whole plan.
-    pub(crate) fn plan_all(&self, values: impl Fn(&str) -> Values) -> Result<(Plan, Vec<LeftOut>)> {
+    pub(crate) fn plan_all(&self, values: impl Fn(&str) -> Values) -> Result<(Plan, Vec<Skipped>)> {
         let (mut plan, mut left_out) = (Plan::new(), Vec::new());
         for analysis in ALL {
             let info = self.catalogue.analysis(analysis)?.info;
@@ -131,7 +131,7 @@ impl Session {
             }
             match problems.into_iter().next() {
                 None => plan.push_back(Order { may_fail: true, ..order }),
-                Some(reason) => left_out.push(LeftOut { analysis: info.id, reason }),
+                Some(reason) => left_out.push(Skipped { analysis: info.id, reason }),
             }
         }
         if self.study().genes.is_empty() || plan.is_empty() {

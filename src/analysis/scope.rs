@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Reading, Session, reading::Bench, session::Kept};
+use super::{Reading, Session, reading::Bench, session::KeptRun};
 use crate::{
     Result,
     contract::{Finished, Form, Scope, Symbols, Values},
@@ -14,7 +14,7 @@ impl Session {
     /// The open study, or one of the results.
     pub(crate) fn scope(&self, result: Option<usize>) -> Scope {
         let Some(index) = result else { return self.scope_of(&self.bench()) };
-        let Kept { run, outputs } = &self.kept[&index];
+        let KeptRun { run, outputs } = &self.kept[&index];
         Scope {
             study: run.study.clone(),
             library: self.library(&run.reading, run.at_hand.iter().chain(outputs)),
@@ -45,10 +45,10 @@ impl Session {
     }
 
     pub(super) fn scope_of(&self, Bench { reading, resources }: &Bench) -> Scope {
-        let is_of_study = |kept: &Kept| kept.run.is_complete && reading.agrees_with(&kept.run.reading);
-        let results: Vec<(&usize, &Kept)> = self.kept.iter().filter(|(_, kept)| is_of_study(kept)).collect();
+        let is_of_study = |kept: &KeptRun| kept.run.is_complete && reading.agrees_with(&kept.run.reading);
+        let results: Vec<(&usize, &KeptRun)> = self.kept.iter().filter(|(_, kept)| is_of_study(kept)).collect();
         let outputs = results.iter().flat_map(|(_, kept)| &kept.outputs);
-        let finished = results.iter().map(|&(&index, Kept { run, .. })| Finished {
+        let finished = results.iter().map(|&(&index, KeptRun { run, .. })| Finished {
             index,
             info: run.info,
             study: run.study.clone(),
@@ -81,7 +81,7 @@ impl Session {
         library.add(at_hand, &Standing::AtHand);
         library.add(&self.imported.entries, &Standing::OnRequest);
         library.add(self.added.iter().flat_map(|added| &added.entries), &Standing::OnRequest);
-        for Kept { run, outputs } in self.kept.values().filter(|kept| kept.run.is_complete) {
+        for KeptRun { run, outputs } in self.kept.values().filter(|kept| kept.run.is_complete) {
             library.add(outputs, &reading.standing_of(&run.reading));
         }
         library
@@ -102,7 +102,7 @@ impl Session {
     /// every file was named on purpose.
     pub(crate) fn share_study_with(&mut self, index: usize) {
         let library = self.scope(None).library;
-        let Kept { run, outputs } = self.kept.get_mut(&index).expect("the result is open");
+        let KeptRun { run, outputs } = self.kept.get_mut(&index).expect("the result is open");
         for entry in library.user_entries_at_hand() {
             if !outputs.iter().any(|output| output.is_namesake_of(&entry)) {
                 run.at_hand.retain(|held| !held.is_namesake_of(&entry));

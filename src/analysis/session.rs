@@ -56,7 +56,7 @@ pub struct Session {
     pub(super) decisions: Values,
     pub(super) added: Vec<Added>,
     /// By index. Settings name results by it, so an index is never used twice.
-    pub(super) kept: BTreeMap<usize, Kept>,
+    pub(super) kept: BTreeMap<usize, KeptRun>,
     pub(super) next_index: usize,
     /// How many studies have been opened.
     pub(super) study_count: usize,
@@ -64,7 +64,7 @@ pub struct Session {
 }
 
 #[derive(Clone)]
-pub(super) struct Kept {
+pub(super) struct KeptRun {
     pub run: Run,
     pub outputs: Vec<Rc<Entry>>,
 }
@@ -217,7 +217,7 @@ impl Session {
 
     pub(super) fn keep_as_it_is(&mut self, index: Option<usize>, run: Run) -> Result<usize> {
         let index = index.unwrap_or(self.next_index);
-        self.kept.insert(index, Kept { outputs: run.outputs(index)?, run });
+        self.kept.insert(index, KeptRun { outputs: run.outputs(index)?, run });
         self.next_index = self.next_index.max(index + 1);
         Ok(index)
     }

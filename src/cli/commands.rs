@@ -8,7 +8,7 @@ use super::{Driver, describe, figures, folder::Folder, inputs, print, rerun};
 use crate::{
     Error, Result,
     analysis::{
-        File, LeftOut, Panel, RESULT_FILE, Run, Session, StoredResult, contents, nested_files, output_files,
+        File, Panel, RESULT_FILE, Run, Session, Skipped, StoredResult, contents, nested_files, output_files,
         panel_files,
     },
     contract::{Purpose, Values},
@@ -128,7 +128,7 @@ fn all(mut session: Session, matches: &ArgMatches) -> Result<()> {
     let values = inputs::settings(&mut session, &controls, matches)?;
     let (plan, left_out) = session.plan_all(|_| values.clone())?;
     let leave_out = |analysis: &str, reason: &Error| print::line(&format!("Left out {analysis}: {}", describe(reason)));
-    left_out.iter().for_each(|LeftOut { analysis, reason }| leave_out(analysis, reason));
+    left_out.iter().for_each(|Skipped { analysis, reason }| leave_out(analysis, reason));
     let mut results = Vec::new();
     for order in plan {
         match driver.carry_out(&session, order.clone()) {

@@ -59,7 +59,8 @@ impl Folder {
     /// What an earlier run wrote here, and in the inner folders that `files` will take. A recipe comes first and its list
     /// last, so that a folder that is half cleared neither looks whole nor forgets its files.
     fn earlier_files(&self, files: &[&File]) -> Vec<PathBuf> {
-        let inner: BTreeSet<&str> = files.iter().filter_map(|file| Some(file.name.split_once('/')?.0)).collect();
+        let inner: BTreeSet<&str> =
+            files.iter().filter_map(|file| file.name.split_once('/')).map(|(folder, _)| folder).collect();
         let mut paths = listed_in(&self.path);
         paths.extend(inner.into_iter().flat_map(|name| listed_in(&self.path.join(name))));
         let mut seen = BTreeSet::new();

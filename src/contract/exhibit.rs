@@ -28,13 +28,13 @@ pub struct Figure {
     pub title: String,
     /// How to read it, in a sentence or two.
     pub caption: String,
-    pub picture: Picture,
+    pub content: FigureContent,
     /// Whether the figure or its numbers show single patients' values.
     pub is_patient_level: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Picture {
+pub enum FigureContent {
     Chart(Chart),
     HeatMap(HeatMap),
     Graph(Graph),
@@ -45,10 +45,10 @@ impl Exhibit {
         name: &str,
         title: impl Into<String>,
         caption: impl Into<String>,
-        picture: impl Into<Picture>,
+        content: impl Into<FigureContent>,
     ) -> Self {
         let (name, title, caption) = (name.into(), title.into(), caption.into());
-        Self::Figure(Box::new(Figure { name, title, caption, picture: picture.into(), is_patient_level: false }))
+        Self::Figure(Box::new(Figure { name, title, caption, content: content.into(), is_patient_level: false }))
     }
 
     /// Marks a figure that shows single patients' values, such as survival times or a point for each sample.
@@ -60,19 +60,19 @@ impl Exhibit {
     }
 }
 
-impl From<Chart> for Picture {
+impl From<Chart> for FigureContent {
     fn from(chart: Chart) -> Self {
         Self::Chart(chart)
     }
 }
 
-impl From<HeatMap> for Picture {
+impl From<HeatMap> for FigureContent {
     fn from(map: HeatMap) -> Self {
         Self::HeatMap(map)
     }
 }
 
-impl From<Graph> for Picture {
+impl From<Graph> for FigureContent {
     fn from(graph: Graph) -> Self {
         Self::Graph(graph)
     }

@@ -49,8 +49,11 @@ pub fn switch(label: &'static str) -> Field<bool> {
 
 /// One of some (value, label, meaning); the first is the default.
 pub fn choice<T: Copy>(label: &'static str, options: &'static [(&str, &str, T)]) -> Field<T> {
-    let offers = move |_: &Form| options.iter().map(|option| Offer::new(option.0, option.1)).collect();
-    one_of(label, offers).and_then(move |index, _| Ok(options[index].2))
+    let offers = move |_: &Form| options.iter().map(|&(value, label, _)| Offer::new(value, label)).collect();
+    one_of(label, offers).and_then(move |index, _| {
+        let (_, _, meaning) = options[index];
+        Ok(meaning)
+    })
 }
 
 /// The position of one of the offers, which may depend on the study or the result; the first is the default.

@@ -30,8 +30,10 @@ impl Filter {
         };
         let named_by_values = move |form: &Form| {
             let parts = split_list(form.given(values_key)?, |_| false);
-            let columns =
-                parts.iter().filter_map(|part| form.scope.study.clinical.attribute(part.split_once('=')?.0).ok());
+            let columns = parts
+                .iter()
+                .filter_map(|part| part.split_once('='))
+                .filter_map(|(name, _)| form.scope.study.clinical.attribute(name).ok());
             let mut names: Vec<&str> = columns.map(|column| column.name.as_str()).collect();
             names.sort_unstable();
             names.dedup();

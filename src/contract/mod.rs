@@ -29,7 +29,7 @@ pub(crate) use chart::{AtRisk, Axis, Chart, Layer, Mark};
 pub(crate) use colour::{Colour, Role};
 pub(crate) use comparison::MaybeGroups;
 pub(crate) use endpoint::EndpointChoice;
-pub(crate) use exhibit::{Exhibit, Fact, Figure, Picture};
+pub(crate) use exhibit::{Exhibit, Fact, Figure, FigureContent};
 pub(crate) use filter::Filter;
 pub(crate) use graph::{Arrow, Edge, Graph, Key, Layout, Node, Shape};
 pub(crate) use heat_map::{HeatMap, Ramp, Strip};

@@ -23,7 +23,7 @@ impl Group {
         };
         field::one_of(label, offers).and_then(move |index, form| {
             let column = form.scope.study.clinical.attribute(form.value(column_key))?;
-            let name = column.levels()[index].0;
+            let (name, _) = column.levels()[index];
             Ok(Self { name: name.into(), samples: column.samples_with(name) })
         })
     }

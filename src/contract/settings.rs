@@ -200,15 +200,15 @@ impl Declared for () {
     }
 }
 
-type Reading<T> = Box<dyn Fn(&Form) -> T>;
+type FromForm<T> = Box<dyn Fn(&Form) -> T>;
 type Parser<T> = Box<dyn Fn(&str, &Form, &mut Vec<Listed>) -> Result<T>>;
 
 /// How one setting is offered and read. See [`super::field`] for the ready-made ones.
 pub struct Field<T> {
     label: &'static str,
-    widget: Reading<Widget>,
-    default: Reading<String>,
-    is_shown: Reading<bool>,
+    widget: FromForm<Widget>,
+    default: FromForm<String>,
+    is_shown: FromForm<bool>,
     parse: Parser<T>,
     is_optional: bool,
     is_advanced: bool,

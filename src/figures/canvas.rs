@@ -3,7 +3,7 @@
 use super::{
     font::Font,
     geometry::{Point, Rect, point},
-    scene::{Form, Hotspot, Scene, Shape, printable},
+    scene::{Hotspot, Outline, Scene, Shape, printable},
     style::Style,
 };
 use crate::contract::Colour;
@@ -41,13 +41,13 @@ impl Canvas {
         self.style.width - 2.0 * MARGIN
     }
 
-    fn add(&mut self, form: Form, colour: Colour, opacity: f64) {
+    fn add(&mut self, form: Outline, colour: Colour, opacity: f64) {
         self.scene.shapes.push(Shape { form, rgb: self.style.rgb(colour), opacity, origin: Point::default() });
     }
 
     pub fn line(&mut self, points: &[Point], colour: Colour, width: f64) {
         if points.len() > 1 {
-            self.add(Form::Line { points: points.into(), width }, colour, 1.0);
+            self.add(Outline::Line { points: points.into(), width }, colour, 1.0);
         }
     }
 
@@ -78,11 +78,11 @@ impl Canvas {
     }
 
     pub fn polygon(&mut self, points: &[Point], colour: Colour, opacity: f64) {
-        self.add(Form::Polygon(points.into()), colour, opacity);
+        self.add(Outline::Polygon(points.into()), colour, opacity);
     }
 
     pub fn rectangle(&mut self, rect: Rect, colour: Colour, opacity: f64) {
-        self.add(Form::Rectangle(rect), colour, opacity);
+        self.add(Outline::Rectangle(rect), colour, opacity);
     }
 
     pub fn outline(&mut self, Rect { left, top, right, bottom }: Rect, colour: Colour) {
@@ -92,13 +92,13 @@ impl Canvas {
     }
 
     pub fn disc(&mut self, centre: Point, radius: f64, colour: Colour, opacity: f64) {
-        self.add(Form::Disc { centre, radius }, colour, opacity);
+        self.add(Outline::Disc { centre, radius }, colour, opacity);
     }
 
     /// One line of text, centred on `at` across its height.
     pub fn text(&mut self, text: &str, at: Point, font: Font) {
         if !text.trim().is_empty() {
-            self.add(Form::Text { text: printable(text), at, font }, font.colour, 1.0);
+            self.add(Outline::Text { text: printable(text), at, font }, font.colour, 1.0);
         }
     }
 

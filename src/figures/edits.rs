@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Result,
-    contract::{Colour, Figure, Key, Mark, Picture, Ramp},
+    contract::{Colour, Figure, FigureContent, Key, Mark, Ramp},
     error,
 };
 
@@ -85,7 +85,7 @@ impl Edits {
     /// Also that the ranges suit this figure's axes.
     pub fn check_for(&self, figure: &Figure) -> Result<()> {
         self.check()?;
-        let Picture::Chart(chart) = &figure.picture else { return Ok(()) };
+        let FigureContent::Chart(chart) = &figure.content else { return Ok(()) };
         for (scale, limits) in chart::scales(chart, self).iter().zip([self.x_range, self.y_range]) {
             if limits != [None, None] && !scale.is_cropped() {
                 let error = error!("An axis must end above its start, and a logarithmic one must start above 0.");
@@ -105,7 +105,7 @@ impl Edits {
         for word in words_mut(&mut edited) {
             *word = self.reworded(word).into();
         }
-        if let Picture::Chart(chart) = &mut edited.picture {
+        if let FigureContent::Chart(chart) = &mut edited.content {
             chart.at_risk.sort_by_key(|row| self.place_of(&row.name));
         }
         edited
@@ -132,8 +132,8 @@ impl Edits {
         let mut texts = vec![wording("Title", &figure.title)];
         let mut names: Vec<&String> = Vec::new();
         let (mut x_range, mut y_range, mut has_notes) = (None, None, false);
-        match &figure.picture {
-            Picture::Chart(chart) => {
+        match &figure.content {
+            FigureContent::Chart(chart) => {
                 texts.extend([wording("Horizontal axis", &chart.x.label), wording("Vertical axis", &chart.y.label)]);
                 names.extend(chart.x.categories.iter().chain(&chart.y.categories));
                 let [x, y] = chart::scales(chart, self);
@@ -141,12 +141,12 @@ impl Edits {
                 y_range = chart.y.categories.is_empty().then(|| y.range());
                 has_notes = !chart.notes.is_empty();
             }
-            Picture::HeatMap(map) => {
+            FigureContent::HeatMap(map) => {
                 texts.extend([wording("Columns", &map.columns_label), wording("Values", &map.values_label)]);
                 names.extend(map.strips.iter().map(|strip| &strip.name));
                 names.extend(map.rows.iter().filter(|_| map.rows.len() + map.strips.len() <= MOST_NAMES));
             }
-            Picture::Graph(_) => {}
+            FigureContent::Graph(_) => {}
         }
         texts.retain(|text| !text.original.is_empty());
         let style = Style { recoloured: self.recoloured(figure), ..Style::new(&self.look) };
@@ -162,7 +162,7 @@ impl Edits {
         } else {
             names.iter().map(|name| wording("Name", name)).collect()
         };
-        let has_columns = matches!(&figure.picture, Picture::HeatMap(map) if !map.columns.is_empty());
+        let has_columns = matches!(&figure.content, FigureContent::HeatMap(map) if !map.columns.is_empty());
         Editable { texts, legend, names, x_range, y_range, has_notes, has_columns }
     }
 }
@@ -170,8 +170,8 @@ impl Edits {
 /// Each name that has a colour, once.
 fn legend(figure: &Figure) -> Vec<(String, Colour)> {
     let mut entries: Vec<(String, Colour)> = Vec::new();
-    match &figure.picture {
-        Picture::Chart(chart) => {
+    match &figure.content {
+        FigureContent::Chart(chart) => {
             entries.extend(chart.layers.iter().map(|layer| (layer.name.clone(), layer.colour)));
             entries.retain(|(name, _)| !name.is_empty());
             // Without a legend, colours go by number.
@@ -183,7 +183,7 @@ fn legend(figure: &Figure) -> Vec<(String, Colour)> {
                 }
             }
         }
-        Picture::HeatMap(map) => {
+        FigureContent::HeatMap(map) => {
             match &map.ramp {
                 Ramp::Levels(levels) => entries.extend_from_slice(levels),
                 Ramp::Diverging(_) => {
@@ -193,7 +193,7 @@ fn legend(figure: &Figure) -> Vec<(String, Colour)> {
             }
             entries.extend(map.strips.iter().flat_map(|strip| strip.levels.clone()));
         }
-        Picture::Graph(graph) => {
+        FigureContent::Graph(graph) => {
             for Key::Node(name, colour, _) | Key::Edge { name, colour, .. } in &graph.legend {
                 entries.push((name.clone(), *colour));
             }
@@ -207,7 +207,7 @@ fn legend(figure: &Figure) -> Vec<(String, Colour)> {
 /// Every text that the figure could draw, at any size.
 pub fn words(figure: &Figure) -> Vec<String> {
     let mut words: Vec<String> = words_mut(&mut figure.clone()).into_iter().map(|word| word.clone()).collect();
-    if let Picture::Chart(chart) = &figure.picture {
+    if let FigureContent::Chart(chart) = &figure.content {
         words.extend_from_slice(&chart.notes);
     }
     words
@@ -216,8 +216,8 @@ pub fn words(figure: &Figure) -> Vec<String> {
 /// The texts that the user may change. Notes and numbers are not among them.
 fn words_mut(figure: &mut Figure) -> Vec<&mut String> {
     let mut words = vec![&mut figure.title];
-    match &mut figure.picture {
-        Picture::Chart(chart) => {
+    match &mut figure.content {
+        FigureContent::Chart(chart) => {
             for axis in [&mut chart.x, &mut chart.y] {
                 words.push(&mut axis.label);
                 words.extend(&mut axis.categories);
@@ -230,7 +230,7 @@ fn words_mut(figure: &mut Figure) -> Vec<&mut String> {
             }
             words.extend(chart.at_risk.iter_mut().map(|row| &mut row.name));
         }
-        Picture::HeatMap(map) => {
+        FigureContent::HeatMap(map) => {
             words.extend([&mut map.columns_label, &mut map.values_label]);
             words.extend(map.rows.iter_mut().chain(&mut map.columns));
             if let Ramp::Levels(levels) = &mut map.ramp {
@@ -241,7 +241,7 @@ fn words_mut(figure: &mut Figure) -> Vec<&mut String> {
                 words.extend(strip.levels.iter_mut().map(|(name, _)| name));
             }
         }
-        Picture::Graph(graph) => {
+        FigureContent::Graph(graph) => {
             words.extend(graph.legend.iter_mut().map(|(Key::Node(name, ..) | Key::Edge { name, .. })| name));
             words.extend(graph.nodes.iter_mut().map(|node| &mut node.label));
         }

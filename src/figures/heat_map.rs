@@ -59,7 +59,9 @@ pub fn draw(canvas: &mut Canvas, top: f64, map: &HeatMap, edits: &Edits) -> f64 
 
     let mut y = top + 1.0;
     for (strip, name) in map.strips.iter().zip(&strip_names) {
-        let colour = |level: &Option<usize>| level.map_or(Colour::PAPER, |level| strip.levels[level].1);
+        let colour = |level: &Option<usize>| {
+            level.map(|level| &strip.levels[level]).map_or(Colour::PAPER, |&(_, colour)| colour)
+        };
         let height = name.len().max(1) as f64 * small.line_height();
         draw_band(canvas, &strip.columns.iter().map(colour).collect::<Vec<_>>(), band(y + 0.5, height - 1.0));
         canvas.lines(name, point(left - NAME_GAP, y + height / 2.0), small.right_aligned());

@@ -30,12 +30,12 @@ pub use edits::{Editable, Edits, words};
 pub use graph_files::{graphml, sif};
 pub use numbers::numbers;
 pub use png::with_resolution;
-pub use scene::{Drawing, Format, Scene, escape};
+pub use scene::{DrawnFigure, Format, Scene, escape};
 pub use sheet::{Pin, Sheet};
 pub use style::Look;
 
 use self::{canvas::Canvas, style::Style};
-use crate::contract::{Figure, Picture};
+use crate::contract::{Figure, FigureContent};
 
 pub fn draw(figure: &Figure, edits: &Edits) -> Scene {
     draw_in(Style::new(&edits.look), figure, edits)
@@ -46,10 +46,10 @@ fn draw_in(style: Style, figure: &Figure, edits: &Edits) -> Scene {
     let figure = edits.apply(figure);
     let mut canvas = Canvas::new(style, &figure.title);
     let top = canvas.heading(&figure.title);
-    let height = match &figure.picture {
-        Picture::Chart(chart) => chart::draw(&mut canvas, top, chart, edits),
-        Picture::HeatMap(map) => heat_map::draw(&mut canvas, top, map, edits),
-        Picture::Graph(graph) => network::draw(&mut canvas, top, graph, edits),
+    let height = match &figure.content {
+        FigureContent::Chart(chart) => chart::draw(&mut canvas, top, chart, edits),
+        FigureContent::HeatMap(map) => heat_map::draw(&mut canvas, top, map, edits),
+        FigureContent::Graph(graph) => network::draw(&mut canvas, top, graph, edits),
     };
     canvas.finish(height)
 }

@@ -1,17 +1,17 @@
 //! The numbers behind a figure.
 
 use crate::{
-    contract::{Axis, Chart, Figure, HeatMap, Picture, Ramp},
+    contract::{Axis, Chart, Figure, FigureContent, HeatMap, Ramp},
     study::{Table, rounded},
 };
 
 /// A network has none: it has files of its own.
 pub fn numbers(figure: &Figure) -> Option<Table> {
     let table = Table::new(&figure.name, "");
-    match &figure.picture {
-        Picture::Chart(chart) => Some(of_chart(table, chart)),
-        Picture::HeatMap(map) => Some(of_heat_map(table, map)),
-        Picture::Graph(_) => None,
+    match &figure.content {
+        FigureContent::Chart(chart) => Some(of_chart(table, chart)),
+        FigureContent::HeatMap(map) => Some(of_heat_map(table, map)),
+        FigureContent::Graph(_) => None,
     }
 }
 

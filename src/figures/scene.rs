@@ -33,7 +33,7 @@ pub enum Format {
 }
 
 #[derive(Clone)]
-pub enum Form {
+pub enum Outline {
     Line {
         points: Vec<Point>,
         width: f64,
@@ -54,7 +54,7 @@ pub enum Form {
 
 #[derive(Clone)]
 pub struct Shape {
-    pub form: Form,
+    pub form: Outline,
     pub rgb: Rgb,
     pub opacity: f64,
     /// Where the panel that it belongs to starts on a sheet.
@@ -91,7 +91,7 @@ pub struct Scene {
 
 /// A scene for the page.
 #[derive(Clone, Serialize, Tsify)]
-pub struct Drawing {
+pub struct DrawnFigure {
     pub svg: String,
     pub width: f64,
     pub height: f64,
@@ -99,7 +99,7 @@ pub struct Drawing {
     pub field: Option<Field>,
 }
 
-impl From<Scene> for Drawing {
+impl From<Scene> for DrawnFigure {
     fn from(scene: Scene) -> Self {
         Self {
             svg: scene.svg(),
@@ -142,7 +142,7 @@ impl Scene {
 
     fn texts(&self) -> impl Iterator<Item = (&str, Font)> {
         self.shapes.iter().filter_map(|shape| match &shape.form {
-            Form::Text { text, font, .. } => Some((text.as_str(), *font)),
+            Outline::Text { text, font, .. } => Some((text.as_str(), *font)),
             _ => None,
         })
     }
@@ -153,20 +153,20 @@ impl Scene {
             let paint = RGBColor(*red, *green, *blue).mix(*opacity);
             let place = |at: &Point| units(*origin + *at);
             match form {
-                Form::Line { points, width } => {
+                Outline::Line { points, width } => {
                     let mut path: Vec<BackendCoord> = points.iter().map(place).collect();
                     path.dedup();
                     backend.draw_path(path, &paint.stroke_width(length(*width)))?;
                 }
-                Form::Polygon(points) => backend.fill_polygon(points.iter().map(place), &paint.filled())?,
-                Form::Rectangle(Rect { left, top, right, bottom }) => {
+                Outline::Polygon(points) => backend.fill_polygon(points.iter().map(place), &paint.filled())?,
+                Outline::Rectangle(Rect { left, top, right, bottom }) => {
                     let (first, last) = (point(*left, *top), point(*right, *bottom));
                     backend.draw_rect(place(&first), place(&last), &paint.filled(), true)?;
                 }
-                Form::Disc { centre, radius } => {
+                Outline::Disc { centre, radius } => {
                     backend.draw_circle(place(centre), length(*radius), &paint.filled(), true)?
                 }
-                Form::Text { text, at, font } => {
+                Outline::Text { text, at, font } => {
                     let face = (FAMILIES, f64::from(length(font.size)) * TYPE_FACTOR).into_font();
                     let face = face.style(if font.is_bold { FontStyle::Bold } else { FontStyle::Normal });
                     let face =

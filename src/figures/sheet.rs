@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Result,
-    contract::{Figure, Picture},
+    contract::{Figure, FigureContent},
     error, fail,
 };
 
@@ -151,15 +151,15 @@ impl Pin {
         // A panel may go without its title, but its legend cannot.
         let title = Some(edits.reworded(&figure.title)).filter(|title| !title.is_empty()).unwrap_or(&figure.title);
         let mut parts = vec![title.to_string(), figure.caption.clone()];
-        match &edits.apply(figure).picture {
-            Picture::Chart(chart) => {
+        match &edits.apply(figure).content {
+            FigureContent::Chart(chart) => {
                 let series: Vec<String> =
                     chart.layers.iter().filter(|layer| !layer.detail.is_empty()).map(|layer| layer.legend()).collect();
                 parts.push(series.join("; "));
                 parts.extend_from_slice(&chart.notes);
             }
-            Picture::HeatMap(map) => parts.push(map.columns_label.clone()),
-            Picture::Graph(_) => {}
+            FigureContent::HeatMap(map) => parts.push(map.columns_label.clone()),
+            FigureContent::Graph(_) => {}
         }
         parts.push(origin.clone());
         sentences(parts)

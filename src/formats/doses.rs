@@ -7,6 +7,7 @@ use super::{
     gene_names::GeneNames,
     reader::Reader,
     source::Source,
+    text::NumberedRow,
 };
 use crate::{
     Result, fail,
@@ -91,26 +92,29 @@ fn log_dose(cell: &str, unit: &str, mut notation: Notation) -> Option<(f64, Stri
     let (amount, own_unit) = split_unit(cell);
     let unit = fold(if own_unit.is_empty() { unit } else { own_unit });
     let amount = libm::log10(notation.read(amount).filter(|amount| (0.0..f64::MAX).contains(amount))?);
-    let molar = UNITS.iter().find(|known| known.0 == unit);
+    let molar = UNITS.iter().find(|&&(name, _)| name == unit);
     // Rounding makes 1000 nM and 1 µM one dose.
     let tidy = |dose: f64| (dose * 1e9).round() / 1e9;
-    Some(molar.map_or((tidy(amount), unit), |known| (tidy(amount + known.1), "M".into())))
+    Some(molar.map_or((tidy(amount), unit), |&(_, exponent)| (tidy(amount + exponent), "M".into())))
 }
 
 fn read(source: &Source, _: &GeneNames) -> Result<Doses> {
     let rows = source.rows()?;
-    let (header, rows) = rows.split_first().map_or((&[][..], &[][..]), |(header, rows)| (&header.1, rows));
+    let (header, rows) = rows.split_first().map_or((&[][..], &[][..]), |(header, rows)| (&header.cells, rows));
     let columns = find_columns(source, header)?;
-    let numbers = rows.iter().flat_map(|(line, cells)| {
+    let numbers = rows.iter().flat_map(|NumberedRow { line, cells }| {
         let places = [DOSE, VIABILITY].into_iter().filter_map(|column| columns[column]);
-        places.filter_map(|at| Some((*line, at, split_unit(cells.get(at)?).0)))
+        places.filter_map(|at| {
+            let (number, _) = split_unit(cells.get(at)?);
+            Some((*line, at, number))
+        })
     });
     let mut notation = source.notation(numbers)?;
     let mut series = BTreeMap::<[String; 3], Series>::new();
     // Each drug's first spelling in the alphabet, and its unit.
     let mut drugs = BTreeMap::<String, (String, String)>::new();
     let mut has_percent_signs = false;
-    for &(line, ref cells) in rows {
+    for &NumberedRow { line, ref cells } in rows {
         let cell = |column: usize| columns[column].and_then(|at| cells.get(at)).map_or("", String::as_str);
         let fault = |column: usize, problem: &str| {
             source.fault(line, columns[column].unwrap_or(0) + 1, format!("{} {problem}", quoted(cell(column))))
@@ -131,11 +135,11 @@ fn read(source: &Source, _: &GeneNames) -> Result<Doses> {
             .read(cell(VIABILITY).trim_end_matches(['%', ' ']))
             .filter(|viability| viability.abs() < 1e12)
             .ok_or_else(|| fault(VIABILITY, "is not a viability. Give a number, or leave it empty."))?;
-        let known = drugs.entry(fold(cell(DRUG))).or_insert_with(|| (cell(DRUG).into(), unit.clone()));
-        if known.1 != unit {
+        let (spelling, first_unit) = drugs.entry(fold(cell(DRUG))).or_insert_with(|| (cell(DRUG).into(), unit.clone()));
+        if *first_unit != unit {
             return Err(fault(DOSE, "has another unit than this drug's earlier doses. Use one unit, or molar ones."));
-        } else if cell(DRUG) < known.0.as_str() {
-            known.0 = cell(DRUG).into();
+        } else if cell(DRUG) < spelling.as_str() {
+            *spelling = cell(DRUG).into();
         }
         let key = [DRUG, SAMPLE, BATCH].map(|column| fold(cell(column)));
         let new =
@@ -146,17 +150,21 @@ fn read(source: &Source, _: &GeneNames) -> Result<Doses> {
     let mut series: Vec<Series> = series.into_values().collect();
     let control = control_level(source, &series, has_percent_signs)?;
     for curve in &mut series {
-        curve.drug = drugs[&curve.drug].0.clone();
-        curve.points.iter_mut().for_each(|point| point.1 = (point.1 / control * 1e9).round() / 1e9);
-        curve.points.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let (spelling, _) = &drugs[&curve.drug];
+        curve.drug = spelling.clone();
+        curve.points.iter_mut().for_each(|(_, viability)| *viability = (*viability / control * 1e9).round() / 1e9);
+        curve.points.sort_by(|(dose, viability), (other_dose, other)| {
+            dose.total_cmp(other_dose).then(viability.total_cmp(other))
+        });
     }
     series.sort_by(|a, b| a.partial_cmp(b).expect("measurements are finite"));
-    Ok(Doses(series))
+    Ok(Doses { series })
 }
 
 /// 1 or 100: what untreated cells read, going by the high values.
 fn control_level(source: &Source, series: &[Series], has_percent_signs: bool) -> Result<f64> {
-    let values = sorted(&series.iter().flat_map(|curve| &curve.points).map(|point| point.1).collect::<Vec<_>>());
+    let values =
+        sorted(&series.iter().flat_map(|curve| &curve.points).map(|&(_, viability)| viability).collect::<Vec<_>>());
     let control = match quantile(&values, 0.9) {
         _ if values.is_empty() => fail!("{} holds no measurement at a dose above 0. Add them.", source.name),
         ..=2.5 if !has_percent_signs => 1.0,

@@ -86,7 +86,7 @@ pub fn read_gene_sets(source: &Source, names: &GeneNames) -> Result<GeneSets> {
         sets.push((name.to_string(), id.to_string(), genes.map(|gene| names.resolve(gene)).collect::<Vec<_>>()));
         Ok(())
     })?;
-    if sets.iter().all(|set| set.2.is_empty()) {
+    if sets.iter().all(|(_, _, members)| members.is_empty()) {
         fail!("{} holds no gene sets. Give a name, a description and the genes on each line, with tabs.", source.name);
     }
     Ok(GeneSets::new(sets))

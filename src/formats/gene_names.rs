@@ -103,8 +103,9 @@ impl GeneNames {
         let (id, adopted) = (id.trim(), &self.adopted);
         let key = id.to_ascii_uppercase();
         let known = self.symbols.get(&key).or_else(|| adopted.get(&key)).map(String::as_str);
-        let known =
-            known.or_else(|| Some(self.find(id)?.0)).or_else(|| everyday(id).filter(|gene| self.is_symbol(gene)));
+        let known = known
+            .or_else(|| self.find(id).map(|(symbol, _)| symbol))
+            .or_else(|| everyday(id).filter(|gene| self.is_symbol(gene)));
         known.or_else(|| Some(adopted.get(plain(&key))?)).unwrap_or(plain(id)).into()
     }
 
@@ -240,7 +241,7 @@ pub fn is_transcript(id: &str) -> bool {
 /// An unknown id without the version of an Ensembl id, or the number in `SYMBOL|7157`.
 pub fn plain(id: &str) -> &str {
     let stem = id.split_once(if is_ensembl(id) { '.' } else { '|' });
-    stem.filter(|(stem, rest)| stem.len() > 1 && is_number(rest)).map_or(id, |parts| parts.0)
+    stem.filter(|(stem, rest)| stem.len() > 1 && is_number(rest)).map_or(id, |(stem, _)| stem)
 }
 
 /// Of any species.
@@ -258,7 +259,7 @@ pub fn genes_of_date(id: &str) -> Vec<String> {
     let parts: Vec<&str> =
         id.trim_end_matches("00:00:00").split(['-', '/', '.', ' ']).filter(|part| !part.is_empty()).collect();
     let number = |part: &str| part.parse::<u32>().ok();
-    let month = |part: &str| (1..).zip(MONTHS).find(|month| month.1 == part).map(|month| month.0);
+    let month = |part: &str| (1..).zip(MONTHS).find(|&(_, name)| name == part).map(|(number, _)| number);
     let readings = match parts[..] {
         [serial] => vec![number(serial).and_then(month_and_day)],
         [a, b] => vec![month(b).zip(number(a)), month(a).zip(number(b))],

@@ -74,19 +74,19 @@ impl Columns {
     }
 
     /// Whether the table tells kinds apart. A plain edge list may use a column "type" for something else.
-    fn is_mixed(&self, first: &Row) -> bool {
+    fn is_mixed(&self, first: &InteractionRow) -> bool {
         let is_typed = first.cell(self.kind).and_then(Kind::parse).is_some();
         is_typed || self.modulator.is_some() || self.flags[1].is_some()
     }
 }
 
-struct Row<'a> {
+struct InteractionRow<'a> {
     source: &'a Source,
     line: u64,
     cells: &'a [&'a str],
 }
 
-impl Row<'_> {
+impl InteractionRow<'_> {
     fn cell(&self, column: Option<usize>) -> Option<&str> {
         self.cells.get(column?).copied().filter(|cell| !is_missing(cell))
     }
@@ -158,7 +158,7 @@ fn read_mixed(source: &Source, names: &GeneNames) -> Result<Option<Interactome>>
     let resolve = |id: &str| names.resolve(id.trim_start_matches('\''));
     let (mut layout, mut is_mixed, mut listed) = (None, false, Vec::new());
     source.scan(|scanned| {
-        let row = Row { source, line: scanned.line, cells: scanned.cells };
+        let row = InteractionRow { source, line: scanned.line, cells: scanned.cells };
         // A header may start with `#`.
         let names_genes = || ["genea", "source"].contains(&column_key(row.cells[0]).as_str());
         if scanned.is_comment() && !names_genes() || layout.is_none() && scanned.extent() < 2 {
@@ -186,7 +186,7 @@ pub fn read_evidence(source: &Source, names: &GeneNames) -> Result<Evidence> {
             layout = Some(evidence_columns(source, line, Header::new(cells))?);
             return Ok(());
         };
-        let row = Row { source, line, cells };
+        let row = InteractionRow { source, line, cells };
         let (kind, mut ends) = (row.kind(columns)?.unwrap_or(Kind::Protein), row.ends(columns)?.map(resolve));
         match kind {
             Kind::Protein => ends.sort(),
@@ -208,7 +208,7 @@ pub fn read_evidence(source: &Source, names: &GeneNames) -> Result<Evidence> {
         fail!("{} holds no evidence. List pairs under gene_a and gene_b, with a column for each source.", source.name);
     }
     let canonical = |(name, mut pairs): (String, Vec<(Kind, [String; 2], String)>)| {
-        pairs.retain(|pair| pair.1[0] != pair.1[1]);
+        pairs.retain(|(_, [a, b], _)| a != b);
         pairs.sort();
         pairs.dedup();
         EvidenceSource { name, is_learnt: false, pairs }

@@ -271,7 +271,9 @@ impl Mutations {
 }
 
 /// In how many patients each gene has a mutation that changes its protein.
-pub struct Recurrence(BTreeMap<String, usize>);
+pub struct Recurrence {
+    patients_by_gene: BTreeMap<String, usize>,
+}
 
 pub fn patient_key(id: &str) -> String {
     loose(&patient_of(id).unwrap_or(id.into()))
@@ -289,11 +291,14 @@ impl Recurrence {
                 by_gene.entry(gene).or_default().extend(patients);
             }
         }
-        Self(by_gene.into_iter().map(|(gene, patients)| (gene.clone(), BTreeSet::from_iter(patients).len())).collect())
+        let counts = by_gene.into_iter().map(|(gene, patients)| (gene.clone(), BTreeSet::from_iter(patients).len()));
+        Self { patients_by_gene: counts.collect() }
     }
 
     pub fn in_at_least(&self, patients: usize) -> Result<GeneList> {
-        let list = GeneList::new(self.0.iter().filter(|(_, count)| **count >= patients).map(|(gene, _)| gene.clone()));
+        let list = GeneList::new(
+            self.patients_by_gene.iter().filter(|(_, count)| **count >= patients).map(|(gene, _)| gene.clone()),
+        );
         if list.genes.is_empty() {
             let problem = error!(
                 "No gene is mutated in {patients} patients or more. Give the table with the study, and lower that number."
@@ -304,7 +309,7 @@ impl Recurrence {
     }
 
     pub fn commonest(&self, count: usize) -> Vec<String> {
-        let mut genes: Vec<_> = self.0.iter().collect();
+        let mut genes: Vec<_> = self.patients_by_gene.iter().collect();
         genes.sort_by_key(|(_, patients)| std::cmp::Reverse(**patients));
         genes.into_iter().take(count).map(|(gene, _)| gene.clone()).collect()
     }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, io::BufRead};
 use super::{gene_names::GeneNames, reader::Reader, source::Source};
 use crate::{
     Result, fail,
-    study::ontology::{Ontology, Term},
+    study::ontology::{Ontology, OntologyTerm},
 };
 
 pub fn readers() -> Vec<Reader> {
@@ -17,7 +17,7 @@ pub fn readers() -> Vec<Reader> {
 
 /// Reads the terms of an OBO file that are not obsolete, with their `is_a` and `part_of` parents.
 pub fn read_ontology(source: &Source, _: &GeneNames) -> Result<Ontology> {
-    let (mut stanzas, mut is_in_term) = (Vec::<(Option<String>, Term, bool)>::new(), false);
+    let (mut stanzas, mut is_in_term) = (Vec::<(Option<String>, OntologyTerm, bool)>::new(), false);
     for line in source.text()?.lines() {
         let line = line.map_err(|cause| source.unreadable(cause))?;
         if line.trim_start().starts_with('[') {
@@ -38,7 +38,7 @@ pub fn read_ontology(source: &Source, _: &GeneNames) -> Result<Ontology> {
         }
     }
     let current = stanzas.into_iter().filter_map(|(id, term, is_obsolete)| Some((id.filter(|_| !is_obsolete)?, term)));
-    let terms: BTreeMap<String, Term> = current.collect();
+    let terms: BTreeMap<String, OntologyTerm> = current.collect();
     if terms.is_empty() {
         fail!("{} holds no [Term] with an id. Give an ontology in OBO format, such as go-basic.obo.", source.name);
     }

@@ -80,7 +80,7 @@ enum Meaning {
 }
 
 /// The column of the genes and, unless their order is all there is, that of the numbers.
-struct Layout {
+struct RankingLayout {
     gene: usize,
     value: Option<(usize, Meaning)>,
     /// The column that gives the numbers their sign, if they have none.
@@ -92,12 +92,12 @@ struct Layout {
     kind: ScoreKind,
 }
 
-impl Layout {
+impl RankingLayout {
     fn of(source: &Source, rows: &[NumberedRow]) -> Result<Self> {
         if rows.len() < 2 {
             fail!("{} ranks no genes. Give a gene and its score on each line.", source.name);
         }
-        let (mut header, width) = (rows[0].1.clone(), rows[1].1.len());
+        let (mut header, width) = (rows[0].cells.clone(), rows[1].cells.len());
         let is_data = |cell: &String| Notation::default().read(cell).is_some() || is_missing(cell);
         if header.len() == width && header.get(1).map_or(!is_named(&header[0], GENE), is_data) {
             if width > 2 {
@@ -106,19 +106,19 @@ impl Layout {
                     source.name
                 );
             }
-            let counts_up = (1..).zip(rows).all(|(place, row)| row.1.get(1) == Some(&place.to_string()));
+            let counts_up = (1..).zip(rows).all(|(place, row)| row.cells.get(1) == Some(&place.to_string()));
             let value = (width == 2).then_some((1, if counts_up { Meaning::Rank } else { Meaning::Score }));
             return Ok(Self { gene: 0, value, sign: None, header: Vec::new(), p: None, kind: ScoreKind::Unstated });
         } else if header.len() + 1 == width {
             // R leaves the column of row names out of the header. A blank heading at the end was trimmed.
-            let (_, first) = &rows[1];
+            let first = &rows[1].cells;
             let has_ids_last = is_measurement(&first[0]) && !is_data(&first[width - 1]);
             header.insert(if has_ids_last { header.len() } else { 0 }, String::new());
         }
         let find = |names: &[&str]| header.iter().position(|cell| is_named(cell, names));
-        let has_ids_first = rows[1].1.first().is_some_and(|cell| !is_data(cell));
-        let first_text = rows[1].1.iter().position(|cell| !is_data(cell));
-        let has_values_first = is_result_column(&header[0]) || is_measurement(&rows[1].1[0]);
+        let has_ids_first = rows[1].cells.first().is_some_and(|cell| !is_data(cell));
+        let first_text = rows[1].cells.iter().position(|cell| !is_data(cell));
+        let has_values_first = is_result_column(&header[0]) || is_measurement(&rows[1].cells[0]);
         let named = find(GENE).or(find(OTHER_GENE).filter(|_| !has_ids_first));
         let gene = named.or(first_text.filter(|_| has_values_first)).unwrap_or(0);
         let others: Vec<usize> = (0..header.len()).filter(|&at| at != gene && !header[at].is_empty()).collect();
@@ -143,7 +143,7 @@ impl Layout {
             return Err(problem.remedy("rank-by", ""));
         }
         let is_negative =
-            |at: usize| rows[1..].iter().any(|row| row.1.get(at).is_some_and(|cell| cell.starts_with('-')));
+            |at: usize| rows[1..].iter().any(|row| row.cells.get(at).is_some_and(|cell| cell.starts_with('-')));
         let meaning = |at: usize| match &header[at] {
             name if is_named(name, &["rank"]) => Meaning::Rank,
             name if is_p_value(name) => Meaning::PValue,
@@ -169,37 +169,49 @@ impl Layout {
 /// The rows, less a first one that only groups the headings below it.
 fn from_header(source: &Source) -> Result<Vec<NumberedRow>> {
     let mut rows = source.rows()?;
-    let heads_results = |(_, cells): &NumberedRow| cells.iter().filter(|cell| is_result_column(cell)).count() > 1;
+    let heads_results = |row: &NumberedRow| row.cells.iter().filter(|cell| is_result_column(cell)).count() > 1;
     if rows.get(1).is_some_and(heads_results) {
         rows.remove(0);
     }
     Ok(rows)
 }
 
-/// The headings of a table's columns of numbers, and the one that it is ranked by if that is clear.
-pub fn ranking_columns(source: &Source) -> Result<(Vec<String>, Option<String>)> {
+#[derive(Default)]
+pub struct RankingColumns {
+    /// The headings of the columns of numbers.
+    pub numbers: Vec<String>,
+    /// The one that the table is ranked by, if that is clear.
+    pub chosen: Option<String>,
+}
+
+pub fn ranking_columns(source: &Source) -> Result<RankingColumns> {
     let rows = from_header(source)?;
-    let [(_, header), (_, first), ..] = &rows[..] else { return Ok(Default::default()) };
+    let [NumberedRow { cells: header, .. }, NumberedRow { cells: first, .. }, ..] = &rows[..] else {
+        return Ok(Default::default());
+    };
     let skipped = usize::from(header.len() + 1 == first.len());
     let has_numbers =
-        |at: usize| rows[1..].iter().any(|row| row.1.get(at + skipped).is_some_and(|cell| number(cell).is_some()));
+        |at: usize| rows[1..].iter().any(|row| row.cells.get(at + skipped).is_some_and(|cell| number(cell).is_some()));
     let named =
         header.iter().enumerate().filter(|(at, name)| !name.is_empty() && number(name).is_none() && has_numbers(*at));
-    let chosen = Layout::of(source, &rows).ok().and_then(|layout| layout.header.get(layout.value?.0).cloned());
-    Ok((named.map(|(_, name)| name.clone()).collect(), chosen))
+    let chosen = RankingLayout::of(source, &rows).ok().and_then(|layout| {
+        let (column, _) = layout.value?;
+        layout.header.get(column).cloned()
+    });
+    Ok(RankingColumns { numbers: named.map(|(_, name)| name.clone()).collect(), chosen })
 }
 
 fn read(source: &Source, names: &GeneNames) -> Result<Ranking> {
     let rows = from_header(source)?;
-    let layout = Layout::of(source, &rows)?;
+    let layout = RankingLayout::of(source, &rows)?;
     let rows = &rows[usize::from(!layout.header.is_empty())..];
     let numbers = layout.value.into_iter().flat_map(|(column, _)| {
-        rows.iter().filter_map(move |(line, cells)| Some((*line, column, cells.get(column)?.as_str())))
+        rows.iter().filter_map(move |NumberedRow { line, cells }| Some((*line, column, cells.get(column)?.as_str())))
     });
     let mut notation = source.notation(numbers)?;
     let mut scores = BTreeMap::<String, Vec<f64>>::new();
     let mut p_values = BTreeMap::<String, LnP>::new();
-    for (place, (line, cells)) in (1..).zip(rows) {
+    for (place, NumberedRow { line, cells }) in (1..).zip(rows) {
         let cell = |column: usize| cells.get(column).map_or("", String::as_str);
         let score = match layout.value {
             _ if is_missing(cell(layout.gene)) || is_summary_row(cell(layout.gene)) => continue,
@@ -224,7 +236,7 @@ fn read(source: &Source, names: &GeneNames) -> Result<Ranking> {
         if let Some(p @ 0.0..=1.0) = layout.p.and_then(|column| notation.read(cell(column))) {
             // A repeated gene keeps its weakest evidence, whatever the order of its rows.
             let kept = p_values.entry(gene.clone()).or_insert(LnP::of(p));
-            *kept = LnP(kept.0.max(LnP::of(p).0));
+            *kept = LnP(kept.ln().max(LnP::of(p).ln()));
         }
         scores.entry(gene).or_default().push(score);
     }

@@ -62,7 +62,7 @@ pub fn as_table(source: &Source) -> Result<Source> {
     let mut text =
         format!("\u{feff}{MARK}\t{sample}\ngene\t{}", lanes.iter().map(heading).collect::<Vec<_>>().join("\t"));
     for (row, gene) in genes(lanes[0]).enumerate() {
-        let cells: Vec<&str> = lanes.iter().map(|&plex| counts[plex][row].1.as_str()).collect();
+        let cells: Vec<&str> = lanes.iter().map(|&plex| &counts[plex][row]).map(|(_, count)| count.as_str()).collect();
         write!(text, "\n{gene}\t{}", cells.join("\t")).expect("writing to a string cannot fail");
     }
     Ok(source.inner(source.name.clone(), text + "\n"))

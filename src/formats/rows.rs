@@ -57,7 +57,7 @@ pub(super) fn scan(
     let ahead = lines.sample()?;
     let (separator, is_in_table) = find_separator(&ahead);
     let quotes = csv_core::ReaderBuilder::new().delimiter(separator).build();
-    let mut table = Table { lines, ahead, separator, quotes, line: 0 };
+    let mut table = Splitter { lines, ahead, separator, quotes, line: 0 };
     while let Some(mut text) = table.next_line()? {
         let line = table.line;
         let cells = if has_quotes(&text) {
@@ -145,7 +145,7 @@ fn has_content(line: &str) -> bool {
     !is_comment(line) && !line.trim_matches([' ', '\t', ',', ';']).is_empty()
 }
 
-struct Table<'a> {
+struct Splitter<'a> {
     lines: Lines<'a>,
     /// The lines that the separator was judged by.
     ahead: VecDeque<String>,
@@ -155,7 +155,7 @@ struct Table<'a> {
     line: u64,
 }
 
-impl Table<'_> {
+impl Splitter<'_> {
     fn next_line(&mut self) -> Result<Option<String>> {
         let next = self.ahead.pop_front().map_or_else(|| self.lines.next(), |line| Ok(Some(line)));
         let (Some(mut line), separator) = (next?, char::from(self.separator)) else { return Ok(None) };

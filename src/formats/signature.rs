@@ -11,6 +11,7 @@ use super::{
     gene_names::GeneNames,
     reader::Reader,
     source::Source,
+    text::NumberedRow,
 };
 use crate::{Result, fail, study::Signature};
 
@@ -120,9 +121,9 @@ fn read(source: &Source, names: &GeneNames) -> Result<Signature> {
         return Ok(signature);
     }
     let rows = source.rows()?;
-    let header = rows.first().map_or(&[][..], |row| &row.1);
+    let header = rows.first().map_or(&[][..], |row| &row.cells);
     let column = |names: &[&str]| header.iter().position(|name| names.contains(&slug(name).as_str()));
-    if !rows.iter().any(|row| row.1.iter().skip(1).any(|cell| number(cell).is_some()))
+    if !rows.iter().any(|row| row.cells.iter().skip(1).any(|cell| number(cell).is_some()))
         && column(&WEIGHT_HEADERS).is_none()
     {
         let genes = read_gene_list(source, names)?.genes.into_iter().map(|gene| (gene, 1.0)).collect();
@@ -130,7 +131,7 @@ fn read(source: &Source, names: &GeneNames) -> Result<Signature> {
     }
     let (gene_at, weight_at) = match column(&WEIGHT_HEADERS) {
         Some(at) => (column(&GENE_HEADERS).unwrap_or(usize::from(at == 0)), at),
-        None if rows.iter().all(|row| row.1.iter().skip(2).all(String::is_empty)) => (0, 1),
+        None if rows.iter().all(|row| row.cells.iter().skip(2).all(String::is_empty)) => (0, 1),
         None => {
             fail!("{} has several columns that could hold the weights. Head the right one \"weight\".", source.name)
         }
@@ -138,7 +139,7 @@ fn read(source: &Source, names: &GeneNames) -> Result<Signature> {
     let is_headed = column(&GENE_HEADERS).or(column(&WEIGHT_HEADERS)).is_some()
         || header.get(1).is_some_and(|cell| number(cell).is_none());
     let (mut weights, mut fitted_on) = (BTreeMap::new(), BTreeSet::new());
-    for (line, cells) in &rows[usize::from(is_headed)..] {
+    for NumberedRow { line, cells } in &rows[usize::from(is_headed)..] {
         let cell = |at: usize| cells.get(at).map_or("", String::as_str);
         let Some(weight) = number(cell(weight_at)).filter(|weight| weight.abs() <= 1e12) else {
             let problem = format!("{} is not a weight. Give a number.", quoted(cell(weight_at)));

@@ -15,8 +15,10 @@ use crate::{Result, fail};
 /// For tables that are held as text.
 pub const MAX_HELD_CELLS: usize = 10_000_000;
 
-/// A row's line number and its cells.
-pub type NumberedRow = (u64, Vec<String>);
+pub struct NumberedRow {
+    pub line: u64,
+    pub cells: Vec<String>,
+}
 
 impl Source {
     /// The content as UTF-8, unpacked. A workbook gives its first sheet, separated by tabs.
@@ -58,7 +60,7 @@ impl Source {
             if count > MAX_HELD_CELLS {
                 fail!("{} is past the limit of 10 million cells for such a table. Give a part of it.", self.name);
             }
-            rows.push((line, cells.iter().map(|cell| cell.to_string()).collect()));
+            rows.push(NumberedRow { line, cells: cells.iter().map(|cell| cell.to_string()).collect() });
             Ok(())
         })?;
         Ok(rows)

@@ -12,6 +12,8 @@ use super::{
 
 /// The sheets are held in memory as text.
 pub const MAX_SHEET_BYTES: usize = 400 << 20;
+/// A sheet has 16,384 columns.
+const LAST_COLUMN: u32 = 16_383;
 
 /// Takes a sheet's cells in reading order. Each row is padded to the width of those above.
 pub struct SheetText {
@@ -97,18 +99,20 @@ impl SheetText {
     fn fill_merged(&mut self) -> io::Result<()> {
         let row = self.row;
         let mut open_ranges = std::mem::take(&mut self.open_ranges);
-        open_ranges.retain(|(range, _)| range.end.0 >= row);
+        open_ranges.retain(|&(Dimensions { end: (last_row, _), .. }, _)| last_row >= row);
         let is_alone = open_ranges.is_empty() && self.cells.iter().filter(|cell| !cell.is_empty()).count() == 1;
-        while let Some(range) = self.ranges.pop_if(|range| range.start.0 <= row) {
-            let is_title = is_alone && range.end.1 > range.start.1;
-            let value = self.cells.get(range.start.1 as usize).filter(|_| range.start.0 == row && !is_title);
+        while let Some(range) = self.ranges.pop_if(|&mut Dimensions { start: (first_row, _), .. }| first_row <= row) {
+            let Dimensions { start: (first_row, first_column), end: (_, last_column) } = range;
+            let is_title = is_alone && last_column > first_column;
+            let value = self.cells.get(first_column as usize).filter(|_| first_row == row && !is_title);
             if let Some(value) = value.filter(|value| !value.is_empty()).cloned() {
                 self.take_room(value.len())?;
                 open_ranges.push((range, value));
             }
         }
         for (range, value) in &open_ranges {
-            let (first, last) = (range.start.1 as usize, range.end.1.min((1 << 14) - 1) as usize);
+            let Dimensions { start: (_, first), end: (_, last) } = *range;
+            let (first, last) = (first as usize, last.min(LAST_COLUMN) as usize);
             self.take_room((value.len() + 1).saturating_mul(last.saturating_sub(first) + 1))?;
             self.cells.resize(self.cells.len().max(last + 1), String::new());
             for cell in self.cells.iter_mut().take(last + 1).skip(first).filter(|cell| cell.is_empty()) {

@@ -60,7 +60,8 @@ impl<'a> Record<'a> {
         };
         let ((kind, bytes), mut continuations) = (piece(stream)?, Vec::new());
         while stream.starts_with(&CONTINUE.to_le_bytes()) {
-            continuations.push(piece(stream)?.1);
+            let (_, continuation) = piece(stream)?;
+            continuations.push(continuation);
         }
         continuations.reverse();
         Ok(Self { kind, bytes, continuations })
@@ -127,7 +128,7 @@ impl<'a> Record<'a> {
     }
 }
 
-struct Listed {
+struct ListedSheet {
     name: String,
     visibility: Visibility,
     start: usize,
@@ -136,7 +137,7 @@ struct Listed {
 /// What all sheets share.
 #[derive(Default)]
 struct Book {
-    sheets: Vec<Listed>,
+    sheets: Vec<ListedSheet>,
     texts: Vec<String>,
     /// The number format of each style, and whether each of the workbook's own formats shows a date.
     formats: Vec<u16>,
@@ -165,7 +166,7 @@ impl Book {
                     let visibility = if state & 3 == 0 { Visibility::Shown } else { Visibility::Hidden };
                     // The other kinds are charts and macros.
                     if kind == 0 {
-                        book.sheets.push(Listed { name: record.letters(length.into())?, visibility, start });
+                        book.sheets.push(ListedSheet { name: record.letters(length.into())?, visibility, start });
                     }
                 }
                 SHARED_TEXTS => {
@@ -190,7 +191,7 @@ impl Book {
     }
 
     /// Reads one sheet off the stream.
-    fn sheet(&self, listed: &Listed, stream: &mut &[u8], room: usize) -> io::Result<SheetText> {
+    fn sheet(&self, listed: &ListedSheet, stream: &mut &[u8], room: usize) -> io::Result<SheetText> {
         let (mut cells, mut ranges) = (BTreeMap::new(), Vec::new());
         let (mut depth, mut formula_place) = (0, (0, 0));
         loop {

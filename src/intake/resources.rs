@@ -14,7 +14,10 @@ use super::{
 use crate::{
     Result,
     contract::{Offer, Widget},
-    formats::{ranking::ranking_columns, source::Source},
+    formats::{
+        ranking::{RankingColumns, ranking_columns},
+        source::Source,
+    },
     study::{Entry, GeneList, GeneSets, Network, Origin, Ranking, Resource, Study, fold},
 };
 
@@ -90,7 +93,7 @@ pub fn entries(
 
 pub fn ranked_by(source: &Source, decisions: &Decisions) -> Result<Option<String>> {
     let Some(given) = decisions.raw(RANK_BY, &source.name).filter(|given| !given.is_empty()) else { return Ok(None) };
-    let (columns, _) = ranking_columns(source)?;
+    let columns = ranking_columns(source)?.numbers;
     let is_column = |name: &&str| columns.iter().any(|column| fold(column) == fold(name));
     // The reader refuses a name that is no column, and says which there are.
     let unknown = Some(given).filter(|_| !decisions.is_replay() && columns.len() > 1);
@@ -99,7 +102,8 @@ pub fn ranked_by(source: &Source, decisions: &Decisions) -> Result<Option<String
 
 /// Chooses the column that a table of results is ranked by. Returns false while that is a question.
 fn settle_ranking(part: &Part, source: &mut Source, work: &mut Work) -> Result<bool> {
-    let (columns, usual) = ranking_columns(source).map_err(|fault| work.review.blame(part, fault))?;
+    let RankingColumns { numbers: columns, chosen: usual } =
+        ranking_columns(source).map_err(|fault| work.review.blame(part, fault))?;
     source.ranked_by = ranked_by(source, &work.decisions)?;
     let chosen = source.ranked_by.as_ref().and_then(|name| columns.iter().find(|column| fold(column) == fold(name)));
     chosen.inspect(|column| work.decisions.record(RANK_BY, column));

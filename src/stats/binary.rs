@@ -174,7 +174,7 @@ impl NullModel {
             f64::from(totals[[a, b]]) - f64::from(dot(&row(&products, a)[1..], &row(&products, b)[1..]))
         };
         // Cholesky's method, which turns the scores into independent z values and passes over redundant features.
-        let mut steps: Vec<Step> = Vec::new();
+        let mut steps: Vec<Feature> = Vec::new();
         for feature in 0..features.nrows() {
             let mut loadings: Vec<f64> = Vec::new();
             for step in &steps {
@@ -186,7 +186,7 @@ impl NullModel {
             if variance > NOTHING_LEFT * f64::from(totals[[feature, feature]]) {
                 let explained: f64 = loadings.iter().zip(&steps).map(|(loading, step)| loading * step.z).sum();
                 let z = (f64::from(products[[feature, 0]]) - explained) / variance.sqrt();
-                steps.push(Step { feature, loadings, spread: variance.sqrt(), z });
+                steps.push(Feature { feature, loadings, spread: variance.sqrt(), z });
             }
         }
         let last_z = steps.pop_if(|step| step.feature + 1 == features.nrows()).map_or(f64::NAN, |step| step.z);
@@ -197,7 +197,7 @@ impl NullModel {
 }
 
 /// One feature, given those before it.
-struct Step {
+struct Feature {
     feature: usize,
     loadings: Vec<f64>,
     spread: f64,

@@ -3,7 +3,9 @@
 use ndarray::Array2;
 
 /// The Cholesky factor of a symmetric positive definite matrix.
-pub struct Cholesky(Array2<f64>);
+pub struct Cholesky {
+    lower: Array2<f64>,
+}
 
 impl Cholesky {
     /// Reads the lower triangle. Fails with the first column that depends on those before it.
@@ -22,11 +24,11 @@ impl Cholesky {
                 };
             }
         }
-        Ok(Self(lower))
+        Ok(Self { lower })
     }
 
     pub fn solve(&self, right: &[f64]) -> Vec<f64> {
-        let (lower, mut x) = (&self.0, right.to_vec());
+        let (lower, mut x) = (&self.lower, right.to_vec());
         for row in 0..x.len() {
             x[row] = (x[row] - (0..row).map(|k| lower[[row, k]] * x[k]).sum::<f64>()) / lower[[row, row]];
         }
@@ -37,7 +39,7 @@ impl Cholesky {
     }
 
     pub fn inverse(&self) -> Array2<f64> {
-        let size = self.0.nrows();
+        let size = self.lower.nrows();
         let unit = |index: usize| (0..size).map(|k| f64::from(k == index)).collect::<Vec<_>>();
         let rows = (0..size).flat_map(|index| self.solve(&unit(index))).collect();
         Array2::from_shape_vec((size, size), rows).expect("the shape was just filled")

@@ -66,7 +66,7 @@ fn leading_eigenpairs(matrix: &Array2<f32>, count: usize) -> (Vec<f64>, Array2<f
             break;
         } else if steps == next_check {
             let pairs = tridiagonal_eigenpairs(&diagonal, &beside, steps - 1);
-            if pairs[..count].iter().all(|(_, last)| (last[0] * length).abs() <= TOLERANCE * pairs[0].0) {
+            if pairs[..count].iter().all(|pair| (pair.vector[0] * length).abs() <= TOLERANCE * pairs[0].value) {
                 break;
             }
             next_check += 2 + steps / 8;
@@ -74,12 +74,12 @@ fn leading_eigenpairs(matrix: &Array2<f32>, count: usize) -> (Vec<f64>, Array2<f
         next = if is_spent { random_direction(&basis, width, &mut random) } else { image };
     }
     let mut pairs = tridiagonal_eigenpairs(&diagonal, &beside, 0);
-    let least = TOLERANCE * pairs[0].0;
+    let least = TOLERANCE * pairs[0].value;
     pairs.truncate(count);
-    pairs.retain(|pair| pair.0 > least);
-    let mixes = Array2::from_shape_fn((pairs.len(), diagonal.len()), |(pair, step)| pairs[pair].1[step] as f32);
+    pairs.retain(|pair| pair.value > least);
+    let mixes = Array2::from_shape_fn((pairs.len(), diagonal.len()), |(pair, step)| pairs[pair].vector[step] as f32);
     let basis = Array2::from_shape_vec((diagonal.len(), width), basis).expect("one row was added at each step");
-    (pairs.iter().map(|pair| pair.0).collect(), dot_rows(mixes.view(), basis.t()))
+    (pairs.iter().map(|pair| pair.value).collect(), dot_rows(mixes.view(), basis.t()))
 }
 
 /// `X'X vector`, in one pass over the matrix.
@@ -109,8 +109,13 @@ fn orthonormalise(vector: &mut [f32], basis: &[f32]) -> f32 {
     length
 }
 
+struct Eigenpair {
+    value: f64,
+    vector: Vec<f64>,
+}
+
 /// The QL algorithm with implicit shifts. Pairs come largest first; eigenvectors are given from entry `first` on.
-fn tridiagonal_eigenpairs(diagonal: &[f64], beside: &[f64], first: usize) -> Vec<(f64, Vec<f64>)> {
+fn tridiagonal_eigenpairs(diagonal: &[f64], beside: &[f64], first: usize) -> Vec<Eigenpair> {
     let (size, mut diagonal, mut beside) = (diagonal.len(), diagonal.to_vec(), beside.to_vec());
     let mut vectors: Vec<Vec<f64>> =
         (0..size).map(|index| (first..size).map(|at| f64::from(at == index)).collect()).collect();
@@ -144,7 +149,8 @@ fn tridiagonal_eigenpairs(diagonal: &[f64], beside: &[f64], first: usize) -> Vec
             (beside[low], beside[high]) = (pivot, 0.0);
         }
     }
-    let mut pairs: Vec<_> = diagonal.into_iter().zip(vectors).collect();
-    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut pairs: Vec<_> =
+        diagonal.into_iter().zip(vectors).map(|(value, vector)| Eigenpair { value, vector }).collect();
+    pairs.sort_by(|a, b| b.value.total_cmp(&a.value));
     pairs
 }

@@ -39,16 +39,22 @@ impl Roc {
         for tied in descending(scores).chunk_by(|&a, &b| scores[a] == scores[b]) {
             let found = tied.iter().filter(|&&index| is_positive[index]).count();
             (hits, misses) = (hits + found, misses + tied.len() - found);
-            let (from, to) =
-                (points[points.len() - 1], (misses as f64 / negatives as f64, hits as f64 / positives as f64));
+            let (from_x, from_y) = points[points.len() - 1];
+            let (to_x, to_y) = (misses as f64 / negatives as f64, hits as f64 / positives as f64);
             for &index in tied {
-                shares[index] = if is_positive[index] { 1.0 - (from.0 + to.0) / 2.0 } else { (from.1 + to.1) / 2.0 };
+                shares[index] = if is_positive[index] { 1.0 - (from_x + to_x) / 2.0 } else { (from_y + to_y) / 2.0 };
             }
-            points.push(to);
+            points.push((to_x, to_y));
         }
-        let auc = points.windows(2).map(|pair| (pair[1].0 - pair[0].0) * (pair[0].1 + pair[1].1) / 2.0).sum();
-        let of_class =
-            |class| shares.iter().zip(is_positive).filter(|pair| *pair.1 == class).map(|pair| *pair.0).collect();
+        let auc = area_under(&points);
+        let of_class = |class| {
+            shares
+                .iter()
+                .zip(is_positive)
+                .filter(|&(_, &is_positive)| is_positive == class)
+                .map(|(&share, _)| share)
+                .collect()
+        };
         Some(Self { points, auc, positives, negatives, placements: [true, false].map(of_class) })
     }
 
@@ -71,17 +77,21 @@ impl Roc {
 
     /// The true-positive rate at a false-positive rate; the highest, where the curve is upright.
     pub fn sensitivity_at(&self, false_positive_rate: f64) -> f64 {
-        let next = self.points.partition_point(|point| point.0 <= false_positive_rate).max(1);
-        let from = self.points[next - 1];
-        let along = |to: &(f64, f64)| from.1 + (to.1 - from.1) * (false_positive_rate - from.0) / (to.0 - from.0);
-        self.points.get(next).map_or(from.1, along)
+        let next = self.points.partition_point(|&(rate, _)| rate <= false_positive_rate).max(1);
+        let (from_x, from_y) = self.points[next - 1];
+        let along =
+            |&(to_x, to_y): &(f64, f64)| from_y + (to_y - from_y) * (false_positive_rate - from_x) / (to_x - from_x);
+        self.points.get(next).map_or(from_y, along)
     }
 
     pub fn precision_recall(&self) -> PrecisionRecall {
         let odds = self.negatives as f64 / self.positives as f64;
         let points: Vec<_> =
             self.points[1..].iter().map(|&(misses, hits)| (hits, hits / (hits + misses * odds))).collect();
-        let area = points.iter().zip(&self.points).map(|((recall, precision), before)| (recall - before.1) * precision);
+        let area = points
+            .iter()
+            .zip(&self.points)
+            .map(|((recall, precision), (_, earlier_recall))| (recall - *earlier_recall) * precision);
         PrecisionRecall { area: area.sum(), points, positives: self.positives }
     }
 }
@@ -99,4 +109,10 @@ impl PrecisionRecall {
 fn standard_error(placements: &[Vec<f64>; 2]) -> f64 {
     let variance = |class: Moments| class.sd * class.sd / (class.count as f64 - 1.0);
     placements.iter().map(|class| variance(Moments::of(class))).sum::<f64>().sqrt()
+}
+
+/// The area under straight lines through points in order of x.
+pub fn area_under(points: &[(f64, f64)]) -> f64 {
+    let sides = points.iter().zip(points.iter().skip(1));
+    sides.map(|((from_x, from_y), (to_x, to_y))| (to_x - from_x) * (from_y + to_y) / 2.0).sum()
 }

@@ -24,14 +24,24 @@ impl LnP {
         Self::of((1 + extreme) as f64 / (1 + draws) as f64)
     }
 
+    /// The natural logarithm; NaN if it is missing.
+    pub fn ln(self) -> f64 {
+        self.0
+    }
+
+    /// Whether there was no test.
+    pub fn is_missing(self) -> bool {
+        self.ln().is_nan()
+    }
+
     /// The probability itself, which is 0 if it is too small for an `f64`.
     pub fn probability(self) -> f64 {
-        exp(self.0)
+        exp(self.ln())
     }
 
     /// Its negative logarithm to base 10.
     pub fn minus_log10(self) -> f64 {
-        0.0 - self.0 / std::f64::consts::LN_10
+        0.0 - self.ln() / std::f64::consts::LN_10
     }
 
     /// The larger of two: the test that both hold. It is missing if this one is.
@@ -41,13 +51,13 @@ impl LnP {
 
     /// Whether it is less than `level`.
     pub fn is_below(self, level: f64) -> bool {
-        self.0 < log(level)
+        self.ln() < log(level)
     }
 
     /// The probability to `digits` significant digits, however small it is.
     pub(crate) fn to_text(self, digits: usize) -> String {
-        if !self.0.is_finite() {
-            return if self.0.is_nan() { "NA" } else { "0" }.into();
+        if !self.ln().is_finite() {
+            return if self.is_missing() { "NA" } else { "0" }.into();
         }
         let power = (-self.minus_log10()).floor();
         let scientific = format!("{:.*e}", digits - 1, libm::exp10(-self.minus_log10() - power));
@@ -77,12 +87,12 @@ pub fn normal_two_sided(z: f64) -> LnP {
 }
 
 pub fn normal_upper(z: f64) -> LnP {
-    if z > 0.0 { LnP(normal_two_sided(z).0 - LN_2) } else { LnP(log1p(-normal_cdf(z))) }
+    if z > 0.0 { LnP(normal_two_sided(z).ln() - LN_2) } else { LnP(log1p(-normal_cdf(z))) }
 }
 
 /// The size of z that has this two-sided p-value, to 5e-4 (Abramowitz and Stegun 26.2.23).
 pub fn normal_size(p: LnP) -> f64 {
-    let t = (2.0 * (std::f64::consts::LN_2 - p.0)).sqrt();
+    let t = (2.0 * (std::f64::consts::LN_2 - p.ln())).sqrt();
     (t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1.0 + t * (1.432788 + t * (0.189269 + t * 0.001308)))).max(0.0)
 }
 
@@ -100,17 +110,19 @@ pub fn f_upper(statistic: f64, numerator: f64, denominator: f64) -> LnP {
 
 /// P(X >= count) for a Poisson variable.
 pub fn poisson_upper(count: usize, mean: f64) -> LnP {
-    if count == 0 { LnP(0.0) } else { LnP(gamma_tails(mean, count as f64).0) }
+    if count == 0 { LnP(0.0) } else { gamma_lower(mean, count as f64) }
 }
 
 /// The upper tail of the gamma distribution with unit scale.
 pub fn gamma_upper(x: f64, shape: f64) -> LnP {
-    LnP(gamma_tails(x, shape).1)
+    let (_, upper) = gamma_tails(x, shape);
+    LnP(upper)
 }
 
 /// Its lower tail.
 pub fn gamma_lower(x: f64, shape: f64) -> LnP {
-    LnP(gamma_tails(x, shape).0)
+    let (lower, _) = gamma_tails(x, shape);
+    LnP(lower)
 }
 
 /// The logarithms of the lower and the upper tail.
@@ -183,12 +195,12 @@ pub fn critical_value(level: LnP, tail: impl Fn(f64) -> LnP) -> f64 {
 
 /// Benjamini-Hochberg q-values. Missing tests stay missing and are not counted.
 pub fn q_values(p: &[LnP]) -> Vec<LnP> {
-    let mut order: Vec<usize> = (0..p.len()).filter(|&index| !p[index].0.is_nan()).collect();
-    order.sort_by(|&a, &b| p[a].0.total_cmp(&p[b].0));
+    let mut order: Vec<usize> = (0..p.len()).filter(|&index| !p[index].is_missing()).collect();
+    order.sort_by(|&a, &b| p[a].ln().total_cmp(&p[b].ln()));
     let mut q = vec![LnP::MISSING; p.len()];
     let mut smallest = 0.0_f64;
     for (rank, &index) in order.iter().enumerate().rev() {
-        smallest = smallest.min(p[index].0 + log(order.len() as f64 / (rank + 1) as f64));
+        smallest = smallest.min(p[index].ln() + log(order.len() as f64 / (rank + 1) as f64));
         q[index] = LnP(smallest);
     }
     q

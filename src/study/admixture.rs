@@ -50,7 +50,7 @@ impl Admixture {
 }
 
 #[derive(Clone)]
-pub struct Source {
+pub struct AdmixtureScore {
     pub admixture: Admixture,
     /// A population of cells, or else the admixture's name.
     pub name: String,
@@ -59,7 +59,7 @@ pub struct Source {
 /// A score in each of some tumours for everything that the study can tell.
 pub struct Admixtures {
     /// A whole compartment comes before its populations.
-    sources: Vec<Source>,
+    sources: Vec<AdmixtureScore>,
     /// Standardised, as sources by tumours.
     scores: Array2<f32>,
 }
@@ -68,7 +68,7 @@ impl Admixtures {
     pub fn new(study: &Study, tumours: &[usize], markers: &CellMarkers) -> Self {
         let (mut sources, mut scores) = (Vec::new(), Array2::zeros((0, tumours.len())));
         let mut add = |admixture: Admixture, name: &str, values: Vec<f32>| {
-            sources.push(Source { admixture, name: name.into() });
+            sources.push(AdmixtureScore { admixture, name: name.into() });
             scores.push_row(values.as_slice().into()).expect("there is a value for each tumour");
         };
         let content = cell_content(study, markers);
@@ -99,7 +99,7 @@ impl Admixtures {
     }
 
     /// What each standardised row follows most closely, if it follows anything.
-    pub fn followed_by(&self, rows: &Array2<f32>) -> Vec<Option<&Source>> {
+    pub fn followed_by(&self, rows: &Array2<f32>) -> Vec<Option<&AdmixtureScore>> {
         if self.sources.is_empty() {
             return vec![None; rows.nrows()];
         }

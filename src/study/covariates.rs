@@ -63,6 +63,6 @@ pub fn levels<'a>(column: &'a Attribute, samples: &[usize]) -> Vec<(&'a str, Vec
         column.values[sample].iter().for_each(|level| levels.entry(level).or_default().push(at));
     }
     let mut levels: Vec<_> = levels.into_iter().collect();
-    levels.sort_by_key(|level| std::cmp::Reverse(level.1.len()));
+    levels.sort_by_key(|(_, samples)| std::cmp::Reverse(samples.len()));
     levels
 }

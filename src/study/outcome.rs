@@ -186,6 +186,6 @@ impl Endpoint {
 
     pub fn days_in(unit: &str) -> Option<f64> {
         let lengths = [("days", 1.0), ("weeks", 7.0), ("months", 365.25 / 12.0), ("years", 365.25)];
-        lengths.into_iter().find(|length| length.0 == unit).map(|length| length.1)
+        lengths.into_iter().find(|&(name, _)| name == unit).map(|(_, length)| length)
     }
 }

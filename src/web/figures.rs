@@ -14,13 +14,13 @@ use super::{
 use crate::{
     analysis::Printable,
     contract::Figure,
-    figures::{self, Drawing, Editable, Edits, Format, Look, Pin, Sheet},
+    figures::{self, DrawnFigure, Editable, Edits, Format, Look, Pin, Sheet},
     job::wire,
 };
 
 #[derive(Serialize, Tsify)]
 pub struct EditedFigure {
-    drawing: Drawing,
+    drawing: DrawnFigure,
     editable: Editable,
 }
 
@@ -117,7 +117,7 @@ pub fn sheets() -> Result<JsValue, JsError> {
 
 #[derive(Serialize, Tsify)]
 pub struct DrawnSheet {
-    drawing: Drawing,
+    drawing: DrawnFigure,
     legend: String,
 }
 

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useContext, useRef, useState } from "preact/hooks";
-import type { Drawing, Hotspot } from "../generated/oncowire";
+import type { DrawnFigure, Hotspot } from "../generated/oncowire";
 import { stepThrough } from "../keys";
 import { Following, genePage } from "./Links";
 
@@ -14,7 +14,7 @@ export const PIXELS_PER_POINT = 2.1;
 
 type Place = { x: number; y: number };
 type Props = {
-  drawing: Drawing;
+  drawing: DrawnFigure;
   /** The kind of thing that nodes are, such as "gene". */
   selects?: string;
   onChoose?: (node: string) => void;

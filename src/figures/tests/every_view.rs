@@ -6,7 +6,7 @@ use super::svg;
 use crate::{
     analysis::{Panel, Recipe, Session},
     cli::{self, Driver},
-    contract::{Figure, Layout, Picture, Purpose, Values},
+    contract::{Figure, FigureContent, Layout, Purpose, Values},
     figures::{self, Edits, Look},
     intake::examples::example,
     testing::*,
@@ -77,7 +77,7 @@ impl Audit {
 }
 
 fn network_faults(figure: &Figure, svg: &str) -> Vec<String> {
-    let Picture::Graph(graph) = &figure.picture else { return Vec::new() };
+    let FigureContent::Graph(graph) = &figure.content else { return Vec::new() };
     // A hub covers the ends of its edges, and holds its own name.
     let hub = graph.nodes.first().filter(|_| graph.layout == Layout::Rings).map(|node| &node.label);
     let crossed = svg::crossed(svg).into_iter().filter(|text| Some(text) != hub);

@@ -14,8 +14,8 @@ use crate::{
     testing::*,
 };
 
-fn figure(name: &str, picture: impl Into<Picture>) -> Figure {
-    let Exhibit::Figure(figure) = Exhibit::figure(name, format!("A {name}, β ≥ 0.5"), "", picture) else {
+fn figure(name: &str, content: impl Into<FigureContent>) -> Figure {
+    let Exhibit::Figure(figure) = Exhibit::figure(name, format!("A {name}, β ≥ 0.5"), "", content) else {
         unreachable!()
     };
     *figure
@@ -144,7 +144,7 @@ fn the_adjusted_ratio_of_two_arms_is_that_of_the_cox_model() {
 
 #[test]
 fn the_forest_plot_has_counts_ratios_tests_and_reference_rows() {
-    let Picture::Chart(chart) = shown(&cohort(), ADJUSTED, "kaplan-meier-forest").picture else { panic!() };
+    let FigureContent::Chart(chart) = shown(&cohort(), ADJUSTED, "kaplan-meier-forest").content else { panic!() };
     assert_eq!(chart.y.categories[1..], ["age, per unit", "stage: I", "stage: II", "stage: III"]);
     assert_eq!(chart.columns[0].cells, ["120 (96)", "120 (96)", "40 (32)", "40 (32)", "40 (32)"]);
     assert_eq!((chart.columns[1].cells[2].as_str(), chart.columns[2].cells[2].as_str()), ("Reference", ""));

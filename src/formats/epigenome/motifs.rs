@@ -16,7 +16,7 @@ const REMEDY: &str = "Give count matrices in JASPAR's format.";
 pub fn looks_like(head: &str) -> bool {
     let mut lines = head.lines().filter(|line| !line.trim().is_empty());
     lines.next().is_some_and(|line| line.starts_with('>'))
-        && lines.next().and_then(read_row).is_some_and(|row| !row.1.is_empty())
+        && lines.next().and_then(read_row).is_some_and(|(_, counts)| !counts.is_empty())
 }
 
 /// The row's base, if it names one, and its counts.
@@ -71,7 +71,7 @@ pub fn read(source: &Source, _: &GeneNames) -> Result<Motifs> {
                 read_row(text).ok_or_else(|| source.fault(line, 1, format!("this is no row of counts. {REMEDY}")))?;
             if drafts.is_empty() {
                 let stem = source.file_name().trim_end_matches(".gz");
-                drafts.push(draft(stem.rsplit_once('.').map_or(stem, |parts| parts.0), line));
+                drafts.push(draft(stem.rsplit_once('.').map_or(stem, |(name, _)| name), line));
             }
             let rows = &mut drafts.last_mut().expect("one was just added").rows;
             match base.or_else(|| rows.iter().position(Vec::is_empty)).filter(|&base| rows[base].is_empty()) {
@@ -91,5 +91,5 @@ pub fn read(source: &Source, _: &GeneNames) -> Result<Motifs> {
         fail!("{} has no motifs. {REMEDY}", source.name);
     }
     motifs.sort_by(|a, b| a.partial_cmp(b).expect("counts are finite"));
-    Ok(Motifs(motifs))
+    Ok(Motifs { motifs })
 }

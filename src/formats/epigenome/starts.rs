@@ -62,5 +62,5 @@ pub fn read(source: &Source, names: &GeneNames) -> Result<StartSites> {
     }
     sites.sort();
     sites.dedup();
-    Ok(StartSites(sites))
+    Ok(StartSites { sites })
 }

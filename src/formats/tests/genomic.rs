@@ -111,10 +111,10 @@ fn start_sites_count_from_one_and_match_the_bundle() {
         "gene\tchrom\ttss\tstrand\nMYC\tchr8\t127735434\t+\nTP53\tchr17\t7687550\t-\n",
         "Strand,Gene name,Transcription start site (TSS),Chromosome/scaffold name\n-1,tp53,7687550,17\n1,MYC,127735434,8\n",
     ]);
-    assert_eq!(sites.0[0].position, 127_735_433);
+    assert_eq!(sites.sites[0].position, 127_735_433);
     let bundled =
         SESSION.with(|session| session.scope(None).library.find::<StartSites>("grch38").unwrap().load().unwrap());
-    assert!(sites.0.iter().all(|site| bundled.0.contains(site)) && bundled.0.len() > 25_000);
+    assert!(sites.sites.iter().all(|site| bundled.sites.contains(site)) && bundled.sites.len() > 25_000);
     assert_refused(read::<StartSites>("MYC\tchr8\t127735434\t+\n"), "the header must name");
 }
 
@@ -134,9 +134,13 @@ fn real_files_are_read() {
     }
     assert_eq!(load::<Peaks>(real("peaks.narrowPeak")).unwrap().build.as_deref(), Some("hg19"));
     let [two, bare] = ["jaspar_two_motifs.txt", "SRF.pfm"].map(|name| load::<Motifs>(real(name)).unwrap());
-    let shapes: Vec<_> = two.0.iter().chain(&bare.0).map(|motif| (motif.factor.as_str(), motif.counts.len())).collect();
+    let shapes: Vec<_> =
+        two.motifs.iter().chain(&bare.motifs).map(|motif| (motif.factor.as_str(), motif.counts.len())).collect();
     assert_eq!(shapes, [("AGL3", 18), ("RUNX1", 11), ("SRF", 12)]);
-    assert_eq!([two.0[1].counts[0], bare.0[0].counts[0]], [[287.0, 496.0, 696.0, 521.0], [2.0, 1.0, 39.0, 4.0]]);
+    assert_eq!(
+        [two.motifs[1].counts[0], bare.motifs[0].counts[0]],
+        [[287.0, 496.0, 696.0, 521.0], [2.0, 1.0, 39.0, 4.0]]
+    );
 }
 
 proptest! {

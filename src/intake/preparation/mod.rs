@@ -22,7 +22,7 @@ use crate::{
     study::{
         Attribute, Clinical, Endpoint, Study, fold,
         prepare::{
-            Filter, Repeats, Scale, Transform, collapse,
+            GeneFilter, Repeats, Scale, Transform, collapse,
             combat::combat,
             count_missing,
             counts::{CountFilter, LEAST_TOTAL},
@@ -192,7 +192,7 @@ fn scale_and_transform(cohort: &Cohort, work: &mut Work) -> Result<Option<(Scale
 }
 
 /// The user's filters and, for counts in libraries of these `totals`, edgeR's.
-fn filters(scale: Scale, totals: &[f64], work: &mut Work) -> Result<(Filter, Option<CountFilter>)> {
+fn filters(scale: Scale, totals: &[f64], work: &mut Work) -> Result<(GeneFilter, Option<CountFilter>)> {
     let takes_default = scale == Scale::Counts && work.decisions.given(MIN_VALUE).is_none();
     let is_like_edger = takes_default && work.decisions.settle_or(&COUNT_FILTER, "", true)?;
     let least_value = work.decisions.number(MIN_VALUE, -1e9..=1e9, (takes_default && !is_like_edger).then_some(1.0))?;
@@ -210,7 +210,7 @@ fn filters(scale: Scale, totals: &[f64], work: &mut Work) -> Result<(Filter, Opt
     let is_either_enough =
         least_mean.and(least_variation).is_some() && work.decisions.settle_or(&FILTER_RULE, "", false)?;
     let least_share = least_share.unwrap_or(0.0);
-    Ok((Filter { least_value, least_share, least_mean, least_variation, is_either_enough }, count_filter))
+    Ok((GeneFilter { least_value, least_share, least_mean, least_variation, is_either_enough }, count_filter))
 }
 
 /// All cohorts side by side. A gene is missing in a cohort that did not measure it.

@@ -252,6 +252,6 @@ fn a_sample_named_like_a_clinical_column_is_never_dropped() {
 #[test]
 fn a_dose_of_a_thousand_is_not_read_as_one() {
     let table = |low: &str| format!("sample;drug;dose;viability\nS1;a;100;{low}\nS1;a;1,000;50\n");
-    assert_eq!(resource::<Doses>(&read(&[("d", &table("90.5"))], &[])).0[0].points, [(2.0, 0.905), (3.0, 0.5)]);
+    assert_eq!(resource::<Doses>(&read(&[("d", &table("90.5"))], &[])).series[0].points, [(2.0, 0.905), (3.0, 0.5)]);
     assert_has(&refusal(&[("d", &table("90"))], &[]), "line 3, column 3: the mark in \"1,000\"");
 }

@@ -20,7 +20,7 @@ fn every_named_coding_gene_keeps_its_own_ensembl_id_unless_a_copy_has_the_same_c
     let is_named_coding = |cells: &[String]| {
         cells[4] == "protein-coding" && !cells[0].starts_with("LOC") && !cells[5].contains("readthrough")
     };
-    let genes = table.iter().map(|(_, cells)| cells).filter(|cells| is_named_coding(cells) && !cells[2].is_empty());
+    let genes = table.iter().map(|row| &row.cells).filter(|cells| is_named_coding(cells) && !cells[2].is_empty());
     let lost: Vec<&String> = genes
         .filter(|cells| names.resolve(cells[2].split('|').next().unwrap()) != cells[0])
         .map(|cells| &cells[0])

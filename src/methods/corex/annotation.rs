@@ -57,7 +57,7 @@ impl Annotation {
             for row in index.test(&index.universe.positions(&module.genes)) {
                 if row.q.is_below(ENRICHED_Q) {
                     let term = *places.entry(row.set).or_insert_with(|| {
-                        let set = index.sets[row.set].0;
+                        let set = index.sets[row.set].set;
                         annotation.terms.push(Term {
                             name: set.name.clone(),
                             id: set.id.clone(),

@@ -7,7 +7,7 @@ use super::{
     agreement::{adjusted_rand, best_agreement, partition},
     fit::{Diagnostics, Fitting, ITERATIONS, VARIANCE_FLOOR},
     model::{Gene, Model},
-    rivals::groups::{self, MAX_GENES, RIVALS, Standard, find_groups},
+    rivals::groups::{self, MAX_GENES, RIVALS, StandardRows, find_groups},
     views::trust,
 };
 use crate::{
@@ -147,7 +147,8 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
         .map(|reading| reading.states.iter().map(|&state| state.into()).collect())
         .collect();
     let rivals =
-        find_groups(&job.portion(0.05), Standard::new(values), factor_count, settings.module_size as f64, seed).await;
+        find_groups(&job.portion(0.05), StandardRows::new(values), factor_count, settings.module_size as f64, seed)
+            .await;
 
     let mut shares = Array2::zeros((factor_count, count + 1));
     for (gene, &factor) in assigned.iter().enumerate().filter(|(_, factor)| **factor > 0) {
@@ -158,7 +159,7 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
     let recovery = |assigned: &[usize]| adjusted_rand(&modules, &assigned[..modules.len()]);
     let nodes = model.nodes();
     let family_found =
-        |&factor: &usize| factor.checked_sub(1).and_then(|at| nodes[at].parent).map_or(0, |parent| parent.0);
+        |&factor: &usize| factor.checked_sub(1).and_then(|at| nodes[at].parent).map_or(0, |(parent, _)| parent);
     let families: Vec<usize> = modules.iter().map(|module| module / MODULES_IN_FAMILY).collect();
     let tcs: Vec<f64> = model.layers[0].iter().map(|factor| factor.tc).collect();
     let above = tcs.iter().filter(|&&tc| diagnostics.beats_null(tc) == Some(true)).count();
@@ -194,9 +195,10 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
             recovery(&partition(genes, groups.members.into_iter())),
         ));
     }
+    let (_, _, agreement) = rows[0];
     let summary = format!(
         "CorEx sorts the genes of {count} planted modules with an adjusted Rand index of {}, where 1 is perfect.",
-        rounded(rows[0].2)
+        rounded(agreement)
     );
     let methods = format!(
         "{} families of three modules were planted in {} samples. Each module has three equally likely states, copied from \
@@ -217,10 +219,10 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
         .text(
             "measure",
             "What was measured here; an adjusted Rand index unless it is a share",
-            rows.iter().map(|row| &row.1),
+            rows.iter().map(|(_, measure, _)| measure),
         )
-        .numbers("value", "1 is perfect, and 0 is chance", rows.iter().map(|row| row.2))
-        .text("claim", "What the paper says of its tumours", rows.iter().map(|row| row.0));
+        .numbers("value", "1 is perfect, and 0 is chance", rows.iter().map(|&(_, _, value)| value))
+        .text("claim", "What the paper says of its tumours", rows.iter().map(|&(claim, ..)| claim));
     findings.tables.push(table);
     findings.set_detail(&Detail { shares, tcs, diagnostics });
     Ok(findings)

@@ -11,7 +11,7 @@ use crate::{
     },
     study::{
         Attribute, GenePositions, Study,
-        admixture::{Admixture, Source, follows},
+        admixture::{Admixture, AdmixtureScore, follows},
         covariates::levels,
         fold,
     },
@@ -38,7 +38,7 @@ impl Origin {
     pub fn new(
         genes: &[String],
         scores: &[f32],
-        followed: Option<&Source>,
+        followed: Option<&AdmixtureScore>,
         tumours: &[usize],
         study: &Study,
         positions: &GenePositions,

@@ -28,17 +28,17 @@ pub fn k_means(values: &Array2<f32>, count: usize, random: &mut Random) -> Parti
         let products = packed.dot_rows(centres.view(), -2.0);
         let mut nearest = vec![(f32::INFINITY, 0); values.nrows()];
         for (cluster, square) in squared_lengths(&centres).into_iter().enumerate() {
-            for (best, product) in nearest.iter_mut().zip(row(&products, cluster)) {
-                if square + product < best.0 {
-                    *best = (square + product, cluster);
+            for ((distance, nearest), product) in nearest.iter_mut().zip(row(&products, cluster)) {
+                if square + product < *distance {
+                    (*distance, *nearest) = (square + product, cluster);
                 }
             }
         }
-        inertia = nearest.iter().zip(&squares).map(|(best, square)| f64::from(best.0 + square)).sum();
-        if nearest.iter().map(|best| &best.1).eq(&clusters) {
+        inertia = nearest.iter().zip(&squares).map(|((distance, _), square)| f64::from(*distance + square)).sum();
+        if nearest.iter().map(|(_, cluster)| cluster).eq(&clusters) {
             break;
         }
-        clusters = nearest.iter().map(|best| best.1).collect();
+        clusters = nearest.iter().map(|&(_, cluster)| cluster).collect();
         let mut sizes = vec![0.0; centres.nrows()];
         clusters.iter().for_each(|&cluster| sizes[cluster] += 1.0);
         (0..sizes.len()).filter(|&at| sizes[at] > 0.0).for_each(|at| row_mut(&mut centres, at).fill(0.0));

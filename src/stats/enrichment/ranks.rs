@@ -31,7 +31,8 @@ pub fn kolmogorov_smirnov_greater(roc: &Roc) -> Comparison {
 pub fn signed_rank(differences: &[f64]) -> Comparison {
     let kept: Vec<f64> = differences.iter().copied().filter(|difference| difference.abs() > 0.0).collect();
     let ranks = mid_ranks(&kept.iter().map(|difference| difference.abs()).collect::<Vec<_>>());
-    let statistic = ranks.iter().zip(&kept).filter(|pair| *pair.1 > 0.0).fold(0.0, |sum, pair| sum + pair.0);
+    let statistic =
+        ranks.iter().zip(&kept).filter(|&(_, &difference)| difference > 0.0).fold(0.0, |sum, (rank, _)| sum + rank);
     let count = kept.len() as f64;
     let distance = (statistic - count * (count + 1.0) / 4.0).abs();
     let has_ties = differences.contains(&0.0) || sorted(&ranks).windows(2).any(|pair| pair[0] == pair[1]);

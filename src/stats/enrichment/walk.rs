@@ -9,7 +9,7 @@ const ROUNDING: f64 = 1e-12;
 
 /// One item of the list, with the bounds of its block of tied items.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Step {
+struct Item {
     weight: f64,
     start: f32,
     end: f32,
@@ -21,7 +21,7 @@ struct Step {
 /// Tied items are passed in one step. Their order is often the alphabet's, which would bunch gene families together.
 #[derive(Serialize, Deserialize)]
 pub struct Walk {
-    steps: Vec<Step>,
+    steps: Vec<Item>,
 }
 
 /// How the enrichment scores of random sets compare with that of a real one.
@@ -71,7 +71,7 @@ impl Walk {
             let share = if is_weighted && largest > 0.0 { (tied[0].abs() / largest).min(1.0) } else { 1.0 };
             // The floor makes a set whose scores are all zero count its members alike.
             let (weight, end) = (share.max(1e-100), steps.len() + tied.len());
-            steps.resize(end, Step { weight, start: steps.len() as f32, end: end as f32 });
+            steps.resize(end, Item { weight, start: steps.len() as f32, end: end as f32 });
         }
         Self { steps }
     }
@@ -79,7 +79,7 @@ impl Walk {
     /// Gives `visit` each member's step with the sum before its block, and after it. Within a block only the first
     /// `before` and the last `after` are exact, but they are the lowest and the highest, so extremes are right.
     #[inline]
-    fn walk(&self, members: &[u32], total: f64, mut visit: impl FnMut(Step, f64, f64)) {
+    fn walk(&self, members: &[u32], total: f64, mut visit: impl FnMut(Item, f64, f64)) {
         let (rise, fall) = (1.0 / total, 1.0 / (self.steps.len() - members.len()) as f64);
         let mut gained = 0.0;
         for &member in members {
@@ -127,7 +127,7 @@ impl Walk {
     /// The members before the peak or, for a negative score, after the trough.
     pub fn leading_edge<'a>(&self, members: &'a [u32]) -> &'a [u32] {
         let score = self.score(members);
-        let peak = self.path(members).into_iter().find(|corner| corner.1 == score).map_or(0.0, |corner| corner.0);
+        let peak = self.path(members).into_iter().find(|&(_, height)| height == score).map_or(0.0, |(place, _)| place);
         let (before, after) = members.split_at(members.partition_point(|&member| f64::from(member) < peak));
         if score >= 0.0 { before } else { after }
     }
@@ -137,20 +137,21 @@ impl Walk {
     /// One random set grows through all the sizes, so the cost follows the distinct sizes and not the number of sets.
     pub fn tally(&self, real: &[(usize, f64)], draws: usize, random: &mut Random) -> Vec<Tally> {
         let mut tallies = vec![Tally::default(); real.len()];
-        let sizes: Vec<&[(usize, f64)]> = real.chunk_by(|a, b| a.0 == b.0).collect();
+        let sizes: Vec<&[(usize, f64)]> = real.chunk_by(|&(a, _), &(b, _)| a == b).collect();
         let (mut pool, mut members): (Vec<u32>, Vec<u32>) = ((0..self.steps.len() as u32).collect(), Vec::new());
         for _ in 0..draws {
             members.clear();
             let (mut total, mut tallies) = (0.0, tallies.iter_mut());
             for alike in &sizes {
-                let added = members.len()..alike[0].0;
+                let (size, _) = alike[0];
+                let added = members.len()..size;
                 for at in added.clone() {
                     pool.swap(at, at + random.below(self.steps.len() - at));
                 }
                 total += self.total(&pool[added.clone()]);
                 merge(&mut members, &pool[added]);
                 let drawn = self.extreme(&members, total);
-                alike.iter().zip(&mut tallies).for_each(|(real, tally)| tally.count(real.1, drawn));
+                alike.iter().zip(&mut tallies).for_each(|((_, score), tally)| tally.count(*score, drawn));
             }
         }
         tallies

@@ -111,11 +111,11 @@ struct Basis {
     weights: Vec<f64>,
     /// The weight of each stratum.
     totals: Vec<f64>,
-    axes: Vec<Axis>,
+    axes: Vec<Direction>,
 }
 
 #[derive(Clone)]
-struct Axis {
+struct Direction {
     values: Vec<f64>,
     /// Its weighted sum of squares, or 0 if it is redundant.
     squares: f64,
@@ -125,7 +125,7 @@ struct Axis {
 
 impl Basis {
     fn unweighted(model: &Model) -> Self {
-        let axis = |column: &Vec<f64>| Axis { values: column.clone(), squares: 0.0, slopes: Vec::new() };
+        let axis = |column: &Vec<f64>| Direction { values: column.clone(), squares: 0.0, slopes: Vec::new() };
         let axes = model.columns.iter().map(axis).collect();
         let mut basis = Self { weights: vec![1.0; model.places.len()], totals: Vec::new(), axes };
         basis.update(model);
@@ -174,7 +174,7 @@ impl Basis {
                 estimates[index] = f64::NAN;
             }
         }
-        let rank = |axes: &[Axis]| axes.iter().filter(|axis| axis.squares > 0.0).count();
+        let rank = |axes: &[Direction]| axes.iter().filter(|axis| axis.squares > 0.0).count();
         let strata = self.totals.iter().filter(|&&total| total > 0.0).count();
         let degrees = count.saturating_sub(strata + rank(&self.axes));
         let is_testable = degrees > 0 && rank(tested) > 0 && explained + squares > ONLY_ROUNDING * lost;
@@ -193,7 +193,7 @@ impl Basis {
     }
 }
 
-impl Axis {
+impl Direction {
     /// Subtracts the values' part along this axis, and returns their slope on it.
     #[inline(never)]
     fn remove_from(&self, values: &mut [f64], weights: &[f64]) -> f64 {

@@ -61,12 +61,12 @@ impl Coefficient {
 }
 
 /// A column of ones, then the centred predictors.
-struct Design<'a> {
+struct Predictors<'a> {
     columns: Vec<Vec<f64>>,
     response: &'a [f64],
 }
 
-impl<'a> Design<'a> {
+impl<'a> Predictors<'a> {
     fn new(predictors: &[&[f64]], response: &'a [f64]) -> Option<Self> {
         let centred = |values: &&[f64]| {
             let mean = Moments::of(values).mean;
@@ -105,7 +105,7 @@ fn squares(values: impl IntoIterator<Item = f64>) -> f64 {
 /// The level at the predictors' means, then each one's slope. `None` if there are too few values, or if the response
 /// is constant or a predictor redundant.
 pub fn least_squares(predictors: &[&[f64]], response: &[f64]) -> Option<Vec<Coefficient>> {
-    let design = Design::new(predictors, response)?;
+    let design = Predictors::new(predictors, response)?;
     let (factor, estimates, residuals) = design.solve(&design.columns[0])?;
     Some(design.coefficients(&factor, &estimates, squares(residuals)))
 }
@@ -113,7 +113,7 @@ pub fn least_squares(predictors: &[&[f64]], response: &[f64]) -> Option<Vec<Coef
 /// Like [`least_squares`], with less weight on outliers. Also `None` if half of the responses are one value: the fit
 /// would pass through those, call all others outliers, and claim no error at all.
 pub fn huber(predictors: &[&[f64]], response: &[f64]) -> Option<Vec<Coefficient>> {
-    let design = Design::new(predictors, response)?;
+    let design = Predictors::new(predictors, response)?;
     let HuberFit { factor, estimates, residuals, limit } = fit_huber(&design)?;
     let inside = Moments::of(&residuals.iter().map(|residual| f64::from(residual.abs() <= limit)).collect::<Vec<_>>());
     let spread = inside.sample_sd() / inside.mean;
@@ -128,7 +128,7 @@ pub fn huber(predictors: &[&[f64]], response: &[f64]) -> Option<Vec<Coefficient>
 /// Huber's score test of the first predictor: least squares on the clamped residuals of a fit without it. The errors
 /// that [`huber`] gives are too small in few samples, since its fit passes close to most of them.
 pub fn huber_test(predictors: &[&[f64]], response: &[f64]) -> Option<LnP> {
-    let HuberFit { residuals, limit, .. } = fit_huber(&Design::new(&predictors[1..], response)?)?;
+    let HuberFit { residuals, limit, .. } = fit_huber(&Predictors::new(&predictors[1..], response)?)?;
     let clamped: Vec<f64> = residuals.iter().map(|residual| residual.clamp(-limit, limit)).collect();
     Some(least_squares(predictors, &clamped)?[1].p())
 }
@@ -142,7 +142,7 @@ struct HuberFit {
     limit: f64,
 }
 
-fn fit_huber(design: &Design) -> Option<HuberFit> {
+fn fit_huber(design: &Predictors) -> Option<HuberFit> {
     let response = design.response;
     if sorted(response).chunk_by(|a, b| a == b).any(|tied| 2 * tied.len() >= response.len()) {
         return None;

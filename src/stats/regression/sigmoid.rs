@@ -29,20 +29,25 @@ pub struct Sigmoid {
 
 type Parameters = [f64; 4];
 
+struct Bounds {
+    least: Parameters,
+    most: Parameters,
+}
+
 impl Sigmoid {
     /// Fits (log10 dose, viability) in order of dose; there must be five points or more.
     /// The curve is flat unless a sigmoid does better by the F test at 0.05.
     pub fn fit(points: &[(f64, f64)]) -> Self {
-        let (first, last) = (points[0].0, points[points.len() - 1].0);
-        let bounds = [(0.0, CEILING), (0.0, CEILING), (0.1, 10.0), (first - 1.0, last + 1.0)];
-        let viabilities: Vec<f64> = points.iter().map(|point| point.1).collect();
+        let ((first, _), (last, _)) = (points[0], points[points.len() - 1]);
+        let bounds = Bounds { least: [0.0, 0.0, 0.1, first - 1.0], most: [CEILING, CEILING, 10.0, last + 1.0] };
+        let viabilities: Vec<f64> = points.iter().map(|&(_, viability)| viability).collect();
         let (low, high) =
             viabilities.iter().fold((CEILING, 0.0), |(low, high), viability| (viability.min(low), viability.max(high)));
-        let mut doses: Vec<f64> = points.iter().map(|point| point.0).collect();
+        let mut doses: Vec<f64> = points.iter().map(|&(dose, _)| dose).collect();
         doses.dedup();
         let starts = doses.iter().step_by(doses.len().div_ceil(MAX_STARTS));
         let fits = starts.map(|&dose| Self::within([low, high, 1.0, dose], &bounds).descend(points, &bounds));
-        let (best, error) = fits.min_by(|a, b| a.1.total_cmp(&b.1)).expect("there is a dose");
+        let (best, error) = fits.min_by(|(_, a), (_, b)| a.total_cmp(b)).expect("there is a dose");
 
         let level = Moments::of(&viabilities).mean;
         let (flat, degrees) = (Self::within([level, level, 1.0, first], &bounds), (points.len() - 4) as f64);
@@ -84,13 +89,13 @@ impl Sigmoid {
         1.0 / (1.0 + libm::exp(LN_10 * self.slope * (dose - self.midpoint)))
     }
 
-    fn within(parameters: Parameters, bounds: &[(f64, f64); 4]) -> Self {
-        let [low, high, slope, midpoint] = from_fn(|at| parameters[at].clamp(bounds[at].0, bounds[at].1));
+    fn within(parameters: Parameters, bounds: &Bounds) -> Self {
+        let [low, high, slope, midpoint] = from_fn(|at| parameters[at].clamp(bounds.least[at], bounds.most[at]));
         let middle = (low + high) / 2.0;
         Self { low: low.min(middle), high: high.max(middle), slope, midpoint }
     }
 
-    fn descend(mut self, points: &[(f64, f64)], bounds: &[(f64, f64); 4]) -> (Self, f64) {
+    fn descend(mut self, points: &[(f64, f64)], bounds: &Bounds) -> (Self, f64) {
         let (mut error, mut damping) = (self.error(points), 1e-2);
         for _ in 0..MAX_STEPS {
             let next = self.step(points, bounds, damping);
@@ -110,7 +115,7 @@ impl Sigmoid {
         (self, error)
     }
 
-    fn step(self, points: &[(f64, f64)], bounds: &[(f64, f64); 4], damping: f64) -> Self {
+    fn step(self, points: &[(f64, f64)], bounds: &Bounds, damping: f64) -> Self {
         let (mut curvature, mut pull) = ([[0.0; 4]; 4], [0.0; 4]);
         for &(dose, viability) in points {
             let (share, span) = (self.share(dose), self.high - self.low);
@@ -123,7 +128,8 @@ impl Sigmoid {
         }
         // A parameter that is pressed against its bound stays there, and the others move without it.
         let now = [self.low, self.high, self.slope, self.midpoint];
-        let is_free: [bool; 4] = from_fn(|at| now[at] != if pull[at] < 0.0 { bounds[at].0 } else { bounds[at].1 });
+        let is_free: [bool; 4] =
+            from_fn(|at| now[at] != if pull[at] < 0.0 { bounds.least[at] } else { bounds.most[at] });
         let system = Array2::from_shape_fn((4, 4), |(a, b)| match () {
             _ if a == b => curvature[a][a] + damping * (curvature[a][a] + 1e-6),
             _ => curvature[a][b] * f64::from(is_free[a] && is_free[b]),

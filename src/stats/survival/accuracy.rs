@@ -1,7 +1,10 @@
 //! How well a risk score orders patients.
 
 use super::{KaplanMeier, RiskSets, Survival, cox::inner};
-use crate::numeric::rank::{descending, mid_ranks};
+use crate::{
+    numeric::rank::{descending, mid_ranks},
+    stats::roc::area_under,
+};
 
 /// Harrell's c-index: of the pairs whose shorter time is an event, the share in which that patient has the higher
 /// risk, ties counting half.
@@ -108,8 +111,11 @@ impl TimeRoc {
             hits += tied.iter().map(|&at| weight(at)).sum::<f64>();
             points.push((misses, hits));
         }
-        points.iter_mut().for_each(|point| *point = (point.0 / misses, point.1 / hits));
-        let auc = points.windows(2).map(|pair| (pair[1].0 - pair[0].0) * (pair[0].1 + pair[1].1) / 2.0).sum();
+        for (false_positives, true_positives) in &mut points {
+            *false_positives /= misses;
+            *true_positives /= hits;
+        }
+        let auc = area_under(&points);
         let cases = (0..risk.len()).filter(|&at| weight(at) > 0.0).count();
         (cases > 0 && misses > 0.0).then_some(Self { points, auc, cases, controls: misses as usize })
     }

@@ -48,19 +48,19 @@ impl Baseline {
         let everyone = self.risk_sets();
         let guess = everyone.cox(&self.covariates).map(|fit| fit.coefficients()).unwrap_or_default();
         // Scores that one cohort lacks are missing in the same patients, who are then sorted only once.
-        let mut fewer = (Vec::new(), Self::default(), Self::default().risk_sets());
+        let (mut last_measured, mut fewer, mut fewer_sets) = (Vec::new(), Self::default(), Self::default().risk_sets());
         let mut fit = |values: &[f32]| {
             if !values.iter().any(|value| value.is_nan()) {
                 return self.add(&everyone, values, &guess);
             }
             let measured: Vec<usize> = (0..values.len()).filter(|&at| !values[at].is_nan()).collect();
-            if measured != fewer.0 {
-                let baseline = self.select(&measured);
-                let risk_sets = baseline.risk_sets();
-                fewer = (measured, baseline, risk_sets);
+            if measured != last_measured {
+                fewer = self.select(&measured);
+                fewer_sets = fewer.risk_sets();
+                last_measured = measured;
             }
-            let has_events = fewer.1.survival.event_count() >= MIN_EVENTS;
-            has_events.then(|| fewer.1.add(&fewer.2, &pick(values, &fewer.0), &guess))?
+            let has_events = fewer.survival.event_count() >= MIN_EVENTS;
+            if has_events { fewer.add(&fewer_sets, &pick(values, &last_measured), &guess) } else { None }
         };
         let scores: Vec<&[f32]> = scores.collect();
         let mut estimates = Vec::with_capacity(scores.len());

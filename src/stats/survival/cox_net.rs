@@ -67,7 +67,7 @@ impl Design for Quadratic {
         let curved = self.curve(&self.predict(weights));
         let products = self.products(&curved, 0..self.rows.nrows());
         gradient.iter_mut().zip(products).for_each(|(value, product)| *value -= product);
-        for &(index, weight) in weights.iter().filter(|pair| (pair.0 as usize) < self.unpenalised) {
+        for &(index, weight) in weights.iter().filter(|&&(index, _)| (index as usize) < self.unpenalised) {
             gradient[index as usize] -= TRACE * weight;
         }
     }
@@ -116,7 +116,7 @@ impl CoxNet {
             let length = (squares.sum::<f64>() / step.len() as f64).sqrt();
             if length < tolerance {
                 // Only a penalty under which genes enter starts a trend that is worth extending.
-                let has_genes = self.weights().iter().any(|pair| pair.0 as usize >= self.quadratic.unpenalised);
+                let has_genes = self.weights().iter().any(|&(index, _)| index as usize >= self.quadratic.unpenalised);
                 let before = if has_genes { std::mem::take(&mut self.path[0]) } else { target.clone() };
                 self.path = [target, before];
                 return is_solved;

@@ -77,7 +77,7 @@ impl CutSearch {
             extreme if extreme >= LEAST_EXTREME => LnP::of_permutations(extreme, shuffles),
             extreme => {
                 let [bridge, bonferroni] = self.approximations(statistic);
-                LnP(bridge.0.min(bonferroni.0).max(LnP::of(extreme as f64 / shuffles as f64).0))
+                LnP(bridge.ln().min(bonferroni.ln()).max(LnP::of(extreme as f64 / shuffles as f64).ln()))
             }
         }
     }
@@ -94,7 +94,7 @@ impl CutSearch {
             // The second term of the series turns it negative far in the tail, where it no longer holds.
             (gap - (square / 4.0 - 1.0) * gap * gap * gap / 6.0).max(gap / 2.0) / PI
         };
-        let single = libm::exp(normal_two_sided(statistic).0 + square / 2.0);
+        let single = libm::exp(normal_two_sided(statistic).ln() + square / 2.0);
         let bonferroni = single + self.cuts.windows(2).map(step).sum::<f64>();
         [bridge, bonferroni].map(|factor| LnP((libm::log(factor) - square / 2.0).min(0.0)))
     }

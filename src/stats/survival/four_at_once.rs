@@ -23,7 +23,7 @@ impl RiskSets {
             let step = (observed - expected) / information;
             log_hr += step;
             let mut is_finished = true;
-            for (lane, estimate) in estimates.iter_mut().enumerate().filter(|pair| pair.1.is_none()) {
+            for (lane, estimate) in estimates.iter_mut().enumerate().filter(|(_, estimate)| estimate.is_none()) {
                 let [log_hr, step, information, reach] =
                     [log_hr, step, information, reach].map(|all| all.to_array()[lane]);
                 let is_sound = information > 1e-6 && log_hr.abs() * reach < LARGEST_EXPONENT;

@@ -58,7 +58,7 @@ pub struct Training<'a> {
 }
 
 /// A model on some patients, with what it takes to read its weights.
-struct Path {
+struct PenalisedFit {
     net: CoxNet,
     rows: Vec<usize>,
     covariates: Vec<Moments>,
@@ -129,7 +129,7 @@ impl Training<'_> {
         pick(self.candidates, &descending(&self.gradients(patients))[..self.keep])
     }
 
-    fn path(&self, patients: &[usize], rows: Vec<usize>) -> Path {
+    fn path(&self, patients: &[usize], rows: Vec<usize>) -> PenalisedFit {
         let risk_sets = self.risk_sets(patients);
         let order = pick(patients, &risk_sets.order);
         let (mut values, mut covariates) = (Vec::new(), Vec::new());
@@ -143,11 +143,11 @@ impl Training<'_> {
         rows.iter().for_each(|&index| values.extend(pick(row(self.predictors, index), &order)));
         let values = Array2::from_shape_vec((covariates.len() + rows.len(), order.len()), values);
         let net = CoxNet::new(values.expect("the shape was just filled"), risk_sets, covariates.len());
-        Path { net, rows, covariates, alpha: self.alpha }
+        PenalisedFit { net, rows, covariates, alpha: self.alpha }
     }
 }
 
-impl Path {
+impl PenalisedFit {
     fn advance(&mut self, lambda: f64, tolerance: f64) -> bool {
         let penalty = Penalty { l1: (lambda * self.alpha) as f32, l2: (lambda * (1.0 - self.alpha)) as f32 };
         self.net.solve(penalty, tolerance)
@@ -162,7 +162,7 @@ impl Path {
                 None => model.covariates[index] = weight / self.covariates[index].sd,
             }
         }
-        model.weights.sort_unstable_by_key(|pair| pair.0);
+        model.weights.sort_unstable_by_key(|&(gene, _)| gene);
         model
     }
 }

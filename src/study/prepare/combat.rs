@@ -25,7 +25,7 @@ pub struct Unadjusted {
 }
 
 /// Each sample's batch, and its group counted from 0. Group 0 is the reference.
-struct Design {
+struct Batches {
     batches: Vec<usize>,
     groups: Vec<usize>,
     sizes: Vec<usize>,
@@ -43,7 +43,7 @@ struct BatchFit {
 
 /// Removes the batches' effects, and keeps the differences between the groups of `kept`.
 pub fn combat(values: &mut Array2<f32>, batch: &Attribute, kept: Option<&Attribute>) -> Result<Unadjusted> {
-    let design = Design::new(batch, kept)?;
+    let design = Batches::new(batch, kept)?;
     let Some(whole) = design.factor(|_| true) else {
         fail!(
             "The batches of \"{}\" are confounded with the groups of \"{}\": removing one would remove the other. \
@@ -90,11 +90,11 @@ fn numbered(column: &Attribute) -> Result<Vec<usize>> {
     if levels.len() > MAX_LEVELS {
         fail!("The column \"{}\" has more than {MAX_LEVELS} values. Choose one that names groups.", column.name);
     }
-    let number = |value: &Option<String>| levels.iter().position(|level| Some(level.0) == value.as_deref());
+    let number = |value: &Option<String>| levels.iter().position(|&(level, _)| Some(level) == value.as_deref());
     Ok(column.values.iter().map(|value| number(value).unwrap_or(levels.len())).collect())
 }
 
-impl Design {
+impl Batches {
     fn new(batch: &Attribute, kept: Option<&Attribute>) -> Result<Self> {
         let (levels, name) = (batch.levels(), &batch.name);
         let without = batch.values.iter().filter(|value| value.is_none()).count();
@@ -102,12 +102,12 @@ impl Design {
             fail!("{without} samples have no \"{name}\". Give them a batch, or leave them out.");
         } else if levels.len() < 2 {
             fail!("All samples have the same \"{name}\". Choose a column with two batches or more.");
-        } else if let Some((level, _)) = levels.iter().find(|level| level.1 < 2) {
+        } else if let Some((level, _)) = levels.iter().find(|&&(_, size)| size < 2) {
             fail!("The batch \"{level}\" of \"{name}\" has one sample. Leave it out, or join it to another batch.");
         }
         let groups = kept.map_or(Ok(vec![0; batch.values.len()]), numbered)?;
         let terms = levels.len() + groups.iter().max().unwrap_or(&0);
-        Ok(Self { batches: numbered(batch)?, groups, sizes: levels.iter().map(|level| level.1).collect(), terms })
+        Ok(Self { batches: numbered(batch)?, groups, sizes: levels.iter().map(|&(_, size)| size).collect(), terms })
     }
 
     /// The terms that are 1 for a sample.
@@ -169,12 +169,14 @@ fn shrunken_effects(fits: &[BatchFit], batch: usize) -> Vec<(f64, f64)> {
     for _ in 0..MAX_ROUNDS {
         let mut change = 0.0f64;
         for ((effect, &(shift, variance)), fit) in effects.iter_mut().zip(&seen).zip(fits) {
-            let count = fit.batches[batch].count as f64;
-            let new_shift = (shift_spread * count * shift + effect.1 * shifts.mean) / (shift_spread * count + effect.1);
+            let (count, (old_shift, old_variance)) = (fit.batches[batch].count as f64, *effect);
+            let new_shift =
+                (shift_spread * count * shift + old_variance * shifts.mean) / (shift_spread * count + old_variance);
             let squares = (count - 1.0) * variance + count * square(shift - new_shift);
             let new_variance = (0.5 * squares + rate) / (count / 2.0 + shape - 1.0);
-            change =
-                change.max((new_shift - effect.0).abs() / effect.0).max((new_variance - effect.1).abs() / effect.1);
+            change = change
+                .max((new_shift - old_shift).abs() / old_shift)
+                .max((new_variance - old_variance).abs() / old_variance);
             *effect = (new_shift, new_variance);
         }
         if change <= TOLERANCE {

@@ -4,7 +4,7 @@ use super::Scale;
 use crate::numeric::vector::Moments;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Filter {
+pub struct GeneFilter {
     /// A value, in the file's own units, that a gene must reach in `least_share` of the samples.
     pub least_value: Option<f64>,
     pub least_share: f64,
@@ -15,7 +15,7 @@ pub struct Filter {
     pub is_either_enough: bool,
 }
 
-impl Filter {
+impl GeneFilter {
     /// Why the gene is left out, if it is. Log values are taken to be to base 2.
     pub fn objection(&self, gene: &[f32], scale: Scale) -> Option<&'static str> {
         if gene.iter().all(|value| value.is_nan()) {

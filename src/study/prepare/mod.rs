@@ -8,7 +8,7 @@ pub mod levels;
 mod repeats;
 mod scale;
 
-pub use filter::Filter;
+pub use filter::GeneFilter;
 use ndarray::Array2;
 pub use repeats::{Repeats, collapse};
 pub use scale::{LARGEST_LOG, SMALLEST_LIBRARY, Scale, ScaleClues, Transform, is_mixed, library_sizes};
@@ -68,7 +68,8 @@ pub fn keep_genes(genes: &mut Vec<String>, matrix: &mut Array2<f32>, is_kept: &[
 }
 
 fn take_values(matrix: &mut Array2<f32>) -> Vec<f32> {
-    std::mem::take(matrix).into_raw_vec_and_offset().0
+    let (values, _) = std::mem::take(matrix).into_raw_vec_and_offset();
+    values
 }
 
 fn reshaped(mut values: Vec<f32>, height: usize, width: usize) -> Array2<f32> {

@@ -41,8 +41,13 @@ fn join(mut rows: Vec<&[f32]>, rule: Repeats) -> Vec<f32> {
     let merit = |row: &[f32]| {
         Some(Moments::of(row)).map(|moments| (2 * moments.count > row.len(), moments.count > 0, moments.mean))
     };
-    let merits = rows.iter().map(|&row| (merit(row), row));
-    let best = merits.reduce(|best, next| if next.0 > best.0 { next } else { best }).expect("a gene has a row").1;
+    let (mut best, mut best_merit) = (rows[0], merit(rows[0]));
+    for &row in &rows[1..] {
+        let merit = merit(row);
+        if merit > best_merit {
+            (best, best_merit) = (row, merit);
+        }
+    }
     match rule {
         Repeats::HighestMean => return best.to_vec(),
         Repeats::Correlated => {

@@ -51,7 +51,10 @@ pub struct Motif {
 
 /// In order of factor. A factor may have several.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Motifs(pub Vec<Motif>);
+#[serde(transparent)]
+pub struct Motifs {
+    pub motifs: Vec<Motif>,
+}
 resource!(Motifs, "motif file");
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -65,5 +68,8 @@ pub struct StartSite {
 
 /// In order of gene. A gene may have several.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct StartSites(pub Vec<StartSite>);
+#[serde(transparent)]
+pub struct StartSites {
+    pub sites: Vec<StartSite>,
+}
 resource!(StartSites, "table of start sites");

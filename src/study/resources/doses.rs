@@ -16,9 +16,12 @@ pub struct Series {
 
 /// In rising order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Doses(pub Vec<Series>);
+#[serde(transparent)]
+pub struct Doses {
+    pub series: Vec<Series>,
+}
 // Sample ids are left out of the digest, so that a study with neutral ids still verifies.
-resource!(Doses, "dose-response table", |doses| Vec::from_iter(doses.0.iter().map(|series| (
+resource!(Doses, "dose-response table", |doses| Vec::from_iter(doses.series.iter().map(|series| (
     &series.drug,
     &series.batch,
     &series.points
@@ -26,7 +29,7 @@ resource!(Doses, "dose-response table", |doses| Vec::from_iter(doses.0.iter().ma
 
 impl Doses {
     pub fn drugs(&self) -> Vec<&str> {
-        let mut drugs: Vec<&str> = self.0.iter().map(|series| series.drug.as_str()).collect();
+        let mut drugs: Vec<&str> = self.series.iter().map(|series| series.drug.as_str()).collect();
         drugs.dedup();
         drugs
     }

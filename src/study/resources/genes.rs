@@ -75,7 +75,7 @@ resource!(GeneSets, "gene set collection");
 impl GeneSets {
     /// From (name, id, genes).
     pub(crate) fn new(sets: Vec<(String, String, Vec<String>)>) -> Self {
-        let genes = distinct(sets.iter().flat_map(|set| &set.2));
+        let genes = distinct(sets.iter().flat_map(|(_, _, members)| members));
         let index = |(name, id, members): (String, String, Vec<String>)| {
             let members: BTreeSet<u32> = members.iter().map(|gene| position(&genes, gene)).collect();
             GeneSet { name, id, members: members.into_iter().collect() }
@@ -112,17 +112,17 @@ resource!(Network, "network");
 impl Network {
     /// From (gene, gene, confidence). A repeated edge keeps its highest confidence.
     pub(crate) fn new(mut listed: Vec<(String, String, Option<f32>)>) -> Self {
-        listed.retain(|edge| edge.0 != edge.1);
-        let genes = distinct(listed.iter().flat_map(|edge| [&edge.0, &edge.1]));
+        listed.retain(|(a, b, _)| *a != *b);
+        let genes = distinct(listed.iter().flat_map(|(a, b, _)| [a, b]));
         let index = |(a, b, confidence): &(String, String, Option<f32>)| {
             let (a, b) = (position(&genes, a), position(&genes, b));
             ((a.min(b), a.max(b)), confidence.unwrap_or(1.0))
         };
         let mut edges: Vec<_> = listed.iter().map(index).collect();
-        edges.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-        edges.dedup_by_key(|edge| edge.0);
+        edges.sort_by(|(a, a_confidence), (b, b_confidence)| a.cmp(b).then(b_confidence.total_cmp(a_confidence)));
+        edges.dedup_by_key(|(ends, _)| *ends);
         let (edges, confidences) = edges.into_iter().unzip();
-        let is_scored = listed.iter().any(|edge| edge.2.is_some());
+        let is_scored = listed.iter().any(|(_, _, confidence)| confidence.is_some());
         Self { genes, edges, confidences: if is_scored { confidences } else { Vec::new() } }
     }
 

@@ -8,7 +8,7 @@ use super::readable;
 use crate::resource;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Term {
+pub struct OntologyTerm {
     pub name: String,
     pub parents: Vec<String>,
 }
@@ -16,16 +16,16 @@ pub struct Term {
 /// Terms by id.
 #[derive(Serialize, Deserialize)]
 pub struct Ontology {
-    terms: BTreeMap<String, Term>,
+    terms: BTreeMap<String, OntologyTerm>,
     by_name: BTreeMap<String, String>,
     specificities: BTreeMap<String, f64>,
 }
 resource!(Ontology, "OBO ontology", |ontology| (&ontology.terms,));
 
 impl Ontology {
-    pub fn new(terms: BTreeMap<String, Term>) -> Self {
+    pub fn new(terms: BTreeMap<String, OntologyTerm>) -> Self {
         let ids: Vec<&String> = terms.keys().collect();
-        let known = |term: &Term| term.parents.iter().filter_map(|id| ids.binary_search(&id).ok()).collect();
+        let known = |term: &OntologyTerm| term.parents.iter().filter_map(|id| ids.binary_search(&id).ok()).collect();
         let parents: Vec<Vec<usize>> = terms.values().map(known).collect();
         let mut descendants = vec![0u32; ids.len()];
         for_each_ancestor(&parents, |_, ancestor| descendants[ancestor] += 1);

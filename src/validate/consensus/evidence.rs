@@ -117,8 +117,8 @@ pub fn show_agreement((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         common.push(first.len());
     }
     let table = Table::new("agreement", "Pairs of methods")
-        .text("method", "One method", pairs.iter().map(|pair| &names[pair.0]))
-        .text("other", "The other", pairs.iter().map(|pair| &names[pair.1]))
+        .text("method", "One method", pairs.iter().map(|&(method, _)| &names[method]))
+        .text("other", "The other", pairs.iter().map(|&(_, other)| &names[other]))
         .counts("genes", "Genes that both scored", common)
         .numbers("spearman", "Correlation of their ranks", pairs.iter().map(|&pair| correlations[pair]))
         .counts("shared_top", &format!("Genes in the top {TOP_GENES} of both"), shared_top);

@@ -17,7 +17,7 @@ const MIN_DRUGS: usize = 5;
 /// A value that is alone in its batch cannot be told from the batch, and becomes missing.
 pub fn corrected(of_drug: &[&Curve], all: &[Curve], summary: Summary) -> (Vec<f64>, &'static str) {
     let mut batches = BTreeMap::<&str, Vec<usize>>::new();
-    for (at, curve) in of_drug.iter().enumerate().filter(|pair| !pair.1.summary(summary).is_nan()) {
+    for (at, curve) in of_drug.iter().enumerate().filter(|(_, curve)| !curve.summary(summary).is_nan()) {
         batches.entry(&curve.batch).or_default().push(at);
     }
     batches.retain(|_, members| members.len() > 1);

@@ -36,7 +36,8 @@ impl Summary {
     ];
 
     pub fn label(self) -> &'static str {
-        Self::ALL[self as usize].1
+        let (_, label, _) = Self::ALL[self as usize];
+        label
     }
 
     pub fn meaning(self) -> &'static str {
@@ -61,20 +62,22 @@ pub struct Curve {
 
 impl Curve {
     pub fn range(&self) -> (f64, f64) {
-        (self.points[0].0, self.points[self.points.len() - 1].0)
+        let ((lowest, _), (highest, _)) = (self.points[0], self.points[self.points.len() - 1]);
+        (lowest, highest)
     }
 
     fn unclipped(&self, summary: Summary) -> f64 {
         let (first, last) = self.range();
-        let lost =
-            |same: &[(f64, f64)]| (1.0 - same.iter().map(|point| point.1).sum::<f64>() / same.len() as f64).max(0.0);
+        let lost = |same: &[(f64, f64)]| {
+            (1.0 - same.iter().map(|&(_, viability)| viability).sum::<f64>() / same.len() as f64).max(0.0)
+        };
         match summary {
             Summary::Ic50 => self.fit.dose_at(0.5),
             Summary::Ec50 if self.fit.is_flat() => f64::NAN,
             Summary::Ec50 => self.fit.midpoint,
             Summary::Amax => 1.0 - self.fit.at(last),
             Summary::Auc => self.fit.mean(first, last),
-            Summary::ActivityArea => self.points.chunk_by(|a, b| a.0 == b.0).map(lost).sum(),
+            Summary::ActivityArea => self.points.chunk_by(|&(a, _), &(b, _)| a == b).map(lost).sum(),
         }
     }
 
@@ -93,7 +96,8 @@ impl Curve {
         let censored = [(Summary::Ic50, "IC50"), (Summary::Ec50, "EC50")]
             .into_iter()
             .filter(|(summary, _)| self.is_censored(*summary));
-        let side = |summary| if self.unclipped(summary) > self.range().1 { "above" } else { "below" };
+        let (_, highest_dose) = self.range();
+        let side = |summary| if self.unclipped(summary) > highest_dose { "above" } else { "below" };
         let flags = censored.map(|(summary, name)| format!("{name} {} range", side(summary)));
         self.fit.is_flat().then(|| "flat".into()).into_iter().chain(flags).collect::<Vec<_>>().join("; ")
     }
@@ -113,13 +117,16 @@ pub fn table(name: &str, title: &str, curves: &[&Curve]) -> Table {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct FitCurves(Shared<Vec<Vec<(f64, f64)>>>);
+#[serde(transparent)]
+pub struct FitCurves {
+    points: Shared<Vec<Vec<(f64, f64)>>>,
+}
 
 impl Task for FitCurves {
     type Output = Vec<Sigmoid>;
 
     fn run(&self, index: usize, worker: &Worker) -> Vec<Sigmoid> {
-        let series = worker.get(self.0);
+        let series = worker.get(self.points);
         series[block(index, series.len(), CURVES_PER_TASK)].iter().map(|points| Sigmoid::fit(points)).collect()
     }
 }
@@ -128,14 +135,14 @@ impl Task for FitCurves {
 pub async fn fit_all(job: &Job, doses: &Doses, study: &Study, cautions: &mut Vec<String>) -> Result<Vec<Curve>> {
     let samples = Index::new(study.samples.iter());
     let (mut matched, mut unknown) = (Vec::new(), BTreeSet::new());
-    for series in &doses.0 {
+    for series in &doses.series {
         match samples.rows(&series.sample) {
             &[sample] => matched.push((sample, series)),
             _ => drop(unknown.insert(&series.sample)),
         }
     }
     if matched.is_empty() {
-        let (listed, other) = (&doses.0[0].sample, &study.samples[0]);
+        let (listed, other) = (&doses.series[0].sample, &study.samples[0]);
         fail!(
             "No sample of the dose table (such as \"{listed}\") is in the matrix (such as \"{other}\"). Use the same ids in both."
         );
@@ -146,7 +153,7 @@ pub async fn fit_all(job: &Job, doses: &Doses, study: &Study, cautions: &mut Vec
         ));
     }
     let is_short = |(_, series): &mut (usize, &Series)| {
-        series.points.len() < MIN_POINTS || series.points.chunk_by(|a, b| a.0 == b.0).count() < MIN_DOSES
+        series.points.len() < MIN_POINTS || series.points.chunk_by(|&(a, _), &(b, _)| a == b).count() < MIN_DOSES
     };
     let short = matched.extract_if(.., is_short).count();
     if matched.is_empty() {
@@ -159,7 +166,8 @@ pub async fn fit_all(job: &Job, doses: &Doses, study: &Study, cautions: &mut Vec
         ));
     }
     matched.sort_by_key(|&(sample, series)| (&series.drug, sample, &series.batch));
-    let task = FitCurves(job.share(matched.iter().map(|(_, series)| series.points.clone()).collect::<Vec<_>>()));
+    let task =
+        FitCurves { points: job.share(matched.iter().map(|(_, series)| series.points.clone()).collect::<Vec<_>>()) };
     let fits = job.stage("Fitting curves", 1.0, &task, block_count(matched.len(), CURVES_PER_TASK)).await.concat();
     let curve = |((sample, series), fit): ((usize, &Series), Sigmoid)| {
         let Series { drug, batch, points, .. } = series.clone();

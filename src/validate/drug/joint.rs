@@ -33,17 +33,20 @@ pub fn show(Settings { model }: Settings, scope: &Scope) -> Result<Vec<Exhibit>>
     let (detail, study) = (scope.findings.detail::<Detail>()?, &scope.study);
     let patients = model.patients(study)?;
     patients.fit()?;
-    let expression = patients.expression(study, &detail.tested.iter().map(|test| test.0).collect::<Vec<_>>());
+    let expression = patients.expression(study, &detail.tested.iter().map(|&(gene, _)| gene).collect::<Vec<_>>());
     let hazards = patients.baseline.screen((0..expression.nrows()).map(|at| row(&expression, at)));
-    let both = detail.tested.iter().zip(hazards).filter(|(test, _)| !test.1.0.is_nan());
+    let both = detail.tested.iter().zip(hazards).filter(|((_, p), _)| !p.is_missing());
     let rows: Vec<_> = both.filter_map(|(&(gene, drug), hazard)| Some((gene, drug, hazard?))).collect();
-    let fisher = |drug: LnP, survival: LnP| chi_square_upper(-2.0 * (drug.0 + survival.0), 4.0);
+    let fisher = |drug: LnP, survival: LnP| chi_square_upper(-2.0 * (drug.ln() + survival.ln()), 4.0);
     let rows = pick(
         &rows,
-        &descending(&rows.iter().map(|(_, response, survival)| -fisher(*response, survival.p()).0).collect::<Vec<_>>()),
+        &descending(
+            &rows.iter().map(|(_, response, survival)| -fisher(*response, survival.p()).ln()).collect::<Vec<_>>(),
+        ),
     );
     let joint: Vec<LnP> = rows.iter().map(|(_, response, survival)| fisher(*response, survival.p())).collect();
-    let weaker: Vec<LnP> = rows.iter().map(|(_, LnP(response), survival)| LnP(response.max(survival.p().0))).collect();
+    let weaker: Vec<LnP> =
+        rows.iter().map(|(_, LnP(response), survival)| LnP(response.max(survival.p().ln()))).collect();
 
     let points = || rows.iter().map(|(_, response, survival)| (response.minus_log10(), survival.p().minus_log10()));
     let names = || rows.iter().map(|(gene, ..)| &study.genes[*gene]);

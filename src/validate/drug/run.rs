@@ -120,7 +120,7 @@ pub async fn run(settings: Settings, Context { study, job, .. }: Context) -> Res
     let tests: Vec<Association> = genes.iter().map(|&gene| responses.associate(&study, gene, summary, true)).collect();
     let count = tests.iter().map(|test| test.places.len()).max().unwrap_or(0);
     let p = [0, 1].map(|method| tests.iter().map(|test| test.p(method)).collect::<Vec<_>>());
-    let untested = p[0].iter().filter(|p| p.0.is_nan()).count();
+    let untested = p[0].iter().filter(|p| p.is_missing()).count();
     if untested == genes.len() {
         fail!(
             "No gene can be tested in these {count} samples: the genes or the {} do not vary, or the covariates are too \

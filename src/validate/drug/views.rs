@@ -88,22 +88,31 @@ fn all_summaries(detail: &Detail, gene: usize, scope: &Scope) -> Table {
     let models = [("nothing", false), (detail.adjusted_for.as_str(), true)];
     let mut rows: Vec<(&str, &str, Association)> = Vec::new();
     for (_, label, summary) in Summary::ALL {
-        for (model, is_adjusted) in models.into_iter().filter(|model| !model.0.is_empty()) {
+        for (model, is_adjusted) in models.into_iter().filter(|(covariates, _)| !covariates.is_empty()) {
             rows.push((label, model, detail.responses.associate(&scope.study, gene, summary, is_adjusted)));
         }
     }
     let slopes = |method| {
-        rows.iter()
-            .map(move |row| row.2.slope(method).map_or(f64::NAN, |coefficient: Coefficient| coefficient.estimate))
+        rows.iter().map(move |(_, _, association)| {
+            association.slope(method).map_or(f64::NAN, |coefficient: Coefficient| coefficient.estimate)
+        })
     };
     Table::new("gene-summaries", format!("{} against every summary", scope.study.genes[gene]))
-        .text("summary", "The number that stands for a curve", rows.iter().map(|row| row.0))
-        .text("adjusted_for", "The covariates", rows.iter().map(|row| row.1))
-        .counts("samples", "Samples in the test", rows.iter().map(|row| row.2.places.len()))
+        .text("summary", "The number that stands for a curve", rows.iter().map(|&(summary, ..)| summary))
+        .text("adjusted_for", "The covariates", rows.iter().map(|&(_, covariates, _)| covariates))
+        .counts("samples", "Samples in the test", rows.iter().map(|(_, _, association)| association.places.len()))
         .numbers("slope", "By least squares", slopes(0))
-        .probabilities("p", "By least squares, not corrected for trying several", rows.iter().map(|row| row.2.p(0)))
+        .probabilities(
+            "p",
+            "By least squares, not corrected for trying several",
+            rows.iter().map(|(_, _, association)| association.p(0)),
+        )
         .numbers("huber_slope", "By Huber regression", slopes(1))
-        .probabilities("huber_p", "By Huber regression, not corrected", rows.iter().map(|row| row.2.p(1)))
+        .probabilities(
+            "huber_p",
+            "By Huber regression, not corrected",
+            rows.iter().map(|(_, _, association)| association.p(1)),
+        )
 }
 
 fn drug_drawn() -> Field<String> {
@@ -145,8 +154,9 @@ pub fn show_curves(
 ) -> Result<Vec<Exhibit>> {
     let (detail, study) = (scope.findings.detail::<Detail>()?, &scope.study);
     let curves: Vec<&Curve> = detail.curves.iter().filter(|curve| curve.drug == drug).collect();
+    let (lowest_dose, _) = curves[0].range();
     let mut chart = Chart::new(Axis::new(format!("log10 dose of {drug}")), Axis::new("Viability (control = 1)"))
-        .layer(Layer::new(Mark::HorizontalRule, Colour::MUTED, [(curves[0].range().0, 0.5)]));
+        .layer(Layer::new(Mark::HorizontalRule, Colour::MUTED, [(lowest_dose, 0.5)]));
     let expression: Vec<f64> = curves.iter().map(|curve| study.values[[gene, curve.sample]].into()).collect();
     let (arms, mut is_named) = (Split::Median.arms(&expression), Vec::new());
     for (at, curve) in curves.iter().enumerate() {

@@ -189,8 +189,8 @@ impl Settings {
         };
         let screen = pick.load()?;
         let p = Universe::new(&aligned.genes).spread(&screen.genes, &screen.p, LnP::MISSING);
-        let tested = aligned.select(|gene| !p[gene].0.is_nan());
-        let is_target = p.iter().filter(|p| !p.0.is_nan()).map(|p| p.is_below(self.screen_p)).collect();
+        let tested = aligned.select(|gene| !p[gene].is_missing());
+        let is_target = p.iter().filter(|p| !p.is_missing()).map(|p| p.is_below(self.screen_p)).collect();
         let source = match &screen.kind {
             ScoreKind::Survival(Some(screened)) => {
                 format!("Survival genes, with Cox p < {} for {}", self.screen_p, screened.endpoint.time)

@@ -43,12 +43,12 @@ pub struct Allowance<'a> {
     by_rank: Vec<f64>,
     /// The same from its p-value, which keeps the strength of a real signal; or else by its rank.
     by_evidence: Vec<f64>,
-    measured: Option<Measured<'a>>,
+    measured: Option<Residuals<'a>>,
     assumed: f64,
 }
 
 /// The ranked genes' residuals in a study.
-struct Measured<'a> {
+struct Residuals<'a> {
     study: &'a Study,
     samples: Vec<usize>,
     nuisance: Nuisance,
@@ -58,7 +58,7 @@ struct Measured<'a> {
     background: OnceCell<Vec<f32>>,
 }
 
-impl<'a> Measured<'a> {
+impl<'a> Residuals<'a> {
     fn new(ranking: &Ranking, study: &'a Study, design: &Design) -> Option<Self> {
         let genes: Vec<Option<usize>> = ranking.genes.iter().map(|gene| study.gene(gene)).collect();
         let samples = design.samples();
@@ -158,7 +158,7 @@ impl<'a> Allowance<'a> {
             }
             _ => ranking.p.clone(),
         };
-        let mut by_evidence: Vec<f64> = if p.is_empty() || p.iter().any(|p| !p.0.is_finite()) {
+        let mut by_evidence: Vec<f64> = if p.is_empty() || p.iter().any(|p| !p.ln().is_finite()) {
             by_rank.clone()
         } else {
             p.iter().zip(&ranking.scores).map(|(&p, &score)| statistic(p, score)).collect()
@@ -167,7 +167,7 @@ impl<'a> Allowance<'a> {
             let mean = Moments::of(&by_evidence).mean;
             by_evidence.iter_mut().for_each(|z| *z -= mean);
         }
-        let measured = design.filter(|_| given.is_none()).and_then(|design| Measured::new(ranking, study, design));
+        let measured = design.filter(|_| given.is_none()).and_then(|design| Residuals::new(ranking, study, design));
         Self { is_signed, by_rank, by_evidence, measured, assumed: given.unwrap_or(ASSUMED) }
     }
 
@@ -193,10 +193,8 @@ impl<'a> Allowance<'a> {
                     mean / variance.sqrt(),
                     (measured.samples.len() - measured.nuisance.degrees()) as f64,
                 ),
-                None => {
-                    LnP(normal_upper(mean * (size / (1.0 + (size - 1.0) * self.assumed)).sqrt()).0
-                        + std::f64::consts::LN_2)
-                }
+                None => LnP(normal_upper(mean * (size / (1.0 + (size - 1.0) * self.assumed)).sqrt()).ln()
+                    + std::f64::consts::LN_2),
             };
         }
         // A sum of correlated squares is a sum of independent ones, weighted by the correlations' eigenvalues.

@@ -1,6 +1,9 @@
 //! Gene sets and network edges in one group of genes: a ranking's top, or a module.
 
-use super::{Allowance, EdgeIndex, RunningSum, SMALLEST_SET, SetIndex, Universe, choose, correlation, evidence_bars};
+use super::{
+    Allowance, EdgeIndex, RunningSum, SMALLEST_SET, SetIndex, Universe, choose, correlation, evidence_bars,
+    sets::IndexedSet,
+};
 use crate::{
     Result,
     contract::{Exhibit, Fact, Field, Form, Offer, Scope, ViewInfo, field, nested},
@@ -69,7 +72,7 @@ settings! {
     }
 }
 
-struct Group<'a> {
+struct GeneGroup<'a> {
     name: String,
     genes: &'a [String],
     universe: &'a [String],
@@ -77,7 +80,7 @@ struct Group<'a> {
 }
 
 impl Choice {
-    fn group<'a>(&self, scope: &'a Scope) -> Result<Group<'a>> {
+    fn group<'a>(&self, scope: &'a Scope) -> Result<GeneGroup<'a>> {
         let findings = &*scope.findings;
         if !self.tested {
             let ranking = &findings.rankings[self.ranked_by];
@@ -86,7 +89,7 @@ impl Choice {
                 fail!("All genes have the same score, so there are no top genes to test.");
             }
             let name = format!("the top {count} genes by {}", ranking.name);
-            return Ok(Group {
+            return Ok(GeneGroup {
                 name,
                 genes: &ranking.genes[..count],
                 universe: &ranking.genes,
@@ -102,7 +105,7 @@ impl Choice {
             };
         let genes = &module.genes[..module.genes.len().min(self.module_genes_tested)];
         let name = format!("{} genes of the module {}", genes.len(), module.name);
-        Ok(Group { name, genes, universe: &all.universe, ranking: None })
+        Ok(GeneGroup { name, genes, universe: &all.universe, ranking: None })
     }
 }
 
@@ -157,8 +160,8 @@ pub fn show_sets(settings: SetSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
 
     exhibits.push(Exhibit::Table(table.selects("gene-set")));
     let drawn = settings.gene_set.as_deref().unwrap_or(index.name(best.set));
-    match index.sets.iter().find(|set| set.0.name.eq_ignore_ascii_case(drawn)) {
-        Some((set, members)) => {
+    match index.sets.iter().find(|indexed| indexed.set.name.eq_ignore_ascii_case(drawn)) {
+        Some(IndexedSet { set, members }) => {
             let genes: Vec<String> = members.iter().map(|&at| ranking.genes[at as usize].clone()).collect();
             let sum = RunningSum::test(ranking, &genes, &allowance, RunningSum::QUICK_DRAWS, scope.seed);
             exhibits.extend(sum.map(|sum| sum.figure("running-sum", &set.name, ranking)));

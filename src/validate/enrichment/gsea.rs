@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Correlation, RunningSum, SetIndex, Universe, choose};
+use super::{Correlation, RunningSum, SetIndex, Universe, choose, sets::IndexedSet};
 use crate::{
     Result,
     contract::{AnalysisInfo, Context, Exhibit, Purpose, Scope, ViewInfo, field, nested},
@@ -55,7 +55,7 @@ settings! {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Scored {
+struct ScoredSets {
     walk: Walk,
     /// Each set's size and enrichment score, in order of size.
     real: Vec<(usize, f64)>,
@@ -63,7 +63,7 @@ struct Scored {
 
 #[derive(Serialize, Deserialize)]
 pub struct DrawSets {
-    scored: Shared<Scored>,
+    scored: Shared<ScoredSets>,
     draws: usize,
     seed: u64,
 }
@@ -78,7 +78,7 @@ impl Task for DrawSets {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Tested {
+struct TestedSet {
     name: String,
     #[serde(with = "packed")]
     members: Vec<u32>,
@@ -89,7 +89,7 @@ struct Tested {
     p: Option<LnP>,
 }
 
-impl Tested {
+impl TestedSet {
     fn p(&self) -> LnP {
         self.p.unwrap_or(self.tally.p())
     }
@@ -100,7 +100,7 @@ struct Detail {
     ranking: Ranking,
     is_weighted: bool,
     /// In the order of the table.
-    sets: Vec<Tested>,
+    sets: Vec<TestedSet>,
 }
 
 pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> Result<Findings> {
@@ -115,12 +115,12 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
             ranking.genes.len()
         );
     }
-    sets.sort_by_key(|set| set.1.len());
+    sets.sort_by_key(|set| set.members.len());
     let weighting = settings.weighting.unwrap_or(RunningSum::suits_weights(&ranking));
     let (allowance, design) = settings.correlation.allowance(&ranking, &study)?;
     let walk = Walk::new(&ranking.scores, weighting);
-    let real = sets.iter().map(|set| (set.1.len(), walk.score(&set.1))).collect();
-    let scored = std::sync::Arc::new(Scored { walk, real });
+    let real = sets.iter().map(|set| (set.members.len(), walk.score(&set.members))).collect();
+    let scored = std::sync::Arc::new(ScoredSets { walk, real });
     job.needs_memory(32 * ranking.genes.len() as u64 + 200 * sets.len() as u64);
     let task = DrawSets { scored: job.share(scored.clone()), draws: permutations, seed };
     let parts = job.stage("Drawing random sets", 1.0, &task, block_count(permutations, DRAWS_PER_TASK)).await;
@@ -128,18 +128,18 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     let tested = |at: usize| {
         let mut tally = Tally::default();
         parts.iter().for_each(|part| tally.add(&part[at]));
-        let ((set, members), (_, score)) = (&sets[at], scored.real[at]);
+        let (IndexedSet { set, members }, (_, score)) = (&sets[at], scored.real[at]);
         let p = Some(tally.p().max(allowance.p(members, score >= 0.0)));
-        Tested { name: set.name.clone(), members: members.clone(), score, tally, p }
+        TestedSet { name: set.name.clone(), members: members.clone(), score, tally, p }
     };
-    let mut sets: Vec<Tested> = (0..sets.len()).map(tested).collect();
+    let mut sets: Vec<TestedSet> = (0..sets.len()).map(tested).collect();
     // Many sets can share the smallest possible p-value, so the normalised score sets the order.
-    let strength = |set: &Tested| set.tally.normalise(set.score).abs().max(0.0);
+    let strength = |set: &TestedSet| set.tally.normalise(set.score).abs().max(0.0);
     sets.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
-    let q = q_values(&sets.iter().map(Tested::p).collect::<Vec<_>>());
-    let mut rows: Vec<(Tested, LnP)> = sets.into_iter().zip(q).collect();
+    let q = q_values(&sets.iter().map(TestedSet::p).collect::<Vec<_>>());
+    let mut rows: Vec<(TestedSet, LnP)> = sets.into_iter().zip(q).collect();
     rows.sort_by_key(|(_, q)| !q.is_below(LEVEL));
-    let (sets, q): (Vec<Tested>, Vec<LnP>) = rows.into_iter().unzip();
+    let (sets, q): (Vec<TestedSet>, Vec<LnP>) = rows.into_iter().unzip();
     let called = |sign: f64| sets.iter().zip(&q).filter(|(set, q)| q.is_below(LEVEL) && set.score * sign > 0.0).count();
     let mut findings = Findings::new(
         format!(
@@ -164,7 +164,7 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     if findings.design.is_none() {
         findings.cautions.push(format!("The p-values {}.", allowance.describe()));
     }
-    let untested = sets.iter().filter(|set| set.p().0.is_nan()).count();
+    let untested = sets.iter().filter(|set| set.p().is_missing()).count();
     if untested > 0 {
         findings.cautions.push(format!(
             "{untested} sets have no p-value: weighted by these scores, no random set lies on their side. Weight by order only."
@@ -181,8 +181,8 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     Ok(findings)
 }
 
-fn table(sets: &[Tested], q: Vec<LnP>, walk: &Walk, universe: &Universe) -> Table {
-    let edge = |set: &Tested| {
+fn table(sets: &[TestedSet], q: Vec<LnP>, walk: &Walk, universe: &Universe) -> Table {
+    let edge = |set: &TestedSet| {
         let names: Vec<&str> =
             walk.leading_edge(&set.members).iter().map(|&at| universe.genes[at as usize].as_str()).collect();
         names.join(", ")
@@ -196,7 +196,7 @@ fn table(sets: &[Tested], q: Vec<LnP>, walk: &Walk, universe: &Universe) -> Tabl
         .probabilities(
             "p",
             "The larger of p_random and the test that allows for the genes' correlation",
-            sets.iter().map(Tested::p),
+            sets.iter().map(TestedSet::p),
         )
         .probabilities("q", "False discovery rate at which the set is called", q)
         .text("leading_edge", "The members that make up the score", sets.iter().map(edge))

@@ -123,8 +123,16 @@ impl Recovery {
         chart.y.range = None;
         let line = |roc: &Roc, _: &Contender| {
             let curve = roc.precision_recall();
-            let steps = curve.points.iter().zip(&roc.points).filter(|(to, from)| to.0 > from.1);
-            let corners: Vec<_> = steps.flat_map(|(&to, from)| [(from.1, to.1), to]).collect();
+            let steps = curve
+                .points
+                .iter()
+                .zip(&roc.points)
+                .filter(|((recall, _), (_, earlier_recall))| recall > earlier_recall);
+            let corners: Vec<_> = steps
+                .flat_map(|(&(recall, precision), &(_, earlier_recall))| {
+                    [(earlier_recall, precision), (recall, precision)]
+                })
+                .collect();
             (thinned(&corners), with_interval("area", curve.area, curve.interval()))
         };
         let point =
@@ -182,8 +190,22 @@ impl Recovery {
             .numbers("fold", "Hits over those expected by chance", all().map(|one| one.top.fold()))
             .probabilities("p", "One-sided Fisher's exact test, allowing for correlated genes", all().map(Contender::p))
             .numbers("auc", "Area under the ROC curve", curve(|roc| roc.auc))
-            .numbers("auc_low", "Lower end of its 95% interval", curve(|roc| roc.interval().0))
-            .numbers("auc_high", "Upper end of its 95% interval", curve(|roc| roc.interval().1))
+            .numbers(
+                "auc_low",
+                "Lower end of its 95% interval",
+                curve(|roc| {
+                    let (low, _) = roc.interval();
+                    low
+                }),
+            )
+            .numbers(
+                "auc_high",
+                "Upper end of its 95% interval",
+                curve(|roc| {
+                    let (_, high) = roc.interval();
+                    high
+                }),
+            )
             .probabilities("auc_p", "DeLong's test that the AUC equals the first row's", all().map(difference))
             .numbers("aupr", "Area under the precision-recall curve", curve(|roc| roc.precision_recall().area))
     }
@@ -214,7 +236,7 @@ fn with_interval(label: &str, value: f64, (low, high): (f64, f64)) -> String {
 
 /// Keeps the start of a curve in the unit square, and then its last point in each pixel.
 fn thinned(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
-    let pixel = |point: &(f64, f64)| ((point.0 * RESOLUTION) as u32, (point.1 * RESOLUTION) as u32);
+    let pixel = |&(x, y): &(f64, f64)| ((x * RESOLUTION) as u32, (y * RESOLUTION) as u32);
     let lasts = points[1..].chunk_by(|a, b| pixel(a) == pixel(b)).map(|run| run[run.len() - 1]);
     [points[0]].into_iter().chain(lasts).collect()
 }

@@ -59,9 +59,10 @@ impl RunningSum {
 
     /// The running sum above a tick for each member, with the test in a note.
     pub fn chart(&self, ranking: &Ranking) -> Chart {
-        let (low, high) = self.path.iter().fold((0.0_f64, 0.0_f64), |ends, at| (ends.0.min(at.1), ends.1.max(at.1)));
+        let (low, high) =
+            self.path.iter().fold((0.0_f64, 0.0_f64), |(low, high), &(_, height)| (low.min(height), high.max(height)));
         let rug = self.members.iter().map(|&member| (f64::from(member) + 1.0, low - 0.08 * (high - low)));
-        let peak = self.path.iter().copied().find(|corner| corner.1 == self.score);
+        let peak = self.path.iter().copied().find(|&(_, height)| height == self.score);
         let ranks = Axis::new(format!("Rank by {}", ranking.name)).range(0.0, ranking.genes.len() as f64);
         Chart::new(ranks, Axis::new("Running sum"))
             .note(format!(

@@ -49,13 +49,13 @@ pub fn mean_expression(study: &Study, genes: &[String]) -> Vec<f64> {
 }
 
 /// One value for each gene, with its rank if no value is missing.
-struct Series<'a> {
+struct GeneValues<'a> {
     name: &'a str,
     values: &'a [f64],
     ranks: Option<Vec<f64>>,
 }
 
-impl<'a> Series<'a> {
+impl<'a> GeneValues<'a> {
     fn new(name: &'a str, values: &'a [f64]) -> Self {
         Self { name, values, ranks: values.iter().all(|value| !value.is_nan()).then(|| mid_ranks(values)) }
     }
@@ -91,8 +91,8 @@ impl<'a> Series<'a> {
 pub fn show(Settings { rankings, plotted, against }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
     let Aligned { names, genes, scores } = Aligned::new(&rankings)?;
     let means = mean_expression(&scope.study, &genes);
-    let level = Series::new(MEAN_EXPRESSION, &means);
-    let all: Vec<Series> = names.iter().zip(&scores).map(|(name, scores)| Series::new(name, scores)).collect();
+    let level = GeneValues::new(MEAN_EXPRESSION, &means);
+    let all: Vec<GeneValues> = names.iter().zip(&scores).map(|(name, scores)| GeneValues::new(name, scores)).collect();
     let plotted = &all[plotted.unwrap_or(0)];
     let caption = "Each point is a gene. The less two scores agree, the more each adds to the other.";
     let mut exhibits =

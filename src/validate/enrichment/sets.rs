@@ -18,9 +18,15 @@ pub const SMALLEST_SET: usize = 5;
 /// A collection cut down to a universe. Build it once and test any number of groups.
 pub struct SetIndex<'a> {
     pub universe: Universe<'a>,
-    /// The sets that are tested, each with its members' rising positions in the universe.
-    pub sets: Vec<(&'a GeneSet, Vec<u32>)>,
+    /// The sets that are tested.
+    pub sets: Vec<IndexedSet<'a>>,
     sets_of_gene: Vec<Vec<u32>>,
+}
+
+pub struct IndexedSet<'a> {
+    pub set: &'a GeneSet,
+    /// Rising positions in the universe.
+    pub members: Vec<u32>,
 }
 
 /// One set's share in a group.
@@ -50,11 +56,11 @@ impl<'a> SetIndex<'a> {
             let size = present.clone().count();
             if sizes.contains(&size) {
                 present.for_each(|gene| sets_of_gene[gene as usize].push(sets.len() as u32));
-                sets.push((set, Vec::with_capacity(size)));
+                sets.push(IndexedSet { set, members: Vec::with_capacity(size) });
             }
         }
         for (gene, containing) in (0..).zip(&sets_of_gene) {
-            containing.iter().for_each(|&set| sets[set as usize].1.push(gene));
+            containing.iter().for_each(|&set| sets[set as usize].members.push(gene));
         }
         Self { universe, sets, sets_of_gene }
     }
@@ -62,7 +68,7 @@ impl<'a> SetIndex<'a> {
     /// Each set's overlap with a group, given as distinct positions in the universe.
     pub fn overlaps(&self, group: &[u32]) -> Vec<Overlap> {
         let universe = self.universe.genes.len();
-        let empty = |set: &(_, Vec<u32>)| Overlap { hits: 0, group: group.len(), set: set.1.len(), universe };
+        let empty = |set: &IndexedSet| Overlap { hits: 0, group: group.len(), set: set.members.len(), universe };
         let mut overlaps: Vec<Overlap> = self.sets.iter().map(empty).collect();
         for &set in group.iter().flat_map(|&gene| &self.sets_of_gene[gene as usize]) {
             overlaps[set as usize].hits += 1;
@@ -81,20 +87,20 @@ impl<'a> SetIndex<'a> {
         let mut rows = self.fisher_tests(group);
         for (place, row) in rows.iter_mut().enumerate() {
             let is_in_play = place < listed || row.p.is_below(LEVEL);
-            row.p = if is_in_play { row.p.max(allowance.p(&self.sets[row.set].1, true)) } else { LnP::of(1.0) };
+            row.p = if is_in_play { row.p.max(allowance.p(&self.sets[row.set].members, true)) } else { LnP::of(1.0) };
         }
-        rows.sort_by(|a, b| a.p.0.total_cmp(&b.p.0));
+        rows.sort_by(|a, b| a.p.ln().total_cmp(&b.p.ln()));
         self.adjusted(rows)
     }
 
     fn fisher_tests(&self, group: &[u32]) -> Vec<Enriched> {
         let mut known = HashMap::new();
         let mut rows = Vec::new();
-        for (set, overlap) in self.overlaps(group).into_iter().enumerate().filter(|pair| pair.1.hits > 0) {
+        for (set, overlap) in self.overlaps(group).into_iter().enumerate().filter(|(_, overlap)| overlap.hits > 0) {
             let p = *known.entry((overlap.hits, overlap.set)).or_insert_with(|| overlap.p());
             rows.push(Enriched { set, overlap, p, q: LnP::MISSING });
         }
-        rows.sort_by(|a, b| a.p.0.total_cmp(&b.p.0));
+        rows.sort_by(|a, b| a.p.ln().total_cmp(&b.p.ln()));
         rows
     }
 
@@ -102,12 +108,12 @@ impl<'a> SetIndex<'a> {
         // The sets left out have p = 1, so they only add to the number of tests.
         let more_tests = libm::log(self.sets.len() as f64 / rows.len() as f64);
         let q = q_values(&rows.iter().map(|row| row.p).collect::<Vec<_>>());
-        rows.iter_mut().zip(q).for_each(|(row, q)| row.q = LnP((q.0 + more_tests).min(0.0)));
+        rows.iter_mut().zip(q).for_each(|(row, q)| row.q = LnP((q.ln() + more_tests).min(0.0)));
         rows
     }
 
     pub fn name(&self, set: usize) -> &'a str {
-        &self.sets[set].0.name
+        &self.sets[set].set.name
     }
 
     /// Some of the rows that [`Self::test`] gave for this group.
@@ -115,7 +121,8 @@ impl<'a> SetIndex<'a> {
         let mut is_chosen = vec![false; self.universe.genes.len()];
         group.iter().for_each(|&gene| is_chosen[gene as usize] = true);
         let shared = |row: &Enriched| {
-            let shared: Vec<u32> = self.sets[row.set].1.iter().copied().filter(|&at| is_chosen[at as usize]).collect();
+            let shared: Vec<u32> =
+                self.sets[row.set].members.iter().copied().filter(|&at| is_chosen[at as usize]).collect();
             self.universe.list(shared.into_iter())
         };
         Table::new(name, title)
@@ -136,14 +143,14 @@ impl<'a> SetIndex<'a> {
 /// A bar for each of the first few (name, q-value), with the usual threshold.
 pub fn evidence_bars<'a>(tests: impl Iterator<Item = (&'a str, LnP)>) -> Chart {
     const BARS: usize = 15;
-    let tests: Vec<_> = tests.filter(|test| !test.1.0.is_nan()).take(BARS).collect();
+    let tests: Vec<_> = tests.filter(|(_, q)| !q.is_missing()).take(BARS).collect();
     let bars = |is_called: bool, colour| {
-        let rows = (0..).map(f64::from).zip(&tests).filter(|(_, test)| test.1.is_below(LEVEL) == is_called);
-        let corners = rows.flat_map(|(row, test)| [(0.0, row - 0.35), (test.1.minus_log10(), row + 0.35)]);
+        let rows = (0..).map(f64::from).zip(&tests).filter(|(_, (_, q))| q.is_below(LEVEL) == is_called);
+        let corners = rows.flat_map(|(row, (_, q))| [(0.0, row - 0.35), (q.minus_log10(), row + 0.35)]);
         Layer::new(Mark::Boxes, colour, corners)
     };
     let threshold = LnP::of(LEVEL).minus_log10();
-    Chart::new(Axis::new("−log10 q"), Axis::new("").categories(tests.iter().map(|test| test.0)))
+    Chart::new(Axis::new("−log10 q"), Axis::new("").categories(tests.iter().map(|&(name, _)| name)))
         .layer(bars(true, Colour::MAIN))
         .layer(bars(false, Colour::MUTED))
         .layer(Layer::new(Mark::VerticalRule, Colour::CONTRAST, [(threshold, 0.0)]).named("q = 0.05"))

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     regions::Regions,
-    scan::{Pattern, Search, Site},
+    scan::{MotifSearch, Pattern, Site},
 };
 use crate::{
     Result, fail,
@@ -34,8 +34,10 @@ pub struct Starts<'a> {
 impl<'a> Starts<'a> {
     pub fn new(gene_count: usize, sites: impl Iterator<Item = (&'a StartSite, usize)>) -> Self {
         let mut chromosomes = BTreeMap::<&str, Vec<_>>::new();
-        sites.for_each(|pair| chromosomes.entry(&pair.0.chromosome).or_default().push(pair));
-        chromosomes.values_mut().for_each(|sites| sites.sort_by_key(|pair| pair.0.position));
+        for (site, gene) in sites {
+            chromosomes.entry(&site.chromosome).or_default().push((site, gene));
+        }
+        chromosomes.values_mut().for_each(|sites| sites.sort_by_key(|(site, _)| site.position));
         Self { gene_count, chromosomes }
     }
 
@@ -45,8 +47,8 @@ impl<'a> Starts<'a> {
 
     fn genes_near(&self, chromosome: &str, position: u32, reach: u32) -> impl Iterator<Item = usize> {
         let sites = self.chromosomes.get(chromosome).map_or(&[][..], Vec::as_slice);
-        let later = &sites[sites.partition_point(|pair| pair.0.position + reach < position)..];
-        later.iter().take_while(move |pair| pair.0.position <= position + reach).map(|pair| pair.1)
+        let later = &sites[sites.partition_point(|(site, _)| site.position + reach < position)..];
+        later.iter().take_while(move |(site, _)| site.position <= position + reach).map(|&(_, gene)| gene)
     }
 
     /// For each gene, whether a peak overlaps the bases just upstream of a start site or, if `is_around`, either side.
@@ -102,10 +104,14 @@ impl<'a> Binding<'a> {
     pub fn add_chip(&mut self, lines: [Vec<(Vec<String>, &Peaks)>; 2]) -> Result<Vec<String>> {
         let mut measured = BTreeMap::<&str, InLines>::new();
         for (line, files) in lines.iter().enumerate() {
-            files.iter().flat_map(|file| &file.0).for_each(|factor| measured.entry(factor).or_default()[line] = true);
+            files
+                .iter()
+                .flat_map(|(factors, _)| factors)
+                .for_each(|factor| measured.entry(factor).or_default()[line] = true);
         }
-        let (in_one, in_both): (Vec<_>, Vec<_>) = measured.into_iter().partition(|pair| is_differential(pair.1));
-        let in_one: Vec<String> = in_one.into_iter().map(|pair| pair.0.into()).collect();
+        let (in_one, in_both): (Vec<_>, Vec<_>) =
+            measured.into_iter().partition(|(_, in_lines)| is_differential(*in_lines));
+        let in_one: Vec<String> = in_one.into_iter().map(|(factor, _)| factor.into()).collect();
         if in_both.is_empty() && !in_one.is_empty() {
             fail!(
                 "No factor has ChIP peaks in both lines; the files name {}. Start each file's name with its factor, as \
@@ -113,7 +119,7 @@ impl<'a> Binding<'a> {
                 in_one[..in_one.len().min(6)].join(", ")
             );
         }
-        in_both.into_iter().try_for_each(|pair| self.add_factor(pair.0))?;
+        in_both.into_iter().try_for_each(|(factor, _)| self.add_factor(factor))?;
         for (line, files) in lines.iter().enumerate() {
             for (factors, peaks) in files {
                 for (chromosome, peak) in
@@ -135,15 +141,15 @@ impl<'a> Binding<'a> {
         genome: &Genome,
         open: &[Regions; 2],
     ) -> Result<Vec<String>> {
-        let needed: Vec<_> = motifs.0.iter().filter(|motif| !self.factors.contains_key(&motif.factor)).collect();
+        let needed: Vec<_> = motifs.motifs.iter().filter(|motif| !self.factors.contains_key(&motif.factor)).collect();
         let (factors, patterns): (Vec<&String>, Vec<Pattern>) =
             needed.iter().filter_map(|motif| Some((&motif.factor, Pattern::new(motif, p)?))).unzip();
         factors.iter().try_for_each(|factor| self.add_factor(factor))?;
         if let Some(longest) = patterns.iter().map(|pattern| pattern.length() as u32).max() {
             let regions = self.worth_scanning(open, longest)?;
             job.needs_memory(2 * regions.base_count() + 20_000 * patterns.len() as u64 + (32 << 20));
-            let search = Arc::new(Search { patterns, stretches: genome.extract(&regions)? });
-            for Site(stretch, start, pattern) in search.run(job).await {
+            let search = Arc::new(MotifSearch { patterns, stretches: genome.extract(&regions)? });
+            for Site { stretch, start, pattern } in search.run(job).await {
                 let (chromosome, end) =
                     (&search.stretches[stretch].chromosome, start + search.patterns[pattern].length() as u32);
                 for line in (0..2).filter(|&line| open[line].overlaps(chromosome, start, end)) {

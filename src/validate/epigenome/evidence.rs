@@ -36,8 +36,9 @@ pub struct Genes {
 
 impl Genes {
     pub fn new(states: &[InLines]) -> Self {
-        let with =
-            |test: fn(InLines) -> bool| (0..).zip(states).filter(|pair| test(*pair.1)).map(|pair| pair.0).collect();
+        let with = |test: fn(InLines) -> bool| {
+            (0..).zip(states).filter(|&(_, state)| test(*state)).map(|(gene, _)| gene).collect()
+        };
         Self { differential: with(is_differential), shared: with(|state| state == [true; 2]), least_p: None }
     }
 
@@ -76,7 +77,7 @@ impl Genes {
 }
 
 /// A ranking's score of each of the evidence's genes.
-pub struct Scored {
+pub struct RankingScores {
     pub name: String,
     pub scores: Vec<f64>,
     /// As [`Genes::least_p`], for the differential promoters.
@@ -98,32 +99,40 @@ pub struct ChromatinTests {
 
 impl ChromatinTests {
     /// For each gene, the factors that bind it in one line only, and in either.
-    fn factor_counts(&self) -> Vec<(usize, usize)> {
-        let mut counts = vec![(0, 0); self.genes.len()];
+    fn factor_counts(&self) -> Vec<FactorCounts> {
+        let mut counts = vec![FactorCounts::default(); self.genes.len()];
         for Genes { differential, shared, .. } in self.factors.values() {
-            differential.iter().for_each(|&gene| counts[gene as usize].0 += 1);
-            differential.iter().chain(shared).for_each(|&gene| counts[gene as usize].1 += 1);
+            differential.iter().for_each(|&gene| counts[gene as usize].in_one_line += 1);
+            differential.iter().chain(shared).for_each(|&gene| counts[gene as usize].in_either_line += 1);
         }
         counts
     }
 
     /// The differential regulator score of each gene; NaN where nothing binds.
     pub fn regulator_scores(&self) -> Vec<f64> {
-        self.factor_counts().into_iter().map(|(differential, bound)| differential as f64 / bound as f64).collect()
+        self.factor_counts().into_iter().map(|count| count.in_one_line as f64 / count.in_either_line as f64).collect()
     }
 
     pub fn factor_table(&self) -> Table {
         let mut rows: Vec<_> =
             self.factors.iter().map(|(name, genes)| (name, genes, genes.tests(&self.scores))).collect();
-        rows.sort_by(|a, b| a.2[0].p.0.min(1.0).total_cmp(&b.2[0].p.0.min(1.0)));
-        let [p, strict] = [0, 1].map(|test| rows.iter().map(|row| row.2[test].p).collect::<Vec<_>>());
+        rows.sort_by(|(_, _, a), (_, _, b)| a[0].p.ln().min(1.0).total_cmp(&b[0].p.ln().min(1.0)));
+        let [p, strict] = [0, 1].map(|test| rows.iter().map(|(_, _, tests)| tests[test].p).collect::<Vec<_>>());
         Table::new("factors", "Factors by their differential targets' scores")
-            .text("factor", "The transcription factor", rows.iter().map(|row| row.0))
-            .counts("differential", "Genes bound in one line only", rows.iter().map(|row| row.1.differential.len()))
-            .numbers("d", "Kolmogorov-Smirnov distance from all other genes", rows.iter().map(|row| row.2[0].statistic))
+            .text("factor", "The transcription factor", rows.iter().map(|&(factor, ..)| factor))
+            .counts(
+                "differential",
+                "Genes bound in one line only",
+                rows.iter().map(|(_, genes, _)| genes.differential.len()),
+            )
+            .numbers(
+                "d",
+                "Kolmogorov-Smirnov distance from all other genes",
+                rows.iter().map(|(_, _, tests)| tests[0].statistic),
+            )
             .probabilities("p", "One-sided test that the differential genes score higher", p.clone())
             .probabilities("q", "False discovery rate at which the factor is called", q_values(&p))
-            .counts("shared", "Genes bound in both lines", rows.iter().map(|row| row.1.shared.len()))
+            .counts("shared", "Genes bound in both lines", rows.iter().map(|(_, genes, _)| genes.shared.len()))
             .probabilities("strict_p", "The same test against the shared genes alone", strict.clone())
             .probabilities("strict_q", "Its false discovery rate", q_values(&strict))
             .selects("factor")
@@ -142,11 +151,15 @@ impl ChromatinTests {
         if !self.factors.is_empty() {
             let counts = self.factor_counts();
             table = table
-                .counts("factors_bound", "Factors that bind it in either line", counts.iter().map(|count| count.1))
+                .counts(
+                    "factors_bound",
+                    "Factors that bind it in either line",
+                    counts.iter().map(|count| count.in_either_line),
+                )
                 .counts(
                     "factors_differential",
                     "Those that bind it in one line only",
-                    counts.iter().map(|count| count.0),
+                    counts.iter().map(|count| count.in_one_line),
                 )
                 .numbers("regulator_score", "Their share: the differential regulator score", self.regulator_scores());
         }
@@ -154,7 +167,7 @@ impl ChromatinTests {
     }
 
     /// How each of some named scores of the genes agrees with the chromatin.
-    pub fn agreement_table(&self, scored: &[Scored]) -> Table {
+    pub fn agreement_table(&self, scored: &[RankingScores]) -> Table {
         let mut table = Table::new("agreement", "Agreement of each score with the chromatin");
         table = table.text(
             "score",
@@ -205,4 +218,11 @@ pub fn correlate(a: &[f64], b: &[f64]) -> Comparison {
     let (a, b): (Vec<f64>, Vec<f64>) = a.iter().zip(b).filter(|(a, b)| a.is_finite() && b.is_finite()).unzip();
     let statistic = if a.len() >= MIN_GENES { pearson(&a, &b) } else { f64::NAN };
     Comparison { statistic, p: correlation_p(statistic, a.len()) }
+}
+
+/// How many factors bind one gene.
+#[derive(Clone, Default)]
+struct FactorCounts {
+    in_one_line: usize,
+    in_either_line: usize,
 }

@@ -13,8 +13,9 @@ use crate::{
 /// A build's names, and the length of its chromosome 1.
 type Build = Option<([&'static str; 2], u32)>;
 
+const GRCH38: Build = Some((["GRCh38", "hg38"], 248_956_422));
 const BUILDS: [(&str, &str, Build); 3] = [
-    ("GRCh38", "GRCh38 (hg38)", Some((["GRCh38", "hg38"], 248_956_422))),
+    ("GRCh38", "GRCh38 (hg38)", GRCH38),
     ("GRCh37", "GRCh37 (hg19)", Some((["GRCh37", "hg19"], 249_250_621))),
     ("other", "Another, or simulated", None),
 ];
@@ -22,7 +23,7 @@ const BUILDS: [(&str, &str, Build); 3] = [
 fn build() -> Field<Build> {
     field::choice("Genome build", &BUILDS).default("").and_then(|build, form: &Form| {
         let starts = form.inputs.iter().find(|input| input.role == "start-sites");
-        if build != BUILDS[0].2 && starts.is_some_and(|input| input.entry.origin == Origin::Bundled) {
+        if build != GRCH38 && starts.is_some_and(|input| input.entry.origin == Origin::Bundled) {
             fail!("The bundled start sites are for GRCh38. Add a table of start sites for this build.");
         }
         Ok(build)
@@ -109,7 +110,7 @@ impl Inputs {
         } else if open.is_none() && chip[0].is_empty() {
             let problem = error!("There are no peaks. Give each line's open chromatin or ChIP peaks.");
             return Err(problem.remedy("case-open", "").remedy("control-open", ""));
-        } else if open.as_ref().is_some_and(|[case, control]| case.1 == control.1) {
+        } else if open.as_ref().is_some_and(|[(_, case), (_, control)]| *case == *control) {
             fail!("The case and the control have the same open chromatin. Give each line's own peaks.");
         }
         let scan = match (&settings.motifs, &settings.genome, &open) {
@@ -129,21 +130,21 @@ impl Inputs {
 
     fn check_build(&self, build: Build) -> Result<()> {
         const REMEDY: &str = "All files must be on the chosen build: lift them over, or choose theirs.";
-        let rivals = || BUILDS.iter().filter(|other| other.2 != build).filter_map(|other| other.2);
+        let rivals = || BUILDS.iter().filter(|(_, _, marks)| *marks != build).filter_map(|(_, _, marks)| *marks);
         for (name, peaks) in self.peak_files() {
             let is_stated =
                 |alias: &&str| peaks.build.as_ref().is_some_and(|stated| stated.eq_ignore_ascii_case(alias));
-            if let Some(stated) = rivals().find_map(|other| other.0.into_iter().find(is_stated)) {
+            if let Some(stated) = rivals().find_map(|(names, _)| names.into_iter().find(is_stated)) {
                 fail!("{name} says that it is on {stated}. {REMEDY}");
             }
         }
         let Some((_, (genome_name, genome))) = &self.scan else { return Ok(()) };
-        if let Some(([other, _], _)) = rivals().find(|other| genome.lengths.get("1") == Some(&other.1)) {
+        if let Some(([other, _], _)) = rivals().find(|(_, length)| genome.lengths.get("1") == Some(length)) {
             fail!("Chromosome 1 of {genome_name} has the length that it has in {other}. {REMEDY}");
         }
         // Builds from different sources disagree by a few bases on the mitochondrion alone.
         for (name, peaks) in self.peak_files() {
-            for (chromosome, peaks) in peaks.chromosomes.iter().filter(|pair| pair.0 != "MT") {
+            for (chromosome, peaks) in peaks.chromosomes.iter().filter(|&(chromosome, _)| chromosome != "MT") {
                 if genome.lengths.get(chromosome).is_some_and(|&length| peaks.iter().any(|peak| peak.start >= length)) {
                     fail!("{name} has peaks past the end of chromosome {chromosome} in {genome_name}. {REMEDY}");
                 }
@@ -156,10 +157,13 @@ impl Inputs {
     pub fn chromosomes(&self) -> Result<BTreeSet<&String>> {
         let single = self.open.iter().chain(&self.marked).flatten().map(std::slice::from_ref);
         let groups = single.chain(self.chip.iter().map(Vec::as_slice)).filter(|files| !files.is_empty());
-        let of_peaks =
-            groups.map(|files| (&files[0].0, files.iter().flat_map(|file| file.1.chromosomes.keys()).collect()));
+        let of_peaks = groups.map(|files| {
+            let (name, _) = &files[0];
+            (name, files.iter().flat_map(|(_, peaks)| peaks.chromosomes.keys()).collect())
+        });
         let of_genome = self.scan.iter().map(|(_, (name, genome))| (name, genome.lengths.keys().collect()));
-        let mut common: BTreeSet<&String> = self.starts.1.0.iter().map(|site| &site.chromosome).collect();
+        let (_, starts) = &self.starts;
+        let mut common: BTreeSet<&String> = starts.sites.iter().map(|site| &site.chromosome).collect();
         for (name, present) in of_peaks.chain(of_genome) {
             let examples =
                 |names: &BTreeSet<&String>| Vec::from_iter(names.iter().take(3).map(|name| name.as_str())).join(", ");

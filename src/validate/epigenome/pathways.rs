@@ -68,7 +68,7 @@ impl Filtering {
             .text("set", "The gene set", sets.iter().map(|&set| index.name(set)))
             .counts("size", "Its genes in the background", before.iter().map(|overlap| overlap.set));
         let table = with_columns(with_columns(named, "before", &before, index), "after", &after, index);
-        Some((filtering, table.select(&ascending(&after.iter().map(|overlap| overlap.p().0).collect::<Vec<_>>()))))
+        Some((filtering, table.select(&ascending(&after.iter().map(|overlap| overlap.p().ln()).collect::<Vec<_>>()))))
     }
 
     /// How often a random filter raises the mean fold as much.

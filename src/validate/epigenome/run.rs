@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     binding::{Binding, Starts},
-    evidence::{ChromatinTests, Genes, Scored},
+    evidence::{ChromatinTests, Genes, RankingScores},
     inputs::{Inputs, Named, Settings},
     pathways::{Filtering, RANDOM_FILTERS},
     regions::Regions,
@@ -69,7 +69,7 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
 }
 
 fn regions(lines: &[Named<Peaks>; 2]) -> [Regions; 2] {
-    lines.each_ref().map(|line| Regions::of(&line.1))
+    lines.each_ref().map(|(_, peaks)| Regions::of(peaks))
 }
 
 /// Keeps the ranked genes that have a start site on a chromosome that all files cover.
@@ -78,8 +78,8 @@ fn place_genes<'a>(
     inputs: &'a Inputs,
     findings: &mut Findings,
 ) -> Result<(ChromatinTests, Starts<'a>)> {
-    let (chromosomes, (source, sites)) = (inputs.chromosomes()?, &inputs.starts);
-    let covered = || sites.0.iter().filter(|site| chromosomes.contains(&site.chromosome));
+    let (chromosomes, (source, starts)) = (inputs.chromosomes()?, &inputs.starts);
+    let covered = || starts.sites.iter().filter(|site| chromosomes.contains(&site.chromosome));
     let placed = Universe::new(&ranking.genes).positions(covered().map(|site| &site.gene));
     let (count, ranked) = (placed.len(), ranking.genes.len());
     if count < MIN_GENES {
@@ -159,10 +159,10 @@ async fn find_binding<'a>(
 }
 
 /// The tested ranking, the others, and mean expression, each over the evidence's genes.
-fn all_scores(settings: &Settings, evidence: &ChromatinTests, study: &Study) -> Result<Vec<Scored>> {
+fn all_scores(settings: &Settings, evidence: &ChromatinTests, study: &Study) -> Result<Vec<RankingScores>> {
     let (universe, promoters) = (Universe::new(&evidence.genes), evidence.promoters.as_ref());
     let least_p = promoters.and_then(|promoters| promoters.least_p);
-    let mut all = vec![Scored { name: evidence.ranking.clone(), scores: evidence.scores.clone(), least_p }];
+    let mut all = vec![RankingScores { name: evidence.ranking.clone(), scores: evidence.scores.clone(), least_p }];
     for pick in &settings.rankings {
         let ranking = pick.load()?;
         // File names stay out of results, so imported rankings are told apart by their place.
@@ -172,9 +172,13 @@ fn all_scores(settings: &Settings, evidence: &ChromatinTests, study: &Study) -> 
         let members =
             |genes: &Genes| Universe::new(&ranking.genes).positions(genes.differential_among(&evidence.genes));
         let least_p = promoters.map(|promoters| allowance.p(&members(promoters), true));
-        all.push(Scored { name, scores: universe.scores(&ranking), least_p });
+        all.push(RankingScores { name, scores: universe.scores(&ranking), least_p });
     }
-    all.push(Scored { name: "Mean expression".into(), scores: mean_expression(study, &evidence.genes), least_p: None });
+    all.push(RankingScores {
+        name: "Mean expression".into(),
+        scores: mean_expression(study, &evidence.genes),
+        least_p: None,
+    });
     Ok(all)
 }
 
@@ -220,7 +224,7 @@ fn summary(evidence: &ChromatinTests, findings: &Findings) -> String {
     if let Some(promoters) = &evidence.promoters {
         let (count, [test, _]) = (promoters.differential.len(), promoters.tests(&evidence.scores));
         let tested =
-            if test.p.0.is_nan() { String::new() } else { format!("; that they score higher has p = {}", test.p) };
+            if test.p.is_missing() { String::new() } else { format!("; that they score higher has p = {}", test.p) };
         sentences
             .push(format!("{count} of {} genes have a promoter open in one line only{tested}.", evidence.genes.len()));
     }

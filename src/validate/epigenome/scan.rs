@@ -34,7 +34,7 @@ impl Pattern {
         };
         let weights: Vec<[f64; 4]> = motif.counts.iter().map(weight).collect();
         let (low, high) =
-            weights.iter().flatten().fold((0.0_f64, 0.0_f64), |ends, &one| (ends.0.min(one), ends.1.max(one)));
+            weights.iter().flatten().fold((0.0_f64, 0.0_f64), |(least, most), &one| (least.min(one), most.max(one)));
         let scale = LEVELS.min(i16::MAX as usize / weights.len()) as f64 / (high - low).max(1e-9);
         let shortfall = |weights: &[f64; 4]| {
             let levels = weights.map(|weight| ((weight - low) * scale).round() as i16);
@@ -147,15 +147,19 @@ pub struct Stretch {
 
 /// A stretch, the position on its chromosome, and a pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Site(pub usize, pub u32, pub usize);
+pub struct Site {
+    pub stretch: usize,
+    pub start: u32,
+    pub pattern: usize,
+}
 
 #[derive(Serialize, Deserialize)]
-pub struct Search {
+pub struct MotifSearch {
     pub patterns: Vec<Pattern>,
     pub stretches: Vec<Stretch>,
 }
 
-impl Search {
+impl MotifSearch {
     /// The sites in some of the stretches. A window with an unknown base is never one.
     fn sites(&self, lanes: &[Lanes], stretches: Range<usize>) -> Vec<Site> {
         // Joined by an unknown base, short stretches are scanned as one.
@@ -170,7 +174,11 @@ impl Search {
             let window = joined.get(position..position + self.patterns[pattern].length())?;
             let at = offsets.partition_point(|&offset| offset <= position) - 1;
             let start = self.stretches[stretches.start + at].start + (position - offsets[at]) as u32;
-            window.iter().all(|&base| code(base).is_some()).then_some(Site(stretches.start + at, start, pattern))
+            window.iter().all(|&base| code(base).is_some()).then_some(Site {
+                stretch: stretches.start + at,
+                start,
+                pattern,
+            })
         };
         found.into_iter().filter_map(site).collect()
     }
@@ -197,7 +205,7 @@ impl Search {
 
 #[derive(Serialize, Deserialize)]
 pub struct ScanStretches {
-    search: Shared<Search>,
+    search: Shared<MotifSearch>,
     ends: Vec<usize>,
 }
 

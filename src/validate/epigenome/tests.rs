@@ -14,7 +14,7 @@ use crate::{
     },
     validate::{
         enrichment::tests::stored,
-        epigenome::scan::{Pattern, Search, Site, Stretch},
+        epigenome::scan::{MotifSearch, Pattern, Site, Stretch},
     },
 };
 
@@ -136,9 +136,9 @@ fn motifs_of_any_length_are_found_on_both_strands_and_at_the_ends() {
             stretch(&[&forward[..4], b"N", &forward[5..]]),
         ];
         let patterns = words.iter().map(|word| Pattern::new(&motif(word), 1e-5).unwrap()).collect();
-        let mut sites = Search { patterns, stretches }.all_sites();
-        sites.retain(|site| site.2 == at);
-        assert_eq!(sites, [Site(0, 100, at), Site(0, 101 + word.len() as u32, at)]);
+        let mut sites = MotifSearch { patterns, stretches }.all_sites();
+        sites.retain(|site| site.pattern == at);
+        assert_eq!(sites, [100, 101 + word.len() as u32].map(|start| Site { stretch: 0, start, pattern: at }));
     }
 }
 

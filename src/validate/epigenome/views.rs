@@ -110,7 +110,7 @@ pub fn show_factors(FactorSettings { factor }: FactorSettings, scope: &Scope) ->
         .text("gene", "Gene symbol", targets().map(|gene| &evidence.genes[gene]))
         .numbers("score", &format!("By {}", evidence.ranking), targets().map(|gene| evidence.scores[gene]));
     let mut exhibits = vec![Exhibit::figure("factor-targets", format!("Targets of {name}"), DISTRIBUTIONS, chart)];
-    if q.iter().any(|q| !q.0.is_nan()) {
+    if q.iter().any(|q| !q.is_missing()) {
         let bars = evidence_bars(names.iter().map(String::as_str).zip(q.iter().copied()));
         let caption = "Whether the genes that a factor binds in one line only score higher than all other genes.";
         exhibits.push(Exhibit::figure("factors", "Strongest factors", caption, bars));

@@ -16,20 +16,20 @@ use crate::{
 /// The first term's hazard ratio in each cohort, since pooling can hide that they disagree.
 pub struct ByCohort {
     label: String,
-    cohorts: Vec<Row>,
+    cohorts: Vec<CohortEstimate>,
     pooled: Estimate,
     heterogeneity: LnP,
 }
 
 #[derive(Clone)]
-struct Row {
+struct CohortEstimate {
     name: String,
     patients: usize,
     events: usize,
     estimate: Option<Estimate>,
 }
 
-impl Row {
+impl CohortEstimate {
     fn new(name: &str, patients: &Patients, estimate: Option<Estimate>) -> Self {
         Self {
             name: name.into(),
@@ -48,10 +48,10 @@ impl ByCohort {
             let has_term =
                 cohort.terms.first().is_some_and(|term| term.label == label) && scarcity(&cohort, 0).is_none();
             let estimate = cohort.fit().ok().filter(|_| has_term).map(|fit| fit.estimates[0]);
-            Row::new(name, &cohort, estimate)
+            CohortEstimate::new(name, &cohort, estimate)
         };
         let cohorts: Vec<_> = patients.by_cohort().into_iter().map(cohort).collect();
-        let estimates: Vec<Estimate> = cohorts.iter().filter_map(|Row { estimate, .. }| *estimate).collect();
+        let estimates: Vec<Estimate> = cohorts.iter().filter_map(|CohortEstimate { estimate, .. }| *estimate).collect();
         if estimates.is_empty() {
             return None;
         }
@@ -65,7 +65,7 @@ impl ByCohort {
 
     /// For the pooled figures.
     pub fn note(&self) -> String {
-        let ratio = |Row { name, estimate, .. }: &Row| match estimate {
+        let ratio = |CohortEstimate { name, estimate, .. }: &CohortEstimate| match estimate {
             Some(estimate) => format!("{} in {name}", rounded(estimate.hazard_ratio()[0])),
             None => format!("too few events in {name}"),
         };
@@ -76,9 +76,11 @@ impl ByCohort {
 
     pub fn exhibits(&self, name: &str, patients: &Patients) -> [Exhibit; 2] {
         let mut rows = self.cohorts.clone();
-        rows.push(Row::new("All, stratified", patients, Some(self.pooled)));
-        let ratios =
-            || rows.iter().map(|Row { estimate, .. }| estimate.map_or([f64::NAN; 3], |known| known.hazard_ratio()));
+        rows.push(CohortEstimate::new("All, stratified", patients, Some(self.pooled)));
+        let ratios = || {
+            rows.iter()
+                .map(|CohortEstimate { estimate, .. }| estimate.map_or([f64::NAN; 3], |known| known.hazard_ratio()))
+        };
         let drawn = rows.iter().map(|row| forest::Row {
             label: row.name.clone(),
             patients: row.patients,
@@ -96,7 +98,7 @@ impl ByCohort {
             .probabilities(
                 "p",
                 "Wald test",
-                rows.iter().map(|Row { estimate, .. }| estimate.map_or(LnP::MISSING, |known| known.p())),
+                rows.iter().map(|CohortEstimate { estimate, .. }| estimate.map_or(LnP::MISSING, |known| known.p())),
             );
         let caption = "The same Cox model in each cohort alone. Where Cochran's test of heterogeneity is small, the pooled \
                        ratio describes no cohort.";

@@ -157,8 +157,8 @@ pub fn chart(survival: &Survival, arms: &[Arm], time: &str, unit: &str) -> Chart
 fn staircase(levels: impl Iterator<Item = (f64, f64)>) -> Vec<(f64, f64)> {
     let mut corners = vec![(0.0, 1.0)];
     for (time, level) in levels {
-        let level = if level.is_nan() { corners[corners.len() - 1].1 } else { level };
-        corners.extend([(time, corners[corners.len() - 1].1), (time, level)]);
+        let (_, before) = corners[corners.len() - 1];
+        corners.extend([(time, before), (time, if level.is_nan() { before } else { level })]);
     }
     corners.dedup();
     corners

@@ -90,7 +90,7 @@ fn circular() -> crate::Error {
 /// The ranked genes that are among `usable`, from the top, with their scores.
 pub(super) fn ranked_among(ranking: &Ranking, study: &Study, usable: &[usize]) -> (Vec<usize>, Vec<f64>) {
     let found = ranking.genes.iter().zip(&ranking.scores).filter_map(|(gene, &score)| Some((study.gene(gene)?, score)));
-    found.filter(|pair| usable.binary_search(&pair.0).is_ok()).unzip()
+    found.filter(|(gene, _)| usable.binary_search(gene).is_ok()).unzip()
 }
 
 settings! {
@@ -161,8 +161,8 @@ fn excesses(associations: &[f32], tops: &[usize]) -> Vec<f32> {
     let mut kept: Vec<(u32, f32)> = keys.iter().zip(1..).map(|(&key, rank)| (key as u32, rank as f32)).collect();
     let mut excesses = vec![0.0; tops.len()];
     for (excess, &top) in excesses.iter_mut().zip(tops).rev() {
-        kept.retain(|gene| (gene.0 as usize) < top);
-        let gaps = kept.iter().zip(1..).map(|(gene, place)| place as f32 / top as f32 - gene.1 / keys.len() as f32);
+        kept.retain(|&(place, _)| (place as usize) < top);
+        let gaps = kept.iter().zip(1..).map(|((_, key), place)| place as f32 / top as f32 - *key / keys.len() as f32);
         *excess = gaps.fold(0.0, |largest, gap| if gap > largest { gap } else { largest });
     }
     excesses

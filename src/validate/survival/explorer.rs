@@ -30,7 +30,7 @@ use crate::{
 const MAX_CURVES: usize = 10;
 
 #[derive(Clone, Copy)]
-pub enum Rule {
+pub enum SplitRule {
     Fixed(Split),
     Moved,
     Best,
@@ -40,14 +40,14 @@ pub enum Rule {
 settings! {
     pub struct Splitting {
         /// How the score sorts patients into groups. A moved or searched cut-point pays for the search in its p-value.
-        split: Rule = field::choice("Split", &[
-            ("median", "Median", Rule::Fixed(Split::Median)),
-            ("thirds", "Thirds", Rule::Fixed(Split::Thirds)),
-            ("30-40-30", "30%, 40%, 30%", Rule::Fixed(Split::Outer30)),
-            ("quartiles", "Outer quartiles", Rule::Fixed(Split::OuterQuartiles)),
-            ("moved", "Move the cut", Rule::Moved),
-            ("best", "Search for the best cut", Rule::Best),
-            ("value", "A value fixed beforehand", Rule::Value),
+        split: SplitRule = field::choice("Split", &[
+            ("median", "Median", SplitRule::Fixed(Split::Median)),
+            ("thirds", "Thirds", SplitRule::Fixed(Split::Thirds)),
+            ("30-40-30", "30%, 40%, 30%", SplitRule::Fixed(Split::Outer30)),
+            ("quartiles", "Outer quartiles", SplitRule::Fixed(Split::OuterQuartiles)),
+            ("moved", "Move the cut", SplitRule::Moved),
+            ("best", "Search for the best cut", SplitRule::Best),
+            ("value", "A value fixed beforehand", SplitRule::Value),
         ]).shown_if(|form| form.value("category").is_empty()),
         /// The share of patients in the low group.
         cut_percent: f64 = field::slider("Low group (%)", 10.0..=90.0, 1.0).default(50).shown_if(|form| is_split(form, "moved")),
@@ -61,7 +61,9 @@ fn is_split(form: &Form, value: &str) -> bool {
 }
 
 /// The model's settings, which start from those of the screen if one is open.
-pub struct AsScreened(Stratified);
+pub struct AsScreened {
+    settings: Stratified,
+}
 
 impl Declared for AsScreened {
     fn read(form: &mut Form) -> Option<Self> {
@@ -76,7 +78,7 @@ impl Declared for AsScreened {
         for key in endpoint::KEYS.into_iter().chain(covariates::KEYS).chain(["strata"]) {
             values.extend(form.given(key).map(|value| (key.into(), value.into())));
         }
-        form.read_from(&values).map(Self)
+        form.read_from(&values).map(|settings| Self { settings })
     }
 }
 
@@ -107,13 +109,13 @@ pub struct Subject {
 
 impl Explorer {
     pub fn covariates(&self) -> Vec<Covariate<'_>> {
-        self.screened.0.covariates()
+        self.screened.settings.covariates()
     }
 
     pub fn patients(&self, study: &Study) -> Result<Patients> {
         let mut design = Design::of_everyone(study);
         design.leave_out("not among those chosen", |sample| !self.patients.passes(sample));
-        let patients = self.screened.0.unadjusted(study, design)?;
+        let patients = self.screened.settings.unadjusted(study, design)?;
         if patients.samples.is_empty() {
             fail!("None of these patients has a known outcome. Choose another endpoint, or other patients.");
         }
@@ -159,8 +161,8 @@ impl Explorer {
     pub fn show_category(&self, file: &str, patients: Patients, column: &Attribute) -> Result<Vec<Exhibit>> {
         let patients = patients.with_values_in(&[column]);
         let levels = patients.levels(column);
-        let shown = levels.iter().take(MAX_CURVES).filter(|level| level.1.len() >= MIN_ARM).count();
-        let rare: Vec<&str> = levels[shown..].iter().map(|level| level.0).collect();
+        let shown = levels.iter().take(MAX_CURVES).filter(|(_, members)| members.len() >= MIN_ARM).count();
+        let rare: Vec<&str> = levels[shown..].iter().map(|&(level, _)| level).collect();
         let reason = format!("a rare {}, {}", column.name, rare.join(" or "));
         let patients =
             patients.without(|sample| rare.contains(&column.values[sample].as_deref().unwrap_or("")), &reason);
@@ -173,7 +175,7 @@ impl Explorer {
             _ if arms.is_empty() => fail!("No value of {} has {MIN_ARM} patients. Choose another column.", column.name),
             _ if arms.len() <= 2 => curves::stratified_comparison(&baseline.survival, &baseline.strata, &arms),
             _ if baseline.survival.event_count() < MIN_EVENTS => format!("Too few events: {}", patients.size()),
-            p if p.0.is_nan() => "The groups never share a stratum, so there is no comparison".into(),
+            p if p.is_missing() => "The groups never share a stratum, so there is no comparison".into(),
             p => format!("Log-rank test of all {} groups, p = {p}", arms.len()),
         };
         let mut covariates = self.covariates();
@@ -264,16 +266,16 @@ impl Splitting {
     fn divide(&self, patients: &Patients, scores: &[f64], seed: u64) -> Division {
         let (survival, strata) = (&patients.baseline.survival, &patients.baseline.strata);
         let search = match self.split {
-            Rule::Moved | Rule::Best => CutSearch::new(patients.baseline.risk_sets(), scores),
-            Rule::Fixed(_) | Rule::Value => None,
+            SplitRule::Moved | SplitRule::Best => CutSearch::new(patients.baseline.risk_sets(), scores),
+            SplitRule::Fixed(_) | SplitRule::Value => None,
         };
         let cut = search.as_ref().map(|search| match self.split {
-            Rule::Best => search.best(),
+            SplitRule::Best => search.best(),
             _ => search.nearest(self.cut_percent / 100.0),
         });
         let arms = match (self.split, cut) {
-            (Rule::Fixed(split), _) => split,
-            (Rule::Value, _) => Split::At(self.cut_value),
+            (SplitRule::Fixed(split), _) => split,
+            (SplitRule::Value, _) => Split::At(self.cut_value),
             (_, cut) => cut.map_or(Split::Median, |cut| Split::At(cut.score)),
         }
         .arms(scores);

@@ -18,8 +18,8 @@ const LEAST_EVENTS: usize = 5;
 
 /// Labelled estimates, each with the ends of its interval, against a line of no effect.
 pub fn chart(axis: Axis, rows: &[(String, [f64; 3])], neutral: f64) -> Chart {
-    let placed = || rows.iter().map(|row| row.1).zip((0..).map(f64::from));
-    Chart::new(axis, Axis::default().categories(rows.iter().map(|row| &row.0)))
+    let placed = || rows.iter().map(|&(_, interval)| interval).zip((0..).map(f64::from));
+    Chart::new(axis, Axis::default().categories(rows.iter().map(|(label, _)| label)))
         .layer(Layer::new(Mark::VerticalRule, Colour::MUTED, [(neutral, 0.0)]))
         .layer(Layer::new(Mark::Segments, Colour::MAIN, placed().flat_map(|(ends, y)| [(ends[1], y), (ends[2], y)])))
         .layer(Layer::new(Mark::Points, Colour::MAIN, placed().map(|(ends, y)| (ends[0], y))))
@@ -68,8 +68,12 @@ pub fn exhibits(name: &str, patients: &Patients, notes: &[String], with_residual
     } else {
         vec![Exhibit::figure(&format!("{name}-forest"), "Hazard ratios", caption, forest), Exhibit::Table(table)]
     };
-    let mut drifting: Vec<&str> =
-        terms.iter().zip(drifts).filter(|pair| pair.1.is_below(LEVEL)).map(|pair| pair.0.source.as_str()).collect();
+    let mut drifting: Vec<&str> = terms
+        .iter()
+        .zip(drifts)
+        .filter(|(_, drift)| drift.is_below(LEVEL))
+        .map(|(term, _)| term.source.as_str())
+        .collect();
     drifting.dedup();
     if !drifting.is_empty() {
         exhibits.push(Exhibit::Caution(format!(
@@ -166,9 +170,10 @@ pub fn scarcity(patients: &Patients, term: usize) -> Option<String> {
 }
 
 fn residuals(name: &str, patients: &Patients, fit: &CoxFit, check: &Proportionality) -> Exhibit {
-    let points = pick(&check.residuals, &ascending(&check.residuals.iter().map(|point| point.0).collect::<Vec<_>>()));
+    let points = pick(&check.residuals, &ascending(&check.residuals.iter().map(|&(time, _)| time).collect::<Vec<_>>()));
     let mean = |window: &[(f64, f64)]| {
-        (window[window.len() / 2].0, window.iter().map(|point| point.1).sum::<f64>() / window.len() as f64)
+        let (middle_time, _) = window[window.len() / 2];
+        (middle_time, window.iter().map(|&(_, residual)| residual).sum::<f64>() / window.len() as f64)
     };
     let width = points.len().div_ceil(4);
     let trend: Vec<(f64, f64)> = points.windows(width).step_by(width.div_ceil(50)).map(mean).collect();

@@ -301,8 +301,9 @@ impl Patients {
                 continue;
             }
             let is_quiet =
-                |level: &(&str, Vec<usize>)| !level.1.iter().any(|&at| patients.baseline.survival.events[at]);
-            let quiet: Vec<&str> = patients.levels(column).into_iter().filter(is_quiet).map(|level| level.0).collect();
+                |(_, members): &(&str, Vec<usize>)| !members.iter().any(|&at| patients.baseline.survival.events[at]);
+            let quiet: Vec<&str> =
+                patients.levels(column).into_iter().filter(is_quiet).map(|(level, _)| level).collect();
             let reason = format!("{} {}, where nobody had the event", column.name, quiet.join(" or "));
             let kept = patients.positions(|sample| !quiet.contains(&column.values[sample].as_deref().unwrap_or("")));
             LeftOut::note(&mut patients.left_out, &reason, patients.samples.len() - kept.len());

@@ -54,13 +54,16 @@ pub struct GeneFit {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct FitGenes(Shared<Fitted>);
+#[serde(transparent)]
+pub struct FitGenes {
+    data: Shared<Fitted>,
+}
 
 impl Task for FitGenes {
     type Output = Vec<Option<GeneFit>>;
 
     fn run(&self, index: usize, worker: &Worker) -> Self::Output {
-        let Fitted { expression, baseline } = &*worker.get(self.0);
+        let Fitted { expression, baseline } = &*worker.get(self.data);
         let rows = || block(index, expression.nrows(), GENES_PER_TASK).map(|gene| row(expression, gene));
         let estimates = baseline.screen(rows());
         let is_notable = |estimate: &Estimate| estimate.p().is_below(LEVEL);
@@ -80,7 +83,7 @@ impl Task for FitGenes {
 pub async fn fit_genes(job: &Job, weight: f64, expression: Array2<f32>, baseline: Baseline) -> Vec<Option<GeneFit>> {
     let count = block_count(expression.nrows(), GENES_PER_TASK);
     let shared = job.share(Fitted { expression, baseline });
-    let fits = job.stage("Fitting Cox models", weight, &FitGenes(shared), count).await.concat();
+    let fits = job.stage("Fitting Cox models", weight, &FitGenes { data: shared }, count).await.concat();
     job.release(shared);
     fits
 }

@@ -29,8 +29,8 @@ const LEAST_POOL: usize = 1000;
 /// Recognises a cohort's outcomes whatever the unit of time, without naming or describing any patient.
 pub fn fingerprint(survival: &Survival) -> String {
     let mut outcomes: Vec<(f64, bool)> = survival.times.iter().copied().zip(survival.events.iter().copied()).collect();
-    outcomes.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-    format!("outcomes-{}", &wire::digest(&outcomes.iter().map(|outcome| outcome.1).collect::<Vec<_>>())[..12])
+    outcomes.sort_by(|(a_time, a_event), (b_time, b_event)| a_time.total_cmp(b_time).then(a_event.cmp(b_event)));
+    format!("outcomes-{}", &wire::digest(&outcomes.iter().map(|&(_, event)| event).collect::<Vec<_>>())[..12])
 }
 
 impl Signature {
@@ -46,7 +46,7 @@ impl Signature {
         let recognised = recognised.map(|outcomes| Patients::new(outcomes, ""));
         let columns: Vec<_> = study.clinical.attributes.iter().filter(|column| column.is_category()).collect();
         for all in recognised.chain([patients.clone()]) {
-            let groups = columns.iter().flat_map(|column| all.levels(column)).map(|level| level.1);
+            let groups = columns.iter().flat_map(|column| all.levels(column)).map(|(_, members)| members);
             for group in groups.chain([all.positions(|_| true)]) {
                 if self.fitted_on.contains(&fingerprint(&all.baseline.survival.select(&group))) {
                     group.iter().for_each(|&at| is_fitted[study.patients[all.samples[at]]] = true);
@@ -87,11 +87,12 @@ fn score_all(
     patients: &Patients,
     signatures: &[impl AsRef<[(usize, f64)]>],
 ) -> Vec<Option<(Vec<f32>, Vec<f64>)>> {
-    let genes = Vec::from_iter(signatures.iter().flat_map(AsRef::as_ref).map(|pair| pair.0).collect::<BTreeSet<_>>());
+    let genes =
+        Vec::from_iter(signatures.iter().flat_map(AsRef::as_ref).map(|&(gene, _)| gene).collect::<BTreeSet<_>>());
     let (rows, varies) = standardised(study, patients, &genes);
     let place = |gene: &usize| genes.binary_search(gene).ok().filter(|at| varies.binary_search(at).is_ok());
     let score = |weights: &[(usize, f64)]| {
-        let weighted = weights.iter().filter(|pair| pair.1 != 0.0);
+        let weighted = weights.iter().filter(|&&(_, weight)| weight != 0.0);
         let (used, weights): (Vec<_>, Vec<_>) =
             weighted.filter_map(|(gene, weight)| Some((place(gene)?, *weight))).unzip();
         let mut sums = vec![0.0; rows.ncols()];

@@ -56,7 +56,7 @@ pub fn register(catalogue: &mut Catalogue) {
 fn has_outcomes(scope: &Scope) -> bool {
     let columns = &scope.study.clinical.attributes;
     let has_times = || columns.iter().any(|column| column.numbers().is_some() && column.has_more_levels(2));
-    let is_code = |level: &(&str, usize)| is_event("", level.0, true).is_some();
+    let is_code = |&(level, _): &(&str, usize)| is_event("", level, true).is_some();
     let has_events = || columns.iter().any(|column| column.is_category() && column.levels().iter().all(is_code));
     !scope.study.endpoints.is_empty()
         || scope.analysis == screen::INFO.id
@@ -191,7 +191,7 @@ fn by_module(ByModule { gene, module, explorer }: ByModule, scope: &Scope) -> Re
         let weights = weights(&modules(scope)[module]);
         exhibits.extend(signature::beside_random("module-survival", study, &modelled, &weights, scope.seed));
     }
-    let order = ascending(&p.iter().map(|p| p.0.min(1.0)).collect::<Vec<_>>());
+    let order = ascending(&p.iter().map(|p| p.ln().min(1.0)).collect::<Vec<_>>());
     let table = Table::new("module-survival-all", "Every module")
         .text("module", "", names)
         .numbers(

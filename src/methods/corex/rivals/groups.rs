@@ -41,17 +41,21 @@ pub struct Groups {
 
 /// Genes by samples with mean 0 and variance 1, and nothing missing.
 #[derive(Serialize, Deserialize)]
-pub struct Standard(#[serde(with = "wire::matrix")] Array2<f32>);
+#[serde(transparent)]
+pub struct StandardRows {
+    #[serde(with = "wire::matrix")]
+    rows: Array2<f32>,
+}
 
-impl Standard {
+impl StandardRows {
     pub fn new(mut values: Array2<f32>) -> Self {
         standardise_rows(&mut values);
-        Self(values)
+        Self { rows: values }
     }
 
     /// Each component's genes are those whose loading passes one threshold, set to give groups of `mean_size`.
     pub fn components(&self, count: usize, mean_size: f64) -> Groups {
-        let found = principal_components(self.0.view(), count);
+        let found = principal_components(self.rows.view(), count);
         let sizes = sorted(&found.loadings.iter().map(|loading| -loading.abs()).collect::<Vec<_>>());
         let kept = ((mean_size * found.shares.len() as f64) as usize).min(sizes.len());
         let threshold = kept.checked_sub(1).map_or(f32::INFINITY, |last| -sizes[last] as f32);
@@ -72,22 +76,23 @@ impl Standard {
     fn scored(&self, mut clusters: Vec<Vec<usize>>) -> Groups {
         clusters.retain(|genes| !genes.is_empty());
         clusters.sort_by_key(|genes| std::cmp::Reverse(genes.len()));
-        let mut scores = Array2::zeros((clusters.len(), self.0.ncols()));
+        let mut scores = Array2::zeros((clusters.len(), self.rows.ncols()));
         let mut members = Vec::new();
         for (at, genes) in clusters.iter().enumerate() {
             let score = row_mut(&mut scores, at);
-            for values in genes.iter().map(|&gene| row(&self.0, gene)) {
+            for values in genes.iter().map(|&gene| row(&self.rows, gene)) {
                 let sign = if dot(score, values) < 0.0 { -1.0 } else { 1.0 };
                 add_scaled(score, sign / genes.len() as f32, values);
             }
             let length = (dot(score, score) * score.len() as f32).sqrt().max(f32::MIN_POSITIVE);
-            members.push(by_weight(genes.iter().map(|&gene| (gene, dot(score, row(&self.0, gene)).abs() / length))));
+            members.push(by_weight(genes.iter().map(|&gene| (gene, dot(score, row(&self.rows, gene)).abs() / length))));
         }
         Groups { members, scores }
     }
 
     fn k_means(&self, count: usize, seed: u64) -> Groups {
-        let starts = (0..K_MEANS_STARTS).map(|start| k_means(&self.0, count, &mut Random::new(seed, "k-means", start)));
+        let starts =
+            (0..K_MEANS_STARTS).map(|start| k_means(&self.rows, count, &mut Random::new(seed, "k-means", start)));
         let best = starts.min_by(|a, b| a.inertia.total_cmp(&b.inertia)).expect("there are starts");
         let mut clusters = vec![Vec::new(); best.centres.len_of(Axis(0))];
         best.clusters.iter().enumerate().for_each(|(gene, &cluster)| clusters[cluster].push(gene));
@@ -97,7 +102,7 @@ impl Standard {
 
 fn by_weight(members: impl Iterator<Item = (usize, f32)>) -> Vec<(usize, f32)> {
     let mut members: Vec<_> = members.collect();
-    members.sort_by(|a, b| b.1.total_cmp(&a.1));
+    members.sort_by(|(_, a), (_, b)| b.total_cmp(a));
     members
 }
 
@@ -124,7 +129,7 @@ pub fn memory((genes, samples): (usize, usize), count: usize) -> u64 {
 }
 
 /// `count` groups by each of [`RIVALS`].
-pub async fn find_groups(job: &Job, values: Standard, count: usize, mean_size: f64, seed: u64) -> Vec<Groups> {
+pub async fn find_groups(job: &Job, values: StandardRows, count: usize, mean_size: f64, seed: u64) -> Vec<Groups> {
     let task = FindGroups { values: job.share(values), count, mean_size, seed };
     let groups = job.stage("Grouping genes by the rivals", 1.0, &task, RIVALS.len()).await;
     job.release(task.values);
@@ -133,7 +138,7 @@ pub async fn find_groups(job: &Job, values: Standard, count: usize, mean_size: f
 
 #[derive(Serialize, Deserialize)]
 pub struct FindGroups {
-    values: Shared<Standard>,
+    values: Shared<StandardRows>,
     count: usize,
     mean_size: f64,
     seed: u64,
@@ -147,7 +152,7 @@ impl Task for FindGroups {
         match RIVALS[index] {
             Rival::KMeans => values.k_means(self.count, self.seed),
             Rival::Hierarchical => {
-                values.scored(Dendrogram::of_rows(values.0.view(), Distance::AbsoluteCorrelation).cut(self.count))
+                values.scored(Dendrogram::of_rows(values.rows.view(), Distance::AbsoluteCorrelation).cut(self.count))
             }
             Rival::Components => values.components(self.count, self.mean_size),
         }

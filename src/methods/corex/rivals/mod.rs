@@ -3,10 +3,10 @@
 pub mod groups;
 mod testing;
 
-use groups::{MAX_GENES, RIVALS, Standard, find_groups};
+use groups::{MAX_GENES, RIVALS, StandardRows, find_groups};
 use ndarray::{Array2, Axis as Along};
 use serde::{Deserialize, Serialize};
-use testing::{Tested, test_groups};
+use testing::{TestedGroup, test_groups};
 
 use super::{
     annotation::{ENRICHED_Q, Knowledge, add_edges, gmt},
@@ -71,10 +71,10 @@ const EVIDENCE: [(&str, &str); 2] =
     [("sets", "Enriched in a gene set, q < 0.05"), ("edges", "Enriched in interactions, p < 0.05")];
 
 impl GroupCounts {
-    fn new(method: &Modules, tests: &[Vec<Tested>]) -> Self {
-        let passes = |test: &Tested, kind: usize| [test.set_q, test.edge_p][kind].is_below(ENRICHED_Q);
+    fn new(method: &Modules, tests: &[Vec<TestedGroup>]) -> Self {
+        let passes = |test: &TestedGroup, kind: usize| [test.set_q, test.edge_p][kind].is_below(ENRICHED_Q);
         let count =
-            |tests: &[Vec<Tested>], kind: usize| tests.iter().flatten().filter(|test| passes(test, kind)).count();
+            |tests: &[Vec<TestedGroup>], kind: usize| tests.iter().flatten().filter(|test| passes(test, kind)).count();
         Self {
             method: method.name.clone(),
             groups: method.modules.len(),
@@ -91,7 +91,7 @@ pub fn mean_size(modules: &[Module]) -> f64 {
 
 impl Applied {
     /// The first layer's groups, cut down to the genes that are measured here, and those genes' values.
-    pub fn first_layer(&self) -> (Modules, Standard) {
+    pub fn first_layer(&self) -> (Modules, StandardRows) {
         let measured = self.measured_genes();
         let universe: Vec<String> = measured.iter().map(|&gene| self.model.genes[gene].name.clone()).collect();
         let cut = |Module { name, genes, weights, edges }| {
@@ -100,7 +100,10 @@ impl Applied {
             Module { name, genes, weights, edges }
         };
         let modules = self.model.modules().into_iter().take(self.model.layers[0].len()).map(cut).collect();
-        (Modules { name: "CorEx".into(), universe, modules }, Standard::new(self.values.select(Along(0), &measured)))
+        (
+            Modules { name: "CorEx".into(), universe, modules },
+            StandardRows::new(self.values.select(Along(0), &measured)),
+        )
     }
 }
 
@@ -126,7 +129,7 @@ async fn run(
         methods.push(Modules { name: rival.name().into(), universe: genes.clone(), modules });
     }
     let tests = test_groups(&job.portion(0.5), &methods, &sets, &network, random_draws, seed).await;
-    let tests: Vec<&[Vec<Tested>]> = tests.chunks(1 + random_draws).collect();
+    let tests: Vec<&[Vec<TestedGroup>]> = tests.chunks(1 + random_draws).collect();
     let tallies: Vec<GroupCounts> =
         methods.iter().zip(&tests).map(|(method, tests)| GroupCounts::new(method, tests)).collect();
 
@@ -161,7 +164,7 @@ async fn run(
     Ok(findings)
 }
 
-fn group_table(methods: &[Modules], tests: &[&[Vec<Tested>]]) -> Table {
+fn group_table(methods: &[Modules], tests: &[&[Vec<TestedGroup>]]) -> Table {
     let modules = || methods.iter().flat_map(|all| &all.modules);
     let tests = || tests.iter().flat_map(|of_method| &of_method[0]);
     Table::new("groups", "The rivals' groups")

@@ -11,7 +11,7 @@ use crate::{
 };
 
 #[derive(Serialize, Deserialize)]
-pub struct Tested {
+pub struct TestedGroup {
     /// The most enriched set, if any shares a gene with the group.
     pub set: String,
     pub set_q: LnP,
@@ -35,12 +35,12 @@ pub async fn test_groups(
     network: &Network,
     draws: usize,
     seed: u64,
-) -> Vec<Vec<Tested>> {
+) -> Vec<Vec<TestedGroup>> {
     let index = SetIndex::new(sets, &methods[0].universe);
     let position = |end: u32| index.universe.position(&network.genes[end as usize]);
     let known = Known {
         universe: methods[0].universe.clone(),
-        sets: index.sets.iter().map(|(set, members)| (set.name.clone(), members.clone())).collect(),
+        sets: index.sets.iter().map(|indexed| (indexed.set.name.clone(), indexed.members.clone())).collect(),
         edges: network.edges.iter().filter_map(|&(a, b)| position(a).zip(position(b))).collect(),
     };
     let groups = |all: &Modules| all.modules.iter().map(|module| index.universe.positions(&module.genes)).collect();
@@ -63,9 +63,9 @@ fn rebuild(Known { universe, sets, edges }: &Known) -> (GeneSets, EdgeIndex) {
 }
 
 impl Task for TestGroups {
-    type Output = Vec<Tested>;
+    type Output = Vec<TestedGroup>;
 
-    fn run(&self, index: usize, worker: &Worker) -> Vec<Tested> {
+    fn run(&self, index: usize, worker: &Worker) -> Vec<TestedGroup> {
         let (sets, edges) = &*worker.derived(self.known, rebuild);
         let (set_index, mut random) =
             (SetIndex::new(sets, &sets.genes), Random::new(self.seed, "random groups", index));
@@ -75,7 +75,7 @@ impl Task for TestGroups {
                 || random.subset(sets.genes.len(), real.len()).into_iter().map(|gene| gene as u32).collect();
             let group: Vec<u32> = if draw == 0 { real.clone() } else { drawn() };
             let (best, linked) = (set_index.test(&group).first().copied(), edges.test(&group));
-            Tested {
+            TestedGroup {
                 set: best.map_or("", |best| set_index.name(best.set)).into(),
                 set_q: best.map_or(LnP(0.0), |best| best.q),
                 edge_fold: linked.fold(),

@@ -3,7 +3,7 @@
 pub mod search;
 
 use ndarray::Array2;
-use search::{FOLDS, MOST_PAIRED, Permute, Search, Trial, false_discovery_rates};
+use search::{FOLDS, MOST_PAIRED, PairSearch, Permute, SplitTest, false_discovery_rates};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -73,15 +73,15 @@ settings! {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Row {
+struct TestedScore {
     name: String,
-    trial: Trial,
+    trial: SplitTest,
     rate: f64,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Detail {
-    rows: Vec<Row>,
+    rows: Vec<TestedScore>,
     survival: Survival,
     time: String,
     unit: String,
@@ -116,7 +116,7 @@ impl Settings {
         }
         if self.candidates {
             let annotation = Annotation::new(&groups, &*self.gene_sets.load()?, "");
-            let is_enriched = |at: usize| annotation.best(at).is_some_and(|best| best.1.is_below(CANDIDATE_Q));
+            let is_enriched = |at: usize| annotation.best(at).is_some_and(|(_, q)| q.is_below(CANDIDATE_Q));
             kept.retain(|&at| groups.modules[at].genes.len() < SMALL_GROUP && is_enriched(at));
         }
         if kept.is_empty() {
@@ -169,7 +169,7 @@ async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> R
     let nuisance = applied.design.nuisance(&study, &patients.samples);
     (0..standard.nrows()).for_each(|factor| nuisance.standardise(row_mut(&mut standard, factor)));
     job.needs_memory(40 * standard.len() as u64);
-    let search = Search {
+    let search = PairSearch {
         scores: standard,
         survival: survival.clone(),
         cross_validates: settings.pair_risk,
@@ -177,7 +177,8 @@ async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> R
         seed,
     };
     let real = search.trials(0);
-    let permuted = job.stage("Searching permuted data", 1.0, &Permute(job.share(search)), settings.permutations).await;
+    let permuted =
+        job.stage("Searching permuted data", 1.0, &Permute { search: job.share(search) }, settings.permutations).await;
 
     let (mut rows, mut counts) = (Vec::new(), Vec::new());
     for (kind, trials) in real.into_iter().enumerate() {
@@ -188,12 +189,13 @@ async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> R
             settings.permutations,
         );
         counts.push(format!("{} of {}", rates.iter().filter(|&&rate| rate < 0.1).count(), rates.len()));
-        let name =
-            |trial: &Trial| trial.scores.iter().map(|&at| &groups.modules[at].name[..]).collect::<Vec<_>>().join("+");
-        rows.extend(trials.into_iter().zip(rates).map(|(trial, rate)| Row { name: name(&trial), trial, rate }));
+        let name = |trial: &SplitTest| {
+            trial.scores.iter().map(|&at| &groups.modules[at].name[..]).collect::<Vec<_>>().join("+")
+        };
+        rows.extend(trials.into_iter().zip(rates).map(|(trial, rate)| TestedScore { name: name(&trial), trial, rate }));
     }
     rows.sort_by(|a, b| {
-        a.rate.min(2.0).total_cmp(&b.rate.min(2.0)).then(a.trial.p.0.min(1.0).total_cmp(&b.trial.p.0.min(1.0)))
+        a.rate.min(2.0).total_cmp(&b.rate.min(2.0)).then(a.trial.p.ln().min(1.0).total_cmp(&b.trial.p.ln().min(1.0)))
     });
 
     let summary = format!(
@@ -202,7 +204,7 @@ async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> R
     );
     let mut findings = Findings::new(summary, settings.methods(groups.modules.len(), &survival));
     findings.cautions.push("Pairs are chosen for their survival, so most reach p < 0.05 by chance. Judge them by the false discovery rate alone.".into());
-    let genes = |row: &Row| {
+    let genes = |row: &TestedScore| {
         row.trial.scores.iter().map(|&at| top_genes(&groups.modules[at], 3)).collect::<Vec<_>>().join(" + ")
     };
     let table = Table::new("splits", "Factors and pairs by survival")
@@ -239,7 +241,7 @@ settings! {
 
 fn show(ViewSettings { factor_split }: ViewSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
     let Detail { rows, survival, time, unit, notes, is_cross_validated } = &*scope.findings.detail()?;
-    let Row { name, trial, rate } = &rows[factor_split];
+    let TestedScore { name, trial, rate } = &rows[factor_split];
     if rate.is_nan() {
         return Ok(vec![Exhibit::Note(format!("{name} does not split these patients, so there is no test."))]);
     }

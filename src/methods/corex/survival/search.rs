@@ -23,7 +23,7 @@ pub const MOST_PAIRED: usize = 20;
 pub const FOLDS: usize = 5;
 
 #[derive(Serialize, Deserialize)]
-pub struct Search {
+pub struct PairSearch {
     /// Standardised scores by patients.
     #[serde(with = "wire::matrix")]
     pub scores: Array2<f32>,
@@ -37,16 +37,16 @@ pub struct Search {
 
 /// The patients split 30/40/30 by one score, or by the risk that two predict.
 #[derive(Serialize, Deserialize)]
-pub struct Trial {
+pub struct SplitTest {
     pub scores: Vec<usize>,
     pub arms: Vec<Arm>,
     /// The log-rank test of the outer arms.
     pub p: LnP,
 }
 
-impl Search {
+impl PairSearch {
     /// The trials of single scores, and of pairs. Draw 0 is the real data, and each other a permutation.
-    pub fn trials(&self, draw: usize) -> [Vec<Trial>; 2] {
+    pub fn trials(&self, draw: usize) -> [Vec<SplitTest>; 2] {
         let (patients, mut random) = (self.scores.ncols(), Random::new(self.seed, "permuted scores", draw));
         let mut order = if draw > 0 { random.permutation(patients) } else { (0..patients).collect() };
         let permuted = |at: usize| {
@@ -60,11 +60,12 @@ impl Search {
         let trial = |scores: Vec<usize>, risk: &[f64]| {
             let arms = Split::Outer30.arms(risk);
             let p = if let [low, .., high] = &arms[..] { everyone.log_rank([low, high]) } else { LnP::MISSING };
-            Trial { scores, arms, p }
+            SplitTest { scores, arms, p }
         };
-        let singles: Vec<Trial> = scores.iter().enumerate().map(|(at, of_factor)| trial(vec![at], of_factor)).collect();
+        let singles: Vec<SplitTest> =
+            scores.iter().enumerate().map(|(at, of_factor)| trial(vec![at], of_factor)).collect();
 
-        let mut chosen = ascending(&singles.iter().map(|single| single.p.0.min(1.0)).collect::<Vec<_>>());
+        let mut chosen = ascending(&singles.iter().map(|single| single.p.ln().min(1.0)).collect::<Vec<_>>());
         chosen.retain(|&at| singles[at].p.is_below(PAIRED_BELOW));
         chosen.truncate(MOST_PAIRED);
         chosen.sort_unstable();
@@ -114,13 +115,16 @@ fn risk(folds: &[FoldSets], pair: [&[f64]; 2]) -> Option<Vec<f64>> {
 
 /// The p-values of one permutation's single scores and pairs.
 #[derive(Serialize, Deserialize)]
-pub struct Permute(pub Shared<Search>);
+#[serde(transparent)]
+pub struct Permute {
+    pub search: Shared<PairSearch>,
+}
 
 impl Task for Permute {
     type Output = [Vec<LnP>; 2];
 
     fn run(&self, index: usize, worker: &Worker) -> Self::Output {
-        worker.get(self.0).trials(index + 1).map(|trials| trials.iter().map(|trial| trial.p).collect())
+        worker.get(self.search).trials(index + 1).map(|trials| trials.iter().map(|trial| trial.p).collect())
     }
 }
 
@@ -128,13 +132,13 @@ impl Task for Permute {
 /// permuted p-values below the threshold, over the number of real ones. The real search counts as one permutation
 /// with one finding, so no rate is zero.
 pub fn false_discovery_rates(real: &[LnP], permuted: impl Iterator<Item = LnP>, permutations: usize) -> Vec<f64> {
-    let mut by_chance: Vec<f64> = permuted.map(|p| p.0).filter(|p| !p.is_nan()).collect();
+    let mut by_chance: Vec<f64> = permuted.map(|p| p.ln()).filter(|p| !p.is_nan()).collect();
     by_chance.sort_unstable_by(f64::total_cmp);
-    let mut order = ascending(&real.iter().map(|p| p.0.min(1.0)).collect::<Vec<_>>());
-    order.retain(|&at| !real[at].0.is_nan());
+    let mut order = ascending(&real.iter().map(|p| p.ln().min(1.0)).collect::<Vec<_>>());
+    order.retain(|&at| !real[at].is_missing());
     let (mut rates, mut smallest) = (vec![f64::NAN; real.len()], 1.0f64);
     for (rank, &at) in order.iter().enumerate().rev() {
-        let expected = (1 + by_chance.partition_point(|&p| p <= real[at].0)) as f64 / (1 + permutations) as f64;
+        let expected = (1 + by_chance.partition_point(|&p| p <= real[at].ln())) as f64 / (1 + permutations) as f64;
         smallest = smallest.min(expected / (rank + 1) as f64);
         rates[at] = smallest;
     }

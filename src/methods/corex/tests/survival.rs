@@ -5,7 +5,7 @@ use ndarray::Array2;
 use super::{analyses::show_all, matrix_file, reference_data, stored};
 use crate::{
     formats::source::Source,
-    methods::corex::survival::search::{Search, false_discovery_rates},
+    methods::corex::survival::search::{PairSearch, false_discovery_rates},
     numeric::random::Random,
     stats::{survival::Survival, tails::LnP},
     testing::{assert_close, assert_refused, numbers, open, parsed, read_columns, run, texts, try_run},
@@ -29,7 +29,7 @@ fn with_no_effect_most_selected_pairs_look_significant_but_their_rates_do_not() 
         let random = &mut Random::new(seed, "test", 0);
         let scores = Array2::from_shape_simple_fn((50, 120), || random.normal() as f32);
         let (times, events) = (0..120).map(|_| (random.exponential(), random.uniform() < 0.6)).unzip();
-        let search = Search {
+        let search = PairSearch {
             scores,
             survival: Survival { times, events },
             cross_validates: false,

@@ -38,14 +38,14 @@ pub fn show_overview(_: (), scope: &Scope) -> Result<Vec<Exhibit>> {
         return Ok(vec![Exhibit::Note(counted)]);
     }
     let best = |node: usize| annotation.hits[node][0];
-    enriched.sort_by(|&a, &b| best(a).p.0.total_cmp(&best(b).p.0));
+    enriched.sort_by(|&a, &b| best(a).p.ln().total_cmp(&best(b).p.ln()));
     let all: Vec<_> =
         enriched.iter().flat_map(|&node| annotation.hits[node].iter().map(move |hit| (node, hit))).collect();
     let table = Table::new("enriched-sets", "Every enriched set")
-        .text("factor", "A factor of the first layer", all.iter().map(|row| &factors.modules[row.0].name))
-        .text("set", "The gene set", all.iter().map(|row| &annotation.terms[row.1.term].name))
-        .probabilities("p", "One-sided Fisher's exact test", all.iter().map(|row| row.1.p))
-        .probabilities("q", "False discovery rate within the factor", all.iter().map(|row| row.1.q))
+        .text("factor", "A factor of the first layer", all.iter().map(|&(factor, _)| &factors.modules[factor].name))
+        .text("set", "The gene set", all.iter().map(|(_, hit)| &annotation.terms[hit.term].name))
+        .probabilities("p", "One-sided Fisher's exact test", all.iter().map(|(_, hit)| hit.p))
+        .probabilities("q", "False discovery rate within the factor", all.iter().map(|(_, hit)| hit.q))
         .selects("module");
 
     enriched.truncate(MOST_SHOWN);

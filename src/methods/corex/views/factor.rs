@@ -149,7 +149,7 @@ fn default_column(scope: &Scope) -> Option<String> {
     let splitting = || columns.iter().filter(|column| column.is_category() && column.levels().len() > 1);
     let is_normal =
         |column: &Attribute, level: &str| column.samples_with(level).iter().all(|&at| study.is_normal[samples[at]]);
-    let tells_normal = |column: &&Attribute| column.levels().iter().any(|level| is_normal(column, level.0));
+    let tells_normal = |column: &&Attribute| column.levels().iter().any(|&(level, _)| is_normal(column, level));
     let is_worded = |column: &&Attribute| column.numbers().is_none();
     let best = splitting().find(tells_normal).or_else(|| splitting().find(is_worded)).or_else(|| splitting().next());
     best.map(|column| column.name.clone())

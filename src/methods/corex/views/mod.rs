@@ -72,7 +72,7 @@ impl<'a> Factors<'a> {
     /// A factor's name with its best gene set, or else its top genes, cut to `length` letters.
     fn title(&self, node: usize, length: usize) -> String {
         let module = &self.modules[node];
-        let theme = self.detail.annotation.best(node).map_or_else(|| top_genes(module, 3), |best| best.0);
+        let theme = self.detail.annotation.best(node).map_or_else(|| top_genes(module, 3), |(name, _)| name);
         let title = format!("{} {theme}", module.name);
         match title.char_indices().nth(length) {
             Some((end, _)) => format!("{}…", title[..end].trim_end()),
@@ -85,7 +85,7 @@ impl<'a> Factors<'a> {
     }
 
     fn parent(&self, node: usize) -> Option<usize> {
-        self.detail.nodes[node].parent.map(|parent| parent.0)
+        self.detail.nodes[node].parent.map(|(parent, _)| parent)
     }
 
     fn children(&self, parent: Option<usize>) -> impl Iterator<Item = usize> {

@@ -61,7 +61,7 @@ pub fn show(Settings { sample, tracks }: Settings, scope: &Scope) -> Result<Vec<
         .text(
             "best_set",
             "The factor's best enriched gene set",
-            nodes().map(|node| factors.detail.annotation.best(node).map_or(String::new(), |best| best.0)),
+            nodes().map(|node| factors.detail.annotation.best(node).map_or(String::new(), |(name, _)| name)),
         )
         .samples("sample", "The chosen sample", nodes().map(|_| factors.scores.samples[sample]))
         .selects("module");

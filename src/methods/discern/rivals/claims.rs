@@ -2,7 +2,7 @@
 
 use super::{
     measure::METHODS,
-    simulation::{self, Outcome, STEPS},
+    simulation::{self, Accuracy, STEPS},
 };
 use crate::{
     Result,
@@ -35,13 +35,19 @@ const CLAIMS: [(&str, &str); 12] = [
     ("pD-score", "D-score"),
 ];
 
-pub fn mean_with_error(values: &[f64]) -> (f64, f64) {
+#[derive(Clone, Copy)]
+pub struct MeanWithError {
+    pub mean: f64,
+    pub error: f64,
+}
+
+pub fn mean_with_error(values: &[f64]) -> MeanWithError {
     let moments = Moments::of(values);
-    (moments.mean, moments.sample_sd() / (values.len() as f64).sqrt())
+    MeanWithError { mean: moments.mean, error: moments.sample_sd() / (values.len() as f64).sqrt() }
 }
 
 pub fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
-    let Outcome { aucs, curves } = &*scope.findings.detail::<Outcome>()?;
+    let Accuracy { aucs, curves } = &*scope.findings.detail::<Accuracy>()?;
     let axis = |label: &str| Axis::new(label).range(0.0, 1.0);
     let mut chart = Chart::new(axis("False-positive rate"), axis("Mean true-positive rate"))
         .square()
@@ -50,14 +56,14 @@ pub fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     for (at, method) in METHODS.iter().enumerate() {
         let points = curves[at].iter().enumerate().map(|(step, &rate)| (step as f64 / STEPS as f64, rate));
         let line = Layer::new(Mark::Line, Colour::series(at), [(0.0, 0.0)].into_iter().chain(points));
-        chart = chart.layer(line.named(format!("{} {:.2}", method.name, mean_with_error(&aucs[at]).0)));
+        chart = chart.layer(line.named(format!("{} {:.2}", method.name, mean_with_error(&aucs[at]).mean)));
     }
     let caption = "How well each method tells the perturbed variables from the rest. The legend gives the mean AUC.";
 
     let of = |name: &str| &aucs[METHODS.iter().position(|method| method.name == name).expect("claims name methods")];
     let gains = CLAIMS.map(|(a, b)| mean_with_error(&of(a).iter().zip(of(b)).map(|(a, b)| a - b).collect::<Vec<_>>()));
-    let p = gains.map(|(gain, error)| student_two_sided(gain / error, aucs[0].len() as f64 - 1.0));
-    let verdict = |at: usize| match (p[at].is_below(LEVEL), gains[at].0 > 0.0) {
+    let p = gains.map(|gain| student_two_sided(gain.mean / gain.error, aucs[0].len() as f64 - 1.0));
+    let verdict = |at: usize| match (p[at].is_below(LEVEL), gains[at].mean > 0.0) {
         (true, true) => "recurs",
         (true, false) => "the reverse holds",
         (false, _) => "no clear difference",
@@ -65,8 +71,8 @@ pub fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let table = Table::new("claims", "The paper's claims, and what was found here")
         .text("claim", "What the paper reports", CLAIMS.map(|(a, b)| format!("{a} beats {b}")))
         .text("here", "By a paired t-test at 5%", (0..CLAIMS.len()).map(verdict))
-        .numbers("gain", "Mean difference in AUC", gains.map(|gain| gain.0))
-        .numbers("se", "Its standard error", gains.map(|gain| gain.1))
+        .numbers("gain", "Mean difference in AUC", gains.map(|gain| gain.mean))
+        .numbers("se", "Its standard error", gains.map(|gain| gain.error))
         .probabilities("p", "Paired t-test", p);
     let doubt = "Labels are shuffled after each condition is standardised; the paper does not say when. Shuffling the raw \
                  values favours the permutation methods, so a small lead over them is not robust.";

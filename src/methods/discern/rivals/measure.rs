@@ -52,7 +52,10 @@ pub const METHODS: [Method; 8] = [
 
 /// The values of some measures for each gene.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Measured(pub BTreeMap<Measure, Vec<f64>>);
+#[serde(transparent)]
+pub struct Measured {
+    pub values: BTreeMap<Measure, Vec<f64>>,
+}
 
 impl Measure {
     pub fn needs_lasso(self) -> bool {
@@ -80,20 +83,20 @@ impl Measured {
             measured.add_neighbourhoods(Neighbourhoods::of(data));
         }
         if wanted.contains(&Measure::Plsnet) {
-            measured.0.insert(Measure::Plsnet, plsnet::statistic(data));
+            measured.values.insert(Measure::Plsnet, plsnet::statistic(data));
         }
         measured
     }
 
     /// Adds the next genes' fits.
     pub fn add_fits(&mut self, fits: &[TargetFit]) {
-        self.0.entry(Measure::Discern).or_default().extend(fits.iter().map(TargetFit::score));
-        self.0.entry(Measure::D0).or_default().extend(fits.iter().map(TargetFit::d0));
+        self.values.entry(Measure::Discern).or_default().extend(fits.iter().map(TargetFit::score));
+        self.values.entry(Measure::D0).or_default().extend(fits.iter().map(TargetFit::d0));
     }
 
     pub fn add_neighbourhoods(&mut self, Neighbourhoods { lns, d_score }: Neighbourhoods) {
-        self.0.insert(Measure::Lns, lns.into_iter().map(|similarity| -similarity).collect());
-        self.0.insert(Measure::DScore, d_score);
+        self.values.insert(Measure::Lns, lns.into_iter().map(|similarity| -similarity).collect());
+        self.values.insert(Measure::DScore, d_score);
     }
 
     /// Shuffles the labels once. For each of the measures in turn and each gene, tells whether the permuted value
@@ -101,10 +104,10 @@ impl Measured {
     pub fn reached(&self, data: &Conditions, measures: &[Measure], lambdas: [f32; 2], random: &mut Random) -> Vec<u8> {
         let (order, genes) = (data.shuffled(random), Vec::from_iter(0..data.values.nrows()));
         let groups: [&[usize]; 2] = order.split_at(data.case_count).into();
-        let [case, control] = groups.map(|samples| data.restandardised(&genes, samples).0);
+        let [(case, _), (control, _)] = groups.map(|samples| data.restandardised(&genes, samples));
         let permuted =
             Self::of(&Conditions::new(&case, &control, data.regulators.clone()), measures, lambdas, PERMUTED_TOLERANCE);
-        let pairs = measures.iter().flat_map(|measure| permuted.0[measure].iter().zip(&self.0[measure]));
+        let pairs = measures.iter().flat_map(|measure| permuted.values[measure].iter().zip(&self.values[measure]));
         pairs
             .map(|(permuted, observed)| u8::from(permuted.partial_cmp(observed) != Some(std::cmp::Ordering::Less)))
             .collect()
@@ -145,11 +148,11 @@ impl Counts {
         if method.is_permuted {
             self.p(method.measure).into_iter().map(LnP::minus_log10).collect()
         } else {
-            observed.0[&method.measure].clone()
+            observed.values[&method.measure].clone()
         }
     }
 
-    pub async fn permute(&mut self, job: &Job, data: Shared<Conditions>, observed: &Measured, plan: Plan) {
+    pub async fn permute(&mut self, job: &Job, data: Shared<Conditions>, observed: &Measured, plan: PermutationPlan) {
         let (observed, measures) = (job.share(observed.clone()), self.measures.clone());
         // A stage's outputs are all held at once, so many permutations take several.
         for index in 0..block_count(plan.permutations, PERMUTATIONS_PER_STAGE) {
@@ -164,7 +167,7 @@ impl Counts {
 const PERMUTATIONS_PER_STAGE: usize = 1000;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Plan {
+pub struct PermutationPlan {
     pub lambdas: [f32; 2],
     pub permutations: usize,
     pub seed: u64,
@@ -175,7 +178,7 @@ pub struct Permute {
     data: Shared<Conditions>,
     observed: Shared<Measured>,
     measures: Vec<Measure>,
-    plan: Plan,
+    plan: PermutationPlan,
     first: usize,
 }
 
@@ -190,12 +193,15 @@ impl Task for Permute {
 
 /// PLSNet's observed statistic.
 #[derive(Serialize, Deserialize)]
-pub struct Connect(pub Shared<Conditions>);
+#[serde(transparent)]
+pub struct Connect {
+    pub data: Shared<Conditions>,
+}
 
 impl Task for Connect {
     type Output = Vec<f64>;
 
     fn run(&self, _: usize, worker: &Worker) -> Vec<f64> {
-        plsnet::statistic(&worker.get(self.0))
+        plsnet::statistic(&worker.get(self.data))
     }
 }

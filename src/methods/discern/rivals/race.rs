@@ -16,13 +16,16 @@ const TIMED: usize = 16;
 const PERMUTATIONS: f64 = 1000.0;
 
 #[derive(Serialize, Deserialize)]
-pub struct RepeatPlsnet(Shared<Conditions>);
+#[serde(transparent)]
+pub struct RepeatPlsnet {
+    data: Shared<Conditions>,
+}
 
 impl Task for RepeatPlsnet {
     type Output = Vec<f64>;
 
     fn run(&self, _: usize, worker: &Worker) -> Vec<f64> {
-        plsnet::statistic(&worker.get(self.0))
+        plsnet::statistic(&worker.get(self.data))
     }
 }
 
@@ -32,12 +35,12 @@ pub async fn race(job: &Job, seed: u64) -> Option<String> {
     for size in SIZES {
         let data = job.share(draw_pair_of(size, &mut Random::new(seed, "discern race", size)).conditions);
         // An untimed task takes in the drawing and sending of the data.
-        job.stage("Timing PLSNet", 0.0, &RepeatPlsnet(data), 1).await;
+        job.stage("Timing PLSNet", 0.0, &RepeatPlsnet { data }, 1).await;
         let started = job.seconds()?;
         let lambdas = lambda::choose(&job, data, seed).await.map(|chosen| chosen.lambda);
         score::fit_all(&job, data, size, lambdas).await;
         let between = job.seconds()?;
-        job.stage("Timing PLSNet", 1.0, &RepeatPlsnet(data), TIMED).await;
+        job.stage("Timing PLSNet", 1.0, &RepeatPlsnet { data }, TIMED).await;
         let (discern, plsnet) = (between - started, (job.seconds()? - between) * PERMUTATIONS / TIMED as f64);
         times.push(format!("{} s against {} s for {size} variables", rounded(discern), rounded(plsnet)));
         job.release(data);

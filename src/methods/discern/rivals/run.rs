@@ -2,7 +2,7 @@
 
 use super::{
     correlation::Neighbourhoods,
-    measure::{Connect, Counts, METHODS, Measure, Measured, Method, Plan},
+    measure::{Connect, Counts, METHODS, Measure, Measured, Method, PermutationPlan},
     plsnet,
     scored::Scored,
 };
@@ -173,11 +173,11 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
         observed.add_neighbourhoods(Neighbourhoods::compute(&correlating, data, gene_count).await);
     }
     if wanted.any(|measure| measure == Measure::Plsnet) {
-        observed.0.insert(Measure::Plsnet, job.stage("Fitting PLSNet", 0.0, &Connect(data), 1).await.concat());
+        observed.values.insert(Measure::Plsnet, job.stage("Fitting PLSNet", 0.0, &Connect { data }, 1).await.concat());
     }
     let mut counts = Counts::new(&wanted.methods, gene_count);
     if !counts.measures().is_empty() {
-        let plan = Plan { lambdas, permutations: settings.permutations, seed: *seed };
+        let plan = PermutationPlan { lambdas, permutations: settings.permutations, seed: *seed };
         counts.permute(&permuting, data, &observed, plan).await;
     }
     job.release(data);

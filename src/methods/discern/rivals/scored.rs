@@ -46,7 +46,7 @@ impl<'a> Scored<'a> {
         let tests = design.compare_means(self.study, &self.genes);
         let (f, p): (Vec<f64>, Vec<LnP>) = tests.iter().map(|test| (test.f, test.p)).unzip();
         let q = q_values(&p);
-        let called = self.names.iter().zip(&q).filter(|pair| pair.1.is_below(LEVEL));
+        let called = self.names.iter().zip(&q).filter(|(_, q)| q.is_below(LEVEL));
         let text: String = called.map(|(gene, _)| format!("{}\n", inert(gene))).collect();
         let columns = Table::new("", "")
             .numbers("anova_f", "F statistic of the difference in mean expression", f)

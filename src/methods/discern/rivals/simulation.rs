@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     claims,
-    measure::{Counts, METHODS, Measured, Plan},
+    measure::{Counts, METHODS, Measured, PermutationPlan},
     race::race,
     synthetic::{VARIABLES, draw_pair},
 };
@@ -43,30 +43,33 @@ settings! {
 
 /// One method's ROC curve on one pair.
 #[derive(Serialize, Deserialize)]
-pub struct Curve {
+pub struct RocCurve {
     auc: f64,
     sensitivities: Vec<f64>,
 }
 
 /// For each of [`METHODS`], its AUC in each pair and its mean curve.
 #[derive(Serialize, Deserialize)]
-pub struct Outcome {
+pub struct Accuracy {
     pub aucs: Vec<Vec<f64>>,
     pub curves: Vec<Vec<f64>>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct ScorePair(Vec<Plan>);
+#[serde(transparent)]
+pub struct ScorePair {
+    plans: Vec<PermutationPlan>,
+}
 
 fn stream(seed: u64, pair: usize) -> Random {
     Random::new(seed, "discern simulation", pair)
 }
 
 impl Task for ScorePair {
-    type Output = Vec<Curve>;
+    type Output = Vec<RocCurve>;
 
-    fn run(&self, index: usize, _: &Worker) -> Vec<Curve> {
-        let Plan { lambdas, permutations, seed } = self.0[index];
+    fn run(&self, index: usize, _: &Worker) -> Vec<RocCurve> {
+        let PermutationPlan { lambdas, permutations, seed } = self.plans[index];
         let random = &mut stream(seed, index);
         let pair = draw_pair(random);
         let observed = Measured::of(&pair.conditions, &METHODS.map(|method| method.measure), lambdas, TOLERANCE);
@@ -78,7 +81,7 @@ impl Task for ScorePair {
         let curve = |method| {
             let roc = Roc::new(&counts.scores(method, &observed), &is_perturbed).expect("some variables are perturbed");
             let sensitivities = (0..=STEPS).map(|step| roc.sensitivity_at(step as f64 / STEPS as f64)).collect();
-            Curve { auc: roc.auc, sensitivities }
+            RocCurve { auc: roc.auc, sensitivities }
         };
         METHODS.iter().map(curve).collect()
     }
@@ -93,24 +96,25 @@ pub async fn run(Settings { pairs, permutations }: Settings, Context { seed, job
         let data = job.share(draw_pair(&mut stream(seed, pair)).conditions);
         let chosen = lambda::choose(&job.portion(choosing_share / pairs as f64), data, seed).await;
         job.release(data);
-        plans.push(Plan { lambdas: chosen.map(|one| one.lambda), permutations, seed });
+        plans.push(PermutationPlan { lambdas: chosen.map(|one| one.lambda), permutations, seed });
     }
-    let done = job.stage("Scoring each pair eight ways", 1.0 - choosing_share, &ScorePair(plans), pairs).await;
+    let done = job.stage("Scoring each pair eight ways", 1.0 - choosing_share, &ScorePair { plans }, pairs).await;
 
     let mean_curve = |method: usize| -> Vec<f64> {
         let mean = |step: usize| done.iter().map(|pair| pair[method].sensitivities[step]).sum::<f64>() / pairs as f64;
         (0..=STEPS).map(mean).collect()
     };
-    let outcome = Outcome {
+    let outcome = Accuracy {
         aucs: (0..METHODS.len()).map(|method| done.iter().map(|pair| pair[method].auc).collect()).collect(),
         curves: (0..METHODS.len()).map(mean_curve).collect(),
     };
-    let means: Vec<(f64, f64)> = outcome.aucs.iter().map(|aucs| claims::mean_with_error(aucs)).collect();
-    let best_rival = (1..METHODS.len()).max_by(|&a, &b| means[a].0.total_cmp(&means[b].0)).expect("there are rivals");
+    let aucs: Vec<_> = outcome.aucs.iter().map(|aucs| claims::mean_with_error(aucs)).collect();
+    let best_rival =
+        (1..METHODS.len()).max_by(|&a, &b| aucs[a].mean.total_cmp(&aucs[b].mean)).expect("there are rivals");
     let mut findings = Findings::new(
         format!(
             "Over {pairs} pairs, DISCERN's mean AUC is {:.2}; its best rival, {}, has {:.2}.",
-            means[0].0, METHODS[best_rival].name, means[best_rival].0
+            aucs[0].mean, METHODS[best_rival].name, aucs[best_rival].mean
         ),
         format!(
             "Each of {pairs} pairs of data sets had {VARIABLES} Gaussian variables in 100 to 110 and in 16 to 26 \
@@ -126,8 +130,8 @@ pub async fn run(Settings { pairs, permutations }: Settings, Context { seed, job
     );
     let methods = Table::new("methods", "Mean AUC of each method")
         .text("method", "A score, or its permutation p-value", METHODS.map(|method| method.name))
-        .numbers("auc", "Mean area under the ROC curve", means.iter().map(|mean| mean.0))
-        .numbers("se", "Its standard error", means.iter().map(|mean| mean.1));
+        .numbers("auc", "Mean area under the ROC curve", aucs.iter().map(|auc| auc.mean))
+        .numbers("se", "Its standard error", aucs.iter().map(|auc| auc.error));
     let each = Table::new("pairs", "AUC in each pair").counts("pair", "The pair of data sets", 1..=pairs);
     let column = |table: Table, at: usize| table.numbers(METHODS[at].name, "AUC", outcome.aucs[at].iter().copied());
     findings.tables = vec![methods, (0..METHODS.len()).fold(each, column)];

@@ -10,17 +10,17 @@ use crate::{
 
 pub const VARIABLES: usize = 100;
 
-pub struct Pair {
+pub struct SyntheticPair {
     pub conditions: Conditions,
     /// The first this many variables are perturbed.
     pub perturbed: usize,
 }
 
-pub fn draw_pair(random: &mut Random) -> Pair {
+pub fn draw_pair(random: &mut Random) -> SyntheticPair {
     draw_pair_of(VARIABLES, random)
 }
 
-pub fn draw_pair_of(variables: usize, random: &mut Random) -> Pair {
+pub fn draw_pair_of(variables: usize, random: &mut Random) -> SyntheticPair {
     let (sizes, perturbed) = ([100 + random.below(11), 16 + random.below(11)], 5 + random.below(11));
     let (noise, shared) = (random.between(0.5, 5.0), Block::draw((variables - perturbed) / 2, random));
     let [case, control] = sizes.map(|samples| {
@@ -35,7 +35,7 @@ pub fn draw_pair_of(variables: usize, random: &mut Random) -> Pair {
         standardise_rows(&mut values);
         values
     });
-    Pair { conditions: Conditions::new(&case, &control, (0..variables).collect()), perturbed }
+    SyntheticPair { conditions: Conditions::new(&case, &control, (0..variables).collect()), perturbed }
 }
 
 /// The LU factors of a matrix U with entries uniform on (-1, 1). The block's precision matrix is U'U.

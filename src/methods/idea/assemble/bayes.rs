@@ -32,21 +32,22 @@ impl Binned {
     /// pair the highest counts. There is none if the values are too many categories.
     pub fn new(name: &str, pairs: usize, values: &[(usize, &str)], count: usize) -> Option<Self> {
         let finite = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
-        let (labels, found): (Vec<String>, Vec<usize>) = match values.iter().map(|value| finite(value.1)).collect() {
+        let (labels, found): (Vec<String>, Vec<usize>) = match values.iter().map(|&(_, value)| finite(value)).collect()
+        {
             Some::<Vec<f64>>(numbers) => {
                 let (cuts, labels) = cut(&sorted(&numbers), count);
                 (labels, numbers.iter().map(|number| cuts.partition_point(|cut| cut < number)).collect())
             }
             None => {
-                let mut labels: Vec<&str> = values.iter().map(|value| value.1).collect();
+                let mut labels: Vec<&str> = values.iter().map(|&(_, value)| value).collect();
                 labels.sort_unstable();
                 labels.dedup();
-                let found = values.iter().map(|value| labels.partition_point(|&label| label < value.1)).collect();
+                let found = values.iter().map(|&(_, value)| labels.partition_point(|&label| label < value)).collect();
                 (labels.into_iter().map(String::from).collect(), found)
             }
         };
         let mut bins = vec![0; pairs];
-        values.iter().zip(found).for_each(|(value, bin)| bins[value.0] = bins[value.0].max(bin as u32 + 1));
+        values.iter().zip(found).for_each(|((pair, _), bin)| bins[*pair] = bins[*pair].max(bin as u32 + 1));
         let is_usable = labels.len() <= MAX_CATEGORIES;
         is_usable.then(|| Self {
             name: name.into(),
@@ -83,14 +84,14 @@ fn cut(sorted: &[f64], count: usize) -> (Vec<f64>, Vec<String>) {
 /// Joins sources that say the same, since naive Bayes would count them twice.
 pub fn merge_correlated(sources: Vec<Binned>, is_positive: &[Option<bool>]) -> Vec<Binned> {
     let in_positives = |source: &Binned| -> Vec<u32> {
-        source.bins.iter().zip(is_positive).filter(|pair| *pair.1 == Some(true)).map(|pair| *pair.0).collect()
+        source.bins.iter().zip(is_positive).filter(|&(_, class)| *class == Some(true)).map(|(&bin, _)| bin).collect()
     };
     let mut merged: Vec<(Binned, Vec<Vec<u32>>)> = Vec::new();
     for source in sources {
         let bins = in_positives(&source);
         let is_alike = |other: &Vec<u32>| *other == bins || pearson(other, &bins).abs() > MERGED_ABOVE;
         let varies = bins.iter().any(|&bin| bin != 0);
-        match merged.iter_mut().find(|group| varies && group.1.iter().any(is_alike)) {
+        match merged.iter_mut().find(|(_, members)| varies && members.iter().any(is_alike)) {
             Some((joined, members)) => {
                 *joined = joined.joined(&source);
                 members.push(bins);
@@ -98,7 +99,7 @@ pub fn merge_correlated(sources: Vec<Binned>, is_positive: &[Option<bool>]) -> V
             None => merged.push((source, vec![bins])),
         }
     }
-    merged.into_iter().map(|group| group.0).collect()
+    merged.into_iter().map(|(source, _)| source).collect()
 }
 
 /// Pairs with their evidence and, for some, the truth.
@@ -110,11 +111,13 @@ pub struct Examples {
 }
 
 /// For each source, its bins by the negatives and the positives in them.
-pub struct Model(pub Vec<Array2<f64>>);
+pub struct BinCounts {
+    pub counts: Vec<Array2<f64>>,
+}
 
-impl Model {
+impl BinCounts {
     pub fn ratio(&self, source: usize, bin: usize) -> f64 {
-        let counts = &self.0[source];
+        let counts = &self.counts[source];
         let share = |class: usize| {
             (counts[[class, bin]] + 1.0) / (row(counts, class).iter().sum::<f64>() + counts.ncols() as f64)
         };
@@ -159,20 +162,20 @@ impl Examples {
         [count(false) + self.silent_negatives, count(true)]
     }
 
-    pub fn train(&self) -> Model {
+    pub fn train(&self) -> BinCounts {
         self.train_on(|_| true, 1.0)
     }
 
-    fn train_on(&self, is_used: impl Fn(usize) -> bool, silent_share: f64) -> Model {
+    fn train_on(&self, is_used: impl Fn(usize) -> bool, silent_share: f64) -> BinCounts {
         let count = |source: &Binned| {
             let mut counts = Array2::zeros((2, source.labels.len()));
             counts[[0, 0]] = silent_share * self.silent_negatives;
-            for (pair, class) in self.known().filter(|known| is_used(known.0)) {
+            for (pair, class) in self.known().filter(|&(pair, _)| is_used(pair)) {
                 counts[[usize::from(class), source.bins[pair] as usize]] += 1.0;
             }
             counts
         };
-        Model(self.sources.iter().map(count).collect())
+        BinCounts { counts: self.sources.iter().map(count).collect() }
     }
 
     fn known(&self) -> impl Iterator<Item = (usize, bool)> {
@@ -185,7 +188,7 @@ impl Examples {
         let (mut ratios, mut examples) = (Vec::new(), Vec::new());
         for fold in 0..FOLDS {
             let predicted = self.train_on(|pair| place[pair] % FOLDS != fold, 1.0 - share).ratios(self);
-            let held_out = self.known().filter(|known| place[known.0] % FOLDS == fold);
+            let held_out = self.known().filter(|&(pair, _)| place[pair] % FOLDS == fold);
             let silent = (place.len(), false, share * self.silent_negatives);
             for (pair, class, weight) in held_out.map(|(pair, class)| (pair, class, 1.0)).chain([silent]) {
                 ratios.push(predicted[pair]);
@@ -194,7 +197,9 @@ impl Examples {
         }
         let (totals, mut passed) = (self.totals(), [0.0; 2]);
         let rates = |tied: &[usize]| {
-            tied.iter().for_each(|&at| passed[usize::from(examples[at].0)] += examples[at].1);
+            for (is_positive, weight) in tied.iter().map(|&at| examples[at]) {
+                passed[usize::from(is_positive)] += weight;
+            }
             Rates { ratio: ratios[tied[0]], recall: passed[1] / totals[1], false_positive: passed[0] / totals[0] }
         };
         descending(&ratios).chunk_by(|&a, &b| ratios[a] == ratios[b]).map(rates).collect()

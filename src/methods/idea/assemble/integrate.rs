@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::bayes::{Binned, Examples, MAX_CATEGORIES, Model, Rates, merge_correlated};
+use super::bayes::{BinCounts, Binned, Examples, MAX_CATEGORIES, Rates, merge_correlated};
 use crate::{
     Result, error, fail,
     numeric::random::Random,
@@ -12,7 +12,7 @@ use crate::{
 /// Each class of the gold standard needs this many pairs.
 const MIN_GOLD: f64 = 10.0;
 
-pub struct Standard<'a> {
+pub struct GoldStandard<'a> {
     pub positives: &'a Interactome,
     /// Without curated negatives, every other pair of the positives' genes counts as one.
     pub negatives: Option<&'a Interactome>,
@@ -22,7 +22,7 @@ pub struct Integration<'a> {
     pub kind: Kind,
     pub prior_odds: f64,
     pub examples: Examples,
-    pub model: Model,
+    pub model: BinCounts,
     pub curve: Vec<Rates>,
     /// The pairs with evidence whose odds pass 1, with their posterior probability as confidence.
     pub accepted: Vec<Interaction<&'a str>>,
@@ -32,7 +32,7 @@ impl<'a> Integration<'a> {
     pub fn new(
         kind: Kind,
         sources: &[&'a EvidenceSource],
-        standard: &Standard<'a>,
+        standard: &GoldStandard<'a>,
         (prior_odds, bins): (f64, usize),
         seed: u64,
     ) -> Result<Self> {
@@ -41,10 +41,10 @@ impl<'a> Integration<'a> {
         };
         let (positives, negatives) = (of_kind(standard.positives), standard.negatives.map(of_kind).unwrap_or_default());
         let listed = |source: &'a EvidenceSource| {
-            let of_kind = source.pairs.iter().filter(move |pair| pair.0 == kind);
-            of_kind.map(|pair| (pair.1.each_ref().map(String::as_str), pair.2.as_str()))
+            let of_kind = source.pairs.iter().filter(move |&&(listed, ..)| listed == kind);
+            of_kind.map(|(_, ends, value)| (ends.each_ref().map(String::as_str), value.as_str()))
         };
-        let all = sources.iter().flat_map(|source| listed(source)).map(|pair| pair.0);
+        let all = sources.iter().flat_map(|source| listed(source)).map(|(ends, _)| ends);
         let mut numbers: BTreeMap<_, _> =
             all.chain(positives.iter().chain(&negatives).copied()).map(|pair| (pair, 0)).collect();
         numbers.values_mut().zip(0..).for_each(|(number, next)| *number = next);
@@ -52,7 +52,7 @@ impl<'a> Integration<'a> {
         let (mut binned, mut is_learnt) = (Vec::new(), vec![false; numbers.len()]);
         for source in sources {
             let values: Vec<(usize, &str)> = listed(source).map(|(pair, value)| (numbers[&pair], value)).collect();
-            values.iter().for_each(|value| is_learnt[value.0] |= source.is_learnt);
+            values.iter().for_each(|&(pair, _)| is_learnt[pair] |= source.is_learnt);
             if !values.is_empty() {
                 binned.push(Binned::new(&source.name, numbers.len(), &values, bins).ok_or_else(|| {
                     error!(

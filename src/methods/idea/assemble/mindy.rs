@@ -52,10 +52,10 @@ pub async fn find(
     let dependent_above = independence.critical_value(INDEPENDENCE_LEVEL);
     let task = TestModulator { data, whole, end, information, null, modulators, dependent_above };
     let outputs = job.stage("Testing modulators", 0.8, &task, task.modulators.len() * blocks).await;
-    let tested: u64 = outputs.iter().map(|output| u64::from(output.0)).sum();
+    let tested: u64 = outputs.iter().map(|&(tested, _)| u64::from(tested)).sum();
     let mut triples = Vec::new();
     for (index, (_, candidates)) in outputs.into_iter().enumerate() {
-        for (pair, change, p) in candidates.into_iter().filter(|one| one.2.is_below(LEVEL / tested as f64)) {
+        for (pair, change, p) in candidates.into_iter().filter(|(_, _, p)| p.is_below(LEVEL / tested as f64)) {
             let [factor, target] = ranked.pairs[pair].map(|row| ranked.genes[row as usize]);
             triples.push(Triple {
                 modulator: ranked.genes[task.modulators[index / blocks] as usize],
@@ -148,7 +148,7 @@ impl Task for TestModulator {
                 tested += 1;
             }
         }
-        candidates.retain(|one| one.2.is_below(LEVEL / f64::from(tested)));
+        candidates.retain(|(_, _, p)| p.is_below(LEVEL / f64::from(tested)));
         (tested, candidates)
     }
 }

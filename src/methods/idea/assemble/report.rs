@@ -35,7 +35,7 @@ pub fn findings(network: &Interactome, integrations: &[Integration], triples: &[
         };
         let points = one.curve.iter().map(|rates| (rates.recall, rates.precision(one.prior_odds)));
         let used = (!precision.is_nan()).then_some((recall, precision));
-        curves.push((kind.into(), points.filter(|point| !point.1.is_nan()).collect(), used));
+        curves.push((kind.into(), points.filter(|(_, precision)| !precision.is_nan()).collect(), used));
     }
     let mut findings = Findings::new(summary, "");
     let learnt = network.interactions.iter().filter(|one| one.is_learnt).count();
@@ -77,10 +77,10 @@ fn hubs(network: &Interactome) -> Table {
         roles.into_iter().for_each(|(gene, role)| counts[gene as usize][role] += 1);
     }
     let mut rows: Vec<(&String, [usize; 4])> = network.genes.iter().zip(counts).collect();
-    rows.sort_by_key(|row| std::cmp::Reverse(row.1.iter().sum::<usize>()));
-    let column = |role: usize| rows.iter().map(move |row| row.1[role]);
+    rows.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.iter().sum::<usize>()));
+    let column = |role: usize| rows.iter().map(move |(_, counts)| counts[role]);
     Table::new("hubs", "Genes by their interactions")
-        .text("gene", "Gene symbol", rows.iter().map(|row| row.0))
+        .text("gene", "Gene symbol", rows.iter().map(|&(gene, _)| gene))
         .counts("partners", "Protein-protein edges", column(0))
         .counts("targets", "Genes that it binds as a factor", column(1))
         .counts("factors", "Factors that bind it", column(2))
@@ -109,17 +109,17 @@ fn likelihood_ratios(integrations: &[Integration]) -> Table {
             rows.extend((0..source.labels.len()).map(|bin| (one, at, source, bin)));
         }
     }
-    let count = |class: usize| rows.iter().map(move |&(one, at, _, bin)| one.model.0[at][[class, bin]]);
+    let count = |class: usize| rows.iter().map(move |&(one, at, _, bin)| one.model.counts[at][[class, bin]]);
     Table::new("likelihood-ratios", "The weight of each kind of evidence")
-        .text("type", "The kind of interaction", rows.iter().map(|row| row.0.kind.code()))
-        .text("source", "Correlated sources are joined by a plus", rows.iter().map(|row| &row.2.name))
-        .text("bin", "What the source says", rows.iter().map(|row| &row.2.labels[row.3]))
+        .text("type", "The kind of interaction", rows.iter().map(|(integration, ..)| integration.kind.code()))
+        .text("source", "Correlated sources are joined by a plus", rows.iter().map(|(_, _, source, _)| &source.name))
+        .text("bin", "What the source says", rows.iter().map(|&(_, _, source, bin)| &source.labels[bin]))
         .numbers("positives", "Gold positives in the bin", count(1))
         .numbers("negatives", "Negatives in the bin", count(0))
         .numbers(
             "ratio",
             "The factor by which it multiplies the odds",
-            rows.iter().map(|row| row.0.model.ratio(row.1, row.3)),
+            rows.iter().map(|&(integration, at, _, bin)| integration.model.ratio(at, bin)),
         )
 }
 
@@ -134,7 +134,7 @@ fn posteriors(integrations: &[Integration]) -> Table {
 
 fn modulators(triples: &[Triple]) -> Table {
     let mut triples: Vec<&Triple> = triples.iter().collect();
-    triples.sort_by(|a, b| a.p.0.total_cmp(&b.p.0));
+    triples.sort_by(|a, b| a.p.ln().total_cmp(&b.p.ln()));
     let all = || triples.iter();
     Table::new("modulators", "Modulator triples, learnt from this study")
         .genes("modulator", "The gene by which the samples were split", all().map(|one| one.modulator))

@@ -2,7 +2,7 @@
 
 use super::{
     bayes::{FOLDS, MERGED_ABOVE},
-    integrate::{Integration, Standard},
+    integrate::{GoldStandard, Integration},
     learn::Learner,
     report,
 };
@@ -97,14 +97,15 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
         sources.extend(&links);
     } else {
         let pairs = links.iter().flat_map(|source| &source.pairs);
-        listed
-            .extend(pairs.map(|pair| Interaction::new(Kind::Dna, pair.1.each_ref().map(String::as_str)).learnt(true)));
+        listed.extend(
+            pairs.map(|(_, ends, _)| Interaction::new(Kind::Dna, ends.each_ref().map(String::as_str)).learnt(true)),
+        );
     }
     let mut integrations = Vec::new();
     for (kind, against) in [(Kind::Protein, settings.prior_pp), (Kind::Dna, settings.prior_pd)] {
-        let has_evidence = sources.iter().flat_map(|source| &source.pairs).any(|pair| pair.0 == kind);
+        let has_evidence = sources.iter().flat_map(|source| &source.pairs).any(|&(listed, ..)| listed == kind);
         if let Some(positives) = gold.as_deref().filter(|_| has_evidence) {
-            let standard = Standard { positives, negatives: negatives.as_deref() };
+            let standard = GoldStandard { positives, negatives: negatives.as_deref() };
             let integration = Integration::new(kind, &sources, &standard, (1.0 / against, settings.bins), seed)?;
             methods.push(describe(&integration, against));
             listed.extend(&integration.accepted);

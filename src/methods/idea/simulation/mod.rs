@@ -58,7 +58,7 @@ settings! {
 
 /// What the view draws, at each level.
 #[derive(serde::Serialize, serde::Deserialize)]
-struct Scores {
+struct LevelScores {
     planted: Vec<f64>,
     /// The best gene that has nothing to do with a lesion.
     bystander: f64,
@@ -78,7 +78,7 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
     let (triples, mindy_methods) = learner.mindy(&job.portion(0.16), &network, &modulators).await?;
 
     let (phenotype, planted) =
-        (&outcome.phenotypes[0], LESIONS.map(|lesion| study.gene(lesion.0).expect("it was planted")));
+        (&outcome.phenotypes[0], LESIONS.map(|(gene, _)| study.gene(gene).expect("it was planted")));
     let ranks = Level::ALL.map(|level| outcome.scores(phenotype, level).ranks(study.genes.len()));
     let [strict, sensitive] = ranks.each_ref().map(|ranks| planted.iter().filter(|&&gene| ranks[gene] <= 10.0).count());
     let found = triples.iter().filter(|triple| study.genes[triple.modulator] == MODULATOR).count();
@@ -101,7 +101,7 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
     findings.set_detail(&Level::ALL.map(|level| {
         let scores = outcome.scores(phenotype, level);
         let bystanders = scores.ranked().into_iter().filter(|&gene| study.genes[gene].starts_with("SIM"));
-        Scores {
+        LevelScores {
             planted: planted.iter().map(|&gene| scores.of(gene).total()).collect(),
             bystander: bystanders.map(|gene| scores.of(gene).total()).fold(0.0, f64::max),
             reference: phenotype.reference(level),
@@ -112,7 +112,7 @@ async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Result<F
 
 fn planted_table(outcome: &Outcome, planted: &[usize; 4], ranks: &[Vec<f64>; 2]) -> Table {
     let (phenotype, mut table) = (&outcome.phenotypes[0], Table::new("planted", "Planted genes"));
-    table = table.text("gene", "The planted gene", LESIONS.map(|lesion| lesion.0));
+    table = table.text("gene", "The planted gene", LESIONS.map(|(gene, _)| gene));
     for level in Level::ALL {
         let (scores, name) = (outcome.scores(phenotype, level), level.name());
         table = table
@@ -131,7 +131,7 @@ fn planted_table(outcome: &Outcome, planted: &[usize; 4], ranks: &[Vec<f64>; 2])
     table.numbers("de_rank", "Rank by differential expression", planted.map(|gene| baseline[gene])).text(
         "lesion",
         "What happens to it in the phenotype",
-        LESIONS.map(|lesion| lesion.1),
+        LESIONS.map(|(_, change)| change),
     )
 }
 
@@ -145,8 +145,8 @@ fn triple_table(triples: &[Triple], study: &Study) -> Table {
 }
 
 fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
-    let levels = scope.findings.detail::<[Scores; 2]>()?;
-    let names = LESIONS.map(|lesion| lesion.0).into_iter().chain(["Best bystander", "Random phenotypes (95%)"]);
+    let levels = scope.findings.detail::<[LevelScores; 2]>()?;
+    let names = LESIONS.map(|(gene, _)| gene).into_iter().chain(["Best bystander", "Random phenotypes (95%)"]);
     let mut chart = Chart::new(Axis::new("Score"), Axis::new("").categories(names));
     for (at, scores) in levels.iter().enumerate() {
         let bar = |(&score, row): (&f64, u8)| {
@@ -154,7 +154,8 @@ fn show((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
             [(0.0, top), (score, top + 0.36)]
         };
         let bars = scores.planted.iter().chain([&scores.bystander, &scores.reference]).zip(0..).flat_map(bar);
-        chart = chart.layer(Layer::new(Mark::Boxes, Colour::series(at), bars).named(Level::CHOICES[at].1));
+        let (_, label, _) = Level::CHOICES[at];
+        chart = chart.layer(Layer::new(Mark::Boxes, Colour::series(at), bars).named(label));
     }
     let [strict, sensitive] = levels.each_ref().map(|scores| rounded(scores.planted[2]));
     let claim = format!(

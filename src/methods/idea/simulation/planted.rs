@@ -54,11 +54,11 @@ pub fn plant(samples: usize, size: usize, shift: f64, seed: u64) -> Planted {
     builder.add_hubs(shift);
     builder.add_modulator(shift);
     let Builder { mut genes, interactions, .. } = builder;
-    genes.sort_by(|a, b| a.0.cmp(&b.0));
+    genes.sort_by(|(a, _), (b, _)| a.cmp(b));
+    let (genes, rows): (Vec<String>, Vec<Vec<f64>>) = genes.into_iter().unzip();
     let study = Study {
-        values: Array2::from_shape_fn((genes.len(), samples), |(gene, sample)| 8.0 + genes[gene].1[sample] as f32)
-            .into(),
-        genes: genes.into_iter().map(|gene| gene.0).collect(),
+        values: Array2::from_shape_fn((genes.len(), samples), |(gene, sample)| 8.0 + rows[gene][sample] as f32).into(),
+        genes,
         samples: (1..=samples).map(|number| format!("SAMPLE-{number:04}")).collect(),
         keys: (0..samples as u32).collect(),
         patients: (0..samples).collect(),

@@ -28,10 +28,10 @@ settings! {
 
 /// The edges around a gene, from the surest change.
 fn sorted_edges(outcome: &Outcome, phenotype: &Phenotype, gene: usize) -> Vec<usize> {
-    let keyed = |edge| (outcome.p(phenotype, edge).0, outcome.z(phenotype, edge).abs(), edge);
+    let keyed = |edge| (outcome.p(phenotype, edge).ln(), outcome.z(phenotype, edge).abs(), edge);
     let mut edges: Vec<_> = outcome.tested.edges_around(gene).into_iter().map(keyed).collect();
-    edges.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.total_cmp(&a.1)));
-    edges.into_iter().map(|edge| edge.2).collect()
+    edges.sort_by(|(a_p, a_size, _), (b_p, b_size, _)| a_p.total_cmp(b_p).then(b_size.total_cmp(a_size)));
+    edges.into_iter().map(|(_, _, edge)| edge).collect()
 }
 
 /// An edge's genes, the one in view first.

@@ -100,7 +100,8 @@ pub fn show_clusters(ClusterSettings { group }: ClusterSettings, scope: &Scope) 
     let tree = Dendrogram::of_distances(correlations.mapv(|r| 1.0 - r));
 
     let levels = group.levels();
-    let level_of = |&sample: &usize| levels.iter().position(|level| group.values[sample].as_deref() == Some(level.0));
+    let level_of =
+        |&sample: &usize| levels.iter().position(|&(level, _)| group.values[sample].as_deref() == Some(level));
     let labels: Vec<Option<usize>> = samples.iter().map(level_of).collect();
     let label = format!("{} of {} samples, in clustered order", samples.len(), study.samples.len());
     let chart = draw_tree(&tree, &labels, &levels, label);
@@ -120,18 +121,19 @@ fn draw_tree(tree: &Dendrogram, labels: &[Option<usize>], levels: &[(&str, usize
     let mut tips = vec![((0.0, 0.0), None); labels.len()];
     tree.leaf_order().into_iter().zip(1..).for_each(|(sample, x)| tips[sample] = ((f64::from(x), 0.0), labels[sample]));
     let coloured =
-        |(at, level): (usize, &(&str, usize))| Layer::new(Mark::Segments, Colour::series(at), []).named(level.0);
+        |(at, (level, _)): (usize, &(&str, usize))| Layer::new(Mark::Segments, Colour::series(at), []).named(*level);
     let mut layers: Vec<Layer> = levels.iter().enumerate().map(coloured).collect();
     layers.push(Layer::new(Mark::Segments, Colour::MUTED, []));
     for merge in &tree.merges {
         let (height, [(first, first_level), (second, other)]) =
             (f64::from(merge.height), [tips[merge.first], tips[merge.second]]);
         let shared = first_level.filter(|_| first_level == other);
-        let (left, right) = ((first.0, height), (second.0, height));
+        let ((first_x, _), (second_x, _)) = (first, second);
+        let (left, right) = ((first_x, height), (second_x, height));
         for (segment, level) in [([first, left], first_level), ([second, right], other), ([left, right], shared)] {
             layers[level.unwrap_or(levels.len())].points.extend(segment);
         }
-        tips[merge.first.min(merge.second)] = (((first.0 + second.0) / 2.0, height), shared);
+        tips[merge.first.min(merge.second)] = (((first_x + second_x) / 2.0, height), shared);
     }
     Chart { layers, ..Chart::new(Axis::new(label).range(0.0, labels.len() as f64 + 1.0), Axis::new("1 - correlation")) }
 }
@@ -150,8 +152,8 @@ fn homogeneity(levels: &[(&str, usize)], labels: &[Option<usize>], correlations:
             / members(level).count() as f64
     };
     Table::new("homogeneity", "How alike each phenotype's samples are")
-        .text("phenotype", "A value of the column", levels.iter().map(|level| level.0))
-        .counts("samples", "Its size", levels.iter().map(|level| level.1))
+        .text("phenotype", "A value of the column", levels.iter().map(|&(level, _)| level))
+        .counts("samples", "Its size", levels.iter().map(|&(_, count)| count))
         .numbers("correlation", "The mean between two of its samples", (0..levels.len()).map(within))
         .numbers(
             "nearest_is_own",

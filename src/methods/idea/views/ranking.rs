@@ -48,7 +48,8 @@ pub fn show(Settings { focus: Focus { level, phenotype: at } }: Settings, scope:
         exhibits.push(Exhibit::figure("top-genes", title, caption, bars(phenotype, scores, level, &scope.study)));
     }
     if level != outcome.level || outcome.phenotypes.len() > 1 {
-        let table = gene_table(&outcome, &outcome.phenotypes[at..=at], level).0.select(&Vec::from_iter(0..ranked));
+        let (table, ..) = gene_table(&outcome, &outcome.phenotypes[at..=at], level);
+        let table = table.select(&Vec::from_iter(0..ranked));
         exhibits.push(Exhibit::Table(Table { name: "genes-shown".into(), ..table }));
     }
     Ok(exhibits)

@@ -71,7 +71,9 @@ impl Profiles {
             let neighbours = topology.neighbours(newest).iter().map(|&node| node as usize);
             candidates.extend(neighbours.filter(|&node| std::mem::take(&mut is_open[node])));
             let scored = candidates.iter().enumerate().map(|(at, &node)| (at, scorer.score(&sum, profile(node))));
-            match scored.reduce(|best, next| if next.1 > best.1 { next } else { best }) {
+            match scored
+                .reduce(|(best, highest), (at, score)| if score > highest { (at, score) } else { (best, highest) })
+            {
                 Some((at, score)) if score > found.score * (1.0 + limits.improvement) => {
                     found.nodes.push(candidates.remove(at));
                     found.score = score;
@@ -124,7 +126,7 @@ impl Task for Search {
     type Output = Vec<Subnetwork>;
 
     fn run(&self, index: usize, worker: &Worker) -> Vec<Subnetwork> {
-        let (profiles, parts) = (worker.get(self.profiles), self.starts.shape().1);
+        let (profiles, (_, parts)) = (worker.get(self.profiles), self.starts.shape());
         let (nodes, mut random) =
             (profiles.topology.node_count(), Random::new(self.seed, "reassigned profiles", index / parts));
         let rows = if matches!(self.starts, Starts::Real(_) | Starts::Relabelled(..)) {

@@ -4,7 +4,7 @@ use super::run::{INFO, Ratios};
 use crate::{
     Result,
     contract::{Exhibit, Graph, Node, Offer, Scope, Shape, ViewInfo, field},
-    methods::influence::views::neighbourhood::Palette,
+    methods::influence::views::neighbourhood::ChangeColours,
     settings,
 };
 
@@ -34,7 +34,8 @@ settings! {
 
 pub fn show_module(Settings { module: index }: Settings, scope: &Scope) -> Result<Vec<Exhibit>> {
     let (ratios, module) = (scope.findings.detail::<Ratios>()?, &scope.findings.modules[0].modules[index]);
-    let palette = Palette::new(&ratios.values[ratios.cohorts[index] * ratios.genes.len()..][..ratios.genes.len()]);
+    let palette =
+        ChangeColours::new(&ratios.values[ratios.cohorts[index] * ratios.genes.len()..][..ratios.genes.len()]);
     let paint = |name: &String| {
         let node = ratios.genes.binary_search(&scope.study.gene(name)?).ok()?;
         let shape = if *name == module.genes[0] { Shape::Diamond } else { Shape::Circle };

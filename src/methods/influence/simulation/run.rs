@@ -75,7 +75,7 @@ pub struct Results {
 
 impl Results {
     pub fn trials(&self, condition: Condition) -> &[Trial] {
-        self.conditions.iter().find(|pair| pair.0 == condition).map_or(&[], |pair| &pair.1)
+        self.conditions.iter().find(|(listed, _)| *listed == condition).map_or(&[], |(_, trials)| trials)
     }
 
     /// A quantile of the areas under the precision-recall curves.
@@ -84,7 +84,7 @@ impl Results {
     }
 
     fn table(&self) -> Table {
-        let all = || self.conditions.iter().map(|pair| pair.0);
+        let all = || self.conditions.iter().map(|(condition, _)| *condition);
         let areas = |share| all().map(move |condition| self.area(condition, share));
         Table::new("recovery", "Recovery of planted genes")
             .text("fitted", "The model that was fitted", all().map(|one| one.fitted.name()))

@@ -64,8 +64,8 @@ impl Recovery {
         fit.terms().for_each(|(column, influence)| scores[column % is_planted.len()] += f64::from(influence.abs()));
         let curve = Roc::new(&scores, is_planted).expect("some genes are planted and some not").precision_recall();
         let precision = |step: usize| {
-            let beyond = curve.points.iter().filter(|point| point.0 + 1e-9 >= step as f64 / RECALL_STEPS as f64);
-            beyond.fold(0.0, |best, point| point.1.max(best))
+            let beyond = curve.points.iter().filter(|&&(recall, _)| recall + 1e-9 >= step as f64 / RECALL_STEPS as f64);
+            beyond.fold(0.0, |best, (_, precision)| precision.max(best))
         };
         Self { area: curve.area, precisions: (0..=RECALL_STEPS).map(precision).collect() }
     }

@@ -41,9 +41,13 @@ fn add_line(chart: Chart, series: usize, name: String, points: &[(f64, f64)]) ->
 /// From (the paper's claim, the figures here, whether it recurs).
 fn claims(name: &str, rows: &[(&str, String, bool)]) -> Exhibit {
     let table = Table::new(name, "The paper beside this run")
-        .text("paper", "What the paper reports", rows.iter().map(|row| row.0))
-        .text("here", "Median areas in this run", rows.iter().map(|row| &row.1))
-        .text("recurs", "Areas within 0.1 count as alike", rows.iter().map(|row| if row.2 { "yes" } else { "no" }));
+        .text("paper", "What the paper reports", rows.iter().map(|&(paper, ..)| paper))
+        .text("here", "Median areas in this run", rows.iter().map(|(_, here, _)| here))
+        .text(
+            "recurs",
+            "Areas within 0.1 count as alike",
+            rows.iter().map(|&(_, _, recurs)| if recurs { "yes" } else { "no" }),
+        );
     Exhibit::Table(table)
 }
 

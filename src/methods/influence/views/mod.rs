@@ -34,9 +34,12 @@ fn patient() -> Field<usize> {
         patients
     }
     field::one_of("Patient", |form| by_id(form).iter().map(|(id, _)| Offer::new(id, id)).collect())
-        .and_then(|index, form| Ok(by_id(form)[index].1))
+        .and_then(|index, form| {
+            let (_, patient) = by_id(form)[index];
+            Ok(patient)
+        })
         // Not the first by id: a report must not depend on what samples are called.
-        .default_from(|form| by_id(form).into_iter().find(|pair| pair.1 == 0).map(|pair| pair.0))
+        .default_from(|form| by_id(form).into_iter().find(|&(_, patient)| patient == 0).map(|(id, _)| id))
 }
 
 /// A gene's name, with a sign that it stands for twins.

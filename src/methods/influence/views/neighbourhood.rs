@@ -30,12 +30,12 @@ settings! {
 }
 
 /// Colours genes by their change, on one scale for the whole network.
-pub struct Palette<'a> {
+pub struct ChangeColours<'a> {
     changes: &'a [f32],
     limit: f64,
 }
 
-impl<'a> Palette<'a> {
+impl<'a> ChangeColours<'a> {
     pub fn new(changes: &'a [f32]) -> Self {
         let sizes: Vec<f32> = changes.iter().map(|change| change.abs()).filter(|&size| size > 0.0).collect();
         Self { changes, limit: quantile(&sorted(&sizes), 0.98).max(1e-6) }
@@ -125,7 +125,7 @@ fn graph(outcome: &Outcome, centre: usize, rings: [&[u32]; 2], changes: &[f32], 
             children[parent].push(far);
         }
     }
-    let palette = Palette::new(changes);
+    let palette = ChangeColours::new(changes);
     let node = |node: usize, level, radius| Node { level, radius, ..palette.node(node, outcome.name(node, study)) };
     let mut graph =
         Graph { layout: Layout::Rings, selects: Some("gene".into()), legend: palette.legend(), ..Graph::default() };

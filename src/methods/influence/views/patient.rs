@@ -42,15 +42,15 @@ pub fn show(Settings { sample: patient }: Settings, scope: &Scope) -> Result<Vec
     }
 
     let mut terms = Vec::from_iter(by_group(&outcome, patient));
-    terms.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    terms.sort_by(|(_, a), (_, b)| b.abs().total_cmp(&a.abs()));
     terms.truncate(BARS);
     let bars = |colour, name: &str, sign: f32| {
-        let signed = terms.iter().zip(0..).filter(|(term, _)| term.1 * sign > 0.0);
+        let signed = terms.iter().zip(0..).filter(|((_, term), _)| *term * sign > 0.0);
         let corners =
-            signed.flat_map(|(term, row)| [(0.0, f64::from(row) - 0.35), (term.1.into(), f64::from(row) + 0.35)]);
+            signed.flat_map(|(&(_, term), row)| [(0.0, f64::from(row) - 0.35), (term.into(), f64::from(row) + 0.35)]);
         Layer::new(Mark::Boxes, colour, corners).named(name)
     };
-    let names = terms.iter().map(|term| column_label(&outcome, term.0, scope));
+    let names = terms.iter().map(|&(column, _)| column_label(&outcome, column, scope));
     let chart = Chart::new(Axis::new("Influence"), Axis::new("").categories(names))
         .layer(bars(Colour::CONTRAST, "Neighbours raised", 1.0))
         .layer(bars(Colour::MAIN, "Neighbours lowered", -1.0));

@@ -113,7 +113,7 @@ impl Task for Collect {
     fn run(&self, index: usize, worker: &Worker) -> Self::Output {
         let sizes = sizes(self.data, index, worker);
         let pairs = (0..sizes.nrows()).flat_map(|target| row(&sizes, target).iter().copied().zip(0..));
-        pairs.filter(|pair| bin(pair.0) >= self.lowest_bin).collect()
+        pairs.filter(|&(size, _)| bin(size) >= self.lowest_bin).collect()
     }
 }
 
@@ -134,6 +134,6 @@ pub async fn strongest(
     let task = Collect { data: shared, lowest_bin: (0..BINS).rev().find(is_enough).unwrap_or(0) };
     let mut pairs =
         job.stage("Collecting the strongest pairs", weight, &task, data.task_count(TARGETS_PER_TASK)).await.concat();
-    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
-    data.count_edges(pairs.iter().take(count).map(|pair| pair.1))
+    pairs.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    data.count_edges(pairs.iter().take(count).map(|&(_, regulator)| regulator))
 }

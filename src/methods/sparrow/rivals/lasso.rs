@@ -98,14 +98,15 @@ impl Lasso {
             let grid =
                 geometric_grid(largest, largest * if targets.ncols() < products.len() { 1e-2 } else { 1e-4 }, GRID);
             let (solver, points) = (ElasticNet::default(), BTreeMap::new());
-            let mut path = Path { folds: &self.folds, responses: &responses, target, excluded, grid, solver, points };
+            let mut path =
+                ErrorCurve { folds: &self.folds, responses: &responses, target, excluded, grid, solver, points };
             path.choose().map(|step| path.refit(step))
         };
         excluded.iter().enumerate().map(fit).collect()
     }
 }
 
-struct Point {
+struct Validated {
     error: f64,
     standard_error: f64,
     /// In each fold.
@@ -113,17 +114,17 @@ struct Point {
 }
 
 /// One target's cross-validated error, at the steps of the grid that were asked for so far.
-struct Path<'a> {
+struct ErrorCurve<'a> {
     folds: &'a [Predictors],
     responses: &'a [Targets],
     target: usize,
     excluded: Option<usize>,
     grid: Vec<f64>,
     solver: ElasticNet,
-    points: BTreeMap<usize, Point>,
+    points: BTreeMap<usize, Validated>,
 }
 
-impl Path<'_> {
+impl ErrorCurve<'_> {
     fn choose(&mut self) -> [usize; 2] {
         let mut best = 0;
         for step in (0..GRID).step_by(STRIDE).chain([GRID - 1]) {
@@ -138,8 +139,8 @@ impl Path<'_> {
             best = sides.into_iter().find(|&side| self.error(side) < self.error(best)).unwrap_or(best);
         }
         let limit = self.error(best) + self.points[&best].standard_error;
-        let mut within = self.points.iter().find(|pair| pair.1.error <= limit).map_or(best, |pair| *pair.0);
-        let mut beyond = self.points.range(..within).next_back().map_or(0, |pair| *pair.0);
+        let mut within = self.points.iter().find(|(_, point)| point.error <= limit).map_or(best, |(&step, _)| step);
+        let mut beyond = self.points.range(..within).next_back().map_or(0, |(&step, _)| step);
         while within > beyond + 1 {
             let middle = (within + beyond) / 2;
             if self.error(middle) <= limit {
@@ -159,7 +160,7 @@ impl Path<'_> {
         let problem = Problem { design, products, excluded: self.excluded, unpenalised: 0 };
         self.solver.solve(&problem, Penalty::lasso(lambda as f32), tolerance);
         let mut weights = self.solver.weights().to_vec();
-        weights.sort_unstable_by_key(|pair| pair.0);
+        weights.sort_unstable_by_key(|&(regulator, _)| regulator);
         weights
     }
 
@@ -170,10 +171,16 @@ impl Path<'_> {
         let share = ((self.grid[before] - self.grid[step]) / (self.grid[before] - self.grid[after])) as f32;
         let parts = [(sparser, 1.0 - share), (denser, share)].into_iter();
         let mut weights: Weights = parts
-            .flat_map(|(point, part)| point.weights[fold].iter().map(move |pair| (pair.0, pair.1 * part)))
+            .flat_map(|(point, part)| {
+                point.weights[fold].iter().map(move |&(regulator, weight)| (regulator, weight * part))
+            })
             .collect();
-        weights.sort_by_key(|pair| pair.0);
-        weights.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|pair| pair.1).sum())).collect()
+        weights.sort_by_key(|&(regulator, _)| regulator);
+        let summed = |same: &[(u32, f32)]| {
+            let (regulator, _) = same[0];
+            (regulator, same.iter().map(|&(_, weight)| weight).sum())
+        };
+        weights.chunk_by(|(a, _), (b, _)| a == b).map(summed).collect()
     }
 
     fn error(&mut self, step: usize) -> f64 {
@@ -184,7 +191,7 @@ impl Path<'_> {
         self.points[&step].error
     }
 
-    fn validate(&mut self, step: usize) -> Point {
+    fn validate(&mut self, step: usize) -> Validated {
         let folds = self.folds.len() - 1;
         let weights: Vec<Weights> =
             (0..folds).map(|fold| self.solve(fold, step, &self.guess(fold, step), FOLD_TOLERANCE)).collect();
@@ -199,7 +206,7 @@ impl Path<'_> {
             self.folds.iter().zip(self.responses).zip(&weights).map(share_and_error).collect();
         let error = errors.iter().map(|(share, of_fold)| share * of_fold).sum();
         let variance: f64 = errors.iter().map(|(share, of_fold)| share * (of_fold - error) * (of_fold - error)).sum();
-        Point { error, standard_error: (variance / (folds - 1) as f64).sqrt(), weights }
+        Validated { error, standard_error: (variance / (folds - 1) as f64).sqrt(), weights }
     }
 
     fn refit(&mut self, step: usize) -> Weights {

@@ -7,7 +7,9 @@
 const CRITICAL: u64 = 78;
 
 /// One gene's ranks.
-pub struct Halves(Vec<u64>);
+pub struct Halves {
+    planes: Vec<u64>,
+}
 
 pub struct Partitioner {
     samples: usize,
@@ -38,7 +40,7 @@ impl Partitioner {
                 (place, width) = if place >= lower { (place - lower, width - lower) } else { (place, lower) };
             }
         }
-        Halves(planes)
+        Halves { planes }
     }
 
     /// In nats.
@@ -46,8 +48,8 @@ impl Partitioner {
     pub fn information(&mut self, x: &Halves, y: &Halves) -> f64 {
         let Self { samples, words, logs, cells, .. } = self;
         let (root, deeper) = cells.split_at_mut(*words);
-        let counts = quarters(root, &x.0, &y.0, *samples);
-        split(logs, root, deeper, [&x.0, &y.0], [*samples; 2], counts) / *samples as f64 + logs[*samples]
+        let counts = quarters(root, &x.planes, &y.planes, *samples);
+        split(logs, root, deeper, [&x.planes, &y.planes], [*samples; 2], counts) / *samples as f64 + logs[*samples]
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{
     aracne::{self, Estimate},
     correlation, lasso,
-    wgcna::{POWERS, Rule, scale_free_fit},
+    wgcna::{POWERS, PowerRule, scale_free_fit},
 };
 use crate::{
     Result,
@@ -47,9 +47,9 @@ settings! {
             .default(METHODS.map(|(id, ..)| id).join(","))
             .and_then(|chosen, _| if chosen.is_empty() { Err(crate::error!("Choose at least one.")) } else { Ok(chosen) }),
         /// How WGCNA's soft threshold is chosen.
-        power_rule: Rule = field::choice("WGCNA power", &[
-            ("best", "The most scale-free, as in the paper", Rule::BestFit),
-            ("first", "The first with R² above 0.85, as in the package", Rule::FirstGoodFit),
+        power_rule: PowerRule = field::choice("WGCNA power", &[
+            ("best", "The most scale-free, as in the paper", PowerRule::BestFit),
+            ("first", "The first with R² above 0.85, as in the package", PowerRule::FirstGoodFit),
         ]).advanced(),
         /// How ARACNE estimates mutual information. The kernel is smoother and far slower.
         estimator: Estimate = field::choice("ARACNE estimator", &[
@@ -73,7 +73,10 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     let data = &*prepared.data;
     let mut is_chosen: [bool; 5] = std::array::from_fn(|at| settings.methods.contains(&at));
     is_chosen[0] |= is_chosen[2];
-    let costs: [f64; 5] = std::array::from_fn(|at| f64::from(is_chosen[at]) * METHODS[at].2);
+    let costs: [f64; 5] = std::array::from_fn(|at| {
+        let (_, _, cost) = METHODS[at];
+        f64::from(is_chosen[at]) * cost
+    });
     let [spike, lassos, correlations, wgcna, aracne] = costs.map(|cost| cost / costs.iter().sum::<f64>());
     let memory = if lassos > 0.0 { lasso::memory(data) } else { data.memory(4, 8) };
     job.needs_memory(memory + if aracne > 0.0 { stats::aracne::memory(data.regulators.len()) } else { 0 });
@@ -98,7 +101,10 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     if lassos > 0.0 {
         let fits = lasso::fit_all(&job, lassos, shared, data).await;
         for (at, name) in ["LASSO1", "LASSO2"].into_iter().enumerate() {
-            board.add(name, data.count_edges(fits.iter().flat_map(|fit| &fit[at]).map(|pair| pair.0 as usize)));
+            board.add(
+                name,
+                data.count_edges(fits.iter().flat_map(|fit| &fit[at]).map(|&(regulator, _)| regulator as usize)),
+            );
         }
         board.describe(
             "LASSO1 counts non-zero lasso weights at each gene's penalty of least ten-fold cross-validated error, and \
@@ -154,7 +160,7 @@ impl Board {
         self.findings.methods += &format!(" {sentence}");
     }
 
-    fn add_wgcna(&mut self, connectivities: &ndarray::Array2<f64>, rule: Rule) {
+    fn add_wgcna(&mut self, connectivities: &ndarray::Array2<f64>, rule: PowerRule) {
         let fits: Vec<Line> = (0..POWERS.len()).map(|at| scale_free_fit(row(connectivities, at))).collect();
         let chosen = rule.choose(&fits).unwrap_or_else(|| {
             self.findings.cautions.push("No power meets WGCNA's rule, so its usual 6 was taken.".into());
@@ -187,7 +193,7 @@ impl Board {
             let scored = study.gene_names(&genes).into_iter().zip(pick(scores, &places));
             findings.rankings.push(Ranking::new(name, ScoreKind::Strength, scored));
         }
-        let names: Vec<&str> = orders.iter().map(|order| order.0.as_str()).collect();
+        let names: Vec<&str> = orders.iter().map(|(name, _)| name.as_str()).collect();
         findings.summary =
             format!("{} regulators ranked in {} by {}.", listed.len(), prepared.samples, names.join(", "));
         findings

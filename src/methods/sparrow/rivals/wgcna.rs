@@ -8,14 +8,14 @@ pub const POWERS: [usize; 15] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 18, 
 const BINS: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Rule {
+pub enum PowerRule {
     /// The best fit among falling lines, as the paper asks.
     BestFit,
     /// The package's own: the first fit above 0.85.
     FirstGoodFit,
 }
 
-impl Rule {
+impl PowerRule {
     /// The place of the chosen power among the fits, if any qualifies.
     pub fn choose(self, fits: &[Line]) -> Option<usize> {
         let falling = (0..fits.len()).rev().filter(|&at| fits[at].slope < 0.0 && !fits[at].r_squared.is_nan());
@@ -31,8 +31,9 @@ pub fn scale_free_fit(connectivities: &[f64]) -> Line {
     let (low, high) = connectivities.iter().fold((f64::INFINITY, 0.0), |(low, high), &k| (k.min(low), k.max(high)));
     let (width, mut bins) = ((high - low) / BINS as f64, [(0.0, 0.0); BINS]);
     for &connectivity in connectivities {
-        let bin = &mut bins[(((connectivity - low) / width).ceil() as usize).clamp(1, BINS) - 1];
-        *bin = (bin.0 + 1.0, bin.1 + connectivity);
+        let (count, sum) = &mut bins[(((connectivity - low) / width).ceil() as usize).clamp(1, BINS) - 1];
+        *count += 1.0;
+        *sum += connectivity;
     }
     let point = |(at, (count, sum)): (usize, (f64, f64))| {
         let mean = if sum > 0.0 { sum / count } else { low + width * (at as f64 + 0.5) };

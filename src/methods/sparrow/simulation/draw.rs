@@ -63,7 +63,7 @@ pub fn targets(regulators: Array2<f32>, replicates: usize, seed: u64) -> (Data, 
         let random = &mut Random::new(seed, "sparrow simulated gene", at);
         let mut effect = |_| if random.uniform() < scenario.planted / width as f64 { random.normal() } else { 0.0 };
         let effects: Vec<f64> = (0..width).map(&mut effect).collect();
-        for (regulator, &effect) in effects.iter().enumerate().filter(|pair| *pair.1 != 0.0) {
+        for (regulator, &effect) in effects.iter().enumerate().filter(|&(_, &effect)| effect != 0.0) {
             add_scaled(gene, effect as f32, row(&regulators, regulator));
         }
         let noise = scenario.relative_noise.map_or(1.0, |share| share.sqrt() * Moments::of(gene).sd);

@@ -123,9 +123,9 @@ async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> R
         let spike = spike.edges.iter().map(|edge| (edge.regulator as u32, edge.coefficient as f32)).collect();
         detail.effects = [spike, first, second].map(|found| effects(truth, &found));
         for (tally, effects) in detail.tallies[at / settings.replicates].iter_mut().zip(&detail.effects) {
-            tally.planted += effects.iter().filter(|pair| pair.0 != 0.0).count();
-            tally.found += effects.iter().filter(|pair| pair.1 != 0.0).count();
-            tally.true_found += effects.iter().filter(|pair| pair.0 != 0.0 && pair.1 != 0.0).count();
+            tally.planted += effects.iter().filter(|&&(planted, _)| planted != 0.0).count();
+            tally.found += effects.iter().filter(|&&(_, found)| found != 0.0).count();
+            tally.true_found += effects.iter().filter(|&&(planted, found)| planted != 0.0 && found != 0.0).count();
         }
     }
     let [few, many] = [0, 1].map(|scenario| detail.tallies[scenario][0]);

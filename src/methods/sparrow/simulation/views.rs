@@ -17,7 +17,7 @@ fn applies(scope: &Scope) -> bool {
 }
 
 fn false_positives(effects: &[(f64, f64)]) -> usize {
-    effects.iter().filter(|pair| pair.0 == 0.0).count()
+    effects.iter().filter(|&&(planted, _)| planted == 0.0).count()
 }
 
 pub fn show_rates((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
@@ -45,9 +45,9 @@ pub fn show_rates((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         ("False in one gene at R² 0.8", "2, against 158 and 62", format!("{spike}, against {first} and {second}")),
     ];
     let table = Table::new("claims", "The paper beside this run")
-        .text("claim", "What was measured", claims.iter().map(|claim| claim.0))
-        .text("paper", "As published", claims.iter().map(|claim| claim.1))
-        .text("here", "As just computed", claims.iter().map(|claim| &claim.2));
+        .text("claim", "What was measured", claims.iter().map(|&(claim, ..)| claim))
+        .text("paper", "As published", claims.iter().map(|&(_, paper, _)| paper))
+        .text("here", "As just computed", claims.iter().map(|(_, _, here)| here));
     let caption = "The upper left is best. Each point is a scenario, named by its mean number of planted regulators.";
     let note = "Reconstructed: the paper states no cutoff for this test, so p < 0.05 over the number of regulators is used, \
                 and its leukaemia regulators are not bundled. Very small effects cannot be found by any method, and with \
@@ -61,24 +61,26 @@ pub fn show_rates((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
 
 pub fn show_effects((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
     let detail = scope.findings.detail::<Detail>()?;
-    let reach = detail.effects.iter().flatten().fold(1.0, |reach, pair| pair.0.abs().max(pair.1.abs()).max(reach));
-    let figure =
-        |(name, effects): (&str, &Vec<(f64, f64)>)| {
-            let mut chart = Chart::new(Axis::new("True effect"), Axis::new("Estimated effect"))
-                .square()
-                .layer(Layer::new(Mark::Dashed, Colour::MUTED, [(-reach, -reach), (reach, reach)]));
-            for (kind, colour, zeros) in [
-                ("Found", Colour::MAIN, (false, false)),
-                ("Missed", Colour::MUTED, (false, true)),
-                ("False", Colour::CONTRAST, (true, false)),
-            ] {
-                let points: Vec<_> =
-                    effects.iter().copied().filter(|pair| (pair.0 == 0.0, pair.1 == 0.0) == zeros).collect();
-                let legend = format!("{kind}: {}", points.len());
-                chart.layers.push(Layer::new(Mark::Points, colour, points).named(legend));
-            }
-            let caption = "The last gene simulated at R² 0.8. Points nearer to 0 than the diagonal are shrunk.";
-            Exhibit::figure(&format!("effects-{}", name.to_lowercase()), format!("Effects by {name}"), caption, chart)
-        };
+    let reach =
+        detail.effects.iter().flatten().fold(1.0, |reach, (planted, found)| planted.abs().max(found.abs()).max(reach));
+    let figure = |(name, effects): (&str, &Vec<(f64, f64)>)| {
+        let mut chart = Chart::new(Axis::new("True effect"), Axis::new("Estimated effect")).square().layer(Layer::new(
+            Mark::Dashed,
+            Colour::MUTED,
+            [(-reach, -reach), (reach, reach)],
+        ));
+        for (kind, colour, zeros) in [
+            ("Found", Colour::MAIN, (false, false)),
+            ("Missed", Colour::MUTED, (false, true)),
+            ("False", Colour::CONTRAST, (true, false)),
+        ] {
+            let points: Vec<_> =
+                effects.iter().copied().filter(|&(planted, found)| (planted == 0.0, found == 0.0) == zeros).collect();
+            let legend = format!("{kind}: {}", points.len());
+            chart.layers.push(Layer::new(Mark::Points, colour, points).named(legend));
+        }
+        let caption = "The last gene simulated at R² 0.8. Points nearer to 0 than the diagonal are shrunk.";
+        Exhibit::figure(&format!("effects-{}", name.to_lowercase()), format!("Effects by {name}"), caption, chart)
+    };
     Ok(METHODS.into_iter().zip(&detail.effects).map(figure).collect())
 }

@@ -14,7 +14,7 @@ use crate::{
             aracne::{Estimate, threshold},
             lasso::Lasso,
             partition::Partitioner,
-            wgcna::Rule,
+            wgcna::PowerRule,
         },
     },
     numeric::{
@@ -66,9 +66,9 @@ fn the_soft_threshold_equals_wgcnas() {
     // The package finds no power above 0.85 here.
     let line = |(slope, r_squared)| Line { intercept: 0.0, slope, r_squared };
     let fits: Vec<Line> = numbers(table, "slope").into_iter().zip(numbers(table, "r2")).map(line).collect();
-    assert_eq!((Rule::FirstGoodFit.choose(&fits), expected["chosen"][0].as_str()), (None, "NA"));
+    assert_eq!((PowerRule::FirstGoodFit.choose(&fits), expected["chosen"][0].as_str()), (None, "NA"));
     let fits = [(1.0, 0.99), (-1.0, 0.86), (-1.0, 0.9)].map(line);
-    assert_eq!([Rule::BestFit, Rule::FirstGoodFit].map(|rule| rule.choose(&fits)), [Some(2), Some(0)]);
+    assert_eq!([PowerRule::BestFit, PowerRule::FirstGoodFit].map(|rule| rule.choose(&fits)), [Some(2), Some(0)]);
 }
 
 #[test]

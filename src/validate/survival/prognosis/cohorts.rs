@@ -27,7 +27,7 @@ pub struct Cohorts {
 
 /// Patients whose risk is predicted by the model of one of the [`Schedule::groups`].
 #[derive(Clone)]
-pub struct Trial {
+pub struct Prediction {
     pub model: usize,
     pub patients: Vec<usize>,
 }
@@ -36,9 +36,9 @@ pub struct Trial {
 pub struct Schedule {
     pub groups: Vec<Vec<usize>>,
     /// For each set of tested patients: its name and its parts.
-    pub tested: Vec<(String, Vec<Trial>)>,
+    pub tested: Vec<(String, Vec<Prediction>)>,
     /// In cross-validation, each fold but the first as predicted from those before it.
-    pub forward: Vec<Trial>,
+    pub forward: Vec<Prediction>,
 }
 
 impl Cohorts {
@@ -149,7 +149,8 @@ impl Cohorts {
         let train = &self.train.samples;
         let mut groups = vec![train.clone()];
         if !self.tests.is_empty() {
-            let whole = |test: &Group| (test.name.clone(), vec![Trial { model: 0, patients: test.samples.clone() }]);
+            let whole =
+                |test: &Group| (test.name.clone(), vec![Prediction { model: 0, patients: test.samples.clone() }]);
             return Schedule { groups, tested: self.tests.iter().map(whole).collect(), forward: Vec::new() };
         }
         let folds = Random::new(seed, "outer folds", 0).folds(train.len(), OUTER_FOLDS);
@@ -161,7 +162,7 @@ impl Cohorts {
             if model == groups.len() {
                 groups.push(seen);
             }
-            Trial { model, patients: folds[tested].clone() }
+            Prediction { model, patients: folds[tested].clone() }
         };
         let crossed = (0..OUTER_FOLDS).map(|tested| trial(tested, &|fold| fold != tested)).collect();
         let forward = (1..OUTER_FOLDS).map(|tested| trial(tested, &|fold| fold < tested)).collect();

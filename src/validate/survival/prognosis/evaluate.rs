@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{cohorts::Trial, learn::Pool};
+use super::{cohorts::Prediction, learn::AllPatients};
 use crate::{
     numeric::{rank::mid_ranks, vector::Moments},
     stats::{
@@ -23,7 +23,7 @@ pub struct Predictor {
 
 /// Patients with what each predictor says of them. The first predictor is the model under test.
 #[derive(Serialize, Deserialize)]
-pub struct Tested {
+pub struct TestedCohort {
     pub name: String,
     pub patients: Patients,
     pub risks: Vec<(String, Vec<f64>)>,
@@ -33,11 +33,17 @@ pub struct Tested {
     folds: Vec<usize>,
 }
 
-impl Tested {
-    pub fn new(name: &str, trials: &[Trial], everyone: &Patients, pool: &Pool, predictors: &[Predictor]) -> Self {
+impl TestedCohort {
+    pub fn new(
+        name: &str,
+        trials: &[Prediction],
+        everyone: &Patients,
+        pool: &AllPatients,
+        predictors: &[Predictor],
+    ) -> Self {
         let positions: Vec<usize> = trials.iter().flat_map(|trial| trial.patients.clone()).collect();
         let risks = |predictor: &Predictor| {
-            let risks = trials.iter().flat_map(|Trial { model, patients }| {
+            let risks = trials.iter().flat_map(|Prediction { model, patients }| {
                 let risk = predictor.models[*model].risk(&pool.expression, &pool.baseline, patients);
                 // The models of different folds share no scale, so their predictions are pooled as percentiles.
                 let percentile = |rank: f64| 100.0 * (rank - 0.5) / patients.len() as f64;
@@ -45,7 +51,7 @@ impl Tested {
             });
             (predictor.name.clone(), risks.collect())
         };
-        let scores = trials.iter().flat_map(|Trial { model, patients }| {
+        let scores = trials.iter().flat_map(|Prediction { model, patients }| {
             let scores = predictors[0].models[*model].score(&pool.expression, patients);
             let Moments { mean, sd, .. } = Moments::of(&scores);
             scores.into_iter().map(move |score| if sd > 0.0 { (score - mean) / sd } else { 0.0 })
@@ -64,8 +70,14 @@ impl Tested {
         self.patients.baseline.survival.event_count() >= MIN_EVENTS
     }
 
+    /// The risks by the model under test.
+    pub fn model_risks(&self) -> &[f64] {
+        let (_, risks) = &self.risks[0];
+        risks
+    }
+
     pub fn arms(&self, split: Split) -> Vec<Arm> {
-        split.arms(&self.risks[0].1)
+        split.arms(self.model_risks())
     }
 
     /// The log-rank test of the outer risk groups, within folds.
@@ -103,21 +115,21 @@ pub fn with_interval(concordance: &Concordance) -> [f64; 3] {
     [0.0, -Z_95, Z_95].map(|z| (concordance.index + z * concordance.se()).clamp(0.0, 1.0))
 }
 
-pub fn accuracy_table(tested: &[Tested]) -> Table {
+pub fn accuracy_table(tested: &[TestedCohort]) -> Table {
     let mut rows = Vec::new();
     for cohort in tested {
         let indices = cohort.concordances();
         let baseline = indices.iter().find(|(name, _)| *name == COVARIATES);
         for (name, concordance) in &indices {
-            let gain = baseline.filter(|_| *name != COVARIATES).map(|baseline| concordance.minus(&baseline.1));
+            let gain = baseline.filter(|_| *name != COVARIATES).map(|(_, baseline)| concordance.minus(baseline));
             let (gain, gain_se) = gain.map_or((f64::NAN, f64::NAN), |gain| (gain.index, gain.se()));
             rows.push((cohort.name.as_str(), name.to_string(), [concordance.index, concordance.se(), gain, gain_se]));
         }
     }
-    let part = |at: usize| rows.iter().map(move |row| row.2[at]);
+    let part = |at: usize| rows.iter().map(move |(_, _, numbers)| numbers[at]);
     let table = Table::new("accuracy", "Accuracy in patients that the model has not seen")
-        .text("tested", "", rows.iter().map(|row| row.0))
-        .text("model", "", rows.iter().map(|row| &row.1))
+        .text("tested", "", rows.iter().map(|&(cohort, ..)| cohort))
+        .text("model", "", rows.iter().map(|(_, model, _)| model))
         .numbers("c_index", "Harrell's concordance: 0.5 is guessing and 1 is perfect", part(0))
         .numbers("se", "Its standard error", part(1));
     if part(2).all(f64::is_nan) {
@@ -131,7 +143,7 @@ pub fn accuracy_table(tested: &[Tested]) -> Table {
 }
 
 /// `witnesses` are the predictions that the p-values of each of `tested` rest on.
-pub fn tests_table(tested: &[Tested], witnesses: &[Tested]) -> Table {
+pub fn tests_table(tested: &[TestedCohort], witnesses: &[TestedCohort]) -> Table {
     Table::new("tests", "Tests of the model")
         .text("tested", "", tested.iter().map(|cohort| &cohort.name))
         .counts("patients", "", tested.iter().map(|cohort| cohort.patients.samples.len()))
@@ -144,14 +156,14 @@ pub fn tests_table(tested: &[Tested], witnesses: &[Tested]) -> Table {
         .probabilities(
             "genes_p",
             "Whether the genes' score adds to any covariates",
-            witnesses.iter().map(Tested::added_value),
+            witnesses.iter().map(TestedCohort::added_value),
         )
 }
 
-pub fn risk_table(tested: &[Tested]) -> Table {
+pub fn risk_table(tested: &[TestedCohort]) -> Table {
     let help = "The predicted log hazard or, if cross-validated, its percentile within the fold";
     Table::new("risk", "Predicted risk")
         .samples("sample", "", tested.iter().flat_map(|cohort| cohort.patients.samples.clone()))
         .text("tested", "", tested.iter().flat_map(|cohort| vec![&cohort.name; cohort.patients.samples.len()]))
-        .numbers("risk", help, tested.iter().flat_map(|cohort| cohort.risks[0].1.clone()))
+        .numbers("risk", help, tested.iter().flat_map(|cohort| cohort.model_risks().to_vec()))
 }

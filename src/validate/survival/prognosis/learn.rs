@@ -21,7 +21,7 @@ const SMALLEST_SHARE: f64 = 0.01;
 
 /// Every patient of the analysis.
 #[derive(Serialize, Deserialize)]
-pub struct Pool {
+pub struct AllPatients {
     /// Genes by patients, standardised within cohorts.
     #[serde(with = "wire::matrix")]
     pub expression: Array2<f32>,
@@ -31,7 +31,7 @@ pub struct Pool {
 /// One way of making a model, and the groups of patients to make one from.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Course {
-    pub pool: Shared<Pool>,
+    pub pool: Shared<AllPatients>,
     pub groups: Vec<Vec<usize>>,
     pub candidates: Vec<usize>,
     pub keep: usize,
@@ -51,19 +51,19 @@ pub struct Learned {
 }
 
 impl Course {
-    pub fn training<'a>(&'a self, pool: &'a Pool) -> Training<'a> {
-        let Pool { expression, baseline } = pool;
+    pub fn training<'a>(&'a self, pool: &'a AllPatients) -> Training<'a> {
+        let AllPatients { expression, baseline } = pool;
         Training { predictors: expression, baseline, candidates: &self.candidates, keep: self.keep, alpha: self.alpha }
     }
 
     /// A model for each group.
-    pub async fn learn(&self, job: &Job, pool: &Pool) -> Result<Vec<Learned>> {
+    pub async fn learn(&self, job: &Job, pool: &AllPatients) -> Result<Vec<Learned>> {
         let grid = |group: &Vec<usize>| match self.training(pool).largest_lambda(group) {
             largest if largest > 0.0 => geometric_grid(largest, largest * SMALLEST_SHARE, self.penalties),
             _ => Vec::new(),
         };
-        let mut plan = Plan { course: self.clone(), grids: self.groups.iter().map(grid).collect() };
-        let (validate, count) = (Validate(plan.clone()), self.groups.len());
+        let mut plan = PenaltyGrids { course: self.clone(), grids: self.groups.iter().map(grid).collect() };
+        let (validate, count) = (Validate { plan: plan.clone() }, self.groups.len());
         let deviances = job.stage("Cross-validating the penalty", 0.9, &validate, count * self.folds).await;
         let mut learned = Vec::new();
         for ((folds, grid), group) in deviances.chunks(self.folds).zip(&mut plan.grids).zip(&self.groups) {
@@ -72,11 +72,13 @@ impl Course {
             let point = |at: usize| (grid[at], folds.iter().map(|fold| fold[at]).sum::<f64>() / events as f64);
             let curve: Vec<(f64, f64)> = (0..reached).map(point).collect();
             // The first penalty keeps no gene, and so would leave nothing to test.
-            let chosen = (1..reached).min_by(|&a, &b| curve[a].1.total_cmp(&curve[b].1)).unwrap_or(0);
+            let deviances = curve.iter().map(|&(_, deviance)| deviance).enumerate().skip(1);
+            let chosen = deviances.min_by(|(_, a), (_, b)| a.total_cmp(b)).map_or(0, |(step, _)| step);
             grid.truncate(chosen + 1);
             learned.push(Learned { model: RiskModel::default(), curve, chosen });
         }
-        for (learned, model) in learned.iter_mut().zip(job.stage("Fitting the model", 0.1, &FitFold(plan), count).await)
+        for (learned, model) in
+            learned.iter_mut().zip(job.stage("Fitting the model", 0.1, &FitFold { plan }, count).await)
         {
             learned.model = model.ok_or_else(|| {
                 error!("The penalised Cox model does not converge. Adjust for fewer covariates, or merge rare groups.")
@@ -87,20 +89,23 @@ impl Course {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Plan {
+struct PenaltyGrids {
     course: Course,
     /// Falling penalties for each group; none if its outcomes say nothing.
     grids: Vec<Vec<f64>>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Validate(Plan);
+#[serde(transparent)]
+pub struct Validate {
+    plan: PenaltyGrids,
+}
 
 impl Task for Validate {
     type Output = Vec<f64>;
 
     fn run(&self, index: usize, worker: &Worker) -> Vec<f64> {
-        let Plan { course, grids } = &self.0;
+        let PenaltyGrids { course, grids } = &self.plan;
         let (pool, group, fold) = (worker.get(course.pool), index / course.folds, index % course.folds);
         let patients = &course.groups[group];
         let Fold { training: fitted, held_out } =
@@ -118,13 +123,16 @@ impl Task for Validate {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct FitFold(Plan);
+#[serde(transparent)]
+pub struct FitFold {
+    plan: PenaltyGrids,
+}
 
 impl Task for FitFold {
     type Output = Option<RiskModel>;
 
     fn run(&self, group: usize, worker: &Worker) -> Self::Output {
-        let (Plan { course, grids }, pool) = (&self.0, worker.get(self.0.course.pool));
+        let (PenaltyGrids { course, grids }, pool) = (&self.plan, worker.get(self.plan.course.pool));
         let (training, patients) = (course.training(&pool), &course.groups[group]);
         if grids[group].is_empty() {
             Some(training.covariates_alone(patients))

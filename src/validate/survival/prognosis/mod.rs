@@ -47,7 +47,7 @@ settings! {
         test: Vec<Group> = field::several_of("Test on", |form| levels(form).into_iter().map(|level| Offer::new(&level, &level)).collect())
             .default_from(|form| Some(untaken(form, &["train", "choose-on"]).join(",")))
             .and_then(|chosen, form| {
-                let levels = levels(form).into_iter().enumerate().filter(|level| chosen.contains(&level.0));
+                let levels = levels(form).into_iter().enumerate().filter(|(place, _)| chosen.contains(place));
                 let column = || form.scope.study.clinical.attribute(form.value("cohort-column"));
                 levels.map(|(_, name)| Ok(Group { samples: column()?.samples_with(&name), name })).collect()
             })
@@ -92,7 +92,7 @@ fn has_cohorts(form: &Form, key: &str) -> bool {
 
 fn levels(form: &Form) -> Vec<String> {
     let levels = form.scope.study.clinical.attribute(form.value("cohort-column")).map(Attribute::levels);
-    levels.unwrap_or_default().into_iter().map(|level| level.0.into()).collect()
+    levels.unwrap_or_default().into_iter().map(|(level, _)| level.into()).collect()
 }
 
 /// The cohorts that none of these settings names, the largest first.

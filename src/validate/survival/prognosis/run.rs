@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Settings,
     cohorts::{Cohorts, OUTER_FOLDS},
-    evaluate::{COVARIATES, Predictor, Tested, accuracy_table, risk_table, tests_table},
-    learn::{Course, Learned, Pool},
+    evaluate::{COVARIATES, Predictor, TestedCohort, accuracy_table, risk_table, tests_table},
+    learn::{AllPatients, Course, Learned},
 };
 use crate::{
     Result,
@@ -27,9 +27,9 @@ const PROLIFERATION: &str = "HALLMARK_G2M_CHECKPOINT";
 
 #[derive(Serialize, Deserialize)]
 pub struct Detail {
-    pub tested: Vec<Tested>,
+    pub tested: Vec<TestedCohort>,
     /// Cross-validated folds teach each other, so p-values come from these predictions instead.
-    pub forward: Option<Tested>,
+    pub forward: Option<TestedCohort>,
     /// The model of the whole training cohort, with weights by the study's genes.
     pub learned: Learned,
 }
@@ -54,7 +54,7 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
     let (offered, count) = (candidates.len().min(settings.top) as u64, expression.ncols() as u64);
     let active = offered.min(4 * count);
     job.needs_memory(4 * ((2 * genes.len() as u64 + offered) * count + 3 * active * active));
-    let pool = Arc::new(Pool { expression, baseline: cohorts.patients.baseline.clone() });
+    let pool = Arc::new(AllPatients { expression, baseline: cohorts.patients.baseline.clone() });
     let course = Course {
         pool: job.share(pool.clone()),
         groups: schedule.groups.clone(),
@@ -78,7 +78,7 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
         predictors.push(Predictor { name: COVARIATES.into(), models });
     }
     if let Some(Known { name, weights, has_weights }) = known.as_ref().filter(|known| !known.weights.is_empty()) {
-        let candidates: Vec<usize> = weights.iter().map(|pair| pair.0).collect();
+        let candidates: Vec<usize> = weights.iter().map(|&(gene, _)| gene).collect();
         let refitted = Course { keep: candidates.len(), candidates, ..course.clone() };
         predictors.push(predictor(&format!("Refitted {name}"), &refitted.learn(&job.portion(0.2), &pool).await?));
         if *has_weights {
@@ -88,9 +88,9 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
         }
     }
 
-    let test = |name: &str, trials: &[_]| Tested::new(name, trials, &cohorts.patients, &pool, &predictors);
+    let test = |name: &str, trials: &[_]| TestedCohort::new(name, trials, &cohorts.patients, &pool, &predictors);
     let mut learned = learned.swap_remove(0);
-    learned.model.weights.iter_mut().for_each(|pair| pair.0 = genes[pair.0]);
+    learned.model.weights.iter_mut().for_each(|(gene, _)| *gene = genes[*gene]);
     let detail = Detail {
         tested: schedule.tested.iter().map(|(name, trials)| test(name, trials)).collect(),
         forward: (!schedule.forward.is_empty()).then(|| test("", &schedule.forward)),
@@ -112,14 +112,14 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
     }
     let witnesses = if detail.forward.is_some() { detail.forward.as_slice() } else { &detail.tested };
     let weights = &detail.learned.model.weights;
-    let weights = pick(weights, &descending(&weights.iter().map(|pair| pair.1.abs()).collect::<Vec<_>>()));
+    let weights = pick(weights, &descending(&weights.iter().map(|(_, weight)| weight.abs()).collect::<Vec<_>>()));
     findings.tables = vec![
         Table::new("signature", "Genes of the model")
-            .genes("gene", "Gene symbol", weights.iter().map(|pair| pair.0))
+            .genes("gene", "Gene symbol", weights.iter().map(|&(gene, _)| gene))
             .numbers(
                 "weight",
                 "Log hazard ratio per standard deviation; above 0 is worse",
-                weights.iter().map(|pair| pair.1),
+                weights.iter().map(|&(_, weight)| weight),
             )
             .text(
                 "fitted_on",
@@ -211,13 +211,13 @@ fn known(
             ("proliferation signature", measured.map(|gene| (gene, 1.0)).collect())
         }
     };
-    let has_weights = weights.iter().any(|pair| pair.1 != 1.0);
+    let has_weights = weights.iter().any(|&(_, weight)| weight != 1.0);
     let weights = weights.into_iter().filter_map(|(gene, weight)| Some((genes.binary_search(&gene).ok()?, weight)));
     Ok(Some(Known { name: name.into(), weights: weights.collect(), has_weights }))
 }
 
 fn summary(detail: &Detail, cohorts: &Cohorts) -> String {
-    let verdict = |tested: &Tested| match tested.concordances().first() {
+    let verdict = |tested: &TestedCohort| match tested.concordances().first() {
         Some((_, concordance)) => format!("{:.3} (SE {:.3}) in {}", concordance.index, concordance.se(), tested.name),
         None => format!("not given in {}, which has too few events", tested.name),
     };
@@ -252,13 +252,14 @@ fn methods(settings: &Settings, detail: &Detail, cohorts: &Cohorts, common: usiz
         cohorts.train.name,
         cohorts.patients.select(&cohorts.train.samples).size(),
         settings.folds,
-        rounded(curve.get(*chosen).map_or(f64::NAN, |point| point.0)),
+        rounded(curve.get(*chosen).map_or(f64::NAN, |&(lambda, _)| lambda)),
     )
 }
 
 fn cautions(detail: &Detail, cohorts: &Cohorts) -> Vec<String> {
     let (mut cautions, Learned { curve, chosen, .. }) = (cohorts.patients.cautions(), &detail.learned);
-    if curve.get(*chosen).is_none_or(|point| point.1 >= curve[0].1) {
+    if curve.get(*chosen).zip(curve.first()).is_none_or(|((_, deviance), (_, without_genes))| deviance >= without_genes)
+    {
         cautions.push(
             "In training, cross-validation found no model better than one without genes. The smallest is tested."
                 .into(),

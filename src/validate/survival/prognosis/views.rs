@@ -57,11 +57,11 @@ fn accuracy(Accuracy { tested, horizon }: Accuracy, scope: &Scope) -> Result<Vec
         .iter()
         .map(|(name, concordance)| (name.to_string(), with_interval(concordance)))
         .collect();
-    let lowest = indices.iter().fold(0.4, |lowest, row| row.1[1].min(lowest));
+    let lowest = indices.iter().fold(0.4, |lowest, (_, interval)| interval[1].min(lowest));
+    let (model, interval) = &indices[0];
     let mut chart = forest::chart(Axis::new("Harrell's c-index").range(lowest, 1.0), &indices, 0.5).note(format!(
-        "{}: {}; {}",
-        indices[0].0,
-        curves::interval(indices[0].1),
+        "{model}: {}; {}",
+        curves::interval(*interval),
         tested.patients.size()
     ));
     chart.notes.extend(tested.patients.notes());
@@ -117,7 +117,7 @@ fn risk_groups(RiskGroups { tested, risk_split }: RiskGroups, scope: &Scope) -> 
     let (verdict, caption) = match (&detail.forward, curves::outer_estimate(survival, &[], &arms)) {
         (Some(forward), Ok((label, estimate))) => (
             match (rounded(estimate.hazard_ratio()[0]), forward.log_rank(risk_split)) {
-                (ratio, p) if p.0.is_nan() => format!("{label} {ratio}; too few events for a test"),
+                (ratio, p) if p.is_missing() => format!("{label} {ratio}; too few events for a test"),
                 (ratio, p) => format!("{label} {ratio}; forward-validated log-rank p = {p}"),
             },
             "Each patient's risk comes from a model made without them. A plain log-rank test of these curves would be \

@@ -8,7 +8,7 @@ use crate::{
     Result,
     analysis::{Reading, Run, Session},
     cli,
-    contract::{Exhibit, Form, Picture, Scope},
+    contract::{Exhibit, FigureContent, Form, Scope},
     formats::source::Source,
     numeric::random::Random,
     study::{Attribute, Clinical, Endpoint, Findings, Ranking, ScoreKind, Study, Table},
@@ -97,8 +97,8 @@ impl Seen {
     /// The lines above a chart.
     pub fn notes(&self, name: &str) -> String {
         let notes = self.0.iter().find_map(|exhibit| match exhibit {
-            Exhibit::Figure(figure) if figure.name == name => match &figure.picture {
-                Picture::Chart(chart) => Some(chart.notes.join("\n")),
+            Exhibit::Figure(figure) if figure.name == name => match &figure.content {
+                FigureContent::Chart(chart) => Some(chart.notes.join("\n")),
                 _ => None,
             },
             _ => None,
@@ -123,8 +123,8 @@ impl Seen {
     pub fn words(&self) -> String {
         let words = self.0.iter().filter_map(|exhibit| match exhibit {
             Exhibit::Note(text) | Exhibit::Caution(text) => Some(text.clone()),
-            Exhibit::Figure(figure) => match &figure.picture {
-                Picture::Chart(chart) => Some(chart.notes.join("\n")),
+            Exhibit::Figure(figure) => match &figure.content {
+                FigureContent::Chart(chart) => Some(chart.notes.join("\n")),
                 _ => None,
             },
             _ => None,
