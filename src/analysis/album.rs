@@ -143,7 +143,7 @@ impl Printable {
 
     /// The image, with its numbers or its network. `svg` is the figure as it was drawn already.
     pub fn files(&self, svg: &str) -> Vec<File> {
-        // A run is not lost to a letter that the PDF's font lacks.
+        // If the PDF's font lacks a letter, the figure is written as SVG, so that a finished run does not fail.
         let pdf = (self.format == Format::Pdf).then(|| self.file(FigureFile::Pdf).ok()).flatten();
         let image =
             pdf.unwrap_or_else(|| File::new(format!("{}.svg", self.figure.name), svg, self.figure.is_patient_level));

@@ -21,11 +21,11 @@ pub fn names_patients(column: &Attribute, study: &Study) -> bool {
     let mut owners = BTreeMap::new();
     let is_personal =
         known().all(|(value, at)| *owners.entry(value).or_insert(study.patients[at]) == study.patients[at]);
-    // One patient's samples may not have been recognised as such.
+    // An id of patients can repeat, if several samples of one patient were taken for different patients.
     let is_nearly_personal = owners.len() > FEW_LEVELS && 3 * owners.len() >= known().count();
     let is_named = is_id_name(&column.name) && (is_personal || is_nearly_personal);
     match column.numbers() {
-        // One case and one control are still groups.
+        // With only two samples, each value belongs to one patient, yet the column names groups and is no id.
         None => is_named || is_personal && (owners.len() > FEW_LEVELS || owners.len() > 2 && !column.is_category()),
         Some(_) => {
             is_named || owners.len() > FEW_LEVELS && known().all(|(id, at)| loose(id) == loose(&study.samples[at]))

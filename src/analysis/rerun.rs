@@ -66,7 +66,8 @@ impl Session {
         } else {
             Bench { reading: run.reading.clone(), resources: run.at_hand.clone() }
         };
-        // As if it had stopped before its first task: that keeps its inputs, though they may have been closed since.
+        // The rerun poses as a job that stopped before its first task. Such a job carries its own inputs, so it does not
+        // matter whether they are still in the library.
         let stopped =
             Stopped { version: String::new(), journal: Journal::default(), inputs: run.inputs.clone(), result: None };
         let mut values = with_current_keys(&run.recipe.settings);

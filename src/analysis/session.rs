@@ -139,7 +139,7 @@ impl Session {
 
     /// `number` is the study's, unless it is a new one.
     fn take_in(&mut self, mut imported: Imported, sources: &[Source], decisions: &Values, number: Option<usize>) {
-        // A matrix that has results already is held once, and is their study however it was opened.
+        // If earlier results used this very matrix, the new reading shares it with them and counts as the same study.
         let has_genes = !imported.study.genes.is_empty();
         let twin =
             self.readings().find(|reading| has_genes && reading.study.has_expression_of(&imported.study)).cloned();

@@ -89,7 +89,10 @@ fn draw(view: &View, scope: &Scope, values: &Values) -> Shown {
 /// Names the genes of a signature that the study lacks.
 fn absent_genes(input: &Input, scope: &Scope) -> Option<String> {
     const MOST_NAMED: usize = 30;
-    let content: Rc<dyn Any> = (input.entry.kind == Signature::kind()).then(|| input.entry.content())?.ok()?;
+    if input.entry.kind != Signature::kind() {
+        return None;
+    }
+    let content: Rc<dyn Any> = input.entry.content().ok()?;
     let genes = content.downcast_ref::<Signature>()?.genes.iter().map(|(gene, _)| gene.as_str());
     let absent: Vec<&str> = genes.filter(|gene| scope.study.gene(gene).is_none()).collect();
     let more =

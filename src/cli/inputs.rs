@@ -92,7 +92,7 @@ pub fn open(session: &mut Session, matches: &ArgMatches, recorded: Values) -> Re
     let mut decisions = intake::replaying(&recorded);
     for Control { key, .. } in intake::flags() {
         let Some(given) = matches.get_many::<String>(&key) else { continue };
-        // In a list, the last word on a subject counts.
+        // New items go after the recorded ones, because the later of two items about one subject is the one used.
         let separator = intake::separator(&key);
         let earlier = recorded.get(&key).filter(|_| separator.is_some());
         let items: Vec<&str> = earlier.into_iter().chain(given).map(String::as_str).collect();
@@ -124,7 +124,7 @@ fn with_its_flag(Control { key, problem, widget, .. }: &Control) -> String {
     let offers = if let Widget::Select { offers } = widget { &offers[..] } else { &[] };
     let values = offers.iter().take(12).map(|offer| offer.value.as_str()).collect::<Vec<_>>().join("|");
     let (flag, answer) = match key.split_once('/') {
-        // These serve for all files at once.
+        // These flags take one answer for all files, so it needs no file's name.
         Some((flag @ ("orientation" | "encoding" | "rank-by"), _)) => (flag, values),
         Some((flag, subject)) => (flag, format!("{subject}={values}")),
         None => (key.as_str(), values),

@@ -89,7 +89,7 @@ impl Declared for MaybeGroups {
             return Some(Self::Groups(Box::new(groups?)));
         }
         field::column("Group by", Attribute::is_category).optional().read(form, "group", help);
-        // They are hidden, but the command line takes its flags from here.
+        // The settings of the groups are declared even while hidden, since the command line makes its flags from them.
         let values = Values::new();
         let mut of_groups = Form::new(form.scope, &values);
         Groups::read(&mut of_groups);

@@ -70,7 +70,7 @@ pub fn draw(canvas: &mut Canvas, top: f64, map: &HeatMap, edits: &Edits) -> f64 
     y += 2.0;
     for (index, row) in rows.iter().enumerate() {
         let colours: Vec<Colour> = columns.iter().map(|column| map.ramp.colour(mean(map, row, column))).collect();
-        // Rows of categories stand apart. Others run under the next, which leaves no seams.
+        // Rows of categories have a gap between them. Other rows overlap a little, so that no white line shows.
         let overlap = if has_levels { -0.12 * row_height } else { 0.2 };
         draw_band(canvas, &colours, band(y, row_height + overlap));
         if let Some(name) = names.get(index) {

@@ -55,7 +55,7 @@ fn parts_within(source: &Source, depth: usize, room: &mut usize) -> Result<Vec<S
             let limit = unpacked_limit(packed_size(&mut *source.container()?, source.member).map_err(unreadable)?);
             return workbook::xlsx_sheets(source, archive, limit).and_then(|all| hold(all, room)).map_err(unreadable);
         } else if ["[Content_Types].xml", "mimetype"].iter().any(|name| archive.index_for_name(name).is_some()) {
-            // A letter or slides, and no archive of tables.
+            // Word and PowerPoint files, and their open counterparts, are zip archives too. They hold no tables for us.
             return Ok(Vec::new());
         }
         zip_members(&whole, &mut archive).map_err(unreadable)?

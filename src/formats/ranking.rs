@@ -48,7 +48,7 @@ fn is_ranking(name: &str, head: &str) -> bool {
     };
     name.trim_end_matches(".gz").ends_with(".rnk")
         || possible_headers(head).any(is_ranked)
-        // With more columns, the tests stand beside the samples that they were made on.
+        // A wider table probably holds samples beside the tests, and is then a matrix.
         || possible_headers(head).any(|header| header.len() <= 9 && is_of_tests(header))
 }
 
@@ -156,7 +156,7 @@ impl RankingLayout {
         let sign = change.filter(|_| matches!(value, Some((_, Meaning::PValue | Meaning::Square))));
         let kind = match () {
             _ if find(HAZARD).is_some() => ScoreKind::Survival(None),
-            // Oncowire's other tables of genes start so.
+            // This is one of Oncowire's own `genes.tsv` files.
             _ if header.starts_with(&["gene", "rank", "score"].map(String::from)) && source.ranked_by.is_none() => {
                 ScoreKind::Strength
             }

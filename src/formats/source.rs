@@ -118,7 +118,9 @@ impl Source {
     /// How to read these (line, column from 0, cell): together they must show whether `1,000` is one or a thousand.
     pub(crate) fn notation<'a>(&self, cells: impl Iterator<Item = (u64, usize, &'a str)> + Clone) -> Result<Notation> {
         let mut notation = Notation::default();
-        cells.clone().for_each(|(_, _, cell)| _ = notation.read(cell));
+        for (_, _, cell) in cells.clone() {
+            notation.read(cell);
+        }
         match (notation.verdict(), cells.into_iter().find(|(_, _, cell)| Notation::is_doubtful(cell))) {
             (Verdict::Ambiguous, Some((line, column, cell))) => {
                 let remedy = "Leave out marks between thousands, and give decimals a fourth digit.";

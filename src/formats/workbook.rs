@@ -195,7 +195,7 @@ pub fn xlsx_sheets(source: &Source, mut archive: ZipArchive<impl Read + Seek>, l
     let mut workbook = Xlsx::new(archive.into_inner()).map_err(io::Error::other)?;
     let (mut sheets, mut room) = (Vec::new(), MAX_SHEET_BYTES);
     for about in workbook.sheets_metadata().to_vec().into_iter().filter(|about| about.typ == SheetType::WorkSheet) {
-        // Looking for merged cells takes a second pass over the sheet.
+        // Listing merged cells takes a second pass over the sheet, so it is done only if the workbook has any.
         let ranges = if spotter.has_merged { workbook.merge_cells_by_sheet_name(&about.name) } else { Ok(Vec::new()) };
         let visibility = if about.visible == SheetVisible::Visible { Visibility::Shown } else { Visibility::Hidden };
         let mut sheet = SheetText::new(about.name.clone(), visibility, ranges.map_err(io::Error::other)?, room);

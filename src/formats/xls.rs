@@ -159,7 +159,9 @@ impl Book {
                 PASSWORD => return Err(io::Error::other("it has a password. Save it without one.")),
                 DATE_1904 => book.is_from_1904 = record.short()? == 1,
                 STYLE => book.formats.push(record.short().and_then(|_font| record.short())?),
-                NUMBER_FORMAT => _ = book.is_date_format.insert(record.short()?, shows_date(&record.text()?)),
+                NUMBER_FORMAT => {
+                    book.is_date_format.insert(record.short()?, shows_date(&record.text()?));
+                }
                 SHEET => {
                     let start = record.long()? as usize;
                     let [state, kind, length] = record.array()?;
@@ -202,7 +204,9 @@ impl Book {
                 END => depth -= 1,
                 // A chart within the sheet has cells of its own.
                 _ if depth != 1 => {}
-                FORMULA_TEXT => _ = cells.insert(formula_place, Cell::Value(Data::String(record.text()?))),
+                FORMULA_TEXT => {
+                    cells.insert(formula_place, Cell::Value(Data::String(record.text()?)));
+                }
                 MERGED => {
                     for _ in 0..record.short()? {
                         let [top, bottom, left, right] =
@@ -268,9 +272,15 @@ fn shows_date(format: &str) -> bool {
     let mut letters = format.chars();
     while let Some(letter) = letters.next() {
         match letter.to_ascii_lowercase() {
-            '"' => _ = letters.find(|&other| other == '"'),
-            '[' => _ = letters.find(|&other| other == ']'),
-            '\\' | '_' | '*' => _ = letters.next(),
+            '"' => {
+                letters.find(|&other| other == '"');
+            }
+            '[' => {
+                letters.find(|&other| other == ']');
+            }
+            '\\' | '_' | '*' => {
+                letters.next();
+            }
             'd' | 'y' => return true,
             _ => {}
         }

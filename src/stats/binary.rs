@@ -142,7 +142,7 @@ impl NullModel {
                 axes.push(axis.iter().map(|value| value / square.sqrt()).collect());
             }
         }
-        // The ridge has left a little of each covariate in the residuals.
+        // The fit had a ridge penalty, which leaves a little of each covariate in the residuals. That is taken out here.
         for axis in &axes {
             let overlap = sum_of_products(axis, &residuals);
             residuals.iter_mut().zip(weigh(axis)).for_each(|(residual, along)| *residual -= overlap * along);

@@ -91,7 +91,7 @@ impl Roc {
         let area = points
             .iter()
             .zip(&self.points)
-            .map(|((recall, precision), (_, earlier_recall))| (recall - *earlier_recall) * precision);
+            .map(|((recall, precision), (_, earlier_recall))| (recall - earlier_recall) * precision);
         PrecisionRecall { area: area.sum(), points, positives: self.positives }
     }
 }

@@ -29,6 +29,11 @@ impl LnP {
         self.0
     }
 
+    /// Orders tests from the most significant, with the missing ones last.
+    pub(crate) fn sort_key(self) -> f64 {
+        if self.is_missing() { f64::INFINITY } else { self.ln() }
+    }
+
     /// Whether there was no test.
     pub fn is_missing(self) -> bool {
         self.ln().is_nan()

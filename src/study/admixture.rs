@@ -132,7 +132,7 @@ fn normal_likeness(study: &Study, tumours: &[usize]) -> Option<Vec<f32>> {
         (0..study.genes.len()).map(|gene| (mean(gene, &normals) - mean(gene, tumours)).max(0.0)).collect();
     let mut markers = descending(&gaps);
     markers.truncate(MARKERS_OF_NORMAL_TISSUE);
-    // Twice as high, at least.
+    // The values are log2, so a gap of 1 means twice as high.
     markers.retain(|&gene| gaps[gene] >= 1.0);
     if markers.len() < MARKERS_OF_NORMAL_TISSUE / 10 {
         return None;

@@ -81,7 +81,7 @@ pub fn counts_from_one(mut codes: impl Iterator<Item = f64> + Clone) -> bool {
 /// What a whole value of an event column means, if that is beyond doubt. `is_from_one` takes 1 and 2 as R does.
 pub fn is_event(column: &str, code: &str, is_from_one: bool) -> Option<bool> {
     let code = fold(code);
-    // "Relapse (5 years)" has none.
+    // A heading may explain its codes, as "Status (1=dead)" does. A bracket such as "(5 years)" is no such legend.
     let has_legend = column.contains('=')
         || matches!(&legend(column)[..], [_, _, ..])
         || legend(column).iter().any(|(_, words)| is_event("", words, false).is_some());

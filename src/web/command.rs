@@ -10,7 +10,7 @@ pub fn command_line(session: &Session, started: &Started) -> String {
     let study = example.chain(files).filter(|_| run.recipe.needs_study());
     let settings = run.recipe.import.iter().chain(&started.typed).map(|(key, value)| (key.as_str(), value.as_str()));
     let flags = study.chain(settings).map(|(key, value)| {
-        // A recipe keeps that decision as a preference, which is no flag.
+        // A recipe may store a decision as `preferred-KEY`, but its flag is `--KEY`.
         let key = key.trim_start_matches("preferred-");
         let quoted = shlex::Quoter::new().allow_nul(true).quote(value).expect("only a nul is ever refused");
         format!(" --{key}={quoted}")

@@ -201,7 +201,7 @@ pub fn take_up(
     for first in plans.iter().filter_map(|plan| plan.front()) {
         session.begin(first.clone())?;
     }
-    // What the user changes from here on is no replay.
+    // The recipe's decisions become ordinary ones, so that the user can go on to change them.
     let is_replay = *session.decisions() == intake::replaying(&import);
     let decisions = if is_replay { &session.imported.decisions } else { session.decisions() }.clone();
     let example = session.reading.example.clone();

@@ -34,7 +34,7 @@ pub fn k_means(values: &Array2<f32>, count: usize, random: &mut Random) -> Parti
                 }
             }
         }
-        inertia = nearest.iter().zip(&squares).map(|((distance, _), square)| f64::from(*distance + square)).sum();
+        inertia = nearest.iter().zip(&squares).map(|((distance, _), square)| f64::from(distance + square)).sum();
         if nearest.iter().map(|(_, cluster)| cluster).eq(&clusters) {
             break;
         }

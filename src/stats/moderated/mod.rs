@@ -100,7 +100,10 @@ impl CountTrend {
         let mean_offset = offsets.iter().sum::<f64>() / offsets.len() as f64;
         let point = |fit: &ModeratedFit| (fit.mean + mean_offset, fit.variance().sqrt().sqrt());
         let points: Vec<(f64, f64)> = fits.iter().filter(|fit| fit.is_testable()).map(point).collect();
-        let curve = (points.len() >= LEAST_FOR_TREND).then(|| Curve::lowess(points, SPAN))?;
+        if points.len() < LEAST_FOR_TREND {
+            return None;
+        }
+        let curve = Curve::lowess(points, SPAN);
         curve.is_positive().then_some(Self { curve, offsets, mean_offset })
     }
 

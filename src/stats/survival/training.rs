@@ -100,8 +100,10 @@ impl Training<'_> {
         let parts = [patients, fitted].map(|part| (part.to_vec(), self.risk_sets(part)));
         let everyone: Vec<usize> = (0..self.predictors.ncols()).collect();
         lambdas.iter().map_while(move |&lambda| {
-            let model = path.advance(lambda, ROUGH).then(|| path.model())?;
-            let risk = model.risk(self.predictors, self.baseline, &everyone);
+            if !path.advance(lambda, ROUGH) {
+                return None;
+            }
+            let risk = path.model().risk(self.predictors, self.baseline, &everyone);
             let [all, of_training] =
                 parts.each_ref().map(|(part, risk_sets)| risk_sets.log_likelihood(&pick(&risk, part)));
             Some(-2.0 * (all - of_training)).filter(|deviance| deviance.is_finite())

@@ -162,7 +162,7 @@ impl Profiles {
             f64::from((dot(row(&self.variable, sample), &line) - dot(&normal, &line)) / dot(&line, &line))
         };
         let normal_spread = 1.4826 * median(&normals.iter().map(|sample| place(sample).abs()).collect::<Vec<_>>());
-        // Otherwise the tissues overlap anyway.
+        // If the normal samples scatter widely, the two tissues overlap and no sample can be called misplaced.
         if normal_spread > 0.15 || normal_spread.is_nan() {
             return Vec::new();
         }

@@ -112,7 +112,7 @@ resource!(Network, "network");
 impl Network {
     /// From (gene, gene, confidence). A repeated edge keeps its highest confidence.
     pub(crate) fn new(mut listed: Vec<(String, String, Option<f32>)>) -> Self {
-        listed.retain(|(a, b, _)| *a != *b);
+        listed.retain(|(a, b, _)| a != b);
         let genes = distinct(listed.iter().flat_map(|(a, b, _)| [a, b]));
         let index = |(a, b, confidence): &(String, String, Option<f32>)| {
             let (a, b) = (position(&genes, a), position(&genes, b));

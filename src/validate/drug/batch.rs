@@ -13,7 +13,7 @@ use crate::{
 /// ComBat learns its priors from the drugs, so it needs a few.
 const MIN_DRUGS: usize = 5;
 
-/// The summary of each of the `own` curves, which are one drug's, and how it was corrected.
+/// The summary of each of one drug's curves, and how it was corrected.
 /// A value that is alone in its batch cannot be told from the batch, and becomes missing.
 pub fn corrected(of_drug: &[&Curve], all: &[Curve], summary: Summary) -> (Vec<f64>, &'static str) {
     let mut batches = BTreeMap::<&str, Vec<usize>>::new();

@@ -152,7 +152,7 @@ impl Settings {
             Judge::Screen(screen) => Some((Universe::new(&screen.genes), Allowance::in_view(screen, scope, None))),
             Judge::Known(_) => None,
         };
-        // Whether these genes go with survival more than chance takes genes that are so correlated.
+        // Tests whether these genes go with survival more than equally correlated genes would by chance.
         let by_survival = |genes: &[String]| {
             screen.as_ref().map(|(screened, allowance)| allowance.p(&screened.positions(genes), true))
         };

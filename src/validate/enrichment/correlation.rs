@@ -148,7 +148,7 @@ impl<'a> Allowance<'a> {
         };
         let mut by_rank: Vec<f64> = ranks_in_order(&ranking.scores).into_iter().map(of_rank).collect();
         if !is_signed {
-            // Ties lower the mean.
+            // Tied ranks pull the mean of the squares below 1, so it is restored.
             let mean = Moments::of(&by_rank).mean;
             by_rank.iter_mut().for_each(|square| *square /= mean);
         }
@@ -206,7 +206,8 @@ impl<'a> Allowance<'a> {
             let scale = 2.0 * squared_eigenvalues / size;
             return gamma_lower(sum(&self.by_rank) / scale, size / scale);
         }
-        // Far out, the first eigenvalue rules. So this gamma has the sum's mean and variance, and that one's scale.
+        // The far tail is set by the largest eigenvalue. So the sum is approximated by a shifted gamma distribution with
+        // the scale of that eigenvalue, and with the sum's own mean and variance.
         let scale = 2.0 * (1.0 + (size - 1.0) * leading);
         let shape = 2.0 * squared_eigenvalues / (scale * scale);
         let excess = (sum(&self.by_evidence) - size) / scale + shape;

@@ -136,7 +136,8 @@ pub fn show_sets(settings: SetSettings, scope: &Scope) -> Result<Vec<Exhibit>> {
     }
     let members = index.universe.positions(group.genes);
     let allowance = group.ranking.map(|ranking| Allowance::in_view(ranking, scope, settings.correlation));
-    // A module's genes were chosen for going together, so there that is the finding.
+    // The top of a ranking is tested with an allowance for correlated genes. A module is not, since its genes were
+    // chosen for being correlated.
     let rows =
         allowance.as_ref().map_or_else(|| index.test(&members), |allowance| index.test_top(&members, allowance, ROWS));
     let called = rows.iter().filter(|row| row.q.is_below(LEVEL)).count();

@@ -116,7 +116,7 @@ impl ChromatinTests {
     pub fn factor_table(&self) -> Table {
         let mut rows: Vec<_> =
             self.factors.iter().map(|(name, genes)| (name, genes, genes.tests(&self.scores))).collect();
-        rows.sort_by(|(_, _, a), (_, _, b)| a[0].p.ln().min(1.0).total_cmp(&b[0].p.ln().min(1.0)));
+        rows.sort_by(|(_, _, a), (_, _, b)| a[0].p.sort_key().total_cmp(&b[0].p.sort_key()));
         let [p, strict] = [0, 1].map(|test| rows.iter().map(|(_, _, tests)| tests[test].p).collect::<Vec<_>>());
         Table::new("factors", "Factors by their differential targets' scores")
             .text("factor", "The transcription factor", rows.iter().map(|&(factor, ..)| factor))
@@ -143,8 +143,11 @@ impl ChromatinTests {
             .text("gene", "Gene symbol", &self.genes)
             .numbers("score", &format!("By {}", self.ranking), self.scores.iter().copied());
         if let Some(promoters) = promoters {
-            let word = |&[case, control]: &InLines| {
-                [["neither", "control"], ["case", "both"]][usize::from(case)][usize::from(control)]
+            let word = |is_open: &InLines| match is_open {
+                [true, true] => "both",
+                [true, false] => "case",
+                [false, true] => "control",
+                [false, false] => "neither",
             };
             table = table.text("promoter_open", "The lines in which its promoter is open", promoters.iter().map(word));
         }

@@ -110,7 +110,7 @@ impl Inputs {
         } else if open.is_none() && chip[0].is_empty() {
             let problem = error!("There are no peaks. Give each line's open chromatin or ChIP peaks.");
             return Err(problem.remedy("case-open", "").remedy("control-open", ""));
-        } else if open.as_ref().is_some_and(|[(_, case), (_, control)]| *case == *control) {
+        } else if open.as_ref().is_some_and(|[(_, case), (_, control)]| case == control) {
             fail!("The case and the control have the same open chromatin. Give each line's own peaks.");
         }
         let scan = match (&settings.motifs, &settings.genome, &open) {

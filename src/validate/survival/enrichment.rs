@@ -162,7 +162,7 @@ fn excesses(associations: &[f32], tops: &[usize]) -> Vec<f32> {
     let mut excesses = vec![0.0; tops.len()];
     for (excess, &top) in excesses.iter_mut().zip(tops).rev() {
         kept.retain(|&(place, _)| (place as usize) < top);
-        let gaps = kept.iter().zip(1..).map(|((_, key), place)| place as f32 / top as f32 - *key / keys.len() as f32);
+        let gaps = kept.iter().zip(1..).map(|((_, key), place)| place as f32 / top as f32 - key / keys.len() as f32);
         *excess = gaps.fold(0.0, |largest, gap| if gap > largest { gap } else { largest });
     }
     excesses

@@ -183,7 +183,7 @@ fn by_module(ByModule { gene, module, explorer }: ByModule, scope: &Scope) -> Re
         // A module is often named after one of its genes.
         name: if own_scores.is_some() { names[module].clone() } else { format!("the module {}", names[module]) },
         scores: row(&scores, module).to_vec(),
-        notes: (count > 1 && fits[module].is_some()).then_some(note).into_iter().collect(),
+        notes: if count > 1 && fits[module].is_some() { vec![note] } else { Vec::new() },
     };
     let mut exhibits = explorer.show_score(&patients, subject, scope)?;
     if own_scores.is_none() {
@@ -191,7 +191,7 @@ fn by_module(ByModule { gene, module, explorer }: ByModule, scope: &Scope) -> Re
         let weights = weights(&modules(scope)[module]);
         exhibits.extend(signature::beside_random("module-survival", study, &modelled, &weights, scope.seed));
     }
-    let order = ascending(&p.iter().map(|p| p.ln().min(1.0)).collect::<Vec<_>>());
+    let order = ascending(&p.iter().map(|p| p.sort_key()).collect::<Vec<_>>());
     let table = Table::new("module-survival-all", "Every module")
         .text("module", "", names)
         .numbers(

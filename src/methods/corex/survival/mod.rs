@@ -195,7 +195,7 @@ async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> R
         rows.extend(trials.into_iter().zip(rates).map(|(trial, rate)| TestedScore { name: name(&trial), trial, rate }));
     }
     rows.sort_by(|a, b| {
-        a.rate.min(2.0).total_cmp(&b.rate.min(2.0)).then(a.trial.p.ln().min(1.0).total_cmp(&b.trial.p.ln().min(1.0)))
+        a.rate.min(2.0).total_cmp(&b.rate.min(2.0)).then(a.trial.p.sort_key().total_cmp(&b.trial.p.sort_key()))
     });
 
     let summary = format!(

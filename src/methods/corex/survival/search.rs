@@ -65,7 +65,7 @@ impl PairSearch {
         let singles: Vec<SplitTest> =
             scores.iter().enumerate().map(|(at, of_factor)| trial(vec![at], of_factor)).collect();
 
-        let mut chosen = ascending(&singles.iter().map(|single| single.p.ln().min(1.0)).collect::<Vec<_>>());
+        let mut chosen = ascending(&singles.iter().map(|single| single.p.sort_key()).collect::<Vec<_>>());
         chosen.retain(|&at| singles[at].p.is_below(PAIRED_BELOW));
         chosen.truncate(MOST_PAIRED);
         chosen.sort_unstable();
@@ -134,7 +134,7 @@ impl Task for Permute {
 pub fn false_discovery_rates(real: &[LnP], permuted: impl Iterator<Item = LnP>, permutations: usize) -> Vec<f64> {
     let mut by_chance: Vec<f64> = permuted.map(|p| p.ln()).filter(|p| !p.is_nan()).collect();
     by_chance.sort_unstable_by(f64::total_cmp);
-    let mut order = ascending(&real.iter().map(|p| p.ln().min(1.0)).collect::<Vec<_>>());
+    let mut order = ascending(&real.iter().map(|p| p.sort_key()).collect::<Vec<_>>());
     order.retain(|&at| !real[at].is_missing());
     let (mut rates, mut smallest) = (vec![f64::NAN; real.len()], 1.0f64);
     for (rank, &at) in order.iter().enumerate().rev() {

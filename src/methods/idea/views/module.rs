@@ -83,7 +83,7 @@ fn edges(outcome: &Outcome, phenotype: &Phenotype, level: Level, genes: &[usize]
     for (number, _) in edges_among(outcome, genes) {
         let mut interactions: Vec<_> = tested.interactions(number).collect();
         if interactions.is_empty() {
-            // Only a triple names this pair, and says which of the two is the factor.
+            // The pair is known only from a modulation, whose triple says which of the two genes is the factor.
             let factor = tested.modulations[tested.modulations.partition_point(|triple| triple[0] < number as u32)][2];
             let [a, b] = tested.edges[number];
             interactions.push((Kind::Dna, if a == factor { [a, b] } else { [b, a] }));

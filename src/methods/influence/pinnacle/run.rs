@@ -130,7 +130,7 @@ async fn search(
         passed.into_iter().zip(verdicts).filter_map(|(one, passes)| passes.then_some(one)).collect();
     survivors[3] += passed.len();
 
-    // Those tests are of one module each, and the search has tried thousands.
+    // The tests above judge one module at a time, but the search tried thousands. So it is repeated on shuffled classes.
     let repeats = if passed.is_empty() { 0 } else { search_shuffles * cohorts };
     let shuffled = from(Starts::Relabelled(starts, repeats)).all(job, "Searching under shuffled classes", 0.7).await;
     let best_by_chance = shuffled.iter().map(|random| random.score).fold(0.0, f64::max);
