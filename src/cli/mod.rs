@@ -21,10 +21,13 @@ pub use driver::Driver;
 pub use inputs::source;
 pub use words::describe;
 
-use crate::analysis::Session;
+use crate::{analysis::Session, numeric::simd};
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    if let Some(bits) = std::env::var("ONCOWIRE_VECTOR_BITS").ok().and_then(|bits| bits.parse().ok()) {
+        simd::limit_width(bits);
+    }
     let outcome = Session::new(bundle()).and_then(|session| {
         let matches = flags::command(&session)?.get_matches();
         commands::dispatch(session, &matches)

@@ -51,6 +51,7 @@ pub(super) struct Desk {
     pub finished_tasks: usize,
     pub label: String,
     pub stage_weight: f64,
+    pub is_stage_divided: bool,
     pub finished_weight: f64,
     pub parcels: Vec<Parcel>,
     pub released: Vec<u32>,
@@ -73,6 +74,7 @@ impl Desk {
 pub struct Job {
     pub(super) desk: Rc<RefCell<Desk>>,
     pub(super) scale: f64,
+    pub(super) is_divided: bool,
 }
 
 impl Job {
@@ -114,7 +116,13 @@ impl Job {
 
     /// A handle for a part of the job: weights given to it are shares of that part.
     pub fn portion(&self, weight: f64) -> Self {
-        Self { desk: self.desk.clone(), scale: self.scale * weight }
+        Self { scale: self.scale * weight, ..self.clone() }
+    }
+
+    /// A handle for the job's main work, if `is_main`. Shards divide the first stage that is run on such a handle, and
+    /// stop there. Each of them does what comes before it in full.
+    pub fn divided(&self, is_main: bool) -> Self {
+        Self { is_divided: is_main, ..self.clone() }
     }
 
     /// Runs tasks `0..count` and returns their outputs in that order.
@@ -160,6 +168,7 @@ impl Job {
         let desk = &mut *self.desk.borrow_mut();
         desk.label = label.into();
         desk.stage_weight = weight * self.scale;
+        desk.is_stage_divided = self.is_divided;
         desk.outputs = vec![None; count];
         let (pending, memory) = ((0..count).collect(), desk.memory);
         desk.request =

@@ -36,7 +36,7 @@ pub struct Progress {
 
 impl<T> Running<T> {
     pub fn start<F: Future<Output = T> + 'static>(function: impl FnOnce(Job) -> F) -> Self {
-        let job = Job { desk: Rc::default(), scale: 1.0 };
+        let job = Job { desk: Rc::default(), scale: 1.0, is_divided: false };
         Self {
             function: Box::pin(function(job.clone())),
             job,
@@ -46,8 +46,8 @@ impl<T> Running<T> {
         }
     }
 
-    /// Has the job do only a shard's share of its main work: of its [`Job::parts`], or of the first stage that
-    /// outweighs all after it. What comes before is done in full. Drive it with [`Self::advance_shard`].
+    /// Has the job do only a shard's share of its main work: of its [`Job::parts`], or of the stage that is
+    /// [`Job::divided`]. Drive it with [`Self::advance_shard`].
     pub fn limit_to(&mut self, shard: Shard) {
         self.job.desk.borrow_mut().shard = Some(shard);
     }
@@ -77,7 +77,7 @@ impl<T> Running<T> {
                 self.replayed += desk.stage_weight / stage.pending.len() as f64;
             }
             self.stages_begun += 1;
-            let shard = desk.shard.filter(|_| 2.0 * desk.stage_weight >= 1.0 - desk.finished_weight);
+            let shard = desk.shard.filter(|_| desk.is_stage_divided);
             stage
                 .pending
                 .retain(|&index| desk.outputs[index].is_none() && shard.is_none_or(|shard| shard.takes(index)));

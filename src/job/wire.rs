@@ -1,11 +1,15 @@
 //! Values to bytes and back, for messages between workers, stored results and digests.
 
-use std::io::{self, Write};
+use std::{
+    fmt::Display,
+    io::{self, BufWriter, Read, Write},
+};
 
+use flate2::{Compression, bufread::DeflateDecoder, write::DeflateEncoder};
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
-use crate::{ErrorKind, Result, error};
+use crate::{Error, ErrorKind, Result, error};
 
 const PLAIN: &str = "plain data always encodes";
 
@@ -17,8 +21,7 @@ pub fn encode<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
 pub fn encode_onto<T: Serialize + ?Sized>(value: &T, bytes: &mut Vec<u8>) {
     let mut size = Size(0);
     rmp_serde::encode::write_named(&mut size, value).expect(PLAIN);
-    // With room for a checksum.
-    bytes.reserve_exact(size.0 + 32);
+    bytes.reserve_exact(size.0);
     rmp_serde::encode::write_named(bytes, value).expect(PLAIN);
 }
 
@@ -36,8 +39,24 @@ impl Write for Size {
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    rmp_serde::from_slice(bytes)
-        .map_err(|cause| error!("The stored data is damaged ({cause}).").of_kind(ErrorKind::Damaged))
+    rmp_serde::from_slice(bytes).map_err(damaged)
+}
+
+fn damaged(cause: impl Display) -> Error {
+    error!("The stored data is damaged ({cause}).").of_kind(ErrorKind::Damaged)
+}
+
+/// Appends a value's encoding, compressed. Higher levels take several times as long, and save little on numbers.
+pub fn encode_deflated<T: Serialize>(value: &T, bytes: &mut Vec<u8>) {
+    let mut writer = BufWriter::new(DeflateEncoder::new(bytes, Compression::new(2)));
+    rmp_serde::encode::write_named(&mut writer, value).expect(PLAIN);
+    writer.into_inner().map_err(io::Error::from).and_then(DeflateEncoder::finish).expect(PLAIN);
+}
+
+pub fn decode_deflated<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let mut inflated = Vec::new();
+    DeflateDecoder::new(bytes).read_to_end(&mut inflated).map_err(damaged)?;
+    decode(&inflated)
 }
 
 /// CRC-32, which tells whether stored bytes are still as they were written.

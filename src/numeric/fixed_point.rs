@@ -2,65 +2,75 @@
 //!
 //! Rounding moves a correlation by about 1e-5, less than writing the data with three decimals does.
 
+use std::sync::OnceLock;
+
+use fearless_simd::{f32x8, i16x16, i32x8, prelude::*};
 use ndarray::Array2;
-use wide::{f32x4, i16x8, i32x4};
+use wide::i16x8;
 
 use super::{
     elastic_net::Design,
+    integer_product::{self, MOST_LENGTH, MOST_SIZE, Pairs},
+    simd::{LANES, Line, ROUNDER, widest},
     vector::{dot, row},
 };
 
-/// The longest that a row may be for its dot products to fit 32 bits, with room for rounding.
-const ROW_LENGTH: f32 = 46_000.0;
-const ONE: f32 = i16::MAX as f32;
-const TILE_ROWS: usize = 2;
-const TILE_COLUMNS: usize = 4;
-/// Rows of the left side taken at once: they should stay in the first-level cache.
-const BAND: usize = 16;
-/// Both sides of every matrix are padded with zeros to a multiple of this.
-const BLOCK: usize = 16;
+/// The integer that stands for a correlation of 1.
+const ONE: f32 = MOST_SIZE;
 
 /// Rows of a matrix, ready to be correlated. They must have mean 0.
 pub struct Rows {
     count: usize,
-    /// Vectors in a row.
-    depth: usize,
-    values: Vec<i16x8>,
+    /// Entries in a row. Both sides of the matrix are padded with zeros to a multiple of sixteen.
+    width: usize,
+    values: Vec<i16>,
     /// One over each row's length; 0 for a row of zeros.
     scales: Vec<f32>,
+    /// The same values, sixteen rows to a panel.
+    panels: OnceLock<Vec<Vec<Pairs>>>,
 }
 
 impl Rows {
     #[inline(never)]
     pub fn new(matrix: &Array2<f32>) -> Self {
-        let (count, depth) = (matrix.nrows(), matrix.ncols().max(1).next_multiple_of(BLOCK) / 8);
-        let padded = count.next_multiple_of(BLOCK);
-        let mut rows = Self { count, depth, values: vec![i16x8::ZERO; padded * depth], scales: vec![0.0; padded] };
-        for (index, (vectors, scale)) in rows.values.chunks_mut(depth).zip(&mut rows.scales).take(count).enumerate() {
+        let (count, width) = (matrix.nrows(), matrix.ncols().max(1).next_multiple_of(LANES));
+        let padded = count.next_multiple_of(LANES);
+        let (mut values, mut scales) = (vec![0; padded * width], vec![0.0; padded]);
+        for (index, (targets, scale)) in values.chunks_mut(width).zip(&mut scales).take(count).enumerate() {
             let source = row(matrix, index);
             let largest = f32::from_bits(source.iter().map(|value| value.abs().to_bits()).max().unwrap_or_default());
             if largest > 0.0 {
                 let length = dot(source, source).sqrt();
-                let factor = (ROW_LENGTH / length).min(ONE / largest);
-                for (target, value) in bytemuck::cast_slice_mut::<_, i16>(vectors).iter_mut().zip(source) {
+                let factor = (MOST_LENGTH / length).min(MOST_SIZE / largest);
+                for (target, value) in targets.iter_mut().zip(source) {
                     *target = nearest(value * factor);
                 }
                 *scale = 1.0 / (factor * length);
             }
         }
-        rows
+        Self { count, width, values, scales, panels: OnceLock::new() }
+    }
+
+    /// The rows in groups of `size`, each with its scales. An integer times its scale is an entry of a row of length 1.
+    pub fn groups(&self, size: usize) -> impl Iterator<Item = (&[i16], &[f32])> {
+        self.values.chunks(size * self.width).zip(self.scales.chunks(size))
     }
 
     /// The correlation of each of `others` (rows of the answer) with each of these rows.
     pub fn correlate(&self, others: &Self) -> Array2<f32> {
+        assert_eq!(self.width, others.width, "rows of both sides must have one length");
         let mut answer = Array2::zeros((others.count, self.count));
-        let mut band = vec![0.0; BAND * self.scales.len()];
-        for (first, output) in
-            (0..).step_by(BAND).zip(answer.as_slice_mut().expect("just allocated").chunks_mut(BAND * self.count.max(1)))
-        {
-            self.fill_band(others, first, self.scales.len(), &mut band);
-            for (target, source) in output.chunks_mut(self.count).zip(band.chunks(self.scales.len())) {
-                target.copy_from_slice(&source[..self.count]);
+        let answer_values = answer.as_slice_mut().expect("just allocated");
+        let mut lines = vec![Line::ZERO; others.scales.len()];
+        let panels =
+            self.panels.get_or_init(|| self.groups(LANES).map(|(rows, _)| integer_product::panel(rows)).collect());
+        for ((first, panel), scales) in (0..).step_by(LANES).zip(panels).zip(self.scales.as_chunks().0) {
+            others.correlate_with_panel(panel, scales, &mut lines);
+            for (target, line) in answer_values.chunks_mut(self.count).zip(&lines) {
+                match target[first..].first_chunk_mut() {
+                    Some(whole) => *whole = line.to_array(),
+                    None => target[first..].copy_from_slice(&line.as_array()[..self.count - first]),
+                }
             }
         }
         answer
@@ -69,95 +79,79 @@ impl Rows {
     /// The correlations of these rows with each other.
     pub fn correlations(&self) -> Correlations {
         let stride = self.scales.len();
-        let (mut values, mut band) = (vec![0; stride * stride], vec![0.0; BAND * stride]);
-        for first in (0..stride).step_by(BAND) {
-            let end = stride.min(first + BAND);
-            self.fill_band(self, first, end, &mut band);
-            store_band(&band, first..end, stride, &mut values);
+        let mut storage = vec![Pairs::ZERO; stride * stride / (2 * LANES)];
+        let (values, mut lines) = (bytemuck::cast_slice_mut(&mut storage), vec![Line::ZERO; stride]);
+        for (first, (rows, scales)) in (0..).step_by(LANES).zip(self.groups(LANES)) {
+            let (lines, scales) = (&mut lines[..first + LANES], scales.try_into().expect("rows are padded"));
+            self.correlate_with_panel(&integer_product::panel(rows), scales, lines);
+            store_columns(lines, first, stride, values);
         }
         // Exactly 1 even for a constant row, which then simply predicts nothing.
         values.iter_mut().step_by(stride + 1).for_each(|value| *value = i16::MAX);
-        Correlations { stride, values }
+        Correlations { stride, storage }
     }
 
     /// The mean squared error of predicting `target` by these weights on the rows, each scaled to variance 1.
     pub fn mean_squared_error(&self, target: &[f32], weights: &[(u32, f32)]) -> f32 {
         let scaled: Vec<_> = weights.iter().map(|&(row, weight)| (row, weight * self.scales[row as usize])).collect();
         let (count, mut residuals) = (target.len() as f32, target.to_vec());
-        subtract_rows(bytemuck::cast_slice(&self.values), 8 * self.depth, &scaled, count.sqrt(), &mut residuals);
+        residuals.resize(self.width, 0.0);
+        subtract_rows(&self.values, self.width, &scaled, count.sqrt(), &mut residuals);
         dot(&residuals, &residuals) / count
     }
 
-    /// Correlates a band of `others`, from row `first` on, with the first `columns` of these rows.
+    /// Correlates the first of these rows, one for each of the `lines`, with a panel whose rows have `panel_scales`.
     #[inline(never)]
-    fn fill_band(&self, others: &Self, first: usize, columns: usize, band: &mut [f32]) {
-        assert_eq!(self.depth, others.depth, "rows of both sides must have one length");
-        let (stride, end) = (self.scales.len(), others.scales.len().min(first + BAND));
-        let left = &others.values[first * self.depth..end * self.depth];
-        let panels = self.values.chunks(TILE_COLUMNS * self.depth).zip(self.scales.as_chunks::<TILE_COLUMNS>().0);
-        for (column, (right, &right_scales)) in (0..columns).step_by(TILE_COLUMNS).zip(panels) {
-            for (top, left) in (0..).step_by(TILE_ROWS).zip(left.chunks(TILE_ROWS * self.depth)) {
-                for (row, sums) in (top..).zip(tile(left, right, self.depth)) {
-                    let values = sums.round_float() * (f32x4::from_array(right_scales) * others.scales[first + row]);
-                    band[row * stride + column..][..TILE_COLUMNS].copy_from_slice(&values.to_array());
-                }
-            }
-        }
+    fn correlate_with_panel(&self, panel: &[Pairs], panel_scales: &[f32; LANES], lines: &mut [Line]) {
+        integer_product::multiply(&self.values, panel, lines);
+        let panel_scales = Line::from_array(*panel_scales);
+        lines.iter_mut().zip(&self.scales).for_each(|(line, &scale)| *line *= panel_scales * scale);
     }
 }
 
-/// Adding 1.5 * 2^23 leaves the nearest whole number in the low bits, and unlike `round` it vectorises.
+/// Unlike `round`, this vectorises.
 #[inline(always)]
 fn nearest(value: f32) -> i16 {
-    (value + 12_582_912.0).to_bits() as i16
+    (value + ROUNDER).to_bits() as i16
 }
 
-/// Stores some rows up to the diagonal, and their mirror image above it.
+/// Stores sixteen columns from the top down to the diagonal, and their mirror image to the left of it.
 #[inline(never)]
-fn store_band(band: &[f32], rows: std::ops::Range<usize>, stride: usize, values: &mut [i16]) {
-    for (index, source) in rows.clone().zip(band.chunks(stride)) {
-        for (target, value) in values[index * stride..][..rows.end].iter_mut().zip(source) {
-            *target = nearest((value * ONE).clamp(-ONE, ONE));
+fn store_columns(lines: &[Line], first: usize, stride: usize, values: &mut [i16]) {
+    for (top, lines) in (0..).step_by(8).zip(lines.as_chunks::<8>().0) {
+        let mut halves = [[i16x8::ZERO; 8]; 2];
+        for (at, line) in lines.iter().enumerate() {
+            let scaled = (*line * ONE).fast_max(Line::splat(-ONE)).fast_min(Line::splat(ONE));
+            let rounded = scaled.to_array().map(nearest);
+            values[(top + at) * stride + first..][..LANES].copy_from_slice(&rounded);
+            [halves[0][at], halves[1][at]] = bytemuck::cast(rounded);
+        }
+        for (column, line) in (first..).zip(halves.map(i16x8::transpose).as_flattened()) {
+            values[column * stride + top..][..8].copy_from_slice(line.as_array());
         }
     }
-    for top in rows.step_by(8) {
-        for left in (0..top).step_by(8) {
-            let square =
-                std::array::from_fn(|at| i16x8::from_array(values[(top + at) * stride + left..].as_chunks().0[0]));
-            for (at, line) in i16x8::transpose(square).into_iter().enumerate() {
-                values[(left + at) * stride + top..][..8].copy_from_slice(&line.to_array());
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn tile(left: &[i16x8], right: &[i16x8], depth: usize) -> [i32x4; TILE_ROWS] {
-    let left: [&[i16x8]; TILE_ROWS] = std::array::from_fn(|at| &left[at * depth..][..depth]);
-    let right: [&[i16x8]; TILE_COLUMNS] = std::array::from_fn(|at| &right[at * depth..][..depth]);
-    let mut sums = [[i32x4::ZERO; TILE_COLUMNS]; TILE_ROWS];
-    for step in 0..depth {
-        for column in 0..TILE_COLUMNS {
-            for row in 0..TILE_ROWS {
-                sums[row][column] += left[row][step].dot(right[column][step]);
-            }
-        }
-    }
-    sums.map(|row| {
-        let [a, b, c, d] = i32x4::transpose(row);
-        (a + b) + (c + d)
-    })
 }
 
 /// A square matrix of correlations, as the design of an elastic net.
 pub struct Correlations {
     stride: usize,
-    values: Vec<i16>,
+    storage: Vec<Pairs>,
 }
 
 impl Correlations {
+    #[inline(always)]
+    fn values(&self) -> &[i16] {
+        bytemuck::cast_slice(&self.storage)
+    }
+
+    #[inline(always)]
     fn row(&self, index: usize) -> &[i16] {
-        &self.values[index * self.stride..][..self.stride]
+        &self.values()[index * self.stride..][..self.stride]
+    }
+
+    #[inline(always)]
+    pub fn between(&self, row: usize, column: usize) -> f32 {
+        f32::from(self.values()[row * self.stride + column]) * (1.0 / ONE)
     }
 }
 
@@ -173,36 +167,49 @@ impl Design for Correlations {
     }
 
     fn subtract_fitted(&self, weights: &[(u32, f32)], gradient: &mut [f32]) {
-        subtract_rows(&self.values, self.stride, weights, 1.0 / ONE, gradient);
+        subtract_rows(self.values(), self.stride, weights, 1.0 / ONE, gradient);
     }
 }
 
 /// `target -= scale * sum of weight * row`. Takes eight rows a pass, with their weights rounded to a unit of their own.
 #[inline(never)]
 fn subtract_rows(values: &[i16], stride: usize, weights: &[(u32, f32)], scale: f32, target: &mut [f32]) {
-    let mut totals = vec![[f32x4::ZERO; 4]; stride / BLOCK];
+    let (blocks, rest) = target.as_chunks_mut::<LANES>();
     for eight in weights.chunks(8) {
-        let unit = eight.iter().map(|pair| pair.1.abs()).sum::<f32>().max(f32::MIN_POSITIVE) / ONE;
-        let (mut factors, mut rows) = ([[[0; 2]; 4]; 4], [&[][..]; 8]);
-        for (at, row) in rows.iter_mut().enumerate() {
-            *row = &values[eight[at.min(eight.len() - 1)].0 as usize * stride..].as_chunks::<BLOCK>().0[..totals.len()];
-            let weight = eight.get(at).map_or(0, |pair| nearest(pair.1 / unit));
-            factors[at / 2].iter_mut().for_each(|pair| pair[at % 2] = weight);
+        let unit = eight.iter().map(|(_, weight)| weight.abs()).sum::<f32>().max(f32::MIN_POSITIVE) / ONE;
+        // Places that are left over repeat the first row, with no weight.
+        let (mut factors, mut rows) = ([0; 8], [&values[eight[0].0 as usize * stride..][..stride]; 8]);
+        for (at, &(row, weight)) in eight.iter().enumerate() {
+            (factors[at], rows[at]) = (nearest(weight / unit), &values[row as usize * stride..][..stride]);
         }
-        let (factors, scale): ([i16x8; 4], _) = (bytemuck::cast(factors), f32x4::splat(unit * scale));
-        for (at, totals) in totals.iter_mut().enumerate() {
-            let mut sums = [i32x4::ZERO; 4];
-            for pair in 0..4 {
-                let [a, b]: [[i16x8; 2]; 2] = bytemuck::cast([rows[2 * pair][at], rows[2 * pair + 1][at]]);
-                for half in 0..2 {
-                    sums[2 * half] += a[half].interleave_low(b[half]).dot(factors[pair]);
-                    sums[2 * half + 1] += a[half].interleave_high(b[half]).dot(factors[pair]);
-                }
-            }
-            for quarter in 0..4 {
-                totals[quarter] += sums[quarter].round_float() * scale;
-            }
+        widest!(simd => subtract_eight(simd, &rows, factors, unit * scale, blocks));
+        for (column, value) in (blocks.len() * LANES..).zip(&mut *rest) {
+            let terms = rows.iter().zip(factors).map(|(row, factor)| i32::from(row[column]) * i32::from(factor));
+            *value -= terms.sum::<i32>() as f32 * (unit * scale);
         }
     }
-    target.iter_mut().zip(bytemuck::cast_slice::<_, f32>(&totals)).for_each(|(value, total)| *value -= total);
+}
+
+#[inline(always)]
+fn subtract_eight<S: Simd>(simd: S, rows: &[&[i16]; 8], factors: [i16; 8], scale: f32, target: &mut [[f32; LANES]]) {
+    let mut blocks: [&[[i16; LANES]]; 8] = [&[]; 8];
+    for at in 0..8 {
+        blocks[at] = &rows[at].as_chunks().0[..target.len()];
+    }
+    let mut pairs = [i16x16::splat(simd, 0); 4];
+    for (pair, both) in pairs.iter_mut().zip(bytemuck::cast::<_, [i32; 4]>(factors)) {
+        *pair = i32x8::splat(simd, both).bitcast();
+    }
+    for (at, target) in target.iter_mut().enumerate() {
+        let mut sums = [i32x8::splat(simd, 0); 2];
+        for pair in 0..4 {
+            let first = i16x16::load_array_ref(simd, &blocks[2 * pair][at]);
+            let (low, high) = first.interleave(i16x16::load_array_ref(simd, &blocks[2 * pair + 1][at]));
+            sums[0] += low.pairwise_dot_product(pairs[pair]);
+            sums[1] += high.pairwise_dot_product(pairs[pair]);
+        }
+        for (half, sums) in target.as_chunks_mut::<8>().0.iter_mut().zip(sums) {
+            (f32x8::load_array_ref(simd, half) - sums.to_float::<f32x8<S>>() * scale).store_array(half);
+        }
+    }
 }

@@ -2,9 +2,11 @@
 
 pub mod elastic_net;
 pub mod fixed_point;
+pub mod integer_product;
 pub mod product;
 pub mod random;
 pub mod rank;
+pub mod simd;
 pub mod vector;
 mod working_set;
 

@@ -2,11 +2,13 @@
 //!
 //! Every entry is the plain left-to-right sum of its terms, whatever the blocking.
 
+use fearless_simd::{f32x16, prelude::*};
 use ndarray::{Array2, ArrayView2};
-use wide::f32x4;
 
-const TILE_ROWS: usize = 4;
-const TILE_COLUMNS: usize = 8;
+use super::simd::{LANES, rows_in_registers, widest};
+
+const TILE_ROWS: usize = 8;
+const TILE_COLUMNS: usize = LANES;
 /// Values of the left matrix held at once: they should stay in the second-level cache.
 const BLOCK_VALUES: usize = 48 * 1024;
 
@@ -46,8 +48,9 @@ impl Packed {
     fn multiply_block(&self, left: &[[f32; TILE_ROWS]], scale: f32, columns: usize, output: &mut [f32]) {
         for (start, right) in (0..columns).step_by(TILE_COLUMNS).zip(self.panels.chunks(self.depth)) {
             for (left, output) in left.chunks(self.depth).zip(output.chunks_mut(TILE_ROWS * self.rows)) {
-                for (sums, output) in tile(left, right).into_iter().zip(output.chunks_mut(self.rows)) {
-                    let sums: [f32; TILE_COLUMNS] = bytemuck::cast(sums.map(|sum| sum * scale));
+                for (sums, output) in
+                    widest!(simd => tile(simd, left, right, scale)).into_iter().zip(output.chunks_mut(self.rows))
+                {
                     match output[start..].first_chunk_mut() {
                         Some(whole) => *whole = sums,
                         None => output[start..].copy_from_slice(&sums[..self.rows - start]),
@@ -96,15 +99,24 @@ fn interleave<const WIDTH: usize>(matrix: ArrayView2<f32>) -> Vec<[f32; WIDTH]> 
 }
 
 #[inline(always)]
-fn tile(left: &[[f32; TILE_ROWS]], right: &[[f32; TILE_COLUMNS]]) -> [[f32x4; 2]; TILE_ROWS] {
-    let mut sums = [[f32x4::ZERO; 2]; TILE_ROWS];
-    for (left, &right) in left.iter().zip(right) {
-        let [low, high]: [f32x4; 2] = bytemuck::cast(right);
-        for (sums, &value) in sums.iter_mut().zip(left) {
-            let value = f32x4::splat(value);
-            sums[0] += value * low;
-            sums[1] += value * high;
+fn tile<S: Simd>(
+    simd: S,
+    left: &[[f32; TILE_ROWS]],
+    right: &[[f32; TILE_COLUMNS]],
+    scale: f32,
+) -> [[f32; TILE_COLUMNS]; TILE_ROWS] {
+    let (mut tile, height) = ([[0.0; TILE_COLUMNS]; TILE_ROWS], rows_in_registers::<S>());
+    for top in (0..TILE_ROWS).step_by(height) {
+        let mut sums = [f32x16::splat(simd, 0.0); TILE_ROWS];
+        for (left, right) in left.iter().zip(right) {
+            let right = f32x16::load_array_ref(simd, right);
+            for row in 0..height {
+                sums[row] += right * left[top + row];
+            }
+        }
+        for row in 0..height {
+            tile[top + row] = (sums[row] * scale).to_array();
         }
     }
-    sums
+    tile
 }

@@ -1,3 +1,4 @@
+use fearless_simd::{f32x4, prelude::*};
 use ndarray::Array2;
 use proptest::prelude::*;
 
@@ -7,6 +8,7 @@ use crate::{
         fixed_point::Rows,
         product::{dot_rows, gram},
         random::Random,
+        simd::{exp2, ln, widest},
         vector::{row, standardise_rows},
     },
     testing::{assert_close, seeded},
@@ -78,6 +80,14 @@ proptest! {
         };
         prop_assert_eq!(dot_rows(left.view(), right.view()), plain(&left, &right));
         prop_assert_eq!(gram(left.view(), 1.0), plain(&left, &left));
+    }
+
+    #[test]
+    fn quick_exponentials_and_logarithms_keep_their_precision(power in -60.0..=0.0f32, size in -28.0..70.0f64) {
+        let found = widest!(simd => exp2(simd, f32x4::splat(simd, power))[0]);
+        assert_close(f64::from(found) / libm::exp2(power.into()), 1.0, 4e-6);
+        let found = widest!(simd => ln(f32x4::splat(simd, libm::exp(size) as f32))[0]);
+        assert_close(found.into(), size, 3e-7 * (1.0 + size.abs()));
     }
 
     #[test]

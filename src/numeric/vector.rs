@@ -1,7 +1,10 @@
 //! Small loops over slices.
 
+use fearless_simd::{f32x8, f32x16, prelude::*};
 use ndarray::Array2;
 use wide::f32x4;
+
+use super::simd::{LANES, widest};
 
 /// One row of a row-major matrix.
 #[inline]
@@ -31,29 +34,42 @@ pub fn lane_sum(lanes: f32x4) -> f32 {
     (a + b) + (c + d)
 }
 
+#[inline(always)]
+pub fn sum_of_eight<S: Simd>(lanes: f32x8<S>) -> f32 {
+    let (low, high) = lanes.split();
+    lane_sum(f32x4::from_array((low + high).to_array()))
+}
+
+/// Adds the four quarters of a vector in a fixed order.
+#[inline(always)]
+pub fn fold_quarters<S: Simd>(lanes: f32x16<S>) -> f32x4 {
+    let (low, high) = lanes.split();
+    let ((a, b), (c, d)) = (low.split(), high.split());
+    f32x4::from_array(((a + b) + (c + d)).to_array())
+}
+
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let mut sums = [f32x4::ZERO; 4];
-    for (a, b) in a_blocks.iter().zip(b_blocks) {
-        for ((sum, &a), &b) in sums.iter_mut().zip(a.as_chunks::<4>().0).zip(b.as_chunks::<4>().0) {
-            *sum += f32x4::from_array(a) * f32x4::from_array(b);
+    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let sums = widest!(simd => {
+        let mut sums = f32x16::splat(simd, 0.0);
+        for (a, b) in a_blocks.iter().zip(b_blocks) {
+            sums += f32x16::load_array_ref(simd, a) * f32x16::load_array_ref(simd, b);
         }
-    }
+        fold_quarters(sums)
+    });
     let rest: f32 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
-    lane_sum((sums[0] + sums[1]) + (sums[2] + sums[3])) + rest
+    lane_sum(sums) + rest
 }
 
 /// `target += factor * source`
-#[inline]
 pub fn add_scaled(target: &mut [f32], factor: f32, source: &[f32]) {
-    let ((target_blocks, target_rest), (source_blocks, source_rest)) =
-        (target.as_chunks_mut::<16>(), source.as_chunks::<16>());
-    let factors = f32x4::splat(factor);
-    for (target, source) in target_blocks.iter_mut().zip(source_blocks) {
-        for (target, &source) in target.as_chunks_mut::<4>().0.iter_mut().zip(source.as_chunks::<4>().0) {
-            *target = (f32x4::from_array(*target) + factors * f32x4::from_array(source)).to_array();
+    let (target_blocks, target_rest) = target.as_chunks_mut::<LANES>();
+    let (source_blocks, source_rest) = source.as_chunks::<LANES>();
+    widest!(simd => {
+        for (target, source) in target_blocks.iter_mut().zip(source_blocks) {
+            (f32x16::load_array_ref(simd, target) + f32x16::load_array_ref(simd, source) * factor).store_array(target);
         }
-    }
+    });
     for (target, source) in target_rest.iter_mut().zip(source_rest) {
         *target += factor * source;
     }

@@ -1,10 +1,14 @@
 //! The elastic net's working set: a few predictors, their block of the Gram matrix, and coordinate descent on it.
 
+use fearless_simd::{f32x8, prelude::*};
 use rand::{RngCore, SeedableRng};
 use rand_xoshiro::SplitMix64;
 use wide::f32x4;
 
-use super::elastic_net::{Design, Penalty};
+use super::{
+    elastic_net::{Design, Penalty},
+    simd::widest,
+};
 
 const MAX_SWEEPS: usize = 10_000;
 /// Steps overshoot by this factor, which saves about a quarter of the sweeps.
@@ -131,11 +135,8 @@ impl WorkingSet {
         self.gradient.resize(self.members.len().next_multiple_of(LANES), 0.0);
         for (first, weights) in (0..).step_by(4).zip(self.weights.chunks(4)) {
             let rows = std::array::from_fn(|at| &self.block[(first + at.min(weights.len() - 1)) * self.capacity..]);
-            subtract_rows(
-                &mut self.gradient,
-                std::array::from_fn(|at| f32x4::splat(*weights.get(at).unwrap_or(&0.0))),
-                rows,
-            );
+            let factors = std::array::from_fn(|at| *weights.get(at).unwrap_or(&0.0));
+            widest!(simd => subtract_rows(simd, &mut self.gradient, factors, rows));
         }
     }
 
@@ -163,29 +164,31 @@ impl WorkingSet {
     /// change. Single numbers are held as vectors, whose minimum and maximum need no branch on any platform.
     #[inline(never)]
     fn sweep(&mut self, order: &[u32], rules: &[Rule]) -> f32 {
+        widest!(simd => self.sweep_with(simd, order, rules))
+    }
+
+    #[inline(always)]
+    fn sweep_with<S: Simd>(&mut self, simd: S, order: &[u32], rules: &[Rule]) -> f32 {
         let mut largest = f32x4::ZERO;
         let width = self.gradient.len();
         for four in order.as_chunks::<4>().0 {
             let [a, b, c, d] = four.map(|place| place as usize);
             let row = |place: usize| &self.block[place * self.capacity..][..width];
             let rows = [row(a), row(b), row(c), row(d)];
-            let mut step = |place: usize, earlier: &[f32x4]| {
+            let mut changes = [f32x4::ZERO; 4];
+            for (turn, place) in [a, b, c, d].into_iter().enumerate() {
                 let mut gradient = f32x4::splat(self.gradient[place]);
-                for (&change, row) in earlier.iter().zip(rows) {
-                    gradient -= change * f32x4::splat(row[place]);
+                for earlier in 0..turn {
+                    gradient -= changes[earlier] * f32x4::splat(rows[earlier][place]);
                 }
                 let (rule, weight) = (&rules[place], f32x4::splat(self.weights[place]));
                 let (target, threshold) = (weight * rule.keep + gradient * rule.rate, f32x4::splat(rule.threshold));
                 let updated = target - target.fast_max(-threshold).fast_min(threshold);
                 self.weights[place] = updated.to_array()[0];
-                updated - weight
-            };
-            let first = step(a, &[]);
-            let second = step(b, &[first]);
-            let third = step(c, &[first, second]);
-            let changes = [first, second, third, step(d, &[first, second, third])];
-            largest = changes.iter().fold(largest, |largest, change| largest.fast_max(change.abs()));
-            subtract_rows(&mut self.gradient, changes, rows);
+                changes[turn] = updated - weight;
+                largest = largest.fast_max(changes[turn].abs());
+            }
+            subtract_rows(simd, &mut self.gradient, changes.map(|change| change.to_array()[0]), rows);
         }
         largest.to_array()[0]
     }
@@ -204,14 +207,13 @@ fn shuffle(order: &mut [u32], random: &mut SplitMix64) {
 }
 
 #[inline(always)]
-fn subtract_rows(gradient: &mut [f32], factors: [f32x4; 4], rows: [&[f32]; 4]) {
+fn subtract_rows<S: Simd>(simd: S, gradient: &mut [f32], factors: [f32; 4], rows: [&[f32]; 4]) {
     let gradient = gradient.as_chunks_mut::<LANES>().0;
     let [a, b, c, d] = rows.map(|row| &row.as_chunks::<LANES>().0[..gradient.len()]);
     for (at, values) in gradient.iter_mut().enumerate() {
-        let [old, a, b, c, d]: [[f32x4; 2]; 5] = bytemuck::cast([*values, a[at], b[at], c[at], d[at]]);
-        let half = |at: usize| {
-            old[at] - ((factors[0] * a[at] + factors[1] * b[at]) + (factors[2] * c[at] + factors[3] * d[at]))
-        };
-        *values = bytemuck::cast([half(0), half(1)]);
+        let first = f32x8::load_array_ref(simd, &a[at]) * factors[0] + f32x8::load_array_ref(simd, &b[at]) * factors[1];
+        let second =
+            f32x8::load_array_ref(simd, &c[at]) * factors[2] + f32x8::load_array_ref(simd, &d[at]) * factors[3];
+        (f32x8::load_array_ref(simd, values) - (first + second)).store_array(values);
     }
 }

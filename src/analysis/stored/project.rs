@@ -235,7 +235,7 @@ impl Session {
             state,
         };
         let mut bytes = format!("{SIGNATURE}{FORMAT}\n").into_bytes();
-        wire::encode_onto(&project, &mut bytes);
+        wire::encode_deflated(&project, &mut bytes);
         bytes.extend(wire::checksum(&bytes).to_le_bytes());
         bytes
     }
@@ -245,7 +245,7 @@ impl Session {
         let mut session = Self::new(self.bundle.clone())?;
         let state = match unwrap(bytes)? {
             (1, body) => version_1::project(&mut session, wire::decode(body)?)?,
-            (_, body) => session.take_project(wire::decode(body)?)?,
+            (_, body) => session.take_project(wire::decode_deflated(body)?)?,
         };
         Ok(Reopened { session, state })
     }

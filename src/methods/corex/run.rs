@@ -22,7 +22,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "one cohort",
     citation: super::CITATION,
     purpose: Purpose::Discover,
-    revision: 3,
+    revision: 4,
 };
 
 /// What a result calls its first-layer factors that beat the shuffled null.

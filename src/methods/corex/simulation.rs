@@ -27,7 +27,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "nothing",
     citation: super::CITATION,
     purpose: Purpose::Simulate,
-    revision: 1,
+    revision: 2,
 };
 const VIEW: ViewInfo = ViewInfo {
     id: "corex-recovery",

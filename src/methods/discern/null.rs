@@ -1,5 +1,7 @@
 //! The permutation null: scores of random genes after the condition labels are shuffled.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -12,10 +14,15 @@ use crate::{
         random::Random,
         rank::{ascending, sorted},
     },
-    stats::tails::LnP,
+    stats::tails::{LEVEL, LnP, q_values},
 };
 
 pub const GENES_PER_SHUFFLE: usize = 300;
+pub const USUAL_SHUFFLES: usize = 100;
+/// Where a great many genes are called, the cutoff lies in the bulk of the null, and few shuffles find it.
+const FIRST_SHUFFLES: usize = 20;
+const LEAST_SETTLED_CALLS: usize = 500;
+const SETTLED_AGREEMENT: f64 = 0.8;
 /// Null scores matter only through their ranks.
 const TOLERANCE: f32 = 3e-4;
 
@@ -53,20 +60,71 @@ pub struct ScoreShuffle {
     data: Shared<Conditions>,
     lambdas: [f32; 2],
     seed: u64,
+    /// The number of the first task's shuffle.
+    first: usize,
 }
 
 impl Task for ScoreShuffle {
     type Output = Vec<Draw>;
 
     fn run(&self, index: usize, worker: &Worker) -> Vec<Draw> {
-        let random = &mut Random::new(self.seed, "discern shuffle", index);
+        let random = &mut Random::new(self.seed, "discern shuffle", self.first + index);
         let genes = random.subset(worker.get(self.data).values.nrows(), GENES_PER_SHUFFLE);
         fit_shuffled(self.data, worker, &genes, self.lambdas, random).iter().flatten().map(Draw::of).collect()
     }
 }
 
-pub async fn draw(job: &Job, data: Shared<Conditions>, lambdas: [f32; 2], seed: u64, shuffles: usize) -> Vec<Draw> {
-    job.stage("Shuffling the labels", 1.0, &ScoreShuffle { data, lambdas, seed }, shuffles).await.concat()
+/// The draws of each of these shuffles.
+async fn draw(
+    job: &Job,
+    data: Shared<Conditions>,
+    lambdas: [f32; 2],
+    seed: u64,
+    shuffles: Range<usize>,
+) -> Vec<Vec<Draw>> {
+    let task = ScoreShuffle { data, lambdas, seed, first: shuffles.start };
+    job.stage("Shuffling the labels", 1.0, &task, shuffles.len()).await
+}
+
+/// How the observed scores are tested.
+pub struct Test {
+    pub data: Shared<Conditions>,
+    pub lambdas: [f32; 2],
+    pub seed: u64,
+    /// Without a number, shuffling stops early if that changes next to no call.
+    pub shuffles: Option<usize>,
+    pub strata: usize,
+}
+
+pub struct Tested {
+    pub p: Vec<LnP>,
+    pub shuffles: usize,
+}
+
+impl Test {
+    pub async fn run(&self, job: &Job, observed: &[Draw]) -> Tested {
+        let Self { data, lambdas, seed, .. } = *self;
+        let (first, most) = self.shuffles.map_or((FIRST_SHUFFLES, USUAL_SHUFFLES), |shuffles| (shuffles, shuffles));
+        let share = first as f64 / most as f64;
+        let mut draws = draw(&job.portion(share), data, lambdas, seed, 0..first).await;
+        if first < most && !is_settled(observed, &draws, self.strata) {
+            draws.extend(draw(&job.portion(1.0 - share), data, lambdas, seed, first..most).await);
+        }
+        Tested { p: p_values(observed, &draws.concat(), self.strata), shuffles: draws.len() }
+    }
+}
+
+/// Whether each half of the shuffles, on its own, calls many genes and nearly the same ones as the other.
+pub fn is_settled(observed: &[Draw], draws: &[Vec<Draw>], strata: usize) -> bool {
+    let calls = |half: &[Vec<Draw>]| -> Vec<bool> {
+        q_values(&p_values(observed, &half.concat(), strata)).iter().map(|q| q.is_below(LEVEL)).collect()
+    };
+    let (first, second) = draws.split_at(draws.len() / 2);
+    let (first, second) = (calls(first), calls(second));
+    let count =
+        |is_counted: fn(bool, bool) -> bool| first.iter().zip(&second).filter(|&(&a, &b)| is_counted(a, b)).count();
+    let (in_both, in_either) = (count(|a, b| a && b), count(|a, b| a || b));
+    in_both >= LEAST_SETTLED_CALLS && in_both as f64 >= SETTLED_AGREEMENT * in_either as f64
 }
 
 /// Compares each observed score with the null scores of genes that are predicted about as well.

@@ -3,7 +3,7 @@
 use super::{
     conditions::{Conditions, check_sizes},
     lambda,
-    null::{self, Draw, GENES_PER_SHUFFLE},
+    null::{Draw, GENES_PER_SHUFFLE, Test, Tested, USUAL_SHUFFLES},
     score::{self, TargetFit},
     wiring::Wiring,
 };
@@ -11,7 +11,7 @@ use crate::{
     Result,
     contract::{AnalysisInfo, Context, Groups, Purpose, field, nested},
     settings,
-    stats::tails::{LEVEL, LnP, q_values},
+    stats::tails::{LEVEL, q_values},
     study::{Design, Findings, GeneList, Kept, Pick, ScoreKind, Study, Table, rounded},
 };
 
@@ -22,7 +22,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "two groups",
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Discover,
-    revision: 3,
+    revision: 4,
 };
 
 const AMPLE_SAMPLES: usize = 40;
@@ -36,8 +36,9 @@ settings! {
         regulators: Pick<GeneList> = field::regulators(),
         /// Lasso penalties as CASE,CONTROL, such as 0.04,0.12. Left empty, cross-validation chooses them.
         lambda: Option<[f32; 2]> = lambda::setting(),
-        /// Each shuffle of the labels adds 300 scores to the null. More allow smaller p-values; 0 skips them.
-        shuffles: usize = field::count("Shuffles", 0..=100_000).default(100).advanced(),
+        /// Each shuffle of the labels adds 300 scores to the null. More allow smaller p-values; 0 skips them. Left empty
+        /// it is 100, or 20 if those already settle which genes are called.
+        shuffles: Option<usize> = field::count("Shuffles", 0..=100_000).optional().advanced(),
         /// The paper's single pool favours well-predicted genes; comparing like with like does not.
         null: usize = field::choice("Null", &[
             ("strata", "Within fifths of fit", 5),
@@ -62,7 +63,7 @@ struct Fitted {
 pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
     let Context { study, seed, job, preview, is_ranking_only, .. } = context;
     if is_ranking_only {
-        settings.shuffles = 0;
+        settings.shuffles = Some(0);
     }
     let design = settings.groups.design_in_any_units(&study)?;
     check_sizes(&design, &study)?;
@@ -78,7 +79,9 @@ pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
 
     // Costs in fits of one gene.
     let validation = if settings.lambda.is_some() { 0 } else { 30 * genes.len().min(GENES_PER_SHUFFLE) };
-    let costs = [validation, genes.len(), settings.shuffles * genes.len().min(GENES_PER_SHUFFLE) * 5 / 4];
+    let shuffled = settings.shuffles.unwrap_or(USUAL_SHUFFLES) * genes.len().min(GENES_PER_SHUFFLE);
+    let costs = [validation, genes.len(), shuffled * 5 / 4];
+    let are_shuffles_main = settings.shuffles.is_some() && shuffled > genes.len();
     let [choosing, fitting, shuffling] =
         costs.map(|cost| job.portion(cost as f64 / costs.iter().sum::<usize>() as f64));
 
@@ -89,20 +92,21 @@ pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
             (chosen.map(|one| one.lambda), Some(chosen.map(|one| one.r_squared)))
         }
     };
-    let fits = score::fit_all(&fitting, data, genes.len(), lambdas).await;
+    let fits = score::fit_all(&fitting.divided(!are_shuffles_main), data, genes.len(), lambdas).await;
     let wiring = Wiring::new([&case.name, &control.name], &genes, &regulators, &fits);
     let fitted = Fitted { design, genes, regulator_count: regulators.len(), fits, wiring, lambdas, validated };
-    let mut p = None;
-    if settings.shuffles > 0 {
-        preview.replace(Some(fitted.findings(&settings, &study, None)));
-        let draws = null::draw(&shuffling, data, lambdas, seed, settings.shuffles).await;
-        p = Some(null::p_values(&fitted.fits.iter().map(Draw::of).collect::<Vec<_>>(), &draws, settings.null));
+    if shuffled == 0 {
+        return Ok(fitted.findings(&settings, &study, None));
     }
-    Ok(fitted.findings(&settings, &study, p))
+    preview.replace(Some(fitted.findings(&settings, &study, None)));
+    let test = Test { data, lambdas, seed, shuffles: settings.shuffles, strata: settings.null };
+    let observed: Vec<Draw> = fitted.fits.iter().map(Draw::of).collect();
+    let tested = test.run(&shuffling.divided(are_shuffles_main), &observed).await;
+    Ok(fitted.findings(&settings, &study, Some(tested)))
 }
 
 impl Fitted {
-    fn findings(&self, settings: &Settings, study: &Study, p: Option<Vec<LnP>>) -> Findings {
+    fn findings(&self, settings: &Settings, study: &Study, tested: Option<Tested>) -> Findings {
         let (case, control, fits) = (self.design.case(), self.design.control(), &self.fits);
         let compared = format!(
             "{} ({} samples) against {} ({})",
@@ -113,7 +117,7 @@ impl Fitted {
         );
         let mut findings = Findings::new(
             format!("{} genes ranked, {compared}.", fits.len()),
-            self.methods(settings, &compared, p.is_some()),
+            self.methods(settings, &compared, tested.as_ref()),
         );
         findings.cautions = self.cautions(study);
         findings.design = Some(self.design.clone());
@@ -121,7 +125,7 @@ impl Fitted {
         let help = "Error with the other group's regulators over error with its own; higher is more rewired";
         let mut columns =
             Table::new("genes", "Genes by rewiring").numbers("score", help, fits.iter().map(TargetFit::score));
-        if let Some(p) = p {
+        if let Some(Tested { p, .. }) = tested {
             let q = q_values(&p);
             let called = q.iter().filter(|q| q.is_below(LEVEL)).count();
             findings.summary =
@@ -157,15 +161,15 @@ impl Fitted {
         findings
     }
 
-    fn methods(&self, settings: &Settings, compared: &str, is_tested: bool) -> String {
+    fn methods(&self, settings: &Settings, compared: &str, tested: Option<&Tested>) -> String {
         let [case, control] = self.lambdas.map(|lambda| rounded(lambda.into()));
         let chosen = self.validated.map_or("as given".into(), |[case, control]| {
             format!("chosen by five-fold cross-validation (held-out R² {case:.2} and {control:.2})")
         });
         let pooled = if settings.null > 1 { "pooled within fifths of fit" } else { "in one pool" };
-        let tested = match settings.shuffles {
-            _ if !is_tested => String::new(),
-            shuffles => format!(
+        let tested = match tested {
+            None => String::new(),
+            Some(Tested { shuffles, .. }) => format!(
                 " P-values come from {shuffles} label shuffles of {} genes each, {pooled}, and were adjusted by the \
                  Benjamini-Hochberg method.",
                 self.genes.len().min(GENES_PER_SHUFFLE)

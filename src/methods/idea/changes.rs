@@ -81,8 +81,8 @@ impl Trial {
 
     pub async fn finish(self) -> Outcome {
         let Self { mut outcome, job, ranked, data, sizes, seed, random_count } = self;
-        let blocks = ranked.block_count();
         for (size, (kernel, null)) in sizes {
+            let (job, blocks) = (job.divided(true), ranked.block_count(size));
             let task = CallRandom { data, kernel, caller: job.share(Caller::new(null, &outcome.information)), seed };
             let calls = job.stage("Trying random phenotypes", random_count as f64, &task, random_count * blocks).await;
             job.release(task.caller);
@@ -122,22 +122,23 @@ impl Task for RemoveAtRandom {
         let (mut rest, mut changes) = (Pair::default(), Vec::new());
         for &edge in &anchor.pairs {
             let [first, second] = data.rows_of(edge);
-            let whole = pair.set(first, second).information(&worker.get(self.whole));
+            let whole = pair.set(first, second).information_for_null(&worker.get(self.whole));
             for _ in 0..anchor.draws_per_pair() {
                 let removed = draw(&mut order, data.samples() - kernel.samples(), &mut random);
-                changes.push(whole - rest.set_without(&pair, removed.iter().copied()).information(&kernel));
+                changes.push(whole - rest.set_without(&pair, removed.iter().copied()).information_for_null(&kernel));
             }
         }
         Null::at(anchor, &changes)
     }
 }
 
-/// Brings `count` random items to the front, without allocating.
+/// `count` random items, found by shuffling in place. If they are the majority, it is quicker to draw the others.
 pub fn draw<'a>(items: &'a mut [u32], count: usize, random: &mut Random) -> &'a [u32] {
-    for at in 0..count {
+    let drawn = count.min(items.len() - count);
+    for at in 0..drawn {
         items.swap(at, at + random.below(items.len() - at));
     }
-    &items[..count]
+    if drawn == count { &items[..count] } else { &items[drawn..] }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -175,10 +176,11 @@ impl Task for CallRandom {
 
     fn run(&self, index: usize, worker: &Worker) -> Vec<Call> {
         let (data, kernel) = (worker.get(self.data), worker.get(self.kernel));
-        let mut random = Random::new(self.seed, "idea random phenotype", index / data.block_count());
-        let removed = random.subset(data.samples(), data.samples() - kernel.samples());
+        let size = data.samples() - kernel.samples();
+        let blocks = data.block_count(size);
+        let removed = Random::new(self.seed, "idea random phenotype", index / blocks).subset(data.samples(), size);
         let (Caller { null, information, dull }, mut calls) = (&*worker.get(self.caller), Vec::new());
-        data.visit_block(index % data.block_count(), &removed, |edge, pair| {
+        data.visit_block(index % blocks, &removed, |edge, pair| {
             let without = pair.information_outside(&kernel, dull[edge][0]..dull[edge][1]);
             calls.extend(without.and_then(|without| call(null, information, edge, without as f32)));
         });

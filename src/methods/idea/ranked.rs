@@ -14,6 +14,8 @@ use crate::{
     study::{Design, GeneList, MAX_MISSING_SHARE, Study},
 };
 
+/// A task that ranks every gene afresh takes at least this many pairs for each gene.
+const PAIRS_PER_RANKING: usize = 6;
 /// Ranks say little about a gene with more than this share of one value.
 const MAX_TIED_SHARE: f64 = 0.8;
 
@@ -84,19 +86,49 @@ impl Ranked {
         (0..).zip(&self.genes).filter(|(_, gene)| list.contains(&study.genes[**gene])).map(|(row, _)| row).collect()
     }
 
-    pub fn block_count(&self) -> usize {
-        block_count(self.pairs.len(), pairs_per_task(self.samples()))
+    /// A task that removes samples ranks every gene afresh, so it takes enough pairs to make that worth while.
+    fn block_size(&self, removed: usize) -> usize {
+        let least = if removed == 0 { 1 } else { PAIRS_PER_RANKING * self.genes.len() };
+        pairs_per_task(self.samples()).max(least)
+    }
+
+    /// The number of tasks that cover all pairs, when this many samples are removed.
+    pub fn block_count(&self, removed: usize) -> usize {
+        block_count(self.pairs.len(), self.block_size(removed))
     }
 
     /// Calls `visit` with the number of each pair of one block, and the pair without the `removed` samples.
     pub fn visit_block(&self, index: usize, removed: &[usize], mut visit: impl FnMut(usize, &mut Pair)) {
-        let (mut whole, mut rest) = (Pair::default(), Pair::default());
-        for number in block(index, self.pairs.len(), pairs_per_task(self.samples())) {
-            let [first, second] = self.rows_of(number);
-            whole.set(first, second);
-            visit(number, rest.set_without(&whole, removed.iter().map(|&sample| first[sample])));
+        let fresh = (!removed.is_empty()).then(|| self.ranks_without(removed));
+        let (ranks, mut pair) = (fresh.as_ref().unwrap_or(&self.ranks), Pair::default());
+        for number in block(index, self.pairs.len(), self.block_size(removed.len())) {
+            let [first, second] = self.pairs[number].map(|gene| row(ranks, gene as usize));
+            visit(number, pair.set(first, second));
         }
     }
+
+    fn ranks_without(&self, removed: &[usize]) -> Array2<u32> {
+        let mut is_kept = vec![true; self.samples()];
+        removed.iter().for_each(|&sample| is_kept[sample] = false);
+        let kept: Vec<usize> = (0..self.samples()).filter(|&sample| is_kept[sample]).collect();
+        let (mut fresh, mut kept_below) = (Array2::zeros((self.genes.len(), kept.len())), vec![0; self.samples()]);
+        for gene in 0..self.genes.len() {
+            rank_among(row(&self.ranks, gene), &kept, &mut kept_below, row_mut(&mut fresh, gene));
+        }
+        fresh
+    }
+}
+
+/// Writes the ranks of the `kept` samples among themselves to `fresh`. `kept_below` is room for a count at each rank.
+#[inline(never)]
+fn rank_among(ranks: &[u32], kept: &[usize], kept_below: &mut [u32], fresh: &mut [u32]) {
+    kept_below.fill(0);
+    kept.iter().for_each(|&sample| kept_below[ranks[sample] as usize] = 1);
+    let mut total = 0;
+    for count in kept_below.iter_mut() {
+        total += std::mem::replace(count, total);
+    }
+    fresh.iter_mut().zip(kept).for_each(|(rank, &sample)| *rank = kept_below[ranks[sample] as usize]);
 }
 
 #[derive(Serialize, Deserialize)]
@@ -109,7 +141,7 @@ pub struct Measure {
 impl Measure {
     /// The information of every pair.
     pub async fn all(&self, job: &Job, label: &str, ranked: &Ranked) -> Vec<f32> {
-        job.stage(label, 1.0, self, ranked.block_count()).await.concat()
+        job.stage(label, 1.0, self, ranked.block_count(self.removed.len())).await.concat()
     }
 }
 

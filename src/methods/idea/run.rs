@@ -29,7 +29,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "several phenotypes and a network",
     citation: super::CITATION,
     purpose: Purpose::Discover,
-    revision: 3,
+    revision: 4,
 };
 
 const AMPLE_SAMPLES: usize = 100;

@@ -4,11 +4,11 @@
 
 use std::collections::BTreeMap;
 
+use fearless_simd::{f32x8, prelude::*};
 use serde::{Deserialize, Serialize};
-use wide::f32x8;
 
 use super::topology::{Lists, Topology};
-use crate::{Result, error, job::wire::packed};
+use crate::{Result, error, job::wire::packed, numeric::simd::widest};
 
 /// Four bytes each, and held twice while a worker receives them.
 const MAX_SECOND_ORDER_ENTRIES: usize = 36_000_000;
@@ -130,24 +130,35 @@ impl Matrix {
                 order = column / self.node_count;
                 scale_rows(vectors, self.row_scales(column), &mut scaled);
             }
-            (sum_rows(self.rows(column), &scaled) * self.column_scales[column]).to_array()
+            sum_rows(self.rows(column), &scaled, self.column_scales[column])
         };
         columns.map(product).collect()
     }
 }
 
+/// Eight values that do not straddle two cache lines.
+type Aligned = wide::f32x8;
+
 #[inline(never)]
-fn scale_rows(vectors: &[[f32; LANES]], scales: &[f32], scaled: &mut Vec<f32x8>) {
+fn scale_rows(vectors: &[[f32; LANES]], scales: &[f32], scaled: &mut Vec<Aligned>) {
     scaled.clear();
-    scaled.extend(vectors.iter().zip(scales).map(|(&values, &scale)| f32x8::from(values) * scale));
+    scaled.extend(vectors.iter().zip(scales).map(|(&values, &scale)| Aligned::from_array(values) * scale));
 }
 
 #[inline(never)]
-fn sum_rows(rows: &[u32], vectors: &[f32x8]) -> f32x8 {
+fn sum_rows(rows: &[u32], vectors: &[Aligned], scale: f32) -> [f32; LANES] {
     let (fours, rest) = rows.as_chunks::<4>();
-    let at = |row: u32| vectors[row as usize];
-    let sum = fours.iter().fold(f32x8::ZERO, |sum, &[a, b, c, d]| sum + ((at(a) + at(b)) + (at(c) + at(d))));
-    rest.iter().fold(sum, |sum, &row| sum + at(row))
+    widest!(simd => {
+        let at = |row: u32| f32x8::load_array_ref(simd, vectors[row as usize].as_array());
+        let mut sum = f32x8::splat(simd, 0.0);
+        for &[a, b, c, d] in fours {
+            sum += (at(a) + at(b)) + (at(c) + at(d));
+        }
+        for &row in rest {
+            sum += at(row);
+        }
+        (sum * scale).to_array()
+    })
 }
 
 /// Counts one column at a time, so that a matrix that is too large is never allocated.

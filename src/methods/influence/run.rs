@@ -84,7 +84,7 @@ pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
         patients,
         seed,
     };
-    let mut fits = task.all(&job, "Fitting patients", 0.95).await;
+    let mut fits = task.all(&job.divided(true), "Fitting patients", 0.95).await;
     let shuffled = fits.split_off(everyone.len());
 
     let (topology, genes) = (setup.topology.clone(), setup.genes.clone());

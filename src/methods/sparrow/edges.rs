@@ -39,11 +39,11 @@ impl Route {
 
     /// The time for one gene, relative to the fast route.
     pub fn cost(self) -> f64 {
-        [1.0, 80.0][self as usize]
+        [1.0, 100.0][self as usize]
     }
 
     fn targets_per_task(self) -> usize {
-        [16, 4][self as usize]
+        [48, 4][self as usize]
     }
 }
 

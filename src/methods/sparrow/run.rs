@@ -25,7 +25,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "one cohort",
     citation: "Logsdon et al., Nucleic Acids Res 43:1332, 2015",
     purpose: Purpose::Discover,
-    revision: 3,
+    revision: 4,
 };
 
 settings! {
@@ -33,7 +33,7 @@ settings! {
         inputs: Inputs = nested(),
         /// With 2 or more, the fit is repeated with the next seeds to show how stable the ranking and its edges are.
         seeds: usize = field::count("Seeds compared", 1..=20).default(1),
-        /// The exact route follows the authors' program step by step, and takes some eighty times as long.
+        /// The exact route follows the authors' program step by step, and takes about a hundred times as long.
         route: Route = Route::field().advanced(),
         /// Repeats every seed by the other route too, and compares them.
         both_routes: bool = field::switch("Compare both routes").advanced(),
@@ -51,7 +51,7 @@ pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
     }
     let prepared = settings.inputs.prepare(&study, seed)?;
     let data = &*prepared.data;
-    job.needs_memory(data.memory(4, 6));
+    job.needs_memory(data.memory(2, 6));
     let shared = job.share(prepared.data.clone());
 
     let other =
@@ -62,7 +62,10 @@ pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
     let cost_of = |passes: &[Pass]| passes.iter().map(|pass| pass.cost(data)).sum::<f64>();
     let cost = cost_of(&passes) + 0.01;
     let task = |passes: &[Pass]| FitTargets { data: shared, restarts: settings.restarts, passes: passes.to_vec() };
-    let fit = async |passes: &[Pass], label: &str| task(passes).all(&job, label, cost_of(passes) / cost, data).await;
+    let fit = async |passes: &[Pass], label: &str| {
+        let share = cost_of(passes) / cost;
+        task(passes).all(&job.divided(share > 0.5), label, share, data).await
+    };
 
     // A fast fit is shown before its repeats are made. Exact ones are for shards, which divide a single stage.
     let (early, late) = passes.split_at(if settings.route == Route::Fast { 2 } else { passes.len() });

@@ -6,17 +6,23 @@
 
 use std::ops::Range;
 
+use bytemuck::pod_collect_to_vec;
 use serde::{Deserialize, Serialize};
 use wide::f32x4;
 
-use super::features::{dot, gaussian_features};
+use super::{
+    binned::{self, Binned},
+    features::{dot, gaussian_features},
+};
 use crate::{job::wire::packed, numeric::vector::lane_sum, stats::tails::normal_cdf};
 
 /// Densities are multiplied this many ranks at a time, which stays within range and spares most logarithms.
 const RANKS_PER_LOGARITHM: usize = 32;
 /// Up to this many samples, 12 features are exact to 1e-6, and 8 to within the margin at half the cost.
 const FEW_SAMPLES: usize = 200;
+/// No rough estimate is further than this from the exact one. With more samples the error falls, down to the least.
 const ROUGH_MARGIN: f64 = 6e-4;
+const LEAST_MARGIN: f64 = 3e-5;
 
 /// The estimator for one number of samples.
 #[derive(Serialize, Deserialize)]
@@ -30,7 +36,14 @@ pub struct Kernel {
     weighted: Vec<f32x4>,
     /// Both marginal entropies, which ranks make constant.
     marginals: f64,
-    rough: Option<Box<Kernel>>,
+    rough: Option<Rough>,
+}
+
+/// A quicker and less exact estimator.
+#[derive(Serialize, Deserialize)]
+enum Rough {
+    FewFeatures(Box<Kernel>),
+    Binned(Binned),
 }
 
 impl Kernel {
@@ -38,8 +51,13 @@ impl Kernel {
     pub fn new(samples: usize) -> Self {
         // The kernel narrows as samples grow, and then takes more features.
         let width = 12 + 4 * [FEW_SAMPLES, 2_000].iter().filter(|&&limit| samples > limit).count();
-        let rough = (samples <= FEW_SAMPLES).then(|| Box::new(Self::with_features(samples, 8)));
-        Self { rough, ..Self::with_features(samples, width) }
+        let rough = if samples <= FEW_SAMPLES {
+            Rough::FewFeatures(Box::new(Self::with_features(samples, 8)))
+        } else {
+            let Self { features, weighted, .. } = Self::with_features(samples, binned::FEATURES);
+            Rough::Binned(Binned::new(pod_collect_to_vec(&features), pod_collect_to_vec(&weighted)))
+        };
+        Self { rough: Some(rough), ..Self::with_features(samples, width) }
     }
 
     fn with_features(samples: usize, width: usize) -> Self {
@@ -56,7 +74,7 @@ impl Kernel {
         let table = |weights: &[f64]| {
             let values =
                 weights.iter().enumerate().flat_map(|(rank, weight)| row(rank).map(move |f| (weight * f) as f32));
-            bytemuck::pod_collect_to_vec(&values.collect::<Vec<f32>>())
+            pod_collect_to_vec(&values.collect::<Vec<f32>>())
         };
         let marginals = libm::log(count) - 2.0 * log_densities / count;
         Self { samples, features: table(&vec![1.0; samples]), weighted: table(&weights), marginals, rough: None }
@@ -75,12 +93,28 @@ impl Kernel {
             4 => self.log_densities::<4, 8, 2>(partners, room),
             _ => self.log_densities::<5, 10, 2>(partners, room),
         };
+        self.information_from(log_densities)
+    }
+
+    fn information_from(&self, log_densities: f64) -> f64 {
         (self.marginals + log_densities / self.samples as f64).max(0.0)
     }
 
+    /// Exact for few samples. For many, its error is a small share of how far chance moves the information.
+    pub(super) fn information_for_null(&self, partners: &[u32], room: &mut Vec<f32x4>) -> f64 {
+        match &self.rough {
+            Some(Rough::Binned(binned)) => self.information_from(binned.log_densities(partners)),
+            _ => self.information(partners, room),
+        }
+    }
+
     pub(super) fn information_outside(&self, partners: &[u32], room: &mut Vec<f32x4>, dull: Range<f64>) -> Option<f64> {
-        let surely_dull = dull.start + ROUGH_MARGIN..dull.end - ROUGH_MARGIN;
-        if self.rough.as_ref().is_some_and(|rough| surely_dull.contains(&rough.information(partners, room))) {
+        let rough = match &self.rough {
+            Some(Rough::FewFeatures(kernel)) => kernel.information(partners, room),
+            _ => self.information_for_null(partners, room),
+        };
+        let margin = (ROUGH_MARGIN * FEW_SAMPLES as f64 / self.samples as f64).clamp(LEAST_MARGIN, ROUGH_MARGIN);
+        if (dull.start + margin..dull.end - margin).contains(&rough) {
             return None;
         }
         Some(self.information(partners, room)).filter(|information| !dull.contains(information))

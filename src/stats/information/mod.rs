@@ -1,5 +1,6 @@
 //! Kernel mutual information between ranks, and the null distribution of its changes.
 
+mod binned;
 mod features;
 mod kernel;
 mod null;

@@ -49,6 +49,11 @@ impl Pair {
         kernel.information(&self.partners, &mut self.room)
     }
 
+    /// The information, exact enough to measure how far chance moves it.
+    pub fn information_for_null(&mut self, kernel: &Kernel) -> f64 {
+        kernel.information_for_null(&self.partners, &mut self.room)
+    }
+
     /// The information, unless it is `dull`. Where most values are, this is quicker than testing each afterwards.
     pub fn information_outside(&mut self, kernel: &Kernel, dull: Range<f64>) -> Option<f64> {
         kernel.information_outside(&self.partners, &mut self.room, dull)

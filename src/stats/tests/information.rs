@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use crate::{
-    numeric::random::Random,
+    numeric::{random::Random, vector::Moments},
     stats::{
         information::{Kernel, Pair, Tail, ranks, untied_ranks},
         tails::normal_cdf,
@@ -58,6 +58,29 @@ fn accuracy_holds_at_both_ends_of_each_number_of_features() {
         for noise in [0.0, 1.0] {
             let (x, y) = noisy_pair(samples, noise, &mut Random::new(1, "pair", samples));
             assert_close(fast(&x, &y), slow(&x, &y), 1e-6);
+        }
+    }
+}
+
+#[test]
+fn the_estimate_for_nulls_errs_by_a_small_share_of_chance() {
+    for samples in [201, 513, 5003] {
+        let (kernel, gone) = (Kernel::new(samples), samples / 8);
+        for noise in [0.1, 1.0, 100.0] {
+            let random = &mut Random::new(1, "pair", samples);
+            let (x, y) = noisy_pair(samples + gone, noise, random);
+            let (mut whole, mut pair) = (Pair::default(), Pair::default());
+            whole.set(&ranks(&x), &ranks(&y));
+            let draw = |_| {
+                pair.set_without(&whole, random.subset(samples + gone, gone).into_iter().map(|rank| rank as u32));
+                let exact = pair.information(&kernel);
+                assert_eq!(pair.information_outside(&kernel, -1.0..exact), Some(exact));
+                assert_eq!(pair.information_outside(&kernel, exact + 1e-9..9.0), Some(exact));
+                (exact, pair.information_for_null(&kernel) - exact)
+            };
+            let (values, errors): (Vec<f64>, Vec<f64>) = (0..30).map(draw).unzip();
+            let errors = Moments::of(&errors);
+            assert!(errors.mean.abs() + errors.sd < 0.05 * Moments::of(&values).sd, "{samples}, {noise}: {errors:?}");
         }
     }
 }

@@ -123,7 +123,8 @@ pub async fn run(settings: Settings, Context { study, seed, job, .. }: Context) 
     let scored = std::sync::Arc::new(ScoredSets { walk, real });
     job.needs_memory(32 * ranking.genes.len() as u64 + 200 * sets.len() as u64);
     let task = DrawSets { scored: job.share(scored.clone()), draws: permutations, seed };
-    let parts = job.stage("Drawing random sets", 1.0, &task, block_count(permutations, DRAWS_PER_TASK)).await;
+    let parts =
+        job.divided(true).stage("Drawing random sets", 1.0, &task, block_count(permutations, DRAWS_PER_TASK)).await;
 
     let tested = |at: usize| {
         let mut tally = Tally::default();

@@ -199,7 +199,7 @@ impl MotifSearch {
             }
         }
         let task = ScanStretches { search: job.share(self.clone()), ends };
-        job.stage("Scanning for motifs", 1.0, &task, task.ends.len() - 1).await.concat()
+        job.divided(true).stage("Scanning for motifs", 1.0, &task, task.ends.len() - 1).await.concat()
     }
 }
 

@@ -222,7 +222,11 @@ async fn run(settings: Settings, Context { study, job, seed, .. }: Context) -> R
         count: 1 + permutations,
         seed,
     };
-    let draws = job.stage("Shuffling outcomes", 0.9, &task, block_count(task.count, SHUFFLES_PER_TASK)).await.concat();
+    let draws = job
+        .divided(true)
+        .stage("Shuffling outcomes", 0.9, &task, block_count(task.count, SHUFFLES_PER_TASK))
+        .await
+        .concat();
     let (pointwise, corrected) = permutation_p(&draws);
 
     let linked_among = |top: usize| is_linked[..top].iter().filter(|&&linked| linked).count();

@@ -3,17 +3,17 @@
 //! Everything is relative to the first state. That cancels out of all results, saves a third of the work, and keeps
 //! sums small enough for 32 bits.
 
-use wide::f32x4;
+use fearless_simd::{f32x8, prelude::*};
 
 use super::{
     STATES,
     inputs::Inputs,
-    lanes::splat,
     marginals::{Odds, Quadratics},
     mixture::LogPrior,
     posterior::{Posterior, Summary},
     structure::Links,
 };
+use crate::numeric::simd::widest;
 
 const LINKS_AT_ONCE: usize = 16;
 
@@ -21,7 +21,7 @@ pub struct StateOdds<'a> {
     inputs: &'a Inputs,
     prior: LogPrior,
     /// For the second and the third state, the weighted log-likelihood of each sample, less a constant.
-    sums: Vec<[f32x4; 2]>,
+    sums: Vec<[[f32; 8]; 2]>,
     constants: [f32; 2],
     /// The weighted log-likelihood of all samples with each input on its own.
     mixture: f64,
@@ -30,7 +30,7 @@ pub struct StateOdds<'a> {
 
 impl<'a> StateOdds<'a> {
     pub fn new(inputs: &'a Inputs, prior: [f32; STATES]) -> Self {
-        let sums = vec![[f32x4::ZERO; 2]; inputs.samples.div_ceil(4)];
+        let sums = vec![[[0.0; 8]; 2]; inputs.samples.div_ceil(8)];
         Self { inputs, prior: LogPrior::new(prior), sums, constants: [0.0; 2], mixture: 0.0, is_empty: true }
     }
 
@@ -51,16 +51,20 @@ impl<'a> StateOdds<'a> {
 
     #[inline(never)]
     pub fn add(&mut self, input: usize, alpha: f32, odds: &Odds) {
-        let [[_, one, one_square], [_, other, other_square]] = odds.map(|terms| terms.map(|term| splat(alpha * term)));
-        for (sums, &x) in self.sums.iter_mut().zip(self.inputs.fours(input)) {
-            let x = f32x4::from_array(x);
-            *sums = [sums[0] + (one_square * x + one) * x, sums[1] + (other_square * x + other) * x];
-        }
+        let [[_, one, one_square], [_, other, other_square]] = odds.map(|terms| terms.map(|term| alpha * term));
+        let eights = self.inputs.eights(input);
+        widest!(simd => {
+            for ([one_sum, other_sum], x) in self.sums.iter_mut().zip(eights) {
+                let x = f32x8::load_array_ref(simd, x);
+                (f32x8::load_array_ref(simd, one_sum) + (x * one_square + one) * x).store_array(one_sum);
+                (f32x8::load_array_ref(simd, other_sum) + (x * other_square + other) * x).store_array(other_sum);
+            }
+        });
         self.constants = [0, 1].map(|state| self.constants[state] + alpha * odds[state][0]);
         // A missing value is stored as zero, so it has added the constant alone.
         for sample in self.inputs.gaps[input].iter().map(|&sample| sample as usize) {
-            for (sum, terms) in self.sums[sample / 4].iter_mut().zip(odds) {
-                sum.as_mut_array()[sample % 4] -= alpha * terms[0];
+            for (sum, terms) in self.sums[sample / 8].iter_mut().zip(odds) {
+                sum[sample % 8] -= alpha * terms[0];
             }
         }
         self.is_empty = false;
@@ -71,7 +75,7 @@ impl<'a> StateOdds<'a> {
     pub fn log_odds(&self) -> Vec<[f32; STATES]> {
         let [first, second, third] = self.prior.0;
         let of_sample = |sample: usize| {
-            let [one, other] = self.sums[sample / 4].map(|sum| sum.as_array()[sample % 4]);
+            let [one, other] = self.sums[sample / 8].map(|sum| sum[sample % 8]);
             [first, second + (one + self.constants[0]), third + (other + self.constants[1])]
         };
         (0..self.inputs.samples).map(of_sample).collect()

@@ -4,46 +4,38 @@
 //! order, that set of samples is the difference of two prefixes. Samples are taken in batches of up to 512, so sets
 //! have a fixed size and time grows in step with the number of samples.
 
-use bytemuck::cast;
-use wide::{f32x4, u32x4, u64x2};
+use fearless_simd::{f32x4, f32x16, prelude::*, u64x8};
 
-use super::{STATES, inputs::Inputs, lanes::splat, marginals::Quadratics};
+use super::{STATES, inputs::Inputs, marginals::Quadratics};
+use crate::numeric::simd::{LANES, larger, smaller, widest};
 
 const BATCH: usize = 512;
-/// The pairs of states, in the order of the lanes of a [`Contest`]. Factors with two states have the first only.
-const PAIRS: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
+/// The pairs of states. Factors with two states have the first only.
+pub const PAIRS: [[usize; 2]; 3] = [[0, 1], [1, 2], [0, 2]];
 
 /// Some samples of one batch.
 #[derive(Clone, Copy, Default)]
-pub struct Set([u64x2; 4]);
+#[repr(align(64))]
+pub struct Set([u64; 8]);
 
 impl Set {
-    #[inline(always)]
-    fn of_one(sample: usize) -> Self {
-        let mut words = [0u64; 8];
-        words[sample / 64] = 1 << (sample % 64);
-        Self(cast(words))
+    fn insert(&mut self, sample: usize) {
+        self.0[sample / 64] |= 1 << (sample % 64);
     }
 
     #[inline(always)]
-    fn combine(self, other: Self, operation: impl Fn(u64x2, u64x2) -> u64x2) -> Self {
-        let (Self([a, b, c, d]), Self([e, f, g, h])) = (self, other);
-        Self([operation(a, e), operation(b, f), operation(c, g), operation(d, h)])
+    fn load<S: Simd>(&self, simd: S) -> u64x8<S> {
+        u64x8::load_array_ref(simd, &self.0)
     }
 
     #[inline(always)]
-    pub fn without(self, other: Self) -> Self {
-        self.combine(other, |bits, other| bits & !other)
+    pub fn remove_all<S: Simd>(&mut self, simd: S, others: &Self) {
+        (self.load(simd) & !others.load(simd)).store_array(&mut self.0);
     }
 
     #[inline(always)]
-    pub fn with(self, other: Self) -> Self {
-        self.combine(other, |bits, other| bits | other)
-    }
-
-    #[inline(always)]
-    pub fn count(self) -> u32 {
-        cast::<_, [u64; 8]>(self.0).iter().map(|word| word.count_ones()).sum()
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
     }
 }
 
@@ -51,35 +43,30 @@ impl Set {
 pub fn label_sets(labels: &[usize]) -> Vec<[Set; STATES]> {
     let sets = |labels: &[usize]| {
         let mut sets = [Set::default(); STATES];
-        labels.iter().enumerate().for_each(|(sample, &state)| sets[state] = sets[state].with(Set::of_one(sample)));
+        labels.iter().enumerate().for_each(|(sample, &state)| sets[state].insert(sample));
         sets
     };
     labels.chunks(BATCH).map(sets).collect()
 }
 
-/// Where the likelier state changes, with a lane for each pair of states.
-#[derive(Clone, Copy)]
+/// Where the likelier of two states changes, with a lane for each of sixteen factors.
+#[derive(Clone, Copy, Default)]
 pub struct Contest {
-    roots: [f32x4; 2],
-    /// A bit for each pair: whether its first state wins outside the roots.
-    first_wins_outside: u32,
+    roots: [[f32; LANES]; 2],
+    /// A bit for each factor: whether the first state wins outside the roots.
+    first_wins_outside: u64,
 }
 
 impl Contest {
     #[inline(always)]
-    pub fn new(marginals: &Quadratics) -> Self {
-        let difference = |term: f32x4| {
-            let [a, b, c, _] = term.to_array();
-            f32x4::from_array([a, b, a, a]) - f32x4::from_array([b, c, c, b])
-        };
-        let (a, b, c) = (difference(marginals.square), difference(marginals.linear), difference(marginals.constant));
-        let discriminant = b * b - 4.0 * a * c;
-        let crosses = discriminant.simd_gt(splat(0.0));
+    pub fn new<S: Simd>(simd: S, first: &Quadratics<f32x16<S>>, second: &Quadratics<f32x16<S>>) -> Self {
+        let (a, b, c) = (first.square - second.square, first.linear - second.linear, first.constant - second.constant);
+        let (discriminant, zero) = (b * b - a * 4.0 * c, f32x16::splat(simd, 0.0));
+        let crosses = discriminant.simd_gt(zero);
         // This form does not cancel, and puts one root at infinity when the variances are equal.
-        let pivot = -0.5 * (b + discriminant.abs().sqrt().copysign(b));
-        let (one, other) = ((pivot / a) & crosses, (c / pivot) & crosses);
-        let outside = a + (c & !crosses);
-        Self { roots: [one, other], first_wins_outside: outside.simd_ge(splat(0.0)).to_bitmask() }
+        let pivot = (b + discriminant.abs().sqrt().copysign(b)) * -0.5;
+        let roots = [crosses.select(pivot / a, zero).to_array(), crosses.select(c / pivot, zero).to_array()];
+        Self { roots, first_wins_outside: (a + crosses.select(zero, c)).simd_ge(zero).to_bitmask() }
     }
 }
 
@@ -116,83 +103,82 @@ impl Sorted {
         // An empty cell at each end takes the roots that lie beyond all values.
         let origin = low - 1.0 / cells_per_unit;
         let mut sorted = Self { samples, values, below: vec![0; cells + 4], origin, cells_per_unit };
-        for rank in 0..sorted.samples.len() {
-            let cell = sorted.cells(splat(sorted.values[rank]))[0] as usize;
-            sorted.below[cell + 1] += 1;
+        for first in (0..sorted.samples.len()).step_by(LANES) {
+            let values = std::array::from_fn(|lane| *sorted.values.get(first + lane).unwrap_or(&0.0));
+            let cells = widest!(simd => sorted.cells(simd, &values));
+            cells.iter().take(sorted.samples.len() - first).for_each(|&cell| sorted.below[cell as usize + 1] += 1);
         }
         (1..cells + 4).for_each(|cell| sorted.below[cell] += sorted.below[cell - 1]);
         sorted
     }
 
     #[inline(always)]
-    fn cells(&self, values: f32x4) -> [u32; 4] {
+    fn cells<S: Simd>(&self, simd: S, values: &[f32; LANES]) -> [u32; LANES] {
+        // Adding 2^23 leaves the nearest whole number in the lowest bits.
         const ROUNDER: f32 = 8_388_608.0;
-        let place = (values - self.origin) * self.cells_per_unit;
-        let rounded = place.fast_max(splat(0.0)).fast_min(splat((self.below.len() - 2) as f32)) + ROUNDER;
-        (cast::<_, u32x4>(rounded) & u32x4::splat(0xFFFF)).to_array()
+        let place = (f32x16::load_array_ref(simd, values) - self.origin) * self.cells_per_unit;
+        let (first, last) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, (self.below.len() - 2) as f32));
+        ((smaller(last, larger(first, place)) + ROUNDER).to_bits() & 0xFFFF).to_array()
     }
 
-    /// How many values are below each of the first three lanes.
+    /// How many values are below each root.
     #[inline(always)]
-    fn ranks(&self, roots: f32x4) -> [u16; 3] {
-        let (cells, roots) = (self.cells(roots), roots.to_array());
-        let rank = |lane: usize| {
-            let mut rank = usize::from(self.below[cells[lane] as usize]);
-            loop {
-                let next = f32x4::from_array(*self.values[rank..].first_chunk().expect("infinities end the search"));
-                let passed = next.simd_lt(splat(roots[lane])).to_bitmask().trailing_ones() as usize;
+    fn ranks<S: Simd>(&self, simd: S, roots: &[f32; LANES]) -> [u16; LANES] {
+        let mut ranks = [0; LANES];
+        for ((found, cell), &root) in ranks.iter_mut().zip(self.cells(simd, roots)).zip(roots) {
+            let (mut rank, mut passed) = (usize::from(self.below[cell as usize]), 4);
+            while passed == 4 {
+                let next = f32x4::from_slice(simd, &self.values[rank..rank + 4]);
+                passed = next.simd_lt(root).to_bitmask().trailing_ones() as usize;
                 rank += passed;
-                if passed < 4 {
-                    return rank as u16;
-                }
             }
-        };
-        [rank(0), rank(1), rank(2)]
+            *found = rank as u16;
+        }
+        ranks
     }
 }
 
 /// Buffers for [`Self::find`].
 pub struct HitFinder {
-    pairs: usize,
+    /// Each sample on its own.
     singles: Vec<Set>,
+    /// For each rank, the samples below it.
     prefixes: Vec<Set>,
-    ranks: Vec<[[u16; 3]; 2]>,
 }
 
 impl HitFinder {
-    pub fn new(states: usize) -> Self {
-        let (singles, prefixes) = ((0..BATCH).map(Set::of_one).collect(), vec![Set::default(); BATCH + 1]);
-        Self { pairs: states * (states - 1) / 2, singles, prefixes, ranks: Vec::new() }
+    pub fn new() -> Self {
+        let mut singles = vec![Set::default(); BATCH];
+        singles.iter_mut().enumerate().for_each(|(sample, set)| set.insert(sample));
+        Self { singles, prefixes: vec![Set::default(); BATCH + 1] }
     }
 
-    /// Appends each factor's hits in one batch to `hits`, and returns the batch's observed samples.
+    /// Writes each factor's hits in one batch to `hits`, and returns the batch's observed samples. For each sixteen
+    /// factors, `contests` has one for each pair of their states.
     #[inline(never)]
-    pub fn find(
-        &mut self,
-        sorted: &Sorted,
-        contests: &[Contest],
-        labels: &[[Set; STATES]],
-        hits: &mut Vec<Set>,
-    ) -> Set {
-        let mut observed = Set::default();
-        for (prefix, &sample) in self.prefixes[1..].iter_mut().zip(&sorted.samples) {
-            observed = observed.with(self.singles[usize::from(sample)]);
-            *prefix = observed;
-        }
-        self.ranks.clear();
-        self.ranks
-            .extend(contests.iter().map(|contest| [sorted.ranks(contest.roots[0]), sorted.ranks(contest.roots[1])]));
-        hits.extend(contests.iter().zip(&self.ranks).zip(labels).map(|((contest, ranks), labels)| {
-            let mut hits = observed;
-            for (pair, states) in PAIRS.iter().enumerate().take(self.pairs) {
-                let prefix = |root: usize| self.prefixes[usize::from(ranks[root][pair])];
-                let inside = prefix(0).combine(prefix(1), |one, other| one ^ other);
-                let loses_outside = (contest.first_wins_outside >> pair & 1) as usize;
-                hits = hits.without(labels[states[loses_outside]].without(inside));
-                hits = hits.without(labels[states[1 - loses_outside]].combine(inside, |bits, inside| bits & inside));
+    pub fn find(&mut self, sorted: &Sorted, contests: &[Contest], labels: &[[Set; STATES]], hits: &mut [Set]) -> Set {
+        let pairs = contests.len() / labels.len().div_ceil(LANES);
+        widest!(simd => {
+            let mut observed = u64x8::splat(simd, 0);
+            for (prefix, &sample) in self.prefixes[1..].iter_mut().zip(&sorted.samples) {
+                observed |= self.singles[usize::from(sample)].load(simd);
+                observed.store_array(&mut prefix.0);
             }
-            hits
-        }));
-        observed
+            for ((contests, labels), hits) in contests.chunks(pairs).zip(labels.chunks(LANES)).zip(hits.chunks_mut(LANES)) {
+                hits.fill(Set(observed.to_array()));
+                for (Contest { roots, first_wins_outside }, states) in contests.iter().zip(PAIRS) {
+                    let (starts, ends) = (sorted.ranks(simd, &roots[0]), sorted.ranks(simd, &roots[1]));
+                    for (lane, (labels, hits)) in labels.iter().zip(&mut *hits).enumerate().take(LANES) {
+                        let [start, end] = [&self.prefixes[usize::from(starts[lane])], &self.prefixes[usize::from(ends[lane])]];
+                        let inside = start.load(simd) ^ end.load(simd);
+                        let loses_outside = (first_wins_outside >> lane & 1) as usize;
+                        let missed_outside = labels[states[loses_outside]].load(simd) & !inside;
+                        let missed_inside = labels[states[1 - loses_outside]].load(simd) & inside;
+                        (hits.load(simd) & !(missed_outside | missed_inside)).store_array(&mut hits.0);
+                    }
+                }
+            }
+            Set(observed.to_array())
+        })
     }
 }

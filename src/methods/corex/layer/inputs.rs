@@ -37,7 +37,7 @@ pub struct Inputs {
     pub family: Family,
     pub shrinks: bool,
     pub samples: usize,
-    /// Inputs by samples, with zeros where values are missing and up to a multiple of four.
+    /// Inputs by samples, with zeros where values are missing and up to a multiple of eight.
     #[serde(with = "wire::matrix")]
     values: Array2<f32>,
     /// Each input's missing samples, rising.
@@ -50,7 +50,7 @@ impl Inputs {
     /// From inputs by samples, with NaN for missing values.
     pub fn new(given: &Array2<f32>, family: Family, shrinks: bool) -> Self {
         let (count, samples) = given.dim();
-        let (mut values, mut gaps) = (Array2::zeros((count, samples.next_multiple_of(4))), vec![Vec::new(); count]);
+        let (mut values, mut gaps) = (Array2::zeros((count, samples.next_multiple_of(8))), vec![Vec::new(); count]);
         for (input, gaps) in gaps.iter_mut().enumerate() {
             for ((sample, &value), kept) in (0..).zip(row(given, input)).zip(row_mut(&mut values, input)) {
                 if value.is_nan() { gaps.push(sample) } else { *kept = value }
@@ -65,8 +65,8 @@ impl Inputs {
         self.gaps.len()
     }
 
-    /// An input's values, four samples at a time.
-    pub fn fours(&self, input: usize) -> &[[f32; 4]] {
+    /// An input's values, eight samples at a time.
+    pub fn eights(&self, input: usize) -> &[[f32; 8]] {
         row(&self.values, input).as_chunks().0
     }
 

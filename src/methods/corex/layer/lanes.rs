@@ -1,34 +1,61 @@
-//! Exponentials and logarithms of four numbers at once. Plain arithmetic keeps their bits the same everywhere.
+//! The arithmetic that marginals need, on either kind of vector: a lane for each state, or a lane for each factor.
 
-use bytemuck::cast;
-use wide::{f32x4, i32x4};
+use std::ops::{Add, Div, Mul, Sub};
 
-#[inline(always)]
-pub fn splat(value: f32) -> f32x4 {
-    f32x4::splat(value)
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use wide::f32x4;
+
+use crate::numeric::simd;
+
+pub trait Lanes:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Add<f32, Output = Self>
+    + Sub<f32, Output = Self>
+    + Mul<f32, Output = Self>
+    + Div<f32, Output = Self>
+{
+    fn at_least(self, floor: f32) -> Self;
+    fn inverse(self) -> Self;
+    fn logarithm(self) -> Self;
 }
 
-/// Two to the power of `x <= 0`, with a relative error below 4e-6. Powers below -60 count as -60.
-#[inline(always)]
-pub fn exp2(x: f32x4) -> f32x4 {
-    // Adding 1.5 * 2^23 rounds to a whole number, and leaves it in the lowest bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    let x = x.fast_max(splat(-60.0));
-    let whole = x + ROUNDER;
-    let part = x - (whole - ROUNDER);
-    let power =
-        (((part * 0.009_560_511 + 0.055_917_04) * part + 0.240_249_81) * part + 0.693_121_97) * part + 0.999_999_17;
-    cast(cast::<_, i32x4>(power) + (cast::<_, i32x4>(whole) << 23))
+impl Lanes for f32x4 {
+    #[inline(always)]
+    fn at_least(self, floor: f32) -> Self {
+        self.fast_max(Self::splat(floor))
+    }
+
+    #[inline(always)]
+    fn inverse(self) -> Self {
+        1.0 / self
+    }
+
+    #[inline(always)]
+    fn logarithm(self) -> Self {
+        let values = self.to_array();
+        Self::from_array(
+            dispatch!(Level::baseline(), simd => simd::ln(fearless_simd::f32x4::load_array(simd, values)).to_array()),
+        )
+    }
 }
 
-/// The natural logarithm of positive, normal numbers.
-#[inline(always)]
-pub fn ln(x: f32x4) -> f32x4 {
-    let bits: i32x4 = cast(x);
-    let exponent: i32x4 = (bits - i32x4::splat(std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32)) >> 23;
-    let near_one: f32x4 = cast(bits - (exponent << 23));
-    let ratio = (near_one - 1.0) / (near_one + 1.0);
-    let square = ratio * ratio;
-    let series = ((square * (2.0 / 7.0) + 2.0 / 5.0) * square + 2.0 / 3.0) * square + 2.0;
-    exponent.round_float() * std::f32::consts::LN_2 + ratio * series
+impl<S: Simd> Lanes for f32x16<S> {
+    #[inline(always)]
+    fn at_least(self, floor: f32) -> Self {
+        simd::larger(self, Self::splat(self.simd, floor))
+    }
+
+    #[inline(always)]
+    fn inverse(self) -> Self {
+        Self::splat(self.simd, 1.0) / self
+    }
+
+    #[inline(always)]
+    fn logarithm(self) -> Self {
+        simd::ln(self)
+    }
 }

@@ -1,4 +1,5 @@
-//! An input's distribution within each state of a factor. Every vector here has a lane for each state.
+//! An input's distribution within each state of a factor. A vector has a lane for each state of one factor,
+//! or for one state of each of several factors.
 //!
 //! A Gaussian log-likelihood is a quadratic in x, and so is any table over -1, 0 and 1. So both families end as
 //! [`Quadratics`], and the rest of a layer need not tell them apart.
@@ -7,40 +8,41 @@ use wide::f32x4;
 
 use super::{
     inputs::{Family, Inputs, Profile},
-    lanes::{ln, splat},
+    lanes::Lanes,
 };
 
 /// An input's x and x squared, summed over the samples with the posterior as weights.
 #[derive(Clone, Copy)]
-pub struct Sums {
-    pub first: f32x4,
-    pub second: f32x4,
+pub struct Sums<V = f32x4> {
+    pub first: V,
+    pub second: V,
 }
 
 /// The sizes of the states, and what they imply for an input that is unrelated to the factor.
 ///
 /// The moments by chance are exact for the bootstrap, in units of the input's own moments.
 #[derive(Clone, Copy)]
-pub struct Weights {
-    pub size: f32x4,
-    per_size: f32x4,
-    per_degree: f32x4,
-    mean_by_chance: f32x4,
-    mean_noise: f32x4,
-    variance_by_chance: f32x4,
+pub struct Weights<V = f32x4> {
+    pub size: V,
+    per_size: V,
+    per_degree: V,
+    mean_by_chance: V,
+    mean_noise: V,
+    variance_by_chance: V,
     /// The parts that grow with the fourth cumulant and with the squared variance.
-    variance_noise: [f32x4; 2],
+    variance_noise: [V; 2],
     /// The mean of the G statistic over permutations, to second order, for each degree of freedom.
-    g_by_chance: f32x4,
+    g_by_chance: V,
 }
 
-impl Weights {
+impl<V: Lanes> Weights<V> {
     /// From the sums of the first four powers of the posterior over `count` samples.
-    pub fn new([size, squares, cubes, fourths]: [f32x4; 4], count: f32) -> Self {
-        let floored = size.fast_max(splat(0.1));
-        let (per_size, per_degree) = (1.0 / floored, 1.0 / (floored - 1.0).fast_max(splat(0.01)));
-        let (mean_noise, common) = (squares * per_size * per_size, squares - 2.0 * cubes * per_size);
-        let variance_noise = [common + fourths * per_size * per_size, 2.0 * (common + squares * mean_noise)];
+    #[inline(always)]
+    pub fn new([size, squares, cubes, fourths]: [V; 4], count: f32) -> Self {
+        let floored = size.at_least(0.1);
+        let (per_size, per_degree) = (floored.inverse(), (floored - 1.0).at_least(0.01).inverse());
+        let (mean_noise, common) = (squares * per_size * per_size, squares - cubes * 2.0 * per_size);
+        let [tailed, normal] = [common + fourths * per_size * per_size, (common + squares * mean_noise) * 2.0];
         Self {
             size,
             per_size,
@@ -48,26 +50,26 @@ impl Weights {
             mean_by_chance: size * per_size,
             mean_noise,
             variance_by_chance: (size - squares * per_size) * per_degree,
-            variance_noise: variance_noise.map(|part| part * per_degree * per_degree),
-            g_by_chance: (squares * count / size.fast_max(splat(1e-9)) - size) / (count - 1.0).max(1.0),
+            variance_noise: [tailed * per_degree * per_degree, normal * per_degree * per_degree],
+            g_by_chance: (squares * count / size.at_least(1e-9) - size) / (count - 1.0).max(1.0),
         }
     }
 }
 
 /// The log-likelihood `constant + linear x + square x^2`.
 #[derive(Clone, Copy)]
-pub struct Quadratics {
-    pub constant: f32x4,
-    pub linear: f32x4,
-    pub square: f32x4,
+pub struct Quadratics<V = f32x4> {
+    pub constant: V,
+    pub linear: V,
+    pub square: V,
 }
 
 /// The log-likelihoods of the second and the third state less that of the first: constant, linear and square terms.
 pub type Odds = [[f32; 3]; 2];
 
-impl Quadratics {
+impl<V: Lanes> Quadratics<V> {
     #[inline(always)]
-    pub fn estimate(inputs: &Inputs, input: usize, sums: Sums, weights: &Weights) -> Self {
+    pub fn estimate(inputs: &Inputs, input: usize, sums: Sums<V>, weights: &Weights<V>) -> Self {
         let profile = &inputs.profiles[input];
         match inputs.family {
             Family::Gaussian { variance_floor } => {
@@ -78,10 +80,10 @@ impl Quadratics {
     }
 
     #[inline(always)]
-    fn gaussian(sums: Sums, weights: &Weights, profile: &Profile, floor: f32, shrinks: bool) -> Self {
+    fn gaussian(sums: Sums<V>, weights: &Weights<V>, profile: &Profile, floor: f32, shrinks: bool) -> Self {
         let mut mean = sums.first * weights.per_size;
-        let scatter = sums.second + mean * (mean * weights.size - 2.0 * sums.first);
-        let mut variance = (scatter * weights.per_degree).fast_max(splat(floor));
+        let scatter = sums.second + mean * (mean * weights.size - sums.first * 2.0);
+        let mut variance = (scatter * weights.per_degree).at_least(floor);
         if shrinks {
             let [second, fourth] = profile.central;
             let offset = mean - weights.mean_by_chance * profile.mean;
@@ -91,31 +93,39 @@ impl Quadratics {
             let offset = variance - weights.variance_by_chance * second;
             variance = shrink(variance, second * profile.count / (profile.count - 1.0), offset * offset, noise);
         }
-        let precision = 1.0 / variance;
+        let precision = variance.inverse();
         let linear = mean * precision;
-        let constant = -0.5 * (ln(variance * std::f32::consts::TAU) + mean * linear);
-        Self { constant, linear, square: -0.5 * precision }
+        let constant = ((variance * std::f32::consts::TAU).logarithm() + mean * linear) * -0.5;
+        Self { constant, linear, square: precision * -0.5 }
     }
 
-    #[inline(never)]
-    fn discrete(Sums { first, second }: Sums, weights: &Weights, profile: &Profile, shrinks: bool) -> Self {
-        let counts = [0.5 * (second - first), weights.size - second, 0.5 * (second + first)];
-        let counts = counts.map(|count| count.fast_max(splat(0.0)));
+    #[inline(always)]
+    fn discrete(Sums { first, second }: Sums<V>, weights: &Weights<V>, profile: &Profile, shrinks: bool) -> Self {
         let Profile { count, sum, squares, .. } = *profile;
         let overall =
             [0.5 * (squares - sum), count - squares, 0.5 * (squares + sum)].map(|total| total.round() / count);
-        let mut shares = counts.map(|count| (count + 0.001) / (weights.size + 0.003));
-        if shrinks {
-            let term = |at: usize| counts[at] * ln((counts[at] + 1e-12) / (weights.size * overall[at] + 1e-12));
-            let seen = || (0..3).filter(|&at| overall[at] > 0.0);
-            let g = seen().fold(f32x4::ZERO, |g, at| g + 2.0 * term(at)).fast_max(splat(0.0));
-            let by_chance = weights.g_by_chance * (seen().count() as f32 - 1.0);
-            shares = std::array::from_fn(|at| shrink(shares[at], overall[at], g, by_chance));
+        let mut shares = [(second - first) * 0.5, weights.size - second, (second + first) * 0.5];
+        let (mut g, mut seen) = (weights.size * 0.0, 0.0);
+        for (share, overall) in shares.iter_mut().zip(overall) {
+            let count = share.at_least(0.0);
+            *share = (count + 0.001) / (weights.size + 0.003);
+            if overall > 0.0 {
+                g = g + count * ((count + 1e-12) / (weights.size * overall + 1e-12)).logarithm() * 2.0;
+                seen += 1.0;
+            }
         }
-        let [low, middle, high] = shares.map(|share| ln(share.fast_max(splat(1e-12))));
-        Self { constant: middle, linear: 0.5 * (high - low), square: 0.5 * (high + low) - middle }
+        for (share, overall) in shares.iter_mut().zip(overall) {
+            if shrinks {
+                *share = shrink(*share, overall, g.at_least(0.0), weights.g_by_chance * (seen - 1.0));
+            }
+            *share = share.at_least(1e-12).logarithm();
+        }
+        let [low, middle, high] = shares;
+        Self { constant: middle, linear: (high - low) * 0.5, square: (high + low) * 0.5 - middle }
     }
+}
 
+impl Quadratics {
     pub fn odds(&self) -> Odds {
         let terms = [self.constant, self.linear, self.square].map(f32x4::to_array);
         [1, 2].map(|state| terms.map(|term| term[state] - term[0]))
@@ -124,7 +134,7 @@ impl Quadratics {
 
 /// Pulls an estimate to the overall value unless its signal stands out from the noise; halfway if there is neither.
 #[inline(always)]
-fn shrink(estimate: f32x4, overall: f32, signal: f32x4, noise: f32x4) -> f32x4 {
+fn shrink<V: Lanes>(estimate: V, overall: f32, signal: V, noise: V) -> V {
     const TINY: f32 = 1e-25;
-    (estimate - overall) * ((signal + TINY) / (signal + noise.fast_max(splat(0.0)) + 2.0 * TINY)) + overall
+    (estimate - overall) * ((signal + TINY) / (signal + noise.at_least(0.0) + 2.0 * TINY)) + overall
 }

@@ -5,14 +5,13 @@
 
 use std::f64::consts::{LN_2, PI};
 
+use fearless_simd::{f32x8, prelude::*};
 use serde::{Deserialize, Serialize};
-use wide::f32x4;
 
-use super::{
-    STATES,
-    inputs::Inputs,
-    lanes::{exp2, ln, splat},
-    marginals::Odds,
+use super::{STATES, inputs::Inputs, marginals::Odds};
+use crate::numeric::{
+    simd::{exp2, larger, ln, smaller, widest},
+    vector::sum_of_eight,
 };
 
 const POINTS: usize = 24;
@@ -71,7 +70,7 @@ impl Quadrature {
 pub struct LogPrior(pub [f32; STATES]);
 
 /// For the second and the third state, the terms of its posterior odds in bits.
-type Bits = [[f32x4; 3]; 2];
+type Bits = [[f32; 3]; 2];
 
 impl LogPrior {
     pub fn new(prior: [f32; STATES]) -> Self {
@@ -83,17 +82,18 @@ impl LogPrior {
     pub fn mixture(&self, inputs: &Inputs, input: usize, odds: &Odds) -> f64 {
         let terms = |state: usize| {
             let [constant, linear, square] = odds[state - 1];
-            [constant + (self.0[state] - self.0[0]), linear, square].map(|term| splat(term * std::f32::consts::LOG2_E))
+            [constant + (self.0[state] - self.0[0]), linear, square].map(|term| term * std::f32::consts::LOG2_E)
         };
         let (bits, quadrature) = ([terms(1), terms(2)], &inputs.quadratures[input]);
-        let (fours, observed) = (inputs.fours(input), f64::from(inputs.profiles[input].count));
+        let (eights, observed) = (inputs.eights(input), f64::from(inputs.profiles[input].count));
         let sum = if inputs.samples > 2 * POINTS && quadrature.suits(odds) {
-            weighted_sum(&bits, quadrature)
+            widest!(simd => weighted_sum(simd, &bits, quadrature))
         } else {
-            // Each factor of a product is at most 3, so one logarithm serves 64 of them.
-            let with_zeros: f64 = fours.chunks(64).map(|fours| plain_sum(&bits, fours)).sum();
-            let zeros = 4.0 * fours.len() as f64 - observed;
-            if zeros > 0.0 { with_zeros - zeros / 4.0 * plain_sum(&bits, &[[0.0; 4]]) } else { with_zeros }
+            let plain_sum = |eights: &[[f32; 8]]| widest!(simd => plain_sum(simd, &bits, eights));
+            // Each factor of a product is at most 3, so one logarithm serves 72 of them.
+            let with_zeros: f64 = eights.chunks(72).map(plain_sum).sum();
+            let zeros = 8.0 * eights.len() as f64 - observed;
+            if zeros > 0.0 { with_zeros - zeros / 8.0 * plain_sum(&[[0.0; 8]]) } else { with_zeros }
         };
         sum + observed * f64::from(self.0[0])
     }
@@ -101,20 +101,19 @@ impl LogPrior {
 
 /// `1 + 2^one(x) + 2^other(x)`, as the largest exponent and what is left when that power is divided out.
 #[inline(always)]
-fn split_total(bits: &Bits, x: [f32; 4]) -> (f32x4, f32x4) {
-    let x = f32x4::from_array(x);
-    let evaluate = |[constant, linear, square]: [f32x4; 3]| (square * x + linear) * x + constant;
-    let (one, other) = (evaluate(bits[0]), evaluate(bits[1]));
-    let (higher, lower) = (one.fast_max(other), one.fast_min(other));
-    let peak = higher.fast_max(f32x4::ZERO);
-    (peak, exp2(lower - peak) + exp2(-higher.abs()) + 1.0)
+fn split_total<S: Simd>(simd: S, &[[a, b, c], [d, e, f]]: &Bits, x: &[f32; 8]) -> (f32x8<S>, f32x8<S>) {
+    let x = f32x8::load_array_ref(simd, x);
+    let (one, other) = ((x * c + b) * x + a, (x * f + e) * x + d);
+    let (higher, lower) = (larger(one, other), smaller(one, other));
+    let peak = larger(higher, f32x8::splat(simd, 0.0));
+    (peak, exp2(simd, lower - peak) + exp2(simd, -higher.abs()) + 1.0)
 }
 
 #[inline(always)]
-fn plain_sum(bits: &Bits, fours: &[[f32; 4]]) -> f64 {
-    let (mut peaks, mut product) = (f32x4::ZERO, f32x4::ONE);
-    for &x in fours {
-        let (peak, rest) = split_total(bits, x);
+fn plain_sum<S: Simd>(simd: S, bits: &Bits, eights: &[[f32; 8]]) -> f64 {
+    let (mut peaks, mut product) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+    for x in eights {
+        let (peak, rest) = split_total(simd, bits, x);
         peaks += peak;
         product *= rest;
     }
@@ -122,10 +121,10 @@ fn plain_sum(bits: &Bits, fours: &[[f32; 4]]) -> f64 {
 }
 
 #[inline(always)]
-fn weighted_sum(bits: &Bits, Quadrature { points, weights }: &Quadrature) -> f64 {
-    let (mut peaks, mut logs) = (f32x4::ZERO, f32x4::ZERO);
-    for (&x, &weight) in points.as_chunks().0.iter().zip(weights.as_chunks().0) {
-        let ((peak, rest), weight) = (split_total(bits, x), f32x4::from_array(weight));
+fn weighted_sum<S: Simd>(simd: S, bits: &Bits, Quadrature { points, weights }: &Quadrature) -> f64 {
+    let [mut peaks, mut logs] = [f32x8::splat(simd, 0.0); 2];
+    for (x, weight) in points.as_chunks().0.iter().zip(weights.as_chunks().0) {
+        let ((peak, rest), weight) = (split_total(simd, bits, x), f32x8::load_array_ref(simd, weight));
         peaks += weight * peak;
         logs += weight * ln(rest);
     }
@@ -133,7 +132,6 @@ fn weighted_sum(bits: &Bits, Quadrature { points, weights }: &Quadrature) -> f64
 }
 
 #[inline(always)]
-fn in_nats(bits: f32x4, nats: f32x4) -> f64 {
-    let sum = |lanes: f32x4| lanes.to_array().into_iter().map(f64::from).sum::<f64>();
-    sum(bits) * LN_2 + sum(nats)
+fn in_nats<S: Simd>(bits: f32x8<S>, nats: f32x8<S>) -> f64 {
+    f64::from(sum_of_eight(bits)) * LN_2 + f64::from(sum_of_eight(nats))
 }

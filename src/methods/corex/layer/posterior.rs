@@ -1,35 +1,36 @@
 //! The probability of each of a factor's states in each sample.
 
+use fearless_simd::{f32x8, prelude::*};
 use serde::{Deserialize, Serialize};
 use wide::f32x4;
 
 use super::{
     STATES,
     inputs::{Inputs, Profile},
-    lanes::splat,
+    lanes::Lanes,
     marginals::{Quadratics, Sums, Weights},
 };
 use crate::{
     job::wire::packed,
-    numeric::{random::Random, vector::lane_sum},
+    numeric::{random::Random, simd::widest, vector::sum_of_eight},
 };
 
 /// Smaller probabilities are stored as zero, which makes most posteriors sparse.
-const NEGLIGIBLE: f32 = 1e-8;
+const NEGLIGIBLE: f32 = 1e-7;
 const FLAT: f32 = 0.03;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Posterior {
     pub states: usize,
     pub samples: usize,
-    /// State after state, each padded to a multiple of four samples.
+    /// State after state, each padded to a multiple of eight samples.
     #[serde(with = "packed")]
     shares: Vec<f32>,
 }
 
 impl Posterior {
     pub fn new(states: usize, by_sample: impl ExactSizeIterator<Item = [f32; STATES]>) -> Self {
-        let (samples, width) = (by_sample.len(), by_sample.len().next_multiple_of(4));
+        let (samples, width) = (by_sample.len(), by_sample.len().next_multiple_of(8));
         let mut shares = vec![0.0; STATES * width];
         for (sample, of_sample) in by_sample.enumerate() {
             for (state, share) in of_sample.into_iter().enumerate() {
@@ -95,7 +96,7 @@ pub struct Summary {
     /// The two lighter states. Sums for the heaviest follow from theirs and the input's total.
     pub lighter: [usize; 2],
     /// What the sums of the lighter states and the total add to each lane.
-    spread: [f32x4; 3],
+    pub spread: [f32x4; 3],
     power_sums: [f32x4; 4],
     complete: Weights,
 }
@@ -120,21 +121,24 @@ impl Summary {
 
     /// Completes the sums of x and of x squared, given those of the lighter states.
     #[inline(always)]
-    pub fn complete_sums(&self, first: [f32; 2], second: [f32; 2], profile: &Profile) -> Sums {
+    fn complete_sums(&self, first: [f32; 2], second: [f32; 2], profile: &Profile) -> Sums {
         let spread = |[a, b]: [f32; 2], total: f32| self.spread[0] * a + self.spread[1] * b + self.spread[2] * total;
         Sums { first: spread(first, profile.sum), second: spread(second, profile.squares) }
     }
 
     #[inline(never)]
     pub fn sums(&self, inputs: &Inputs, input: usize) -> Sums {
-        let [one, other] = self.lighter.map(|state| self.posterior.of_state(state).as_chunks::<4>().0);
-        let mut totals = [f32x4::ZERO; 4];
-        for ((&x, &one), &other) in inputs.fours(input).iter().zip(one).zip(other) {
-            let x = f32x4::from_array(x);
-            let (one, other) = (x * f32x4::from_array(one), x * f32x4::from_array(other));
-            totals = [totals[0] + one, totals[1] + other, totals[2] + one * x, totals[3] + other * x];
-        }
-        let [a, b, c, d] = totals.map(lane_sum);
+        let [one, other] = self.lighter.map(|state| self.posterior.of_state(state).as_chunks::<8>().0);
+        let eights = inputs.eights(input);
+        let [a, b, c, d] = widest!(simd => {
+            let mut totals = [f32x8::splat(simd, 0.0); 4];
+            for ((x, one), other) in eights.iter().zip(one).zip(other) {
+                let x = f32x8::load_array_ref(simd, x);
+                let (one, other) = (x * f32x8::load_array_ref(simd, one), x * f32x8::load_array_ref(simd, other));
+                totals = [totals[0] + one, totals[1] + other, totals[2] + one * x, totals[3] + other * x];
+            }
+            [sum_of_eight(totals[0]), sum_of_eight(totals[1]), sum_of_eight(totals[2]), sum_of_eight(totals[3])]
+        });
         self.complete_sums([a, b], [c, d], &inputs.profiles[input])
     }
 
@@ -146,9 +150,13 @@ impl Summary {
 
     #[inline(never)]
     fn weights_without(&self, gaps: &[u32]) -> Weights {
+        Weights::new(self.power_sums_without(gaps), (self.posterior.samples - gaps.len()) as f32)
+    }
+
+    /// The sums of the first four powers of the probabilities, over all samples but the `gaps`.
+    pub fn power_sums_without(&self, gaps: &[u32]) -> [f32x4; 4] {
         let lost = self.posterior.power_sums(gaps.iter().map(|&sample| sample as usize));
-        let left = std::array::from_fn(|power| (self.power_sums[power] - lost[power]).fast_max(splat(0.0)));
-        Weights::new(left, (self.posterior.samples - gaps.len()) as f32)
+        std::array::from_fn(|power| (self.power_sums[power] - lost[power]).at_least(0.0))
     }
 
     /// The input's log-likelihood in each state.

@@ -2,25 +2,33 @@
 //!
 //! An input's factors are visited by falling number of hits. Each gets the share of its hits that no earlier one had.
 
-use std::ops::Range;
+use std::{array::from_fn, collections::BinaryHeap, ops::Range};
 
+use fearless_simd::{f32x16, prelude::*};
 use serde::{Deserialize, Serialize};
-use wide::f32x4;
 
 use super::{
     STATES,
-    hits::{Contest, HitFinder, Set, SortedInputs, label_sets},
+    hits::{Contest, HitFinder, PAIRS, Set, SortedInputs, label_sets},
     inputs::Inputs,
-    marginals::Quadratics,
+    marginals::{Quadratics, Sums, Weights},
     posterior::{Posterior, Summary},
 };
-use crate::{job::wire::packed, numeric::random::Random};
+use crate::{
+    job::wire::packed,
+    numeric::{
+        random::Random,
+        simd::{LANES, Line, load, widest},
+    },
+};
 
 /// Inputs are summed this many at a time.
-pub const PANEL: usize = 16;
+pub const PANEL: usize = LANES;
 /// A factor's number takes this many bits of a sort key.
 const FACTOR_BITS: u32 = 10;
 pub const MAX_FACTORS: usize = 1000;
+/// Of more inputs than this, a random sample gets faint links, with the weight that all would have had together.
+const MOST_FAINT_LINKS: usize = 500;
 
 /// Inputs with their weights.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -41,13 +49,16 @@ impl Links {
         self.inputs.iter().map(|&input| input as usize).zip(self.alphas.iter().copied())
     }
 
-    /// Gives an idle factor another chance: its strongest link is raised to 0.99, and every input gets a faint one.
+    /// Gives an idle factor another chance: its strongest link is raised to 0.99, and other inputs get faint ones.
     pub fn revived(&self, input_count: usize, random: &mut Random) -> Self {
         let strongest = self.alphas.iter().copied().fold(0.01, f32::max).min(0.99);
         let power = libm::logf(0.99) / libm::logf(strongest);
-        let mut alphas: Vec<f32> = (0..input_count).map(|_| 0.001 * random.uniform() as f32).collect();
+        let (faint, mut alphas) = (random.subset(input_count, MOST_FAINT_LINKS), vec![0.0; input_count]);
+        let largest = 0.001 * input_count as f32 / faint.len() as f32;
+        faint.into_iter().for_each(|input| alphas[input] = largest * random.uniform() as f32);
         self.iter().for_each(|(input, alpha)| alphas[input] += libm::powf(alpha, power));
-        Self { inputs: (0..input_count as u32).collect(), alphas }
+        let (inputs, alphas) = (0..).zip(alphas).filter(|&(_, alpha)| alpha > 0.0).unzip();
+        Self { inputs, alphas }
     }
 }
 
@@ -82,8 +93,16 @@ pub struct Factors {
     labels: Vec<Vec<[Set; STATES]>>,
 }
 
-/// For a factor's lighter states, each input's sums of x and of x squared.
-type PanelSums = [[[f32; PANEL]; 2]; 2];
+/// Sixteen factors' sums for one input: for each of their lighter states, that of x and that of x squared.
+type LighterSums = [[[f32; LANES]; 2]; 2];
+
+/// One state of sixteen factors.
+#[derive(Clone, Copy)]
+struct StateLanes<S: Simd> {
+    /// As in [`Summary::spread`].
+    spread: [f32x16<S>; 3],
+    weights: Weights<f32x16<S>>,
+}
 
 impl Factors {
     pub fn new(posteriors: &[Posterior]) -> Self {
@@ -106,80 +125,128 @@ impl Factors {
     }
 
     pub fn find_links(&self, inputs: &Inputs, sorted: &SortedInputs, range: Range<usize>) -> Found {
-        let mut finder = HitFinder::new(self.summaries[0].posterior.states);
-        let (mut found, mut panel) = (Found::default(), vec![[0.0; PANEL]; inputs.samples]);
-        let (mut sums, mut marginals, mut contests, mut hits) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (count, batches) = (self.summaries.len(), self.labels.len());
+        let (mut finder, mut found) = (HitFinder::new(), Found::default());
+        let (mut panel, mut hits) = (vec![Line::ZERO; inputs.samples], vec![Set::default(); batches * count]);
+        let mut sums = vec![[LighterSums::default(); PANEL]; count.div_ceil(LANES)];
         for first in range.clone().step_by(PANEL) {
             let in_panel = first..range.end.min(first + PANEL);
             for (lane, input) in in_panel.clone().enumerate() {
-                panel.iter_mut().zip(inputs.fours(input).as_flattened()).for_each(|(row, &x)| row[lane] = x);
+                let values = inputs.eights(input).as_flattened();
+                panel.iter_mut().zip(values).for_each(|(line, &x)| line.as_mut_array()[lane] = x);
             }
-            sums.clear();
-            sums.extend(self.members.iter().map(|[one, other]| [sum_panel(&panel, one), sum_panel(&panel, other)]));
-            for (lane, input) in in_panel.enumerate() {
-                self.estimate(inputs, input, &sums, lane, &mut marginals);
-                contests.clear();
-                contests.extend(marginals.iter().map(Contest::new));
-                hits.clear();
-                let batches = sorted.0[input].iter().zip(&self.labels);
+            for (factor, members) in self.members.iter().enumerate() {
+                sum_panel(&panel, members, &mut sums[factor / LANES], factor % LANES);
+            }
+            let contests = widest!(simd => self.contests(simd, inputs, in_panel.clone(), &sums));
+            for (input, contests) in in_panel.zip(contests) {
+                let batches = sorted.0[input].iter().zip(&self.labels).zip(hits.chunks_mut(count));
                 let observed =
-                    batches.map(|(sorted, labels)| finder.find(sorted, &contests, labels, &mut hits)).collect();
-                share_out(input, &hits, observed, &mut found);
+                    batches.map(|((sorted, labels), hits)| finder.find(sorted, &contests, labels, hits)).collect();
+                widest!(simd => share_out(simd, input, &hits, observed, &mut found));
             }
         }
         found.factors.iter_mut().for_each(|factor| *factor = self.numbers[*factor as usize] as u32);
         found
     }
 
-    #[inline(never)]
-    fn estimate(
+    /// For each input of a panel, the contests of each sixteen factors.
+    #[inline(always)]
+    fn contests<S: Simd>(
         &self,
+        simd: S,
         inputs: &Inputs,
-        input: usize,
-        sums: &[PanelSums],
-        lane: usize,
-        marginals: &mut Vec<Quadratics>,
-    ) {
-        let profile = &inputs.profiles[input];
-        marginals.clear();
-        for (summary, [one, other]) in self.summaries.iter().zip(sums) {
-            let sums = summary.complete_sums([one[0][lane], other[0][lane]], [one[1][lane], other[1][lane]], profile);
-            marginals.push(Quadratics::estimate(inputs, input, sums, &summary.weights(inputs, input)));
+        panel: Range<usize>,
+        sums: &[[LighterSums; PANEL]],
+    ) -> Vec<Vec<Contest>> {
+        let states = self.summaries[0].posterior.states;
+        let pairs = &PAIRS[..states * (states - 1) / 2];
+        let mut contests = vec![vec![Contest::default(); sums.len() * pairs.len()]; panel.len()];
+        for (group, (summaries, sums)) in self.summaries.chunks(LANES).zip(sums).enumerate() {
+            let complete = state_lanes(simd, summaries, &[]);
+            for ((input, [one, other]), contests) in panel.clone().zip(sums).zip(&mut contests) {
+                let (gaps, profile, with_gaps) = (&inputs.gaps[input], &inputs.profiles[input], &mut None);
+                let lanes =
+                    if gaps.is_empty() { &complete } else { with_gaps.insert(state_lanes(simd, summaries, gaps)) };
+                let zero = f32x16::splat(simd, 0.0);
+                let mut marginals = [Quadratics { constant: zero, linear: zero, square: zero }; STATES];
+                for (marginals, StateLanes { spread: [of_one, of_other, of_total], weights }) in
+                    marginals.iter_mut().zip(lanes)
+                {
+                    let mut totals = [*of_total * profile.sum, *of_total * profile.squares];
+                    for (power, total) in totals.iter_mut().enumerate() {
+                        let [one, other] =
+                            [f32x16::load_array(simd, one[power]), f32x16::load_array(simd, other[power])];
+                        *total += *of_one * one + *of_other * other;
+                    }
+                    *marginals =
+                        Quadratics::estimate(inputs, input, Sums { first: totals[0], second: totals[1] }, weights);
+                }
+                for (contest, &[first, second]) in contests[group * pairs.len()..].iter_mut().zip(pairs) {
+                    *contest = Contest::new(simd, &marginals[first], &marginals[second]);
+                }
+            }
         }
+        contests
     }
 }
 
+/// Up to sixteen factors side by side, without the samples in `gaps`.
+#[inline(always)]
+fn state_lanes<S: Simd>(simd: S, summaries: &[Summary], gaps: &[u32]) -> [StateLanes<S>; STATES] {
+    // Lanes that are left over repeat the last factor.
+    let summaries: [&Summary; LANES] = from_fn(|lane| &summaries[lane.min(summaries.len() - 1)]);
+    let power_sums = summaries.map(|summary| summary.power_sums_without(gaps));
+    let observed = (summaries[0].posterior.samples - gaps.len()) as f32;
+    from_fn(
+        #[inline(always)]
+        |state| {
+            let spread = from_fn(|term| f32x16::from_fn(simd, |lane| summaries[lane].spread[term].as_array()[state]));
+            let powers = from_fn(|power| f32x16::from_fn(simd, |lane| power_sums[lane][power].as_array()[state]));
+            StateLanes { spread, weights: Weights::new(powers, observed) }
+        },
+    )
+}
+
+/// Sums a panel's inputs over the members of a factor's lighter states, and writes that to the factor's `lane`.
 #[inline(never)]
-fn sum_panel(panel: &[[f32; PANEL]], members: &[(u32, f32)]) -> [[f32; PANEL]; 2] {
-    let mut sums = [[f32x4::ZERO; PANEL / 4]; 2];
-    for &(sample, share) in members {
-        let (values, share): ([f32x4; PANEL / 4], _) = (bytemuck::cast(panel[sample as usize]), f32x4::splat(share));
-        for (at, x) in values.into_iter().enumerate() {
-            let weighted = x * share;
-            sums[0][at] += weighted;
-            sums[1][at] += weighted * x;
+fn sum_panel(panel: &[Line], members: &[Vec<(u32, f32)>; 2], sums: &mut [LighterSums; PANEL], lane: usize) {
+    for (state, members) in members.iter().enumerate() {
+        let (firsts, seconds) = widest!(simd => {
+            let [mut first, mut second] = [f32x16::splat(simd, 0.0); 2];
+            for &(sample, share) in members {
+                let x = load(simd, &panel[sample as usize]);
+                let weighted = x * share;
+                first += weighted;
+                second += weighted * x;
+            }
+            (first.to_array(), second.to_array())
+        });
+        for (input, sums) in sums.iter_mut().enumerate() {
+            (sums[state][0][lane], sums[state][1][lane]) = (firsts[input], seconds[input]);
         }
     }
-    bytemuck::cast(sums)
 }
 
 /// `hits` holds every factor's set for one batch after another; `open` has each batch's observed samples.
-#[inline(never)]
-fn share_out(input: usize, hits: &[Set], mut open: Vec<Set>, found: &mut Found) {
+#[inline(always)]
+fn share_out<S: Simd>(simd: S, input: usize, hits: &[Set], mut open: Vec<Set>, found: &mut Found) {
     let factor_count = hits.len() / open.len();
-    let mut keys: Vec<u32> = (0..factor_count as u32).collect();
-    for batch in hits.chunks(factor_count) {
-        keys.iter_mut().zip(batch).for_each(|(key, set)| *key += set.count() << FACTOR_BITS);
-    }
-    let count = |sets: &[Set]| sets.iter().map(|set| set.count()).sum::<u32>();
-    // A heap, because all samples are usually covered after a few factors.
-    let (mut queue, mut left) = (std::collections::BinaryHeap::from(keys), count(&open));
-    while let Some(key) = queue.pop().filter(|_| left > 0) {
-        let factor = key % (1 << FACTOR_BITS);
-        for (open, batch) in open.iter_mut().zip(hits.chunks(factor_count)) {
-            *open = open.without(batch[factor as usize]);
+    let (mut keys, mut left) = (Vec::from_iter(0..factor_count as u32), 0);
+    for (batch, open) in hits.chunks(factor_count).zip(&open) {
+        left += open.count();
+        for (key, set) in keys.iter_mut().zip(batch) {
+            *key += set.count() << FACTOR_BITS;
         }
-        let fresh = left - count(&open);
+    }
+    // A heap, because all samples are usually covered after a few factors.
+    let mut queue = BinaryHeap::from(keys);
+    while let Some(key) = queue.pop().filter(|_| left > 0) {
+        let (factor, mut fresh) = (key % (1 << FACTOR_BITS), left);
+        for (open, batch) in open.iter_mut().zip(hits.chunks(factor_count)) {
+            open.remove_all(simd, &batch[factor as usize]);
+            fresh -= open.count();
+        }
         left -= fresh;
         if fresh > 0 || factor_count == 1 {
             found.factors.push(factor);

@@ -18,6 +18,8 @@ use crate::{
 
 /// A factor that explains less than this is revived.
 pub const IDLE_TC: f64 = 0.01;
+/// As a share of the total correlation, over five iterations.
+const NEGLIGIBLE_RISE: f64 = 0.005;
 /// A task covers about this many combinations of sample, input and factor.
 const TASK_CELLS: u64 = 24_000_000;
 
@@ -30,6 +32,13 @@ pub struct Plan {
     pub starts: usize,
     pub iterations: usize,
     pub seed: u64,
+}
+
+impl Plan {
+    /// Shrinkage keeps a flat factor flat for good. For this many iterations, there is still time to draw it afresh.
+    fn restarting_iterations(&self) -> usize {
+        self.iterations / 3
+    }
 }
 
 /// Inputs that the workers hold too.
@@ -65,9 +74,14 @@ impl Start {
         self.tcs.iter().sum()
     }
 
-    fn is_steady(&self) -> bool {
-        let mean = |totals: &[f64]| totals.iter().sum::<f64>() / 5.0;
-        self.history.last_chunk::<10>().is_some_and(|last| (mean(&last[..5]) - mean(&last[5..])).abs() < 1e-5)
+    /// Whether its total correlation has come to rest. In a large layer it never does, as links keep changing; there
+    /// it is enough that it wavers and hardly rises, once flat factors are no longer drawn afresh.
+    fn is_steady(&self, plan: &Plan) -> bool {
+        let mean = |totals: &[f64]| totals.iter().sum::<f64>() / totals.len() as f64;
+        let Some(last) = self.history.last_chunk::<10>() else { return false };
+        let rise = mean(&last[5..]) - mean(&last[..5]);
+        let wavers = !last[5..].is_sorted() && rise < NEGLIGIBLE_RISE * self.total().abs();
+        rise.abs() < 1e-5 || (wavers && self.history.len() >= plan.restarting_iterations() + last.len())
     }
 }
 
@@ -115,7 +129,7 @@ async fn iterate(job: &Job, data: &Data, plan: &Plan, iteration: usize, running:
         .await;
 
     // The last iteration revives nothing, so that the model keeps no random links.
-    let is_last = |start: &Start| iteration == plan.iterations || start.is_steady();
+    let is_last = |start: &Start| iteration == plan.iterations || start.is_steady(plan);
     let step = |(((index, start), &posteriors), found): ((&(usize, &mut Start), _), _)| Step {
         stream: format!("{}, start {index}, iteration {iteration}", plan.name),
         posteriors,
@@ -123,8 +137,7 @@ async fn iterate(job: &Job, data: &Data, plan: &Plan, iteration: usize, running:
         is_idle: start.tcs.iter().map(|tc| tc.abs() < IDLE_TC && plan.factors > 1 && !is_last(start)).collect(),
     };
     let steps = running.iter().zip(&posteriors).zip(found.chunks(blocks)).map(step).collect();
-    // Shrinkage keeps a flat factor flat for good. Early on, there is still time to draw it afresh.
-    let restarts_flat_factors = 3 * iteration <= plan.iterations;
+    let restarts_flat_factors = iteration <= plan.restarting_iterations();
     let task = UpdateFactors {
         inputs,
         steps,

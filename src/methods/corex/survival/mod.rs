@@ -177,8 +177,10 @@ async fn run(settings: Settings, Context { study, seed, job, .. }: Context) -> R
         seed,
     };
     let real = search.trials(0);
-    let permuted =
-        job.stage("Searching permuted data", 1.0, &Permute { search: job.share(search) }, settings.permutations).await;
+    let permuted = job
+        .divided(true)
+        .stage("Searching permuted data", 1.0, &Permute { search: job.share(search) }, settings.permutations)
+        .await;
 
     let (mut rows, mut counts) = (Vec::new(), Vec::new());
     for (kind, trials) in real.into_iter().enumerate() {

@@ -5,14 +5,12 @@ use std::f64::consts::TAU;
 use libm::{exp, log, pow};
 use ndarray::Array2;
 use proptest::prelude::*;
-use wide::f32x4;
 
 use crate::{
     methods::corex::layer::{
         evidence::StateOdds,
         hits::SortedInputs,
         inputs::{Family, Inputs},
-        lanes,
         mixture::LogPrior,
         posterior::{Posterior, Summary},
         structure::{Factors, Links, by_factor},
@@ -187,12 +185,6 @@ proptest! {
             assert_close(LogPrior::new([0.2, 0.5, 0.3]).mixture(&inputs, 0, &odds) / 300.0, plain / 300.0, 4e-6);
         }
     }
-
-    #[test]
-    fn quick_exponentials_and_logarithms_keep_their_precision(power in -60.0..=0.0f32, size in -28.0..70.0f64) {
-        assert_close(f64::from(lanes::exp2(f32x4::splat(power)).to_array()[0]) / libm::exp2(power.into()), 1.0, 4e-6);
-        assert_close(lanes::ln(f32x4::splat(exp(size) as f32)).to_array()[0].into(), size, 3e-7 * (1.0 + size.abs()));
-    }
 }
 
 #[test]
@@ -224,6 +216,13 @@ fn reviving_lifts_the_strongest_link_and_gives_every_input_a_faint_one() {
     for ((_, alpha), base) in revived.iter().zip([0.0, 0.99, 0.0, 0.9801, 0.0]) {
         assert!(alpha > base && alpha < base + 0.00101, "{alpha}");
     }
+}
+
+#[test]
+fn among_many_inputs_a_sample_takes_the_weight_of_all_faint_links() {
+    let revived = Links::default().revived(4000, &mut Random::new(1, "test", 0));
+    assert_eq!(revived.inputs.len(), 500);
+    assert_close(revived.alphas.iter().sum::<f32>().into(), 4000.0 * 0.0005, 0.2);
 }
 
 #[test]

@@ -159,7 +159,11 @@ impl Counts {
             let part = block(index, plan.permutations, PERMUTATIONS_PER_STAGE);
             let task = Permute { data, observed, measures: measures.clone(), plan, first: part.start };
             let weight = part.len() as f64 / plan.permutations as f64;
-            job.stage("Permuting the labels", weight, &task, part.len()).await.iter().for_each(|one| self.add(one));
+            job.divided(true)
+                .stage("Permuting the labels", weight, &task, part.len())
+                .await
+                .iter()
+                .for_each(|one| self.add(one));
         }
     }
 }

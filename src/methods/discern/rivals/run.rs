@@ -30,7 +30,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "two groups",
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Rival,
-    revision: 3,
+    revision: 4,
 };
 
 /// Heads the comparison, which also makes that the result's first tab.

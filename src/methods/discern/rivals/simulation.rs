@@ -26,7 +26,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "nothing",
     citation: "Grechkin et al., PLoS Comput Biol 12:e1004888, 2016",
     purpose: Purpose::Simulate,
-    revision: 1,
+    revision: 2,
 };
 
 /// Curves are averaged at false-positive rates this many steps apart.
@@ -98,7 +98,10 @@ pub async fn run(Settings { pairs, permutations }: Settings, Context { seed, job
         job.release(data);
         plans.push(PermutationPlan { lambdas: chosen.map(|one| one.lambda), permutations, seed });
     }
-    let done = job.stage("Scoring each pair eight ways", 1.0 - choosing_share, &ScorePair { plans }, pairs).await;
+    let done = job
+        .divided(true)
+        .stage("Scoring each pair eight ways", 1.0 - choosing_share, &ScorePair { plans }, pairs)
+        .await;
 
     let mean_curve = |method: usize| -> Vec<f64> {
         let mean = |step: usize| done.iter().map(|pair| pair[method].sensitivities[step]).sum::<f64>() / pairs as f64;

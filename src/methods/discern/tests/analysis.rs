@@ -5,6 +5,7 @@ use crate::{
     cli::Driver,
     formats::source::Source,
     intake::examples::example,
+    methods::discern::null::{Draw, is_settled},
     numeric::random::Random,
     stats::roc::Roc,
     study::{GeneList, Resource, Study, simulated::simulate},
@@ -53,6 +54,20 @@ fn shuffled_labels_call_nothing() {
     }
     assert!(quiet_runs >= 9);
     low_p.into_iter().for_each(|count| assert_close(count as f64 / 5000.0, 0.05, 0.015));
+}
+
+#[test]
+fn shuffling_stops_early_only_where_many_calls_are_beyond_doubt() {
+    let random = &mut Random::new(1, "scores", 0);
+    let mut draws = |count: usize, shift: f64| -> Vec<Draw> {
+        (0..count).map(|_| Draw((random.normal() + shift) as f32, random.uniform() as f32)).collect()
+    };
+    let shuffles: Vec<Vec<Draw>> = (0..20).map(|_| draws(300, 0.0)).collect();
+    let mut is_settled_with =
+        |rewired: usize| is_settled(&[draws(rewired, 5.0), draws(10_000 - rewired, 0.0)].concat(), &shuffles, 5);
+    assert!(is_settled_with(4000));
+    assert!(!is_settled_with(100));
+    assert!(!is_settled_with(0));
 }
 
 #[test]

@@ -48,10 +48,10 @@ pub async fn find(
     let split = SplitAtRandom { data, end, anchors: Anchor::spread(&information), seed };
     let null = Null::join(job.stage("Drawing the null", 0.18, &split, split.anchors.len()).await);
 
-    let (information, blocks) = (job.share(information), ranked.block_count());
+    let (information, blocks) = (job.share(information), ranked.block_count(0));
     let dependent_above = independence.critical_value(INDEPENDENCE_LEVEL);
     let task = TestModulator { data, whole, end, information, null, modulators, dependent_above };
-    let outputs = job.stage("Testing modulators", 0.8, &task, task.modulators.len() * blocks).await;
+    let outputs = job.divided(true).stage("Testing modulators", 0.8, &task, task.modulators.len() * blocks).await;
     let tested: u64 = outputs.iter().map(|&(tested, _)| u64::from(tested)).sum();
     let mut triples = Vec::new();
     for (index, (_, candidates)) in outputs.into_iter().enumerate() {
@@ -120,7 +120,7 @@ impl Task for TestModulator {
 
     fn run(&self, index: usize, worker: &Worker) -> Self::Output {
         let (data, whole, end) = (worker.get(self.data), worker.get(self.whole), worker.get(self.end));
-        let (information, modulator) = (worker.get(self.information), self.modulators[index / data.block_count()]);
+        let (information, modulator) = (worker.get(self.information), self.modulators[index / data.block_count(0)]);
         let ends = [0..end.samples(), data.samples() - end.samples()..data.samples()].map(|levels| {
             Vec::from_iter(
                 (0..data.samples()).filter(|&sample| levels.contains(&(data.row(modulator)[sample] as usize))),
@@ -133,7 +133,7 @@ impl Task for TestModulator {
         };
 
         let numbers =
-            Vec::from_iter(block(index % data.block_count(), data.pairs.len(), pairs_per_task(data.samples())));
+            Vec::from_iter(block(index % data.block_count(0), data.pairs.len(), pairs_per_task(data.samples())));
         let (mut pair, mut tested, mut candidates) = (Pair::default(), 0, Vec::new());
         for numbers in numbers.chunk_by(|&a, &b| data.pairs[a][0] == data.pairs[b][0]) {
             let factor = data.pairs[numbers[0]][0];

@@ -28,7 +28,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "no study",
     citation: super::CITATION,
     purpose: Purpose::Simulate,
-    revision: 2,
+    revision: 3,
 };
 
 const VIEW: ViewInfo = ViewInfo {

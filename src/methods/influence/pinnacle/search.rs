@@ -185,6 +185,9 @@ impl Task for ShuffleLabels {
 
 impl ShuffleLabels {
     pub async fn all(&self, job: &Job, weight: f64) -> Vec<bool> {
-        job.stage("Shuffling classes", weight, self, self.modules.len().div_ceil(MODULES_PER_TASK)).await.concat()
+        job.divided(true)
+            .stage("Shuffling classes", weight, self, self.modules.len().div_ceil(MODULES_PER_TASK))
+            .await
+            .concat()
     }
 }

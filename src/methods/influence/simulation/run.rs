@@ -114,6 +114,7 @@ pub async fn run(settings: Settings, Context { seed, job, .. }: Context) -> Resu
         job.share(World { topology, scaling: Scaling { by_degree: is_normalised, standardised: !is_normalised } });
     let task = Trials { world, planting: Planting { strength, noise }, selection, conditions, repeats, seed };
     let trials = job
+        .divided(true)
         .stage("Fitting simulated patients", 1.0, &task, task.conditions.len() * repeats.div_ceil(LANES))
         .await
         .concat();

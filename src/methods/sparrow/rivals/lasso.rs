@@ -246,6 +246,7 @@ pub fn memory(data: &Data) -> u64 {
 
 pub async fn fit_all(job: &Job, weight: f64, shared: Shared<Data>, data: &Data) -> Vec<[Weights; 2]> {
     let blocks = job
+        .divided(true)
         .stage("Cross-validating lassos", weight, &FitLassos { data: shared }, data.task_count(TARGETS_PER_TASK))
         .await;
     blocks.into_iter().flatten().collect()

@@ -27,7 +27,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "one cohort",
     citation: sparrow::INFO.citation,
     purpose: Purpose::Rival,
-    revision: 3,
+    revision: 4,
 };
 
 /// Value, label and time relative to SPARROW's.

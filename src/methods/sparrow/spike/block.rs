@@ -1,10 +1,9 @@
 //! Updates among a few regulators only, on their own block of the correlation matrix.
 
-use ndarray::Array2;
 use wide::f32x4;
 
 use super::{EXACT_FIT, Odds, Target, Term};
-use crate::numeric::vector::row;
+use crate::numeric::fixed_point::Correlations;
 
 #[derive(Clone, Copy)]
 pub struct Effort {
@@ -25,7 +24,7 @@ pub struct Block {
 impl Block {
     /// Takes the `members` with each one's mean product with the residual.
     #[inline(never)]
-    pub fn gather(&mut self, correlations: &Array2<f32>, members: &[u32], product: impl Fn(usize) -> f32) {
+    pub fn gather(&mut self, correlations: &Correlations, members: &[u32], product: impl Fn(usize) -> f32) {
         let width = members.len().div_ceil(4);
         self.products.clear();
         self.products.resize(width, f32x4::ZERO);
@@ -34,9 +33,8 @@ impl Block {
         let block: &mut [f32] = bytemuck::cast_slice_mut(&mut self.correlations);
         for (at, &member) in members.iter().enumerate() {
             bytemuck::cast_slice_mut(&mut self.products)[at] = product(member as usize);
-            let source = row(correlations, member as usize);
             for (other, &partner) in members[..=at].iter().enumerate() {
-                let value = source[partner as usize];
+                let value = correlations.between(member as usize, partner as usize);
                 (block[4 * width * at + other], block[4 * width * other + at]) = (value, value);
             }
         }

@@ -7,6 +7,8 @@ mod average;
 mod block;
 pub mod exact;
 pub mod fast;
+mod fit;
+mod polish;
 mod search;
 mod sweep;
 
@@ -94,7 +96,7 @@ pub struct Optimum {
 
 /// The log odds of inclusion as a function of the effect, which is fixed for the length of a sweep.
 #[derive(Clone, Copy)]
-struct Odds {
+pub struct Odds {
     variance: f64,
     slope: f64,
     offset: f64,

@@ -1,19 +1,22 @@
 //! A restart in which unlikely regulators are held at zero, so that only a few rows of the correlation matrix are read.
 
-use ndarray::Array2;
+use fearless_simd::{f32x16, prelude::*};
 
 use super::{
     EXACT_FIT, Odds, Target, Term,
     block::{Block, Effort},
-    decay,
+    polish::{Inclusion, NEVER},
 };
 use crate::numeric::{
     elastic_net::Design,
-    vector::{add_scaled, row},
+    fixed_point::Correlations,
+    simd::{LANES, widest},
 };
 
-/// The first sweeps decide which optimum is reached, so in them every change reaches every regulator at once.
+/// The first sweeps decide which optimum is reached, so they visit every regulator.
 const OPENING_SWEEPS: usize = 3;
+/// In those sweeps, the products of all regulators are renewed after this many changes.
+const CHANGES_AT_ONCE: usize = 8;
 /// The log odds below which a regulator is held at zero in those sweeps.
 const OPENING_FLOOR: f64 = -2.0;
 const ROUND: Effort = Effort { floor: -3.0, tolerance: 2e-3, passes: 10 };
@@ -22,7 +25,7 @@ const MAX_ROUNDS: usize = 20;
 const TOLERANCE: f32 = 1e-2;
 
 pub struct Search<'a> {
-    correlations: &'a Array2<f32>,
+    correlations: &'a Correlations,
     target: Target<'a>,
     order: &'a [usize],
     /// Each regulator's mean product with the residual.
@@ -35,14 +38,15 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// `with_target` holds each regulator's correlation with the target.
-    pub fn run(correlations: &'a Array2<f32>, target: Target<'a>, with_target: &[f32], order: &'a [usize]) -> Self {
+    pub fn run(correlations: &'a Correlations, target: Target<'a>, with_target: &[f32], order: &'a [usize]) -> Self {
         let scale = target.scale();
         let mut products: Vec<f32> = with_target.iter().map(|correlation| correlation * scale as f32).collect();
         if let Some(itself) = target.excluded {
             // No comparison with it holds, so it never enters.
             products[itself] = f32::NAN;
         }
-        let coefficients = vec![0.0; order.len()];
+        products.resize(order.len().next_multiple_of(LANES), f32::NAN);
+        let coefficients = vec![0.0; products.len()];
         let mut search =
             Self { correlations, target, order, products, unexplained: scale * scale, coefficients, noise: 1.0 };
         (0..OPENING_SWEEPS).for_each(|_| search.sweep());
@@ -63,8 +67,14 @@ impl<'a> Search<'a> {
     fn sweep(&mut self) {
         let odds = self.odds();
         let (least, mut spread) = (odds.effect_at(OPENING_FLOOR), 0.0);
-        for &regulator in self.order {
-            let (before, product) = (self.coefficients[regulator], self.products[regulator]);
+        let mut pending: Vec<(u32, f32)> = Vec::with_capacity(CHANGES_AT_ONCE);
+        let mut waiting = self.order.iter();
+        // A regulator that only the pending changes would bring in waits for the next sweep.
+        while let Some(&regulator) = waiting.find(|&&at| self.is_member(at, least)) {
+            let (before, mut product) = (self.coefficients[regulator], self.products[regulator]);
+            for &(changed, change) in &pending {
+                product -= change * self.correlations.between(changed as usize, regulator);
+            }
             let term = match before + product {
                 effect if effect.abs() >= least => odds.term(effect.into()),
                 _ if before == 0.0 => continue,
@@ -74,17 +84,27 @@ impl<'a> Search<'a> {
             self.coefficients[regulator] = term.coefficient() as f32;
             self.unexplained -= f64::from(change * (2.0 * product - change));
             spread += term.spread(odds.variance);
-            add_scaled(&mut self.products, -change, row(self.correlations, regulator));
+            pending.push((regulator as u32, change));
+            if pending.len() == CHANGES_AT_ONCE {
+                self.correlations.subtract_fitted(&pending, &mut self.products);
+                pending.clear();
+            }
         }
+        self.correlations.subtract_fitted(&pending, &mut self.products);
         self.noise = (self.unexplained + spread).max(EXACT_FIT);
     }
 
-    /// The regulators that have a coefficient or would get one, in the order of visit.
+    /// Whether a regulator has a coefficient, or would get one when effects of size `least` count.
+    #[inline(always)]
+    fn is_member(&self, regulator: usize, least: f32) -> bool {
+        (self.coefficients[regulator] != 0.0) | (self.products[regulator].abs() >= least)
+    }
+
+    /// In the order of visit.
     #[inline(never)]
     fn members(&self) -> Vec<u32> {
         let least = self.odds().effect_at(ROUND.floor);
-        let is_member = |&&at: &&usize| (self.coefficients[at] != 0.0) | (self.products[at].abs() >= least);
-        self.order.iter().filter(is_member).map(|&regulator| regulator as u32).collect()
+        self.order.iter().filter(|&&at| self.is_member(at, least)).map(|&regulator| regulator as u32).collect()
     }
 
     /// Settles the members among themselves, then tells the others. Returns the largest change.
@@ -110,15 +130,29 @@ impl<'a> Search<'a> {
     #[inline(never)]
     pub fn bound(&self) -> f64 {
         let odds = self.odds();
-        let (mut noise, mut included, mut entropy, mut factor) = (self.unexplained, 0.0, 0.0, 1.0);
-        for (&before, &product) in self.coefficients.iter().zip(&self.products).filter(|pair| !pair.1.is_nan()) {
-            let term = odds.term((before + product).into());
-            let (size, change) = (odds.log_odds(term.effect).abs(), term.coefficient() - f64::from(before));
-            noise += term.spread(odds.variance) - change * (2.0 * f64::from(product) - change);
-            included += term.inclusion;
-            entropy += size * if term.inclusion < 0.5 { term.inclusion } else { 1.0 - term.inclusion };
-            factor *= 1.0 + decay(size);
-        }
-        odds.bound(noise.max(EXACT_FIT), self.target.values.len(), entropy + libm::log(factor), included)
+        let blocks = self.coefficients.as_chunks::<LANES>().0.iter().zip(self.products.as_chunks::<LANES>().0);
+        let [noise, included, entropy, factors] = widest!(simd => {
+            let zero = f32x16::splat(simd, 0.0);
+            let [mut noise, mut included, mut entropy, mut factors] = [zero, zero, zero, zero + 1.0];
+            for (before, product) in blocks {
+                let (before, product) = (f32x16::load_array_ref(simd, before), f32x16::load_array_ref(simd, product));
+                let is_absent = product.is_nan();
+                let product = is_absent.select(zero, product);
+                let effect = before + product;
+                let log_odds = effect * effect * odds.slope as f32 + odds.offset as f32;
+                let chance = Inclusion::new(simd, is_absent.select(zero - NEVER, log_odds));
+                let change = effect * chance.probability - before;
+                noise += chance.variance * effect * effect - change * (product * 2.0 - change);
+                included += chance.probability;
+                entropy += chance.entropy_term;
+                factors *= chance.entropy_factor;
+            }
+            [noise, included, entropy, factors].map(f32x16::to_array)
+        });
+        let [noise, included, entropy] =
+            [noise, included, entropy].map(|lanes| lanes.map(f64::from).iter().sum::<f64>());
+        let noise = self.unexplained + noise + included * odds.variance;
+        let entropy = entropy + libm::log(factors.map(f64::from).iter().product());
+        odds.bound(noise.max(EXACT_FIT), self.target.values.len(), entropy, included)
     }
 }

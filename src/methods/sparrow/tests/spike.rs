@@ -72,6 +72,17 @@ fn the_fast_route_finds_nearly_the_same_edges() {
 }
 
 #[test]
+fn where_both_routes_reach_one_optimum_their_z_values_agree() {
+    let values = reference();
+    let (regulators, orders, targets) = (rows(&values, 0..150), spike::orders(1, 1, 150), targets(&values));
+    let (fast, exact) =
+        (Fast::new(regulators.clone()).fit(&orders, &targets), exact::fit(&regulators, &orders, &targets));
+    let agree = |(fast, exact): &(&Posterior, &Posterior)| (0..150).all(|at| (fast.z(at) - exact.z(at)).abs() < 0.05);
+    let agreeing = fast.iter().zip(&exact).filter(agree).count();
+    assert!(agreeing >= 40, "{agreeing} of 60");
+}
+
+#[test]
 fn a_fit_does_not_depend_on_its_batch_and_never_uses_the_excluded_regulator() {
     let values = reference();
     let (regulators, orders) = (rows(&values, 0..149), spike::orders(1, 3, 149));

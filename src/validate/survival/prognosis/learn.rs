@@ -64,7 +64,8 @@ impl Course {
         };
         let mut plan = PenaltyGrids { course: self.clone(), grids: self.groups.iter().map(grid).collect() };
         let (validate, count) = (Validate { plan: plan.clone() }, self.groups.len());
-        let deviances = job.stage("Cross-validating the penalty", 0.9, &validate, count * self.folds).await;
+        let deviances =
+            job.divided(true).stage("Cross-validating the penalty", 0.9, &validate, count * self.folds).await;
         let mut learned = Vec::new();
         for ((folds, grid), group) in deviances.chunks(self.folds).zip(&mut plan.grids).zip(&self.groups) {
             let (reached, events) =
