@@ -43,7 +43,7 @@ async function correlations(page) {
   return [
     figure("LNS and D-score, blocked NumPy", numpy.seconds, "s"),
     figure("LNS and D-score, one worker", ours.compute, "s"),
-    figure("against NumPy", numpy.seconds / ours.compute, "times", { atLeast: 1 }),
+    figure("against NumPy", numpy.seconds / ours.compute, "times", { atLeast: 1.5 }),
     figure("largest difference from NumPy", largest(errors), "", { atMost: 1e-3 }),
     figure("memory per worker (a genes-by-genes matrix takes 759 MB)", ours.megabytes, "MB", { atMost: 300 }),
   ];

@@ -1,13 +1,10 @@
 // Times analyses and their views in the page, then the same recipes on the command line.
 
-import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { TARGET } from "../scripts/setup.js";
 import { resultFile } from "../tests/browser/app.js";
-import { seconds, timeRun } from "./harness.js";
+import { timeCommand, timeRun } from "./harness.js";
 
-const PROGRAM = join(TARGET, "release/oncowire");
 export const METHODS = ["DISCERN", "SPARROW", "EGO", "IDEA", "CorEx"];
 
 /** Milliseconds from a click until the page has been painted with the answer. */
@@ -48,7 +45,7 @@ export async function timeFeatures(page, analyses, study, scratch) {
     writeFileSync(`${out}.json`, recipe);
     const inputs = recipe.includes('"expression"') ? [...study, ...earlier] : [];
     const args = ["run", `${out}.json`, ...inputs, "--threads=2", "--out", out];
-    const native = await seconds(() => execFileSync(PROGRAM, args, { stdio: "pipe" }));
+    const native = await timeCommand(...args);
     if (readFileSync(join(out, "recipe.json"), "utf8") !== recipe) throw new Error(`${name} gave other bytes natively`);
     if (inputs.length > 0) earlier.push("--result", out);
     const slow = views.filter((view) => view[1] > 100).map(([what, time]) => `${what} ${Math.round(time)}`);

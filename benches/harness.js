@@ -5,17 +5,17 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
-import { findProgram, ROOT } from "../scripts/setup.js";
+import { findProgram, ROOT, TARGET } from "../scripts/setup.js";
 import { ask, PAGE_URL, pressRun, settle } from "../tests/browser/app.js";
 
 /** Runs `use` on the page in a new browser, so that no code is warm. */
-export async function withPage(use) {
+export async function withPage(use, url = PAGE_URL) {
   const browser = await chromium.launch({ executablePath: process.env.ONCOWIRE_CHROMIUM ?? findProgram("chromium") });
   try {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     page.setDefaultTimeout(0);
     page.on("dialog", (dialog) => dialog.accept());
-    await page.goto(PAGE_URL);
+    await page.goto(url);
     return await use(page);
   } finally {
     await browser.close();
@@ -69,6 +69,11 @@ export async function timeRun(page, name, settings) {
   const [error] = await page.getByRole("alert").allTextContents();
   if (error) throw new Error(error);
   return { total, megabytes, compute: await page.evaluate(() => (window.span.last - window.span.first) / 1000) };
+}
+
+/** Seconds for a command of the command line, which include reading the study and writing every file. */
+export function timeCommand(...args) {
+  return seconds(() => execFileSync(join(TARGET, "release/oncowire"), args, { stdio: "pipe" }));
 }
 
 /** Runs a Python or R script of `benches/peers` on one core, and gives the JSON on its last line. */

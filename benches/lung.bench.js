@@ -34,7 +34,7 @@ async function work(page, scratch) {
   });
   if ((await mainTables(page)) !== tables) throw new Error("The reopened project has other tables");
   return [
-    figure("project file", project.length / 1e6, "MB"),
+    figure("project file", project.length / 1e6, "MB", { atMost: 50 }),
     figure("saving it", saving, "s", { atMost: 5 }),
     figure("reopening it", reopening, "s", { atMost: 5 }),
   ];

@@ -1,0 +1,59 @@
+// The five methods with their defaults, in today's page and in that of version 0.1.0.
+
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { ROOT, TARGET } from "../scripts/setup.js";
+import { openFiles, PAGE_URL, studyFiles } from "../tests/browser/app.js";
+import { METHODS } from "./features.js";
+import { figure, timeRun, withPage, withScratch } from "./harness.js";
+import { writeStudy } from "./studies.js";
+
+const RELEASE = "d39477c";
+
+/** Builds the released page once, from the repository's history. */
+function releasedPage() {
+  const folder = join(TARGET, `release-${RELEASE}`);
+  const page = join(folder, "dist/index.html");
+  if (!existsSync(folder)) {
+    mkdirSync(folder, { recursive: true });
+    const archive = execFileSync("git", ["archive", RELEASE], { cwd: ROOT, maxBuffer: Infinity });
+    execFileSync("tar", ["-x"], { cwd: folder, input: archive });
+    symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
+  }
+  if (!existsSync(page)) execFileSync("node", ["scripts/build.js"], { cwd: folder, stdio: "inherit" });
+  return pathToFileURL(page).href;
+}
+
+/** Each method's seconds from Run to the drawn result, on two workers. */
+function timeMethods(url, files, methods) {
+  return withPage(async (page) => {
+    await openFiles(page, files);
+    const times = {};
+    for (const name of methods) times[name] = (await timeRun(page, name, { Workers: "2" })).total;
+    times.all = methods.reduce((sum, name) => sum + times[name], 0);
+    return times;
+  }, url);
+}
+
+async function compare(study, files, methods, targets) {
+  const [before, now] = [
+    await timeMethods(releasedPage(), files, methods),
+    await timeMethods(PAGE_URL, files, methods),
+  ];
+  const row = (name) => {
+    const what = `${study}, ${name}: ${before[name].toFixed(1)} s in 0.1.0, ${now[name].toFixed(1)} s now`;
+    return figure(what, before[name] / now[name], "times as fast", { atLeast: targets[name] });
+  };
+  return Object.keys(now).map(row);
+}
+
+export default async function () {
+  const lung = await compare("lung", studyFiles("tcga-luad"), METHODS, { all: 2 });
+  console.table(lung);
+  const tall = await withScratch((scratch) =>
+    compare("5,000 samples", writeStudy(scratch, 3000, 5000), ["IDEA", "CorEx"], { IDEA: 3, CorEx: 3 }),
+  );
+  return [...lung, ...tall];
+}
