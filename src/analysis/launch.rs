@@ -177,8 +177,9 @@ impl Session {
         let expected = order.expected.clone();
         let started = self.begin_unchecked(order);
         let Some(expected) = expected else { return started };
-        let started = started.map_err(|error| expected.explain(error, &self.catalogue))?;
-        expected.check_inputs(&started.unfinished.recipe.inputs)?;
+        let explain = |error| expected.explain(error, &self.catalogue);
+        let started = started.map_err(explain)?;
+        expected.check_inputs(&started.unfinished.recipe.inputs).map_err(explain)?;
         Ok(started)
     }
 

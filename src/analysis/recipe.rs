@@ -147,9 +147,12 @@ impl Recipe {
         let Some(input) = ["expression"].into_iter().chain(given.keys().map(String::as_str)).find(differs) else {
             return Ok(());
         };
-        let mut problem =
-            error!("The {input} input differs from the one in the recipe. Give the same data, unchanged.");
-        if self.oncowire != VERSION {
+        let mut problem = if self.inputs.contains_key(input) {
+            error!("The {input} input differs from the one in the recipe. Give the same data, unchanged.")
+        } else {
+            error!("The recipe was made without the {input} input that this run takes.")
+        };
+        if self.oncowire != VERSION && self.inputs.contains_key(input) {
             problem.message += &format!(" If it is the same, use version {}, which made the recipe.", self.oncowire);
         }
         Err(problem.of_kind(ErrorKind::Differs))

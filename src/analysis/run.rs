@@ -41,7 +41,12 @@ impl Run {
         let mut design = self.findings.design.clone()?;
         let outside = self.reading.study.samples.len() - self.study.samples.len();
         let setting = |key: &str| self.recipe.settings.get(key).map_or("", String::as_str).replace(',', ", ");
-        let reason = format!("outside the subset {} of {}", setting("subset"), setting("subset-column"));
+        let reason = match setting("subset-column").as_str() {
+            column if column.is_empty() || setting("subset").contains('=') => {
+                format!("outside the subset {}", setting("subset"))
+            }
+            column => format!("outside the subset {} of {column}", setting("subset")),
+        };
         LeftOut::note(&mut design.left_out, &reason, outside);
         Some(design.describe(&self.study))
     }

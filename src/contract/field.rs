@@ -141,7 +141,7 @@ pub fn column(label: &'static str, suits: fn(&Attribute) -> bool) -> Field<Attri
     };
     let parse = move |text: &str, form: &Form| match text {
         "" if offers(form).is_empty() => Err(error!("This needs a clinical table with such a column. Add one.")),
-        "" => Err(not_offered(text, &offers(form))),
+        "" => Err(error!("No column was recognised as this. {}", not_offered(text, &offers(form)))),
         _ => form.scope.study.clinical.attribute(text).cloned(),
     };
     Field::new(label, move |form| Widget::Select { offers: offers(form) }, parse)

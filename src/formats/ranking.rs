@@ -123,13 +123,16 @@ impl RankingLayout {
         let gene = named.or(first_text.filter(|_| has_values_first)).unwrap_or(0);
         let others: Vec<usize> = (0..header.len()).filter(|&at| at != gene && !header[at].is_empty()).collect();
         let change = find(FOLD_CHANGE);
+        // Oncowire's tables of genes start so. In those of differences the score is a size, and t has the direction.
+        let is_ours = header.starts_with(&["gene", "rank", "score"].map(String::from));
+        let our_difference = change.and(find(&["t"])).filter(|_| is_ours);
         let column = match &source.ranked_by {
             Some(name) => header.iter().position(|heading| fold(heading) == fold(name)),
             None => {
                 let signed = SIGNED.iter().find_map(|name| find(&[name]));
                 let tested = change.and(find(UNSIGNED).or(find(RAW_P))).or(change);
                 let only = if let [only] = others[..] { Some(only) } else { None };
-                find(&["score"]).or(find(&["rank"])).or(only).or(signed).or(tested)
+                our_difference.or(find(&["score"])).or(find(&["rank"])).or(only).or(signed).or(tested)
             }
         };
         if column.is_none() && (source.ranked_by.is_some() || !others.is_empty()) {
@@ -156,10 +159,7 @@ impl RankingLayout {
         let sign = change.filter(|_| matches!(value, Some((_, Meaning::PValue | Meaning::Square))));
         let kind = match () {
             _ if find(HAZARD).is_some() => ScoreKind::Survival(None),
-            // This is one of Oncowire's own `genes.tsv` files.
-            _ if header.starts_with(&["gene", "rank", "score"].map(String::from)) && source.ranked_by.is_none() => {
-                ScoreKind::Strength
-            }
+            _ if is_ours && our_difference.is_none() && source.ranked_by.is_none() => ScoreKind::Strength,
             _ => ScoreKind::Unstated,
         };
         Ok(Self { gene, value, sign, p: find(RAW_P), kind, header })

@@ -85,3 +85,39 @@ fn the_command_line_reruns_a_folder_and_the_new_recipe_verifies() {
     assert!(scratch.path().join("second/halves.tsv").exists());
     on_study("verify @/second/recipe.json").unwrap();
 }
+
+#[test]
+fn every_width_of_vector_gives_the_same_bytes() {
+    let scratch = tempfile::tempdir().unwrap();
+    let analyses = [
+        "discern --example simulated --shuffles 3",
+        "sparrow --example simulated --targets 100",
+        "influence --example simulated --shuffles 0 --mixing 1",
+        "idea --example simulated --random-phenotypes 2",
+        "corex --example simulated --genes 600 --factors 20,3 --starts 1 --iterations 8",
+    ];
+    for analysis in analyses {
+        let recipe = |bits: &str| {
+            let out = scratch.path().join(bits).join(&analysis[..4]);
+            let mut program = std::process::Command::new(env!("CARGO_BIN_EXE_oncowire"));
+            let output =
+                program.args(analysis.split(' ')).arg("--out").arg(&out).env("ONCOWIRE_VECTOR_BITS", bits).output();
+            assert!(output.unwrap().status.success(), "{analysis}");
+            fs::read_to_string(out.join("recipe.json")).unwrap()
+        };
+        let narrowest = recipe("128");
+        assert_eq!(recipe("256"), narrowest);
+        assert_eq!(recipe("512"), narrowest);
+    }
+}
+
+#[test]
+fn the_table_of_a_difference_is_a_ranking_with_a_direction() {
+    let scratch = tempfile::tempdir().unwrap();
+    let run = |line: &str| command(scratch.path(), line).unwrap();
+    run("differential --example bladder --out @/differences");
+    run("gsea --ranking @/differences/genes.tsv --permutations 100 --out @/default");
+    run("gsea --ranking @/differences/genes.tsv --rank-by t --permutations 100 --out @/by-t");
+    let sets = |folder: &str| fs::read(scratch.path().join(folder).join("gene-sets.tsv")).unwrap();
+    assert!(sets("default") == sets("by-t"));
+}
