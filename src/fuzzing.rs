@@ -5,7 +5,7 @@ use crate::{
     cli,
     contract::Values,
     formats::source::Source,
-    intake::{attempt, import, readers},
+    intake::{COPY_NUMBER, MUTATIONS, attempt, import, readers},
     study::Origin,
 };
 
@@ -28,6 +28,24 @@ pub fn read(bytes: &[u8], kind: Option<&str>) {
     let mut sources = vec![kind.map_or_else(|| Source::from_bytes("fuzzed", bytes), |kind| source(bytes, kind))];
     sources.extend(kind.filter(|&kind| kind != "expression").map(|_| source(MATRIX, "expression")));
     if let Ok(imported) = SESSION.with(|session| import(&sources, &Values::new(), &session.bundle)) {
+        Panel::render(imported.review.iter(), &imported.study);
+    }
+}
+
+/// The first line is the kind of file and any scale, separated by a tab. Segments are taken to be on GRCh38.
+pub fn read_lesions(bytes: &[u8]) {
+    let Some(end) = bytes.iter().position(|&byte| byte == b'\n') else { return };
+    let line = String::from_utf8_lossy(&bytes[..end]);
+    let (kind, scale) = line.split_once('\t').unwrap_or((&line, ""));
+    let mut table = Source::from_bytes("lesions", &bytes[end + 1..]);
+    if [COPY_NUMBER, MUTATIONS].contains(&kind) {
+        table = table.with_kind(kind);
+    }
+    let sources =
+        [table, source(MATRIX, "expression"), Source::from_bytes("sex", "sample\tsex\nS1\tmale\nS2\tfemale\n")];
+    let decisions = [("genome-build", "GRCh38"), ("copy-number-scale", scale)];
+    let decisions: Values = decisions.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
+    if let Ok(imported) = SESSION.with(|session| import(&sources, &decisions, &session.bundle)) {
         Panel::render(imported.review.iter(), &imported.study);
     }
 }

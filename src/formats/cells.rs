@@ -38,6 +38,17 @@ pub fn is_missing(cell: &str) -> bool {
     cell.is_empty() || MISSING.iter().any(|spelling| cell.eq_ignore_ascii_case(spelling))
 }
 
+/// Whether a word in a table of mutations says mutated or wild type.
+pub fn is_mutated(cell: &str) -> Option<bool> {
+    match slug(cell).replace('_', "").as_str() {
+        "mut" | "mt" | "mutant" | "mutated" | "mutation" | "true" | "t" | "yes" | "y" | "pos" | "positive"
+        | "present" | "detected" => Some(true),
+        "wt" | "wild" | "wildtype" | "unmutated" | "nonmutated" | "notmutated" | "nomutation" | "false" | "f"
+        | "no" | "n" | "neg" | "negative" | "absent" | "notdetected" => Some(false),
+        _ => None,
+    }
+}
+
 /// A column's name as lower-case words joined by `_`, so that `OS.time`, `OS Time` and `_os_time` are one.
 pub fn slug(name: &str) -> String {
     let words = name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());

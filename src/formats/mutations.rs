@@ -20,11 +20,13 @@ use crate::{
 };
 
 pub const DEFAULT_PATIENTS: usize = 3;
-/// The classes that leave the protein as it is, in the words of the MAF format and of the Sequence Ontology.
+/// The classes that leave the protein as it is, in the words of the MAF format, the Sequence Ontology and ANNOVAR.
 const SILENT: &str = "silent intron 3_utr 5_utr 3_flank 5_flank igr rna lincrna splice_region synonymous \
     synonymous_snv synonymous_variant intron_variant 3_prime_utr_variant 5_prime_utr_variant upstream_gene_variant \
     stop_retained_variant start_retained_variant splice_polypyrimidine_tract_variant \
-    downstream_gene_variant intergenic_variant splice_region_variant non_coding_transcript_exon_variant";
+    downstream_gene_variant intergenic_variant splice_region_variant non_coding_transcript_exon_variant \
+    non_coding_transcript_variant nmd_transcript_variant splice_donor_region_variant intronic intergenic utr3 utr5 \
+    upstream downstream ncrna_exonic ncrna_intronic";
 /// What a class of each effect has in its name, in either vocabulary. The first that fits counts.
 const EFFECT_WORDS: [(Effect, &str); 3] = [
     (Effect::InFrame, "in_frame inframe nonframeshift"),
@@ -34,13 +36,27 @@ const EFFECT_WORDS: [(Effect, &str); 3] = [
 /// How cBioPortal lists the sequenced samples: above the header, or in `cases_sequenced.txt`.
 const SEQUENCED: [&str; 2] = ["#sequenced_samples:", "case_list_ids:"];
 
+/// The headings of each column, the most telling first. Those of the MAF format lead.
+const GENE: [&str; 5] = ["hugo_symbol", "gene", "gene_symbol", "symbol", "gene_refgene"];
+const SAMPLE: [&str; 6] = ["tumor_sample_barcode", "sample", "sample_id", "sampleid", "patient", "patient_id"];
+const CLASS: [&str; 6] =
+    ["variant_classification", "effect", "consequence", "mutation_type", "variant_class", "exonicfunc_refgene"];
+const PROTEIN_CHANGE: [&str; 6] =
+    ["hgvsp_short", "protein_change", "amino_acid_change", "aachange", "hgvsp", "aachange_refgene"];
+/// A table of patients may name each one's mutation too.
+const OF_PATIENTS: [&str; 8] = ["age", "sex", "gender", "stage", "os", "survival", "months", "days"];
+
+/// The header of a table of mutations, as a slug.
 fn maf_header(head: &str) -> Option<String> {
-    let mut lines = head.lines().map(str::to_lowercase);
-    lines.find(|line| {
-        let has_all = |words: &[&str]| words.iter().all(|word| line.contains(word));
-        // The second form is Xena's.
-        has_all(&["tumor_sample_barcode", "hugo_symbol"]) || has_all(&["sample", "gene", "effect", "amino_acid_change"])
-    })
+    let is_header = |line: &&str| {
+        let words = slug(line);
+        let is_of_patients = || words.split('_').any(|word| OF_PATIENTS.contains(&word));
+        let cells: Vec<&str> = line.split(['\t', ',', ';']).collect();
+        words.contains(GENE[0]) && words.contains(SAMPLE[0])
+            || ["sample", "gene", "effect", "amino_acid_change"].iter().all(|xena| words.contains(xena))
+            || Columns::of(&cells).is_some() && !is_of_patients()
+    };
+    head.lines().find(is_header).map(slug)
 }
 
 /// cBioPortal's table of fusions has the MAF's first columns, but no class of variant.
@@ -128,12 +144,10 @@ fn class_of_change(change: &str) -> &'static str {
     }
 }
 
-/// Nothing for a class that leaves the protein as it is.
-fn effect_of(class: &str) -> Option<Effect> {
-    let class = slug(class);
-    if SILENT.split_whitespace().any(|silent| silent == class) {
-        return None;
-    }
+/// Nothing for a class that leaves the protein as it is. Of several, as VEP joins them, the first other one counts.
+fn effect_of(classes: &str) -> Option<Effect> {
+    let is_silent = |class: &String| SILENT.split_whitespace().any(|silent| silent == class);
+    let class = classes.split(['&', ',', ';', '+']).map(slug).find(|class| !is_silent(class))?;
     let found = EFFECT_WORDS.iter().find(|(_, words)| words.split(' ').any(|word| class.contains(word)));
     Some(found.map_or(Effect::Other, |(effect, _)| *effect))
 }
@@ -152,14 +166,15 @@ struct Columns {
 impl Columns {
     fn of(header: &[&str]) -> Option<Self> {
         let column = |name: &str| header.iter().position(|cell| is_named(cell, &[name]));
+        let (class, protein_change) = (CLASS.into_iter().find_map(column), PROTEIN_CHANGE.into_iter().find_map(column));
+        // Many tables have genes and samples, so plainer headings count only beside a column about the mutation.
+        let accepted = if class.or(protein_change).is_some() { usize::MAX } else { 1 };
         Some(Self {
-            gene: column("hugo_symbol").or(column("effect").and(column("gene")))?,
-            sample: column("tumor_sample_barcode").or(column("effect").and(column("sample").or(column("sample_id"))))?,
+            gene: GENE.into_iter().take(accepted).find_map(column)?,
+            sample: SAMPLE.into_iter().take(accepted).find_map(column)?,
             entrez: column("entrez_gene_id"),
-            class: column("variant_classification").or(column("effect")),
-            protein_change: ["hgvsp_short", "protein_change", "amino_acid_change", "aachange", "hgvsp"]
-                .into_iter()
-                .find_map(column),
+            class,
+            protein_change,
             start: column("start_position").or(column("start")),
             status: column("mutation_status"),
             validation: column("validation_status"),
@@ -186,10 +201,11 @@ impl Mutations {
                 return Ok(ControlFlow::Continue(()));
             }
             // Tables that were joined end to end each have a header, and their columns may differ.
-            let is_header =
-                |cell: &&str| cell.eq_ignore_ascii_case("hugo_symbol") || cell.eq_ignore_ascii_case("effect");
-            if columns.is_none() || row.cells.iter().any(is_header) {
-                columns = Columns::of(row.cells).or(columns.take());
+            let is_header = |cell: &&str| GENE.iter().any(|heading| cell.eq_ignore_ascii_case(heading));
+            if (columns.is_none() || row.cells.iter().any(is_header))
+                && let Some(found) = Columns::of(row.cells)
+            {
+                columns = Some(found);
                 return Ok(ControlFlow::Continue(()));
             }
             let Some(columns) = columns.as_ref().filter(|_| !row.is_comment()) else {
@@ -220,13 +236,14 @@ impl Mutations {
                 let gene = match names.find(cell(columns.entrez).trim_end_matches(".0")) {
                     Some((gene, _)) => gene.into(),
                     None if is_missing(symbol) => return Ok(ControlFlow::Continue(())),
-                    None => names.resolve(symbol),
+                    None => names.resolve(symbol.trim_end_matches('.')),
                 };
                 genes.insert(pair.clone(), table.genes.place(&gene));
             }
             let class = Some(cell(columns.class)).filter(|class| !is_missing(class));
             let class = table.classes.place(class.unwrap_or_else(|| class_of_change(cell(columns.protein_change))));
-            let (codon, base) = (codon_of(cell(columns.protein_change)), cell(columns.start).parse().ok());
+            let (codon, base) =
+                (codon_of(cell(columns.protein_change)), cell(columns.start).trim_end_matches(".0").parse().ok());
             table.mutations.push(Call { sample, gene: genes[&pair], class, codon, base });
             Ok(ControlFlow::Continue(()))
         })?;

@@ -34,6 +34,12 @@ pub fn is_segments(head: &str) -> bool {
     possible_headers(head).any(|header| columns_of(&header).is_some())
 }
 
+/// By convention, a segment's mean is a log2 ratio.
+pub fn is_headed_as_log(head: &str) -> bool {
+    let says_log = |heading: &String| heading.contains("mean") || heading.contains("log2");
+    possible_headers(head).any(|header| columns_of(&header).is_some_and(|[.., value]| says_log(&header[value])))
+}
+
 /// Each sample's profile, by its id.
 pub fn read(source: &Source) -> Result<BTreeMap<String, Profile>> {
     let mut profiles = BTreeMap::<String, Profile>::new();
@@ -58,8 +64,8 @@ pub fn read(source: &Source) -> Result<BTreeMap<String, Profile>> {
             end: read_number(end)? as u32,
             value: read_number(value)? as f32,
         };
-        // Firehose numbers the sex chromosomes.
-        let chromosome = match chromosome_name(cell(chromosome)) {
+        // Firehose numbers the sex chromosomes, and pandas may write 7.0.
+        let chromosome = match chromosome_name(cell(chromosome).trim_end_matches(".0")) {
             name if name == chromosome_name("23") => chromosome_name("X"),
             name if name == chromosome_name("24") => chromosome_name("Y"),
             name => name,

@@ -29,6 +29,7 @@ use crate::{
 pub struct Bundle {
     fetch: Rc<Fetch>,
     gene_names: Rc<OnceCell<Result<GeneNames>>>,
+    gene_positions: Rc<OnceCell<Result<Rc<GenePositions>>>>,
     pub(super) parsed: Rc<Parsed>,
     pub(super) memo: Rc<Memo>,
 }
@@ -48,7 +49,13 @@ const GENE_SETS: [(&str, &str, &str); 5] = [
 
 impl Bundle {
     pub(crate) fn new(fetch: impl Fn(&str) -> Vec<u8> + 'static) -> Self {
-        Self { fetch: Rc::new(fetch), gene_names: Rc::default(), parsed: Rc::default(), memo: Rc::default() }
+        Self {
+            fetch: Rc::new(fetch),
+            gene_names: Rc::default(),
+            gene_positions: Rc::default(),
+            parsed: Rc::default(),
+            memo: Rc::default(),
+        }
     }
 
     pub(crate) fn gene_names(&self) -> Result<GeneNames> {
@@ -93,7 +100,9 @@ impl Bundle {
             self.entry("depmap", "Dependencies of cancer cell lines (DepMap 26Q1)", |bundle| {
                 bundle.read_as_spelt("resources/dependencies_depmap.tsv.gz", knowledge::read_dependencies)
             }),
-            self.entry("ensembl", "Gene positions (Ensembl 110, GRCh38)", Self::gene_positions),
+            self.entry("ensembl", "Gene positions (Ensembl 110, GRCh38)", |bundle| {
+                bundle.gene_positions().map(Rc::unwrap_or_clone)
+            }),
         ]);
         Ok(entries.into_iter().map(Rc::new).collect())
     }
@@ -112,8 +121,9 @@ impl Bundle {
         read(&self.source(path), &GeneNames::default())
     }
 
-    pub(crate) fn gene_positions(&self) -> Result<GenePositions> {
-        self.read_as_spelt("resources/genes_grch38.tsv.gz", knowledge::read_positions)
+    pub(crate) fn gene_positions(&self) -> Result<Rc<GenePositions>> {
+        let read = || self.read_as_spelt("resources/genes_grch38.tsv.gz", knowledge::read_positions).map(Rc::new);
+        self.gene_positions.get_or_init(read).clone()
     }
 
     fn regulons(&self) -> Result<Regulons> {

@@ -7,8 +7,9 @@ use std::{
 
 use super::{
     Work,
-    columns::Column,
+    columns::{Column, filled},
     grid::{GridRole, RoleGrid},
+    kinds::MUTATIONS,
     link::Alias,
     matrix::{Parsed, Wanted},
     memo::Memo,
@@ -21,7 +22,10 @@ use super::{
 };
 use crate::{
     Result,
-    formats::cells::number,
+    formats::{
+        cells::{is_mutated, number},
+        gene_names::GeneNames,
+    },
     study::ids::{Index, barcode, patient_of, starts},
 };
 
@@ -41,7 +45,13 @@ impl GeneTable {
                 stated.entry(at).or_insert(role);
             }
         }
-        let (marks, how) = (work.decimals.given, format!("{:?}", (&stated, &part.rows, work.decimals.given)));
+        if part.kind == MUTATIONS {
+            for at in status_columns(&part.peek, &work.names) {
+                stated.entry(at).or_insert(GridRole::Sample);
+            }
+        }
+        let (marks, how) =
+            (work.decimals.given, format!("{:?}", (&part.kind, &stated, &part.rows, work.decimals.given)));
         let parse = || Parsed::default().matrices(&[Wanted { part, stated }], marks, None, &work.names).remove(0);
         let matrix = memo.recall(&part.source, how, parse).map_err(|fault| work.review.blame(part, fault))?;
         let matrix = Rc::clone(&*matrix);
@@ -70,6 +80,18 @@ impl GeneTable {
 /// GISTIC heads the genes' numbers "Locus ID" or "Gene ID".
 fn holds_a_sample(peek: &Peek, column: usize) -> bool {
     !peek.header.cell(column).to_lowercase().ends_with(" id") && !is_test_column(peek, column)
+}
+
+/// The columns of a table of genes and samples that say mutated or wild type, as 1 and 0 or in words.
+pub fn status_columns(peek: &Peek, names: &GeneNames) -> Vec<usize> {
+    let is_status = |cell: &str| is_mutated(cell).is_some() || matches!(number(cell), Some(0.0 | 1.0));
+    let holds_statuses = |&at: &usize| {
+        let is_in_table = peek.columns.has_gene_rows || names.find(peek.header.cell(at)).is_some();
+        // A word that is not understood is refused later, by name.
+        let has_other_numbers = filled(peek, at).any(|cell| !is_status(cell) && number(cell).is_some());
+        Some(at) != peek.columns.id && is_in_table && filled(peek, at).any(is_status) && !has_other_numbers
+    };
+    (0..peek.header.extent).filter(holds_statuses).collect()
 }
 
 /// The numbers in the first rows of a table.

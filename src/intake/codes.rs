@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Work, flags::EVENT_CODES, join::Joined, review::counted};
+use super::{Work, flags::EVENT_CODES, join::Joined};
 use crate::{
     Result,
     formats::cells::slug,
-    study::{Attribute, IN_DOUBT, by_legend, fold, is_event, means_death, means_relapse},
+    study::{Attribute, IN_DOUBT, by_legend, counted, fold, is_event, means_death, means_relapse},
 };
 
 /// What decisions call an empty cell.

@@ -105,13 +105,18 @@ pub const MUTATION_GENES: Flag = Flag::new(
     "Mutation status of",
     "Genes whose status becomes a clinical column. By default the five most often mutated.",
 );
-pub const COPY_NUMBER_SCALE: Choice<CopyScale> =
-    Flag::new("copy-number-scale", "Copy number is", "What the values of copy number stand for.").of(&[
-        ("log2-ratio", "Log2 ratios", CopyScale::Log2Ratio),
-        ("copy-change", "Copies less 2, as GISTIC gives them", CopyScale::CopyChange),
-        ("calls", "GISTIC's calls, from -2 to 2", CopyScale::Calls),
-        ("copies", "Numbers of copies", CopyScale::Copies),
-    ]);
+pub const COPY_NUMBER_SCALE: Choice<CopyScale> = Flag::new(
+    "copy-number-scale",
+    "Copy number is",
+    "What the values of copy number stand for. For one file: FILE=SCALE.",
+)
+.of(&[
+    ("log2-ratio", "Log2 ratios", CopyScale::Log2Ratio),
+    ("ratio", "Ratios, with 1 for no change", CopyScale::Ratio),
+    ("copy-change", "Copies less 2, as GISTIC gives them", CopyScale::CopyChange),
+    ("calls", "GISTIC's calls, from -2 to 2", CopyScale::Calls),
+    ("copies", "Numbers of copies", CopyScale::Copies),
+]);
 pub const GENOME_BUILD: Choice<Build> =
     Flag::new("genome-build", "Genome build", "The build that segments of copy number are on.").of(&[
         ("GRCh38", "GRCh38 (hg38)", Build::Grch38),
@@ -180,6 +185,10 @@ pub const REPEATED_ROWS: Choice<bool> =
             ("primary-or-latest", "The primary diagnosis, or the latest visit", true),
             ("agreeing", "None: the value is missing", false),
         ]);
+pub const PLUS_SIGNS: Choice<bool> =
+    Flag::new("plus-signs", "Times such as 12+", "What a plus sign after a time means.")
+        .always_recorded()
+        .of(&[("censored", "The time is censored", true), ("text", "Nothing: the column is text", false)]);
 pub const CONTROL_SAMPLES: Choice<bool> =
     Flag::new("control-samples", "Control analytes", "TCGA's samples of type 20, which come from no patient.")
         .always_recorded()
@@ -206,8 +215,18 @@ pub const NEW_COLUMN: Flag = Flag::new(
 
 /// What parts the items of a flag that can be given several times.
 pub fn separator(key: &str) -> Option<&'static str> {
-    let by_commas =
-        [KIND, ROLE, MATRIX, ENCODING, FILE_TISSUE.flag, COLUMNS.flag, ROWS.flag, EVENT_CODES.flag, STAGES.flag];
+    let by_commas = [
+        KIND,
+        ROLE,
+        MATRIX,
+        ENCODING,
+        FILE_TISSUE.flag,
+        COLUMNS.flag,
+        ROWS.flag,
+        EVENT_CODES.flag,
+        STAGES.flag,
+        COPY_NUMBER_SCALE.flag,
+    ];
     let is_among = |flags: &[Flag]| flags.iter().any(|flag| flag.key == key);
     match () {
         _ if is_among(&[LEVELS, REFERENCE, NEW_COLUMN, TIME_OF]) => Some(";"),
@@ -250,6 +269,7 @@ pub fn flags() -> Vec<Control> {
     controls.extend([CONTROL_SAMPLES.control("", None), REPEATED_ROWS.control("", None), STAGES.control("", None)]);
     controls.extend([LEVELS, REFERENCE, NEW_COLUMN, TIME_OF, TIME_FROM].map(text));
     controls.extend([DATE_ORDER.control("", None), EVENT_CODES.control("", None), TIME_UNIT.control("", None)]);
+    controls.push(PLUS_SIGNS.control("", None));
     controls.extend(preparation::flags::all());
     controls.extend([MUTATED_IN, MUTATION_GENES].map(text));
     controls.extend([COPY_NUMBER_SCALE.control("", None), GENOME_BUILD.control("", None)]);

@@ -9,7 +9,6 @@ use super::{
     grid::{GridRole, RoleGrid},
     link::{self, Alias, Link, Way},
     parts::Part,
-    review::counted,
     samples::Sample,
     sheet::{BESIDE, Sheet},
     visits::Visits,
@@ -21,7 +20,7 @@ use crate::{
         gene_names::is_number,
     },
     study::{
-        Attribute, Endpoint, counts_from_one, fold,
+        Attribute, Endpoint, counted, counts_from_one, fold,
         ids::{Index, loose, patient_of, starts},
     },
 };

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Work, cls,
+    Work,
+    by_gene::status_columns,
+    cls,
     columns::{Column, GENE_SHARE, filled},
     copy_number::looks_like_copy_number,
     decisions::select,
@@ -312,6 +314,26 @@ pub fn names_samples(peek: &Peek, samples: &Index) -> bool {
         .any(|at| are_among(peek.cells(at).filter(|cell| is_worded(at) || number(cell).is_none()), samples))
 }
 
+/// Whether a table says only which genes are mutated in which of these samples.
+fn lists_statuses(part: &Part, samples: &Index, names: &GeneNames) -> bool {
+    /// A few columns of words under genes may be stains, which belong with the clinical data.
+    const MOST_STAINS: usize = 10;
+    let (peek, columns) = (&part.peek, status_columns(&part.peek, names));
+    if columns.is_empty() {
+        false
+    } else if peek.columns.has_gene_rows {
+        let is_worded = |&at: &usize| peek.columns.kinds[at] == Column::Clinical;
+        columns.iter().all(is_worded) && are_among(columns.iter().map(|&at| peek.header.cell(at)), samples)
+    } else {
+        let says_so = columns.len() > MOST_STAINS
+            || !peek.columns.kinds.contains(&Column::Clinical)
+            || slug(part.source.file_name()).contains("mut");
+        let has_only_genes = peek.headings().iter().skip(1).all(|name| !is_clinical_name(name))
+            && 10 * columns.len() >= 9 * (peek.header.extent - 1);
+        says_so && has_only_genes && names_samples(peek, samples)
+    }
+}
+
 /// Mends the guesses by the ids that the tables share.
 fn weigh_together(parts: &[Part], guesses: &mut [Guess], names: &GeneNames) -> Result<()> {
     let is_matrix =
@@ -329,8 +351,16 @@ fn weigh_together(parts: &[Part], guesses: &mut [Guess], names: &GeneNames) -> R
         let is_narrow_sheet = peek.header.extent <= NARROW && peek.headings().iter().any(|name| is_clinical_name(name));
         let could_be_clinical =
             !peek.columns.has_genes && (!guess.is_evident || is_narrow_sheet && !peek.columns.has_gene_rows);
-        if guess.kind == UNUSED || guess.kind == CLINICAL {
+        if guess.kind == UNUSED {
             continue;
+        } else if guess.kind != COPY_NUMBER && lists_statuses(part, &samples, names) {
+            *guess = Guess::evident(MUTATIONS);
+        } else if guess.kind == CLINICAL {
+            continue;
+        } else if guess.kind == GeneList::kind() && are_among(peek.headings().iter().map(String::as_str), &samples) {
+            *guess = Guess::unused(
+                "It has words for each gene and sample. Give 1 and 0 for mutations, or numbers for copy number.",
+            );
         } else if could_be_clinical && names_samples(peek, &samples) {
             *guess = Guess::evident(CLINICAL);
         } else if !guess.is_evident && [GeneList::kind(), Network::kind()].contains(&guess.kind) {
@@ -379,10 +409,11 @@ fn find_other_assays(parts: &[Part], guesses: &mut [Guess]) -> Result<()> {
         let peek = &part.peek;
         let has_loci = peek.columns.has_gene_rows || peek.headings().iter().any(|name| slug(name).starts_with("chr"));
         let is_matrix = guess.kind == EXPRESSION && peek.columns.has_gene_rows && peek.header.extent > 3;
+        let has_gene_columns = guess.kind == EXPRESSION && guess.is_evident && !peek.columns.has_gene_rows;
         let is_named_copy_number = has_word(&["_cna_", "_log2cna_", "_cnv_", "copy_number", "copynumber", "gistic"]);
         if part.is_stated || [COPY_NUMBER, MUTATIONS].contains(&guess.kind) {
             None
-        } else if is_matrix && (is_named_copy_number || looks_like_copy_number(peek)) {
+        } else if is_matrix && looks_like_copy_number(peek) || is_named_copy_number && (is_matrix || has_gene_columns) {
             Some(Guess::evident(COPY_NUMBER))
         } else if is_matrix && looks_like_mutations(peek) {
             Some(Guess::evident(MUTATIONS))

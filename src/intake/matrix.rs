@@ -5,6 +5,7 @@ use std::{cell::RefCell, collections::BTreeMap, rc::Rc};
 use super::{
     form::{Marks, two_readings},
     grid::GridRole,
+    kinds::MUTATIONS,
     layout::Layout,
     parts::Part,
     peek::Line,
@@ -13,7 +14,7 @@ use super::{
 use crate::{
     Result, fail,
     formats::{
-        cells::{Mark, Notation, Verdict, is_missing, is_summary_row, number, quoted},
+        cells::{Mark, Notation, Verdict, is_missing, is_mutated, is_summary_row, number, quoted},
         gene_names::GeneNames,
         rows::Row,
         source::Source,
@@ -280,6 +281,10 @@ impl<'a> Reading<'a> {
                     f32::NAN
                 }
                 None if is_missing(cell) || cell.eq_ignore_ascii_case("none") => f32::NAN,
+                None if self.part.kind == MUTATIONS => is_mutated(cell).map(f32::from).ok_or_else(|| {
+                    let problem = format!("{} could be mutated or wild type. Write 1, 0 or NA.", quoted(cell));
+                    self.part.source.fault(row.line, at + 1, problem)
+                })?,
                 _ => {
                     let problem = format!("{} is not a number that can be used. Mend it, or write NA.", quoted(cell));
                     return Err(self.part.source.fault(row.line, at + 1, problem));

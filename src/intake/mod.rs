@@ -25,6 +25,7 @@ mod join;
 mod kinds;
 mod layout;
 mod link;
+mod marked_times;
 mod matrix;
 mod memo;
 mod mixed;

@@ -8,14 +8,13 @@ use std::{
 
 use super::{
     Work,
-    by_gene::{GeneTable, first_values, match_samples, report_coverage},
+    by_gene::{GeneTable, first_values, match_samples, report_coverage, status_columns},
     flags::{MUTATED_IN, MUTATION_GENES},
     kinds::MUTATIONS,
     link::Alias,
     memo::Memo,
     parts::Part,
     peek::Peek,
-    review::counted,
     roles,
     samples::Sample,
 };
@@ -24,7 +23,7 @@ use crate::{
     contract::Widget,
     error,
     formats::mutations::{DEFAULT_PATIENTS, Mutations, Recurrence, is_maf, patient_key},
-    study::{Effect, Entry, Lesion, LesionKind, Mutation, MutationAssay, Origin, Study, ids::loose},
+    study::{Effect, Entry, Lesion, LesionKind, Mutation, MutationAssay, Origin, Study, counted, ids::loose},
 };
 
 /// One table, and which of its samples each of the study's is.
@@ -42,7 +41,8 @@ pub fn looks_like_mutations(peek: &Peek) -> bool {
 pub fn read(parts: &[Part], samples: &[Sample], aliases: &[Alias], memo: &Memo, work: &mut Work) -> Result<Vec<Calls>> {
     let mut all = Vec::new();
     for part in parts.iter().filter(|part| part.kind == MUTATIONS) {
-        let is_matrix = looks_like_mutations(&part.peek) || first_values(&part.peek).iter().any(|row| row.len() > 2);
+        let is_matrix = !status_columns(&part.peek, &work.names).is_empty()
+            || first_values(&part.peek).iter().any(|row| row.len() > 2);
         let is_by_gene = is_matrix && !is_maf(&part.source.head()?);
         let table = if is_by_gene {
             read_by_gene(part, memo, work).map(Rc::new)
@@ -64,7 +64,7 @@ pub fn read(parts: &[Part], samples: &[Sample], aliases: &[Alias], memo: &Memo, 
     Ok(all)
 }
 
-/// A table of 0 and 1. A sample without any value was not sequenced.
+/// A table of 0 and 1, or of words for them. A sample without any value was not sequenced.
 fn read_by_gene(part: &Part, memo: &Memo, work: &mut Work) -> Result<Mutations> {
     let GeneTable { values, genes } = GeneTable::read(part, memo, work)?;
     let mut table = Mutations::default();
@@ -179,7 +179,8 @@ pub fn add(all: &[Calls], study: &mut Study, samples: &[Sample], work: &mut Work
     let listed = list.as_ref().map_or(&[][..], |list| &list.genes);
     let measured = study.genes_among(listed).len();
     work.review.matched(&title, measured, listed.len(), "genes in the matrix; a list named \"mutated\"");
-    Ok(list.map(|list| Entry::new("mutated", title, Origin::User, || Ok(list)).for_role(roles::KNOWN)))
+    // Most of these genes are passengers, so the list never stands for the known drivers unless it is chosen.
+    Ok(list.map(|list| Entry::new("mutated", title, Origin::User, || Ok(list)).for_role(roles::NO_ROLE)))
 }
 
 fn add_column(lesion: &Lesion, study: &mut Study, work: &mut Work) {

@@ -17,7 +17,7 @@ use crate::{
         export::tsv,
         source::{Source, file_name},
     },
-    study::{Attribute, Product, Study, Table, prepare::count_missing, rounded},
+    study::{Attribute, Product, Study, Table, counted, prepare::count_missing, rounded},
 };
 
 const EXAMPLES: usize = 5;
@@ -40,8 +40,6 @@ pub struct Review {
     shared_names: BTreeSet<String>,
     pub figures: Vec<Exhibit>,
 }
-
-pub(super) use crate::study::counted;
 
 impl Review {
     pub fn list_files(&mut self, parts: &[Part], sources: &[Source]) {

@@ -9,7 +9,7 @@ use crate::{
 
 /// In place of a role: the file is used only where it is picked.
 pub const NO_ROLE: &str = "none";
-pub const KNOWN: &str = "known";
+const KNOWN: &str = "known";
 
 pub struct Role {
     pub key: &'static str,

@@ -9,6 +9,7 @@ use super::{
     flags::{EVENT_CODES, EVENT_COLUMN, TIME_UNIT},
     grid::GridRole,
     join::Joined,
+    marked_times::{self, Marked},
     outcome_names::{FAMILIES, MAX_CODES, Name, Pair, has_status_words, lacks_censored, pairs},
 };
 use crate::{
@@ -47,7 +48,11 @@ pub fn endpoints(tables: &mut [Joined], work: &mut Work) -> Result<Vec<Endpoint>
         tables.iter().filter(|_| tables.len() > 1).filter(is_of_visits).flat_map(contacts).collect();
     let mut found = Vec::new();
     for (index, table) in tables.iter_mut().enumerate() {
+        let marked = marked_times::unmark(table, work)?;
         let mut pairs = pairs_of(table, &visits, work)?;
+        for times in &marked {
+            pair_with_own_signs(times, table, &mut pairs, work);
+        }
         if pairs.is_empty() {
             let count = table.attributes.len();
             dates::add_times(table, work)?;
@@ -55,10 +60,11 @@ pub fn endpoints(tables: &mut [Joined], work: &mut Work) -> Result<Vec<Endpoint>
                 pairs = pairs_of(table, &visits, work)?;
             }
         }
-        for Pair { family, time, event } in pairs {
-            let (time, unit) = complete(table, &family, time, event, work)?;
-            found.push(Found { family, table: index, time, event, unit });
+        for Pair { family, time, event } in &pairs {
+            let (time, unit) = complete(table, family, *time, *event, work)?;
+            found.push(Found { family: family.clone(), table: index, time, event: *event, unit });
         }
+        marked.iter().for_each(|times| times.check(table, &pairs, work));
     }
     let mut families = BTreeMap::<_, Vec<&Found>>::new();
     for outcome in &found {
@@ -97,6 +103,20 @@ fn pairs_of(table: &mut Joined, visits: &[Times], work: &mut Work) -> Result<Vec
         pairs.insert(0, Pair { family: "os".into(), time, event });
     }
     Ok(pairs)
+}
+
+/// Gives times such as `12+` a column of events, unless their outcome has one.
+fn pair_with_own_signs(times: &Marked, table: &mut Joined, pairs: &mut Vec<Pair>, work: &mut Work) {
+    let name = table.attributes[times.column].name.clone();
+    let family = Name::new(&name).family().unwrap_or("os");
+    let is_paired = pairs.iter().any(|pair| pair.time == times.column || pair.family == family);
+    let Some(events) = times.events(table).filter(|_| !is_paired) else { return };
+    let event = add(table, format!("{family}_event"), events.into_iter());
+    work.review.caution(format!(
+        "In \"{name}\", a time with a plus sign counts as censored, and any other as an event. See \"{}\".",
+        table.attributes[event].name
+    ));
+    pairs.push(Pair { family: family.into(), time: times.column, event });
 }
 
 /// Settles the codes of an outcome. Returns the column with everyone's time, and its unit.

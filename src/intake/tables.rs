@@ -13,11 +13,13 @@ use super::{
     matrix::{Matrix, Wanted},
     orientation::{self, Oriented},
     parts::Part,
-    review::counted,
     sheet::Sheet,
     twins,
 };
-use crate::{Result, error, study::ids::Index};
+use crate::{
+    Result, error,
+    study::{counted, ids::Index},
+};
 
 pub fn read(
     parts: &[Part],

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::is_personal;
+use super::{is_personal, placeholders::placeholders};
 use crate::{
     Result,
     contract::{Control, Widget, field::split_list},
@@ -125,7 +125,15 @@ pub fn rename(columns: &mut [Attribute], work: &mut Work) -> Result<()> {
         } else if !column.is_category() && column.numbers().is_some() {
             levels.clear();
         }
+        let suspects = if levels.is_empty() { placeholders(column) } else { Vec::new() };
+        levels.extend(&suspects);
         let mut names = chosen_names(column, &levels, &all, work)?;
+        for (level, _) in suspects.iter().filter(|(level, _)| !names.contains_key(*level)) {
+            work.review.caution(format!(
+                "\"{}\" has the value {level}, far from its others. If that stands for unknown, rename it \"missing\".",
+                column.name
+            ));
+        }
         if !work.decisions.is_replay() {
             tidy(&column.name, &levels, &mut names, work);
         }

@@ -2,6 +2,7 @@
 
 mod formula;
 pub mod levels;
+mod placeholders;
 
 use std::collections::BTreeMap;
 

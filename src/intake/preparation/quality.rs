@@ -6,9 +6,9 @@ use super::flags::{DROP, LOOK_ALIKES};
 use crate::{
     Result,
     contract::{Exhibit, Widget},
-    intake::{Work, cohorts::Cohort, flags::EXCLUDE, review::counted},
+    intake::{Work, cohorts::Cohort, flags::EXCLUDE},
     study::{
-        Study, Table,
+        Study, Table, counted,
         prepare::keep_columns,
         quality::{Fault, Profiles, Suspect},
     },

@@ -98,7 +98,7 @@ fn one_mistyped_number_is_named() {
         testing::try_run(&session, "survival", &[("covariates", "age")]).err().expect("a refusal").message
     };
     assert_has(&refusal(text.replace("P2,42,", "P2,>89,")), "\"age\" holds numbers, and also \">89\"");
-    assert_has(&refusal(text.replacen(",40,0", ",40+,0", 1)), "\"days to relapse\" holds numbers, and also \"40+\"");
+    assert_has(&refusal(text.replacen(",40,0", ",4O,0", 1)), "\"days to relapse\" holds numbers, and also \"4O\"");
 }
 
 #[test]

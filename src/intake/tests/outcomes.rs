@@ -208,3 +208,30 @@ fn a_sample_joins_its_patient_by_the_id_before_its_last_letters() {
     let study = read(&[("m", &matrix_of_samples(&samples)), ("c", table)], &[]).study;
     assert!(survival(&study).contains(&("P12T", 120.0, true)) && survival(&study).contains(&("P1T", 10.0, true)));
 }
+
+#[test]
+fn a_plus_sign_marks_a_censored_time() {
+    let expected = [("P1", 12.0, false), ("P2", 7.0, true), ("P3", 30.5, false), ("P4", 9.0, true)];
+    let alone = "id,OS (months),age\nP1,12+,90+\nP2,7,61\nP3,30.5 +,55\nP4,9,70\n";
+    let with_status = "id,Survival time,status\nP1,12+,Alive\nP2,7,Dead\nP3,30.5,Alive\nP4,9,Dead\n";
+    for table in [alone, with_status] {
+        assert_eq!(survival(&with_matrix(4, &[table], &[]).study), expected);
+    }
+    assert_eq!(cell(&with_matrix(4, &[alone], &[]).study, "age", "P1"), Some("90+"));
+    assert_eq!(cell(&with_matrix(4, &[alone], &[("plus-signs", "text")]).study, "OS (months)", "P1"), Some("12+"));
+
+    let capped = with_matrix(4, &["id,Follow-up months\nP1,60+\nP2,7\nP3,60+\nP4,9\n"], &[]);
+    assert!(capped.study.endpoints.is_empty());
+    let contradicted = with_matrix(4, &[&with_status.replace("12+,Alive", "12+,Dead")], &[]);
+    assert!(is_refused(&contradicted.study));
+    assert_has(&review(&contradicted), "gives an event for 1 sample with that sign");
+}
+
+#[test]
+fn a_placeholder_among_numbers_is_pointed_out_and_can_be_emptied() {
+    let table = sheet("id,age,days", 12, |at| format!("{},{}", if at == 1 { 999 } else { 50 + at }, 111 * at));
+    let text = review(&with_matrix(12, &[&table], &[]));
+    assert_has(&text, "\"age\" has the value 999");
+    assert!(!text.contains("\"days\" has the value"));
+    assert_eq!(cell(&with_matrix(12, &[&table], &[("levels", "age:999=missing")]).study, "age", "P1"), None);
+}

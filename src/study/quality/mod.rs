@@ -3,7 +3,7 @@
 mod look_alikes;
 mod sex;
 
-pub use sex::maleness;
+pub use sex::{maleness, stated_as_male};
 
 use ndarray::Array2;
 

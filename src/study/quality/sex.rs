@@ -26,6 +26,12 @@ fn sex_column(study: &Study) -> Option<&Attribute> {
     study.clinical.attributes.iter().find(|column| names_sex(&column.name))
 }
 
+/// For each sample, whether the clinical table says that it is a man's.
+pub fn stated_as_male(study: &Study) -> Vec<Option<bool>> {
+    let column = sex_column(study);
+    (0..study.samples.len()).map(|sample| is_male(column?.values[sample].as_ref()?)).collect()
+}
+
 /// How male each of some samples is, on any scale: by the Y chromosome's genes, or else by the clinical table. A sample
 /// that neither tells takes the mean. Nothing if all are alike.
 pub fn maleness(study: &Study, samples: &[usize]) -> Option<Vec<f64>> {

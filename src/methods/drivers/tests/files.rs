@@ -156,3 +156,127 @@ fn a_tumour_without_any_change_is_no_column_of_medians() {
         "ynnnnnn"
     );
 }
+
+/// Genes by S1 to S4.
+fn table(rows: &[(&str, &str)]) -> String {
+    let lines = rows.iter().map(|(gene, values)| format!("{gene}\t{}\n", values.replace(' ', "\t")));
+    format!("gene\tS1\tS2\tS3\tS4\n{}", lines.collect::<String>())
+}
+
+fn question(session: &Session) -> Option<String> {
+    session.imported.controls.iter().find_map(|control| control.problem.clone())
+}
+
+#[test]
+fn plain_ratios_of_a_few_genes_are_not_copies() {
+    let ratios = table(&[("EGFR", "4.2 1.05 0.95 1.1"), ("CDKN2A", "1.02 0.3 0.9 1"), ("MYC", "1.1 0.97 1.3 1")]);
+    let session = open(&with("b.tsv", &ratios, Some(COPY_NUMBER)));
+    assert_eq!(status(&session, "EGFR", LesionKind::Amplification), "ynnn");
+    assert_eq!(status(&session, "CDKN2A", LesionKind::Deletion), "nynn");
+}
+
+#[test]
+fn values_that_fit_several_scales_are_asked_about() {
+    for values in ["1.1 2.1 3.5 1.9", "0.9 1.4 2.6 0.1", "2 2 1 2", "-1 0 3 0"] {
+        let sources = with("b.tsv", &table(&[("EGFR", values), ("MYC", values)]), Some(COPY_NUMBER));
+        assert!(question(&open(&sources)).unwrap().contains("more than one scale"), "{values}");
+    }
+    let unclear = table(&[("EGFR", "1.1 2.1 3.7 1.9"), ("MYC", "1 2 2 1")]);
+    let dropped = open(&with("cna.tsv", &unclear, None));
+    assert!(dropped.study().samples.len() == 4 && dropped.study().assays.is_empty());
+    let key = dropped.imported.doubts[0].key.as_str();
+    for (scale, expected) in [("ratio", "nyyy"), ("copies", "nnyn")] {
+        let answered = open_with(&with("cna.tsv", &unclear, None), &[(key, scale)]);
+        assert_eq!(status(&answered, "EGFR", LesionKind::Amplification), expected);
+    }
+}
+
+#[test]
+fn each_file_of_copy_number_has_its_own_scale_and_the_recipe_keeps_it() {
+    let files = |first: &str, second: &str| {
+        let mut sources = with(first, &table(&[("EGFR", "1.1 2.1 3.7 1.9")]), Some(COPY_NUMBER));
+        sources.push(Source::from_bytes(second, table(&[("MYC", "1.1 2.1 3.7 1.9")])).with_kind(COPY_NUMBER));
+        sources
+    };
+    let session = open_with(&files("b.tsv", "c.tsv"), &[("copy-number-scale", "b.tsv=ratio,c.tsv=copies")]);
+    let recorded = &session.imported.decisions["copy-number-scale"];
+    assert!(!recorded.contains(".tsv"));
+    for session in [&session, &open_with(&files("x.tsv", "y.tsv"), &[("copy-number-scale", recorded)])] {
+        assert_eq!(["EGFR", "MYC"].map(|gene| status(session, gene, LesionKind::Amplification)), ["nyyy", "nnyn"]);
+    }
+}
+
+#[test]
+fn the_genes_of_one_amplicon_do_not_give_the_usual_number_of_copies() {
+    let positions = cli::bundle().gene_positions().unwrap();
+    let in_band = positions.genes.iter().filter(|(_, position)| position.cytoband.as_deref() == Some("17q12"));
+    let rows: Vec<(&str, &str)> = in_band.map(|(gene, _)| (gene.as_str(), "12 2 3 2")).collect();
+    assert!(rows.len() > 30);
+    let session = open(&with("b.tsv", &table(&rows), Some(COPY_NUMBER)));
+    assert_eq!(status(&session, "ERBB2", LesionKind::Amplification), "ynnn");
+}
+
+#[test]
+fn one_copy_more_or_less_is_no_lesion_on_any_scale() {
+    // The mean of a gene's two calls is no whole number.
+    let calls = table(&[("EGFR", "1 2 -1 -2"), ("MYC", "1 0 0 0"), ("MYC", "0 0 -1 0")]);
+    for text in [calls, table(&[("EGFR", "3 5 1 0"), ("MYC", "2 2 2 2")])] {
+        let session = open(&with("b.tsv", &text, Some(COPY_NUMBER)));
+        assert_eq!(status(&session, "EGFR", LesionKind::Amplification), "nynn");
+        assert_eq!(status(&session, "EGFR", LesionKind::Deletion), "nnny");
+    }
+}
+
+#[test]
+fn segments_of_gains_alone_are_not_taken_against_their_own_median() {
+    let segments =
+        "ID\tchrom\tstart\tend\tseg.mean\nS1\t7.0\t40000000\t70000000\t2.1\nS2\tX\t50000000\t80000000\t1.2\n";
+    let unnamed = with("b.seg", &segments.replace("seg.mean", "value"), Some(COPY_NUMBER));
+    assert!(question(&open_with(&unnamed, &[("genome-build", "hg38")])).unwrap().contains("more than one scale"));
+    let session = open_with(&with("b.seg", segments, Some(COPY_NUMBER)), &[("genome-build", "hg38")]);
+    assert_eq!(["EGFR", "AR"].map(|gene| status(&session, gene, LesionKind::Amplification)), ["y???", "?y??"]);
+}
+
+#[test]
+fn a_mans_single_x_is_no_deletion_in_a_small_table() {
+    let ratios = table(&[("KDM6A", "-1.02 -2.6 -1.1 0.1"), ("ATRX", "-0.95 -1 0 0.05"), ("MYC", "0.1 0 0.2 -0.1")]);
+    let mut sources = with("b.tsv", &ratios, Some(COPY_NUMBER));
+    assert_eq!(status(&open(&sources), "KDM6A", LesionKind::Deletion), "?y?n");
+    sources.push(Source::from_bytes("clinical.tsv", "sample\tsex\nS1\tmale\nS2\tmale\nS3\tfemale\nS4\tfemale\n"));
+    assert_eq!(status(&open(&sources), "KDM6A", LesionKind::Deletion), "nyyn");
+}
+
+#[test]
+fn words_say_mutated_and_wild_type() {
+    for (yes, no) in [("TRUE", "FALSE"), ("yes", "No"), ("MUT", "WT"), ("Mutant", "Wild-type"), ("1", "0")] {
+        let by_gene = table(&[("KRAS", &format!("{yes} {no} {no} NA")), ("TP53", &format!("{no} {yes} NA {no}"))]);
+        let by_sample = format!("sample\tKRAS\tTP53\nS1\t{yes}\t{no}\nS2\t{no}\t{yes}\nS3\t{no}\t\nS4\tNA\t{no}\n");
+        for sources in [
+            with("b.tsv", &by_gene, None),
+            with("b.tsv", &by_gene, Some(MUTATIONS)),
+            with("b.tsv", &by_sample, Some(MUTATIONS)),
+            with("mutations.tsv", &by_sample, None),
+        ] {
+            let session = open(&sources);
+            let found = ["KRAS", "TP53"].map(|gene| status(&session, gene, LesionKind::Mutation));
+            assert_eq!(found, ["ynn?", "ny?n"], "{yes}");
+        }
+    }
+    let unclear = with("b.tsv", &table(&[("KRAS", "MUT WT WT VUS"), ("TP53", "WT WT MUT WT")]), Some(MUTATIONS));
+    let refusal = Session::new(cli::bundle()).unwrap().open(&unclear, &values(&[])).unwrap_err();
+    assert!(refusal.message.contains("\"VUS\" could be mutated or wild type"), "{refusal}");
+}
+
+#[test]
+fn a_table_of_lesions_never_becomes_the_list_of_known_genes() {
+    let worded = MAF.replace("Hugo_Symbol", "Hugo Symbol").replace("Tumor_Sample_Barcode", "Tumor Sample Barcode");
+    let plain = "Sample ID,Gene,Consequence\nS1,KRAS,missense_variant&splice_region_variant\nS2,TP53,stop_gained\n\
+                 S3,KRAS,splice_region_variant&intron_variant\n";
+    for text in [&worded, plain] {
+        assert_eq!(status(&open(&with("b.txt", text, None)), "KRAS", LesionKind::Mutation), "ynn?");
+    }
+    let calls = table(&[("EGFR", "AMP Diploid Gain AMP"), ("PTEN", "HOMDEL Diploid Diploid Gain")]);
+    assert_eq!(open(&with("b.tsv", &calls, None)).imported.files[1].kind, "not used");
+    let annotated = "gene\toncogene\tsuppressor\nKRAS\tyes\tno\nTP53\tno\tyes\nMYC\tyes\tno\n";
+    assert_eq!(open(&with("b.tsv", annotated, None)).imported.files[1].kind, "gene list");
+}

@@ -1,49 +1,30 @@
 //! Copy number, by gene or as segments, joined to the study's samples.
 
+mod scale;
+mod sex_chromosomes;
+
 use std::{collections::BTreeMap, sync::Arc};
 
 use ndarray::Array2;
 
+pub use self::scale::CopyScale;
 use super::{
     Bundle, Work,
     by_gene::{GeneTable, first_values, match_samples, report_coverage},
+    decisions::Given,
     flags::{COPY_NUMBER_SCALE, GENOME_BUILD},
     kinds::COPY_NUMBER,
     link::Alias,
     parts::Part,
     peek::Peek,
-    review::counted,
     samples::Sample,
 };
 use crate::{
     Result,
-    formats::{
-        cells::slug,
-        segments::{self, Profile},
-    },
-    numeric::rank::median,
-    study::{CopyNumberAssay, GenePositions, Position, Study},
+    contract::Control,
+    formats::segments::{self, Profile},
+    study::{CopyNumberAssay, Position, Study, counted, quality::stated_as_male},
 };
-
-/// The log2 ratios that stand for GISTIC's calls from -2 to 2, so that only the outer two are lesions.
-const RATIOS_OF_CALLS: [f32; 5] = [-1.3, -0.4, 0.0, 0.4, 1.3];
-/// A gene with no copy left has no logarithm. Programs write -30 or so for it, and one such value would decide a test.
-const LOWEST_RATIO: f32 = -3.0;
-/// The median of log2 ratios lies near 0, and that of plain ratios or copies at 1 or more.
-const LEAST_MEDIAN_OF_COPIES: f64 = 0.75;
-/// GISTIC caps log2 ratios at -1.5, which is this change in copies.
-const GISTIC_FLOOR: f32 = -1.293;
-/// Fewer genes were chosen for being altered, so their median is not a tumour's, or a chromosome's, usual number.
-const LEAST_GENES_FOR_A_MEDIAN: usize = 30;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum CopyScale {
-    Log2Ratio,
-    /// The number of copies less 2, as GISTIC writes `all_data_by_genes.txt`.
-    CopyChange,
-    Calls,
-    Copies,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Build {
@@ -55,7 +36,7 @@ pub enum Build {
 pub fn looks_like_copy_number(peek: &Peek) -> bool {
     let rows = first_values(peek);
     let values = || rows.iter().flatten();
-    let are_calls = values().all(|value| is_call(*value as f32));
+    let are_calls = values().all(|value| value.abs() <= 2.0 && scale::is_whole(*value as f32));
     let repeats = rows.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1])).filter(|(above, value)| above == value);
     let repeated_fractions = repeats.filter(|(_, value)| value.fract() != 0.0).count();
     // Expression at its floor repeats too, but with one value in all samples.
@@ -64,19 +45,28 @@ pub fn looks_like_copy_number(peek: &Peek) -> bool {
         && (are_calls || 2 * repeated_fractions > values().count())
 }
 
-fn is_call(value: f32) -> bool {
-    value.fract() == 0.0 && value.abs() <= 2.0
-}
-
 /// One file's values in the study's samples.
 struct Measured {
     genes: Vec<String>,
     values: Array2<f32>,
+    /// Whether the file has only whole numbers. Those in `values` can be means of several.
+    is_whole: bool,
+    /// Whether the name of the file, or of its column of values, says log2 ratios.
+    is_named_log: bool,
+    /// See [`scale::spans_genome`].
+    spans_genome: bool,
     /// What the review says of the file.
     format: &'static str,
     content: String,
     /// One of the file's sample ids.
     example_id: String,
+}
+
+impl Measured {
+    /// How many samples have any value.
+    fn sample_count(&self) -> usize {
+        self.values.columns().into_iter().filter(|sample| sample.iter().any(|value| !value.is_nan())).count()
+    }
 }
 
 pub fn add(
@@ -87,6 +77,7 @@ pub fn add(
     bundle: &Bundle,
     work: &mut Work,
 ) -> Result<()> {
+    let stated_scales = work.decisions.choices(COPY_NUMBER_SCALE.flag, &COPY_NUMBER_SCALE.values())?;
     let mut all = Vec::new();
     for part in parts.iter().filter(|part| part.kind == COPY_NUMBER) {
         let measured = if segments::is_segments(&part.source.head()?) {
@@ -94,27 +85,31 @@ pub fn add(
         } else {
             Some(read_by_gene(part, samples, aliases, bundle, work)?)
         };
-        if let Some(mut measured) = measured {
-            let scale = work.decisions.settle_or(
-                &COPY_NUMBER_SCALE,
-                "",
-                scale_of(&measured.values, part.source.file_name()),
-            )?;
-            let (_, label) = COPY_NUMBER_SCALE.spelling(scale);
-            work.review.file(part.index, measured.format, format!("{}. {label}", measured.content));
-            if scale == CopyScale::Calls && !measured.values.iter().any(|call| call.abs() == 2.0) {
+        let Some(mut measured) = measured else { continue };
+        work.review.file(part.index, measured.format, measured.content.clone());
+        let Some(scale) = settle_scale(part, &measured, &stated_scales, work)? else { continue };
+        let (_, label) = COPY_NUMBER_SCALE.spelling(scale);
+        work.review.file(part.index, measured.format, format!("{}. {label}", measured.content));
+        let name = part.source.file_name();
+        if scale == CopyScale::Calls && !measured.values.iter().any(|call| call.abs().round() == 2.0) {
+            work.review.caution(format!(
+                "No call in {name} is 2 or -2, and only those count as an amplification or a deletion. Give log2 ratios."
+            ));
+        }
+        scale::to_log2_ratios(&mut measured, scale)?;
+        if scale != CopyScale::Calls {
+            let lost = sex_chromosomes::centre(&mut measured, &*bundle.gene_positions()?, &stated_as_male(study));
+            if lost > 0 {
                 work.review.caution(format!(
-                    "No call in {} is 2 or -2, and only those count as an amplification or a deletion. Give log2 ratios.",
-                    part.source.file_name()
+                    "On the sex chromosomes, {name} has {} that would be normal in one sex and a deletion in the other, \
+                     and so unknown. Add a clinical column \"sex\".",
+                    counted(lost, "value")
                 ));
             }
-            to_log2_ratios(&mut measured.values, scale)?;
-            if scale != CopyScale::Calls {
-                centre_sex_chromosomes(&mut measured, &bundle.gene_positions()?);
-            }
-            all.push((scale, measured));
         }
+        all.push((scale, measured));
     }
+    work.decisions.refuse_unused(COPY_NUMBER_SCALE.flag, &stated_scales, "file of copy number")?;
     // cBioPortal gives both calls and ratios, and the ratios say more.
     all.sort_by_key(|(scale, _)| *scale as u8);
     let all: Vec<Measured> = all.into_iter().map(|(_, measured)| measured).collect();
@@ -124,6 +119,44 @@ pub fn add(
     report_coverage("copy-number", covered, &example_id, samples, work);
     study.assays.copy_number = (covered > 0).then(|| Arc::new(assay));
     Ok(())
+}
+
+/// The scale that was given for this file, or for all, or else the one that its values show. Nothing while that is asked.
+fn settle_scale(part: &Part, measured: &Measured, stated: &[Given], work: &mut Work) -> Result<Option<CopyScale>> {
+    let flag = COPY_NUMBER_SCALE.flag;
+    let for_this_file = part.among(flag, stated, &mut work.decisions);
+    let scale = if let Some(given) = for_this_file {
+        part.record(flag, &given.value, &mut work.decisions);
+        Some(COPY_NUMBER_SCALE.meaning(&given.value)?)
+    } else if let Some(given) = stated.iter().rfind(|given| given.subject.is_empty()) {
+        work.decisions.record(flag, &given.value);
+        Some(COPY_NUMBER_SCALE.meaning(&given.value)?)
+    } else {
+        scale::guess(measured, part.source.file_name())
+    };
+    let Control { widget, value, .. } = COPY_NUMBER_SCALE.control("", scale);
+    let control = part.control(flag, widget, &value);
+    if scale.is_some() {
+        work.review.files[part.index].controls.push(control);
+    } else {
+        let question = format!(
+            "What do the values of {} stand for? They fit more than one scale of copy number. Until that is known they \
+             are not used.",
+            part.source.file_name()
+        );
+        ask_about(part, control, question, work);
+    }
+    Ok(scale)
+}
+
+/// A file that was merely dropped with the others must not hold them up.
+fn ask_about(part: &Part, control: Control, question: String, work: &mut Work) {
+    if part.is_stated {
+        work.decisions.offer(control);
+        work.decisions.ask(question);
+    } else {
+        work.decisions.doubt(control, question);
+    }
 }
 
 /// The mean of those that are known. It is exact enough in 64 bits for the order of the file to play no part.
@@ -153,8 +186,13 @@ fn read_by_gene(
             }
         }
     });
+    let is_whole_row = |row: usize| table.matrix.row(row).iter().all(|&value| value.is_nan() || scale::is_whole(value));
+    let genes: Vec<String> = genes.into_keys().collect();
     Ok(Measured {
-        genes: genes.into_keys().collect(),
+        is_whole: (0..table.matrix.height()).all(is_whole_row),
+        is_named_log: part.source.file_name().to_lowercase().contains("log2"),
+        spans_genome: scale::spans_genome(&genes, &*bundle.gene_positions()?),
+        genes,
         values,
         format: "by gene",
         content,
@@ -175,7 +213,8 @@ fn read_segments(
     let (format, content) = ("segments", counted(profiles.len(), "sample"));
     work.review.file(part.index, format, content.clone());
     let name = part.source.file_name();
-    let question = match work.decisions.settle(&GENOME_BUILD, "", None)? {
+    let build = work.decisions.settle(&GENOME_BUILD, "", None)?;
+    let question = match build {
         Some(Build::Grch38) => None,
         Some(Build::Grch37) => Some(format!(
             "The segments of {name} are on GRCh37 (hg19), and gene positions are at hand only for GRCh38. Give copy \
@@ -186,11 +225,7 @@ fn read_segments(
         }
     };
     if let Some(question) = question {
-        if part.is_stated {
-            work.decisions.ask(question);
-        } else {
-            work.decisions.doubt(GENOME_BUILD.control("", None), question);
-        }
+        ask_about(part, GENOME_BUILD.control("", build), question, work);
         return Ok(None);
     }
 
@@ -212,6 +247,9 @@ fn read_segments(
     Ok(Some(Measured {
         genes: positions.genes.keys().cloned().collect(),
         values,
+        is_whole: profiles.values().flat_map(Profile::values).flatten().all(|segment| scale::is_whole(segment.value)),
+        is_named_log: segments::is_headed_as_log(&part.source.head()?),
+        spans_genome: true,
         format,
         content,
         example_id: ids[0].clone(),
@@ -237,73 +275,6 @@ fn at_genes(profile: &Profile, by_chromosome: &BTreeMap<&str, Vec<(usize, &Posit
         }
     }
     values
-}
-
-fn scale_of(values: &Array2<f32>, file_name: &str) -> CopyScale {
-    let known = || values.iter().copied().filter(|value| !value.is_nan());
-    let some: Vec<f32> = known().step_by(values.len() / 10_007 + 1).collect();
-    let lowest = known().fold(0.0, f32::min);
-    let is_named_copy_change = ["all_data_by_genes", "linear_cna"].iter().any(|words| slug(file_name).contains(words));
-    if median(&some) >= LEAST_MEDIAN_OF_COPIES && known().all(|value| value >= 0.0) {
-        CopyScale::Copies
-    } else if known().all(is_call) {
-        CopyScale::Calls
-    } else if (is_named_copy_change || (lowest - GISTIC_FLOOR).abs() < 1e-3) && lowest >= -2.0 {
-        CopyScale::CopyChange
-    } else {
-        CopyScale::Log2Ratio
-    }
-}
-
-fn to_log2_ratios(values: &mut Array2<f32>, scale: CopyScale) -> Result<()> {
-    match scale {
-        CopyScale::Log2Ratio => {}
-        CopyScale::CopyChange => values.mapv_inplace(|change| log2_ratio(change + 2.0, 2.0)),
-        CopyScale::Calls => {
-            for value in values.iter_mut().filter(|value| !value.is_nan()) {
-                if value.abs() > 2.0 {
-                    let problem =
-                        format!("GISTIC's calls run from -2 to 2, and the table has {value}. Choose another scale.");
-                    return Err(COPY_NUMBER_SCALE.flag.refusal(problem));
-                }
-                *value = RATIOS_OF_CALLS[(*value + 2.0).round() as usize];
-            }
-        }
-        CopyScale::Copies => {
-            for mut sample in values.columns_mut() {
-                let usual = usual_value(sample.iter().copied()).map_or(2.0, |usual| usual.max(1.0));
-                sample.mapv_inplace(|copies| log2_ratio(copies, usual));
-            }
-        }
-    }
-    values.mapv_inplace(|ratio| if ratio < LOWEST_RATIO { LOWEST_RATIO } else { ratio });
-    Ok(())
-}
-
-fn log2_ratio(copies: f32, usual: f32) -> f32 {
-    if copies.is_nan() { f32::NAN } else { libm::log2f(copies.max(0.0) / usual) }
-}
-
-fn usual_value(values: impl Iterator<Item = f32>) -> Option<f32> {
-    let known: Vec<f32> = values.filter(|value| !value.is_nan()).collect();
-    (known.len() >= LEAST_GENES_FOR_A_MEDIAN).then(|| median(&known) as f32)
-}
-
-/// A man's single X is no deletion, so each sex chromosome is taken against its own median in the tumour.
-fn centre_sex_chromosomes(Measured { genes, values, .. }: &mut Measured, positions: &GenePositions) {
-    for chromosome in ["X", "Y"] {
-        let lies_on_it =
-            |gene: &usize| positions.genes.get(&genes[*gene]).is_some_and(|position| position.chromosome == chromosome);
-        let rows: Vec<usize> = (0..genes.len()).filter(lies_on_it).collect();
-        for mut sample in values.columns_mut() {
-            let Some(usual) = usual_value(rows.iter().map(|&row| sample[row])) else { continue };
-            for &row in &rows {
-                if !sample[row].is_nan() {
-                    sample[row] -= usual;
-                }
-            }
-        }
-    }
 }
 
 /// Where files overlap, the first prevails.
