@@ -1,10 +1,17 @@
 //! What each command does.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use clap::ArgMatches;
 
-use super::{Driver, describe, figures, folder::Folder, inputs, print, rerun};
+use super::{
+    Driver, describe, figures,
+    folder::{Folder, inner_results},
+    inputs, print, rerun,
+};
 use crate::{
     Error, Result,
     analysis::{
@@ -44,19 +51,25 @@ pub fn driver(matches: &ArgMatches) -> Result<Driver> {
 
 /// Opens the study and any earlier results of it, and returns their indices.
 pub fn open(session: &mut Session, matches: &ArgMatches, decisions: Option<Values>) -> Result<Vec<usize>> {
-    let read = |path: &PathBuf| -> Result<StoredResult> {
-        let unreadable = |_| error!("{} holds no result. Give the --out folder of an analysis.", path.display());
-        let stored = StoredResult::decode(&fs::read(path.join(RESULT_FILE)).map_err(unreadable)?);
-        stored.map_err(|cause| error!("{}: {cause}", path.display()))
-    };
-    let results = matches.get_many::<PathBuf>("result").into_iter().flatten().map(read).collect::<Result<Vec<_>>>()?;
+    let results = result_folders(matches).map(|path| read_result(path)).collect::<Result<Vec<_>>>()?;
     let first_decisions = || Some(results.first()?.recipe().import.clone());
     inputs::open(session, matches, decisions.or_else(first_decisions).unwrap_or_default())?;
-    let restore = |result: StoredResult| {
-        result.recipe().find_study(&session.reading)?;
-        session.restore(result)
-    };
-    results.into_iter().map(restore).collect()
+    results.into_iter().map(|result| restore(session, result)).collect()
+}
+
+fn result_folders(matches: &ArgMatches) -> impl Iterator<Item = &PathBuf> {
+    matches.get_many("result").into_iter().flatten()
+}
+
+fn read_result(folder: &Path) -> Result<StoredResult> {
+    let unreadable = |_| error!("{} holds no result. Give the --out folder of an analysis.", folder.display());
+    let stored = StoredResult::decode(&fs::read(folder.join(RESULT_FILE)).map_err(unreadable)?);
+    stored.map_err(|cause| error!("{}: {cause}", folder.display()))
+}
+
+fn restore(session: &mut Session, result: StoredResult) -> Result<usize> {
+    result.recipe().find_study(&session.reading)?;
+    session.restore(result)
 }
 
 /// Keeps a result, writes its files and says what was found.
@@ -145,9 +158,27 @@ fn all(mut session: Session, matches: &ArgMatches) -> Result<()> {
     Ok(())
 }
 
+/// Opens the study and the results, and says which result the view is to show. A view of the study itself, such as a
+/// gene's page, shows none and draws on all.
+fn open_for_view(session: &mut Session, id: &str, matches: &ArgMatches) -> Result<Option<usize>> {
+    let has_view = |session: &Session, result: Option<usize>| session.views(result).iter().any(|view| view.id == id);
+    let mut results = open(session, matches, None)?;
+    let first = results.first().copied();
+    if has_view(session, first) {
+        return Ok(first);
+    }
+    for inner in result_folders(matches).flat_map(|folder| inner_results(folder)) {
+        if result_folders(matches).all(|given| *given != inner) {
+            results.push(restore(session, read_result(&inner)?)?);
+        }
+    }
+    let mut places = [None].into_iter().chain(results.into_iter().map(Some));
+    Ok(places.find(|&place| has_view(session, place)).unwrap_or(first))
+}
+
 fn view(mut session: Session, id: &str, matches: &ArgMatches) -> Result<()> {
     let (folder, controls) = (folder(matches, id)?, session.view_controls(id));
-    let result = open(&mut session, matches, None)?.first().copied();
+    let result = open_for_view(&mut session, id, matches)?;
     if let Some(index) = result {
         session.share_study_with(index);
     }

@@ -98,6 +98,12 @@ impl Folder {
     }
 }
 
+/// The folders of the analyses that `all` ran, in their order.
+pub fn inner_results(folder: &Path) -> Vec<PathBuf> {
+    let stored = listed_in(folder).into_iter().rev().filter(|path| path.ends_with(RESULT_FILE));
+    stored.filter_map(|path| path.parent().map(PathBuf::from)).filter(|inner| inner != folder).collect()
+}
+
 /// The files on a folder's list of contents, last first, and then the list.
 fn listed_in(folder: &Path) -> Vec<PathBuf> {
     let list = folder.join(CONTENTS_FILE);

@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::oncowire;
+use crate::{command, oncowire};
 
 fn words(line: &str) -> Vec<&str> {
     line.split(' ').collect()
@@ -46,4 +46,22 @@ fn an_input_is_never_overwritten() {
     )));
     assert!(String::from_utf8(output.stderr).unwrap().contains("would overwrite an input"));
     assert_eq!(fs::read_to_string(list).unwrap(), "REG001\nREG002\n");
+}
+
+#[test]
+fn the_command_line_draws_a_page_from_every_result_that_it_is_given() {
+    let scratch = tempfile::tempdir().unwrap();
+    let run = |line: &str| command(scratch.path(), &format!("{line} --example simulated")).unwrap();
+    run("differential --out @/a");
+    run("survival --out @/b");
+    let page = run("view gene --gene SIM007 --result @/a --result @/b --out @/page");
+    assert!(page.contains("1. Differential expression") && page.contains("2. "), "{page}");
+
+    run("all --out @/all");
+    let page = run("view gene --gene SIM007 --result @/all --out @/page");
+    assert!(page.contains(". DISCERN") && page.contains(". SPARROW"), "{page}");
+    run("view patient --result @/all --out @/page");
+    let written = fs::read_to_string(scratch.path().join("page/contents.txt")).unwrap();
+    assert!(written.contains("patient-result-"), "{written}");
+    run("view oncoplot --result @/all --out @/page");
 }
