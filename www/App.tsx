@@ -106,6 +106,8 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
 function Header({ workspace, pinCount }: { workspace: Workspace; pinCount: number }): JSX.Element {
   const { state, update, saveProject } = workspace;
   const results = Object.values(state.results);
+  // Under each of many results, one study's name would only crowd the bar.
+  const namesStudy = results.length <= 3 || results.some((result) => !result.isOfOpenStudy);
   const link = (screen: Screen, label: string | JSX.Element, title?: string): JSX.Element => (
     <button
       key={screen}
@@ -134,7 +136,9 @@ function Header({ workspace, pinCount }: { workspace: Workspace; pinCount: numbe
         {!!state.review?.views.length && link("explore", "Explore")}
         {pinCount > 0 && link("figures", `Figures (${pinCount})`, "The panels that you pinned")}
         {results.length > 0 && <span class="divider" />}
-        {results.map((result) => link(result.index, <ResultName result={result} />, result.summary))}
+        {results.map((result) =>
+          link(result.index, <ResultName result={result} namesStudy={namesStudy} />, result.summary),
+        )}
       </nav>
       <Search workspace={workspace} />
       {results.length < 3 && (
@@ -155,8 +159,9 @@ function Header({ workspace, pinCount }: { workspace: Workspace; pinCount: numbe
   );
 }
 
-function ResultName({ result }: { result: Outline }): JSX.Element {
+function ResultName({ result, namesStudy }: { result: Outline; namesStudy: boolean }): JSX.Element {
   const { index, info, study, hasReviewChanged } = result;
+  if (!namesStudy && !hasReviewChanged) return <>{`${index + 1}. ${info.name}`}</>;
   return (
     <span class="result-name">
       {index + 1}. {info.name}{" "}

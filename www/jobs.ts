@@ -8,7 +8,7 @@ import { messageOf } from "./hooks";
 import type { ActiveJob, Update } from "./state";
 
 export type LeftOut = [analysis: string, reason: string];
-type Ending = { error?: string; isCancelled: boolean };
+type Ending = { error?: string; isCancelled: boolean; result?: Outline };
 
 const IDENTICAL = "Identical: the rerun gave the recipe's tables, byte for byte.";
 
@@ -31,8 +31,10 @@ export async function performPlan(
   } catch (error) {
     return update({ job: undefined, error: messageOf(error) });
   }
+  const results: Outline[] = [];
   for (let next = await engine("nextPlanned"); next; next = await engine("nextPlanned")) {
-    ending = await perform(next.analysis, workers, controller, update);
+    ending = await perform(next.analysis, workers, controller, update, results.length === 0);
+    if (ending.result) results.push(ending.result);
     isVerified = next.isVerified;
     if (ending.error && next.mayFail) leftOut.push([next.analysis, ending.error]);
   }
@@ -46,27 +48,43 @@ export async function performPlan(
     paused,
     isUnsaved: old.isUnsaved || paused.length > 0,
   }));
+  const [first, last] = [results[0], ending.result];
+  if (first && last && first !== last && !ending.isCancelled) leadOn(first, last, update);
 }
 
+/** Goes from a plan's first result to its last, or only offers to if the user has begun to look around. */
+function leadOn(first: Outline, { index, info }: Outline, update: Update): void {
+  const show = (): void => update({ screen: index, prompt: undefined });
+  update(({ screen, views }) =>
+    screen === first.index && !views[screen]
+      ? { screen: index }
+      : { prompt: { text: `The last result is ready: ${info.name}.`, label: "Show it", act: show } },
+  );
+}
+
+/** Only the first result of a plan `takesScreen`, so that it can be read while the others are computed. */
 async function perform(
   analysis: string,
   workers: number | undefined,
   controller: AbortController,
   update: Update,
+  takesScreen: boolean,
 ): Promise<Ending> {
   const job: ActiveJob = { analysis, cancel: () => controller.abort() };
   // Redrawing after each of thousands of short tasks would take a core from the workers.
   const note = (news: Partial<ActiveJob>): void => void Object.assign(job, news);
   const redrawing = setInterval(() => update({ job: { ...job } }), 150);
-  const show = (outline: Outline): void =>
+  const ending: Ending = { isCancelled: false };
+  const show = (outline: Outline): void => {
+    ending.result = outline;
     update(({ results, screen, revision }) => ({
       job: { ...job },
       results: { ...results, [outline.index]: outline },
-      screen: outline.index in results ? screen : outline.index,
+      screen: takesScreen && !(outline.index in results) ? outline.index : screen,
       revision: revision + 1,
       isUnsaved: true,
     }));
-  const ending: Ending = { isCancelled: false };
+  };
   let shown = Promise.resolve();
   update({ job });
   try {

@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
-# Rebuilds data/ from the packages that it comes from: rebuild.sh [OUT_DIR].
+# Rebuilds most of data/ from the packages that it comes from: rebuild.sh [OUT_DIR].
+# It leaves alone the files that were cut from their packages' own tables, whose sources data/README.md gives: the
+# regulons, pathway weights, cell markers, dependencies and gene positions, and the endometrial example.
 # Needs Debian 12's apt-get, micromamba, R with Biobase, and Python with pandas.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)

@@ -48,6 +48,9 @@ const WORDS: [(&str, &str); 13] = [
 
 /// Names that are the user's, such as a clinical column's or a gene's, stay as they are.
 pub fn heading(name: &str, study: &Study) -> String {
+    if let Some(group) = name.strip_prefix("log_fc_") {
+        return format!("Log2 fold change, {group}");
+    }
     let is_plain = name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_');
     let is_users = name.contains('_') && study.clinical.attributes.iter().any(|column| column.name == name);
     if !is_plain || is_users || study.samples.iter().any(|id| id == name) {

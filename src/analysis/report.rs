@@ -31,6 +31,12 @@ pub struct Section {
     pub panels: Vec<Panel>,
 }
 
+/// Some of a section's panels.
+struct Passage<'a> {
+    title: &'a str,
+    panels: Vec<&'a Panel>,
+}
+
 pub struct Report<'a> {
     pub run: &'a Run,
     pub catalogue: &'a Catalogue,
@@ -68,29 +74,30 @@ impl Report<'_> {
 
     /// The panels of the paper itself, and what is left of each section. Unless the first tab was made to be read as
     /// findings, the paper has the first figure of each of the first views, with their cautions.
-    fn divide(&self) -> (Vec<&Panel>, Vec<(&str, Vec<&Panel>)>) {
+    fn divide(&self) -> (Vec<Passage<'_>>, Vec<Passage<'_>>) {
         let is_figure = |panel: &Panel| matches!(panel, Panel::Figure { .. });
-        let (mut main, mut rest): (Vec<&Panel>, _) = (Vec::new(), Vec::new());
+        let (mut main, mut rest) = (Vec::new(), Vec::new());
         for Section { view, panels } in self.sections {
             let mut panels: Vec<&Panel> = panels.iter().collect();
             if self.run.info.purpose == Purpose::Summarise {
                 if view.tab == self.sections[0].view.tab {
-                    main.append(&mut panels);
+                    main.push(Passage { title: view.title, panels: std::mem::take(&mut panels) });
                 }
-            } else if main.iter().filter(|panel| is_figure(panel)).count() < MAIN_FIGURES
+            } else if main.len() < MAIN_FIGURES
                 && let Some(first) = panels.iter().position(|panel| is_figure(panel))
             {
-                main.extend(panels.iter().filter(|panel| matches!(panel, Panel::Caution { .. })));
-                main.push(panels.remove(first));
+                let figure = panels.remove(first);
+                let cautions = panels.iter().copied().filter(|panel| matches!(panel, Panel::Caution { .. }));
+                main.push(Passage { title: view.title, panels: cautions.chain([figure]).collect() });
             }
             if !panels.is_empty() {
-                rest.push((view.title, panels));
+                rest.push(Passage { title: view.title, panels });
             }
         }
         (main, rest)
     }
 
-    fn findings(&self, main: &[&Panel]) -> String {
+    fn findings(&self, main: &[Passage]) -> String {
         let Run { info, findings, study, .. } = self.run;
         let mut html = element("p", "", &findings.summary);
         html.extend(self.run.compared().map(|line| element("p", "", &line)));
@@ -99,10 +106,17 @@ impl Report<'_> {
             let top = first.select(&(0..first.row_count().min(MAIN_ROWS)).collect::<Vec<_>>());
             html += &table(&Grid::new(&top, study), first.row_count(), MAIN_ROWS);
         }
-        html + &panels(main, "", &mut 0, MAIN_ROWS)
+        let mut figure_count = 0;
+        for passage in main {
+            if info.purpose == Purpose::Summarise && main.len() > 1 {
+                html += &element("h3", "", passage.title);
+            }
+            html += &panels(&passage.panels, "", &mut figure_count, MAIN_ROWS);
+        }
+        html
     }
 
-    fn appendix(&self, sections: &[(&str, Vec<&Panel>)]) -> String {
+    fn appendix(&self, passages: &[Passage]) -> String {
         let mut html = String::new();
         if !self.parts.is_empty() {
             html += "<h3>Each analysis</h3>\n<ul>";
@@ -115,8 +129,8 @@ impl Report<'_> {
         }
         html += &element("p", "note", "A click opens each part below. Only those that are open are printed.");
         let mut figure_count = 0;
-        for (title, section) in sections {
-            html += &folded(title, &panels(section, "A", &mut figure_count, APPENDIX_ROWS));
+        for passage in passages {
+            html += &folded(passage.title, &panels(&passage.panels, "A", &mut figure_count, APPENDIX_ROWS));
         }
         let checks: String = self.run.reading.counts.iter().map(|counts| facts(counts)).collect();
         if !checks.is_empty() {
@@ -142,7 +156,7 @@ fn element(tag: &str, class: &str, text: &str) -> String {
     format!("<{tag}{class}>{content}</{tag}>\n")
 }
 
-/// Escaped text in which no line breaks at the dash of 1.2e-5, 0.8–1.3 or NKX2-1.
+/// Escaped text in which no line breaks at the dash of 1.2e-5, 0.8–1.3 or NKX2-1, or within q < 0.05.
 fn prose(text: &str) -> String {
     const LONGEST_KEPT_WHOLE: usize = 24;
     let word = |word: &str| {
@@ -153,7 +167,8 @@ fn prose(text: &str) -> String {
             escape(word)
         }
     };
-    text.split(' ').map(word).collect::<Vec<_>>().join(" ")
+    let html = text.split(' ').map(word).collect::<Vec<_>>().join(" ");
+    html.replace(" = ", "&nbsp;=&nbsp;").replace(" &lt; ", "&nbsp;&lt;&nbsp;")
 }
 
 /// Figures are numbered after `prefix`, from `figure_count` on.

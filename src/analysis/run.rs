@@ -55,7 +55,7 @@ impl Run {
     fn chosen_samples(&self) -> Option<String> {
         let setting = |key: &str| self.recipe.settings.get(key).filter(|value| !value.is_empty());
         match setting("group") {
-            Some(column) => Some(format!("The groups are those of the column {column}. {}", self.compared()?)),
+            Some(column) => Some(format!("The groups are those of the column \"{column}\". {}", self.compared()?)),
             None => setting("subset").and(self.compared()),
         }
     }

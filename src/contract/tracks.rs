@@ -1,11 +1,11 @@
 //! Clinical columns and lesions as bands above a heat map of samples.
 
-use super::{Colour, Field, Form, HeatMap, Offer, Strip, Widget, covariates::is_explanatory, field};
+use super::{Colour, Field, Form, HeatMap, Offer, Scope, Strip, Values, Widget, covariates::is_explanatory, field};
 use crate::{
     Result,
     numeric::rank::sorted,
     settings,
-    study::{Attribute, Study, covariates, rounded},
+    study::{Attribute, Lesion, Study, covariates, rounded},
 };
 
 /// With more levels, neither shades nor a legend can be read.
@@ -25,6 +25,13 @@ settings! {
     }
 }
 
+impl Tracks {
+    /// Those that a view has by default.
+    pub fn usual(scope: &Scope) -> Result<Self> {
+        Form::new(scope, &Values::new()).check()
+    }
+}
+
 fn suits(column: &Attribute) -> bool {
     !column.has_more_levels(MOST_LEVELS) || column.numbers().is_some()
 }
@@ -36,7 +43,10 @@ fn offers(form: &Form) -> Vec<Offer> {
 
 fn default(form: &Form) -> Option<String> {
     let is_plain = |column: &&Attribute| {
-        column.is_category() && !column.has_more_levels(MOST_LEVELS_BY_DEFAULT) && is_explanatory(column, form)
+        column.is_category()
+            && !column.has_more_levels(MOST_LEVELS_BY_DEFAULT)
+            && is_explanatory(column, form)
+            && Lesion::named(&column.name, &form.scope.study).is_none()
     };
     let plain = form.scope.study.clinical.attributes.iter().filter(is_plain);
     Some(plain.take(BY_DEFAULT).map(|column| column.name.as_str()).collect::<Vec<_>>().join(","))

@@ -46,3 +46,18 @@ test("programmes give the command line's bytes, and each has a page", async ({ p
   await app.openTab(page, "Programme");
   await expect(page.locator("figure[data-name=programme-by-lesion]")).toContainText("AUC");
 });
+
+test("the drivers stay on screen while the other methods run, and the findings wait to be asked for", async ({
+  page,
+}) => {
+  await page.goto(`${app.PAGE_URL}#example/simulated/all`);
+  await page.getByRole("tab", { name: "Known genes" }).click();
+  await page.getByRole("button", { name: "Show it" }).waitFor({ timeout: 200_000 });
+  await expect(page.locator(".result h1")).toContainText("Drivers");
+  await page.getByRole("button", { name: "Widen the table" }).click();
+  await expect(page.getByRole("tabpanel")).toBeHidden();
+
+  await page.getByRole("button", { name: "Show it" }).click();
+  await expect(page.locator(".topic")).toContainText(["Drivers", "Programmes", "What differs"]);
+  expect(await app.resultFile(page, "report.html")).toContain("<h3>What goes with outcome</h3>");
+});

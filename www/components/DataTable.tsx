@@ -40,7 +40,7 @@ function trackOf({ heading, cells, keys }: GridColumn): string {
   const longest = cells.reduce((longest, cell) => Math.max(longest, cell.length), 0);
   const least = Math.max(
     0.85 * headingLength(heading) + 1,
-    keys ? Math.min(0.92 * longest, 24) : Math.min(0.9 * longest, 14),
+    keys ? Math.min(0.92 * longest, 24) : Math.min(longest, 14),
   );
   const wanted = Math.max(least, keys ? longest : 1.1 * longest);
   return `minmax(calc(${least.toFixed(1)}ch + 12px), ${Math.ceil(wanted) + 2}fr)`;
@@ -77,6 +77,7 @@ export function DataTable({ grid, selected, onSelect, fills, children }: Props):
   const [inSight, scrollTo] = useVirtualRows(scroller, rows.length);
   const [clicked, setClicked] = useState<string>();
   const [explained, setExplained] = useState<string>();
+  const [isWidened, setWidened] = useState(false);
   const ids = grid.columns[0]?.cells ?? [];
   const current = selected ?? clicked;
   const helped = grid.columns.filter((column) => column.help);
@@ -123,7 +124,10 @@ export function DataTable({ grid, selected, onSelect, fills, children }: Props):
     );
   };
   return (
-    <section class={fills ? "table fills" : "table"} data-name={grid.name}>
+    <section
+      class={["table", fills && "fills", isWidened && "widened"].filter(Boolean).join(" ")}
+      data-name={grid.name}
+    >
       <div class="table-head">
         <h2>{grid.title}</h2>
         <span class="muted">{search ? `${rows.length} of ${ids.length}` : ids.length}</span>
@@ -183,8 +187,15 @@ export function DataTable({ grid, selected, onSelect, fills, children }: Props):
         </div>
       </div>
       {helped.length > 0 && (
-        <p class="table-foot" aria-live="polite">
-          {hint ? `${hint.heading}: ${hint.help}` : "Point at a column's name for its meaning."}
+        <p class="table-foot">
+          <span aria-live="polite">
+            {hint ? `${hint.heading}: ${hint.help}` : "Point at a column's name for its meaning."}
+          </span>
+          {fills && (
+            <button class="leads" onClick={() => setWidened(!isWidened)}>
+              {isWidened ? "Show the figures" : "Widen the table"}
+            </button>
+          )}
         </p>
       )}
     </section>

@@ -20,6 +20,24 @@ export function Panels({ panels, ...actions }: { panels: Panel[] } & Actions): J
   );
 }
 
+/** Plain text in which no line breaks within "q = 1.2e-5". */
+function Prose({ text }: { text: string }): JSX.Element {
+  const pieces = text.split(/(\b[pq] [=<] [\d.]*\d(?:e-\d+)?)/);
+  return (
+    <>
+      {pieces.map((piece, index) =>
+        index % 2 ? (
+          <span key={index} class="whole">
+            {piece}
+          </span>
+        ) : (
+          piece
+        ),
+      )}
+    </>
+  );
+}
+
 function OnePanel({ panel, onSelect }: { panel: Panel } & Actions): JSX.Element {
   switch (panel.type) {
     case "figure":
@@ -32,10 +50,10 @@ function OnePanel({ panel, onSelect }: { panel: Panel } & Actions): JSX.Element 
       return <p class="caution">{panel.text}</p>;
     case "sentence":
       return (
-        <p>
-          {panel.parts.map((part, index) => (
-            <TextLink key={index} {...part} />
-          ))}
+        <p class="sentence">
+          {panel.parts.map((part, index) =>
+            part.target ? <TextLink key={index} {...part} /> : <Prose key={index} text={part.text} />,
+          )}
         </p>
       );
     case "buttons":

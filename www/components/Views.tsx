@@ -20,9 +20,9 @@ export function useViewState({ state, update }: Workspace): Choices {
   return { ...current, change, select: (key, value) => change({ values: { ...current.values, [key]: value } }) };
 }
 
-type Props = { run?: number; views: ViewInfo[]; workspace: Workspace };
+type Props = { run?: number; views: ViewInfo[]; hasHeadings?: boolean; workspace: Workspace };
 
-export function Views({ run, views, workspace }: Props): JSX.Element {
+export function Views({ run, views, hasHeadings, workspace }: Props): JSX.Element {
   const { tab, change } = useViewState(workspace);
   const tabs = [...new Set(views.map((view) => view.tab))];
   // Most people come to the study's own views with a gene in mind.
@@ -49,12 +49,18 @@ export function Views({ run, views, workspace }: Props): JSX.Element {
           </button>
         ))}
       </div>
-      <Tab key={active} run={run} views={views.filter((view) => view.tab === active)} workspace={workspace} />
+      <Tab
+        key={active}
+        run={run}
+        views={views.filter((view) => view.tab === active)}
+        hasHeadings={hasHeadings}
+        workspace={workspace}
+      />
     </section>
   );
 }
 
-function Tab({ run, views, workspace }: Props): JSX.Element {
+function Tab({ run, views, hasHeadings, workspace }: Props): JSX.Element {
   const { values, change, select } = useViewState(workspace);
   const setValues = (values: Values): void => change({ values });
   const drawn = useRef(new Map<string, { key: string; shown: Shown }>()).current;
@@ -96,6 +102,7 @@ function Tab({ run, views, workspace }: Props): JSX.Element {
             data-view={views[position]?.id}
             aria-label={views[position]?.title}
           >
+            {hasHeadings && views.length > 1 && <h2 class="topic">{views[position]?.title}</h2>}
             <Controls
               isCompact
               controls={ofView.filter((control) => !control.isAdvanced)}

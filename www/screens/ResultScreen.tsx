@@ -92,7 +92,9 @@ export function ResultScreen({ result, workspace }: { result: Outline; workspace
             onSelect={select}
           />
         )}
-        {views.length > 0 && <Views run={index} views={views} workspace={workspace} />}
+        {views.length > 0 && (
+          <Views run={index} views={views} hasHeadings={info.purpose === "summarise"} workspace={workspace} />
+        )}
       </div>
     </div>
   );

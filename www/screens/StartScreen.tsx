@@ -69,7 +69,9 @@ export function StartScreen({ contents, workspace }: { contents: Contents; works
           NCBI Gene and the Gene Ontology (CC BY 4.0); STRING v12 (Szklarczyk et al. 2023, CC BY 4.0) through
           pathfindR.data; MSigDB 7.5.1 (© Broad Institute, MIT and the Regents of the University of California, CC BY
           4.0) with Reactome, WikiPathways and GTRD, through msigdbr; driver genes from Bailey et al., Cell 173:371,
-          2018.
+          2018; CollecTRI (Müller-Dott et al. 2023, through OmniPath, under its sources' licences); PROGENy (Schubert et
+          al. 2018, Apache-2.0); MCP-counter (Becht et al. 2016, CC0); DepMap 26Q1 (Broad Institute, CC BY 4.0); Ensembl
+          110 through Ideogram.js (CC0).
         </p>
         <Notices />
       </footer>

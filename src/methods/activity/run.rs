@@ -171,8 +171,9 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
 
 /// Each gene less its mean in those who are compared.
 ///
-/// A score of plain values is mostly its genes' usual level, divided by the sample's spread. So anything that widens
-/// the spread in one group, such as one dominant gene, would shift every score.
+/// Groups are tested on scores of these values, and not on the plain scores of the tables. One dominant gene that
+/// differs between the groups moves a sample's mean, and with it every score. Centred values can be set against the
+/// sample's median instead, which one gene does not move.
 fn centred(study: &Study, design: &Design) -> Array2<f32> {
     let (mut values, samples) = (Array2::clone(&study.values), design.samples());
     for (gene, mut expression) in values.rows_mut().into_iter().enumerate() {

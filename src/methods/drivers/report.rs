@@ -198,4 +198,6 @@ pub struct Detail {
     #[serde(with = "wire::matrix")]
     pub components: Array2<f32>,
     pub regions: Vec<Region>,
+    /// Otherwise the ranking holds each region's leading gene.
+    pub ranks_mutated_genes: bool,
 }

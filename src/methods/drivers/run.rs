@@ -103,6 +103,7 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
         let candidates = cohort.candidates(&positions, &detail, &context).await;
         let q = q_values(&candidates.iter().map(Candidate::p).collect::<Vec<_>>());
         if !candidates.is_empty() {
+            detail.ranks_mutated_genes = true;
             rank_candidates(&mut findings, &candidates, &q, study);
             leaders.extend(
                 findings.rankings[0].genes.iter().take(PAIRED_GENES).map(|gene| (Leader::of_gene(gene), tumours)),
@@ -118,9 +119,7 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
         ));
         methods.push(mutation_methods(tumours, detail.components.nrows()));
     } else if settings.lesions != Wanted::CopyNumber {
-        findings.statements.push(Statement::plain(format!(
-            "Mutations were not tested, since fewer than {LEAST_TUMOURS} tumours have such data."
-        )));
+        findings.statements.push(not_tested("Mutations were", study.assays.mutations.is_some()));
     }
 
     if let Some((assay, tumours)) = study.assays.copy_number.as_ref().zip(with_copy_number.as_ref()) {
@@ -146,9 +145,7 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
         ));
         methods.push(region_methods(tumours));
     } else if settings.lesions != Wanted::Mutations {
-        findings.statements.push(Statement::plain(format!(
-            "Copy number was not tested, since fewer than {LEAST_TUMOURS} tumours have such data."
-        )));
+        findings.statements.push(not_tested("Copy number was", study.assays.copy_number.is_some()));
     }
     if findings.rankings.is_empty() {
         let problem = error!(
@@ -164,6 +161,11 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
     findings.design = Some(design);
     findings.set_detail(&detail);
     Ok(findings)
+}
+
+fn not_tested(subject: &str, has_some: bool) -> Statement {
+    let holders = if has_some { format!("fewer than {LEAST_TUMOURS} tumours have") } else { "the study has no".into() };
+    Statement::plain(format!("{subject} not tested, since {holders} such data."))
 }
 
 struct Sequenced<'a> {

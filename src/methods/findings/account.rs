@@ -67,7 +67,9 @@ impl Account {
 
 /// For a result that makes no statements itself, the first genes that it called.
 fn called_genes(findings: &Findings) -> Vec<Statement> {
-    let Some(ranking) = findings.rankings.first() else { return Vec::new() };
+    // One with signs also says which way each gene goes.
+    let signed = findings.rankings.iter().find(|ranking| ranking.is_signed() && !ranking.q.is_empty());
+    let Some(ranking) = signed.or(findings.rankings.first()) else { return Vec::new() };
     let called: Vec<usize> = (0..ranking.q.len()).filter(|&at| ranking.q[at].is_below(LEVEL)).collect();
     let link =
         |&at: &usize| Link::new(&ranking.genes[at], Target::view(Place::Here, "").with("gene", &ranking.genes[at]));

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Result,
-    contract::{Catalogue, Exhibit, Scope, ViewInfo},
+    contract::{Catalogue, Exhibit, Scope, Tracks, ViewInfo},
     methods::{drivers::oncoplot, programmes},
     study::{Link, Place, Target},
 };
@@ -69,7 +69,7 @@ fn drivers((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
         if let Support::Lesions { leaders, sample_keys } = support
             && let Some(samples) = scope.study.samples_with_keys(sample_keys)
         {
-            exhibits.extend(oncoplot::figure(leaders, &samples, &oncoplot::usual_tracks(scope), &scope.study));
+            exhibits.extend(oncoplot::figure(leaders, &samples, &Tracks::usual(scope)?, &scope.study));
         }
     }
     Ok(exhibits)

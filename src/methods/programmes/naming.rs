@@ -34,6 +34,18 @@ pub struct Support {
     pub q: LnP,
 }
 
+impl Support {
+    /// The label, with "low" before it if the programme is high where this is not active.
+    pub fn signed(&self, label: &str) -> String {
+        signed(label, self.is_active)
+    }
+}
+
+/// A programme's name must not suggest the opposite of what a high score means.
+pub fn signed(label: &str, rises: bool) -> String {
+    if rises { label.into() } else { format!("low {label}") }
+}
+
 /// A footprint's genes in one programme, by whether they move with its weights. Those without a sign are in both.
 #[derive(Default)]
 struct Hits<'a> {
@@ -71,7 +83,10 @@ pub fn enriched(programmes: &[Directions], footprints: &[Footprint], universe: &
             }
         }
         for (footprint, Hits { along, against }) in hits {
-            let is_active = along.len() >= against.len();
+            // A set without signs is active where most of its genes are high.
+            let falling = directions.iter().filter(|(gene, direction)| *direction < 0.0 && along.contains(&gene));
+            let is_active =
+                if along == against { 2 * falling.count() <= along.len() } else { along.len() >= against.len() };
             let genes = if is_active { along } else { against };
             let (Footprint { name, .. }, size) = tested[footprint];
             if genes.len() >= LEAST_HITS {
@@ -112,10 +127,29 @@ pub fn of_modules(found: &Modules) -> Vec<Footprint> {
 /// The best supported of a programme's first regulator, pathway and gene set.
 pub fn best_name(regulators: &[Support], pathways: &[Support], gene_sets: &[Support]) -> String {
     let names = [
-        regulators.first().map(|first| (format!("{} targets", first.name), first.q)),
-        pathways.first().map(|first| (format!("{} pathway", first.name), first.q)),
-        gene_sets.first().map(|first| (first.name.clone(), first.q)),
+        regulators.first().map(|first| (first.signed(&format!("{} targets", first.name)), first.q)),
+        pathways.first().map(|first| (first.signed(&format!("{} pathway", first.name)), first.q)),
+        gene_sets.first().map(|first| (first.signed(&first.name), first.q)),
     ];
     let best = names.into_iter().flatten().min_by(|(_, a), (_, b)| b.minus_log10().total_cmp(&a.minus_log10()));
     best.filter(|(_, q)| q.is_below(NAMING_LEVEL)).map(|(name, _)| name).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_says_when_its_genes_fall_as_the_score_rises() {
+        let universe: Vec<String> = (0..1000).map(|gene| format!("G{gene}")).collect();
+        let with = |sign: f64| -> Directions { universe[..10].iter().map(|gene| (gene.clone(), sign)).collect() };
+        let found = |weight: f64| {
+            let footprints = [Footprint { name: "Hypoxia".into(), genes: with(weight) }];
+            enriched(&[with(1.0), with(-1.0)], &footprints, &universe)
+        };
+        let of_pathway: Vec<String> = found(1.0).iter().map(|pathways| best_name(&[], pathways, &[])).collect();
+        assert_eq!(of_pathway, ["Hypoxia pathway", "low Hypoxia pathway"]);
+        let of_set: Vec<String> = found(0.0).iter().map(|sets| best_name(&[], &[], sets)).collect();
+        assert_eq!(of_set, ["Hypoxia", "low Hypoxia"]);
+    }
 }

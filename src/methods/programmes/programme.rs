@@ -2,7 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{naming::Support, origin::Origin, outcome::Outcome, ties::Tie};
+use super::{
+    naming::{Support, signed},
+    origin::Origin,
+    outcome::Outcome,
+    ties::Tie,
+};
 use crate::{
     stats::tails::LnP,
     study::{Table, rounded},
@@ -22,6 +27,8 @@ pub struct Programme {
     pub name: String,
     /// The weightiest first.
     pub genes: Vec<String>,
+    /// Those of its first genes that fall as its score rises.
+    pub falling: Vec<String>,
     /// Each list has those that reach the level of significance, the clearest first.
     pub regulators: Vec<Support>,
     pub learnt_regulators: Vec<Support>,
@@ -39,7 +46,8 @@ impl Programme {
     }
 
     pub fn top_genes(&self, count: usize) -> String {
-        self.genes[..self.genes.len().min(count)].join(", ")
+        let named = self.genes.iter().take(count).map(|gene| signed(gene, !self.falling.contains(gene)));
+        named.collect::<Vec<_>>().join(", ")
     }
 
     /// Whether both have the same first regulator.
@@ -53,7 +61,7 @@ impl Programme {
 }
 
 fn first_names(overlaps: &[Support]) -> String {
-    overlaps.iter().take(NAMED_REGULATORS).map(|overlap| overlap.name.as_str()).collect::<Vec<_>>().join(", ")
+    overlaps.iter().take(NAMED_REGULATORS).map(|overlap| overlap.signed(&overlap.name)).collect::<Vec<_>>().join(", ")
 }
 
 pub fn table(programmes: &[Programme]) -> Table {
@@ -82,7 +90,11 @@ pub fn table(programmes: &[Programme]) -> Table {
             "Those whose signed targets are most enriched among its genes",
             all().map(|programme| first_names(&programme.regulators)),
         )
-        .text("top_genes", "Its weightiest genes", all().map(|programme| programme.top_genes(NAMED_GENES)))
+        .text(
+            "top_genes",
+            "Its weightiest genes; \"low\" marks those that fall as its score rises",
+            all().map(|programme| programme.top_genes(NAMED_GENES)),
+        )
         .numbers(
             "lesion_auc",
             "How well it tells the tumours with its first lesion",

@@ -164,6 +164,7 @@ pub async fn run(settings: Settings, context: Context) -> Result<Findings> {
             origin,
             name,
             genes: module.genes.clone(),
+            falling: directions[at].iter().filter(|(_, sign)| *sign < 0.0).map(|(gene, _)| gene.clone()).collect(),
             regulators: regulators[at].clone(),
             learnt_regulators: learnt[at].clone(),
             pathways: pathways[at].clone(),
@@ -218,6 +219,8 @@ fn orient(module: &Module, scores: &mut [f32], design: &Design, study: &Study) -
 }
 
 /// Every gene that is mutated often enough, and every region that exceeds chance.
+///
+/// They are sought in these tumours, which need not be those of any result of `drivers`.
 fn candidate_lesions(
     design: &Design,
     positions: &GenePositions,
@@ -280,11 +283,12 @@ fn methods(settings: &Settings, candidates: &[Candidates]) -> String {
         "Programmes are CorEx's first-layer factors that beat its shuffled null. One was set apart if it had a correlation \
          of 0.6 or more with a cell population of {}, with normal tissue, sex or a batch, or if most of its first genes lay \
          on one chromosome arm. Its first {TESTED_GENES} genes were tested against {}, {} and {} by Fisher's exact test, \
-         counting only genes that move as their signs say.",
+         counting only genes that move as their signs say. Where none of those was enriched, it was tested against {}.",
         settings.cell_markers.title(),
         settings.regulons.title(),
         settings.pathway_weights.title(),
         settings.gene_sets.title(),
+        settings.fallback_sets.title(),
     );
     let lesions: usize = candidates.iter().map(|candidates| candidates.leaders.len()).sum();
     if lesions > 0 {

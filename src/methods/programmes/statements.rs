@@ -1,6 +1,7 @@
 //! What was found, in sentences.
 
 use super::{
+    naming::Support,
     origin::Origin,
     programme::{NAMED_GENES, NAMED_REGULATORS, Programme},
     ties::Tie,
@@ -55,9 +56,12 @@ pub fn leading(all: &[Programme]) -> Vec<&Programme> {
 pub fn describe(programme: &Programme, ties: &[&Tie]) -> Statement {
     let mut text = format!(" is led by {}.", programme.top_genes(NAMED_GENES));
     if let Some(first) = programme.regulators.first() {
-        let names: Vec<String> =
-            programme.regulators.iter().take(NAMED_REGULATORS).map(|found| found.name.clone()).collect();
-        text += &format!(" It is rich in targets of {} (q = {} for the first).", listed(&names), first.q);
+        let name = |found: &Support| {
+            if found.is_active { found.name.clone() } else { format!("less active {}", found.name) }
+        };
+        let names: Vec<String> = programme.regulators.iter().take(NAMED_REGULATORS).map(name).collect();
+        let whose = if names.len() > 1 { " for the first" } else { "" };
+        text += &format!(" It is rich in targets of {} (q = {}{whose}).", listed(&names), first.q);
     }
     let clause =
         |tie: &&Tie| format!("{} with {} (AUC {:.2}, q = {})", tie.direction(), tie.leader.describe(), tie.auc, tie.q);

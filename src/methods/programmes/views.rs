@@ -149,18 +149,13 @@ fn overlap_table(programme: &Programme) -> Table {
     ];
     let rows = lists.into_iter().flat_map(|(kind, overlaps)| overlaps.iter().map(move |overlap| (kind, overlap)));
     let (kinds, overlaps): (Vec<&str>, Vec<&Support>) = rows.unzip();
-    let direction = |(kind, overlap): (&&str, &&Support)| match overlap.is_active {
-        _ if *kind == "gene set" => "",
-        true => "high",
-        false => "low",
-    };
     Table::new("programme-regulators", "Its regulators, pathways and gene sets")
         .text("name", "A regulator, a pathway or a gene set", overlaps.iter().map(|overlap| &overlap.name))
-        .text("kind", "Which of those it is", kinds.clone())
+        .text("kind", "Which of those it is", kinds)
         .text(
             "active_when",
             "Whether it is active where the programme is high or low",
-            kinds.iter().zip(&overlaps).map(direction),
+            overlaps.iter().map(|overlap| if overlap.is_active { "high" } else { "low" }),
         )
         .counts(
             "hits",

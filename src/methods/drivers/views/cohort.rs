@@ -51,11 +51,7 @@ pub fn pairs((): (), scope: &Scope) -> Result<Vec<Exhibit>> {
 settings! {
     pub struct RocSettings {
         /// The genes that a good ranking would put first. They play no part in any score.
-        known: Pick<GeneList> = field::known_genes().default_from(|form| {
-            // The list of mutated genes, which a table of mutations gives, holds every candidate.
-            let given = form.scope.library.given_for::<GeneList>(form.key()).filter(|pick| pick.entry.name != "mutated");
-            Some(given.last().map_or("drivers".into(), |pick| pick.name()))
-        }),
+        known: Pick<GeneList> = field::known_genes(),
         /// How many of each ranking's first genes to count.
         top_genes: usize = field::count("Top genes", 1..=10_000).default(20),
     }

@@ -6,20 +6,15 @@ use ndarray::Array2;
 
 use crate::{
     Result,
-    contract::{
-        Colour, Exhibit, Field, Form, HeatMap, Offer, Ramp, Scope, Strip, Values, covariates::is_explanatory, field,
-    },
+    contract::{Colour, Exhibit, HeatMap, Ramp, Scope, Tracks, field, nested},
     methods::drivers::{
         cohort::altered_count,
         report::{Detail, Leader},
     },
     settings,
     stats::{basic::pick, tails::LEVEL},
-    study::{Attribute, Design, Effect, Findings, Lesion, LesionKind, Study},
+    study::{Design, Effect, Findings, Lesion, LesionKind, Study},
 };
-
-const DEFAULT_TRACKS: usize = 3;
-const MOST_TRACK_LEVELS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Cell {
@@ -47,46 +42,20 @@ pub(super) fn effects() -> impl Iterator<Item = (Effect, &'static str, Colour)> 
     })
 }
 
-fn columns_on_offer<'a>(form: &'a Form) -> Vec<&'a Attribute> {
-    let study = &form.scope.study;
-    let suits = |column: &&Attribute| {
-        column.is_category() && is_explanatory(column, form) && Lesion::named(&column.name, study).is_none()
-    };
-    study.clinical.attributes.iter().filter(suits).collect()
-}
-
-/// The clinical columns above the plot.
-fn tracks() -> Field<Vec<Attribute>> {
-    let offers =
-        |form: &Form| columns_on_offer(form).iter().map(|column| Offer::new(&column.name, &column.name)).collect();
-    field::several_of("Tracks", offers)
-        .default_from(|form| {
-            let plain = columns_on_offer(form).into_iter().filter(|column| !column.has_more_levels(MOST_TRACK_LEVELS));
-            Some(plain.take(DEFAULT_TRACKS).map(|column| column.name.as_str()).collect::<Vec<_>>().join(","))
-        })
-        .and_then(|chosen, form| Ok(pick(&columns_on_offer(form), &chosen).into_iter().cloned().collect()))
-}
-
 settings! {
     pub struct Settings {
         /// How many of the ranking's first mutated genes to show.
         shown_genes: usize = field::count("Genes", 0..=60).default(15),
         /// How many of the regions that exceed chance to show.
         shown_regions: usize = field::count("Regions", 0..=30).default(5),
-        /// The clinical columns to show above the tumours, separated by commas.
-        tracks: Vec<Attribute> = tracks(),
+        tracks: Tracks = nested(),
     }
-}
-
-/// The tracks that the oncoplot has by default.
-pub fn usual_tracks(scope: &Scope) -> Vec<Attribute> {
-    Form::new(scope, &Values::new()).check::<Settings>().map(|settings| settings.tracks).unwrap_or_default()
 }
 
 /// A result's first mutated genes, and its first regions that exceed chance.
 pub fn leaders(findings: &Findings, genes: usize, regions: usize) -> Result<Vec<Leader>> {
     let (detail, mut leaders) = (findings.detail::<Detail>()?, Vec::new());
-    if findings.tables[0].cells("region").is_none() {
+    if detail.ranks_mutated_genes {
         leaders.extend(findings.rankings[0].genes.iter().take(genes).map(|gene| Leader::of_gene(gene)));
     }
     let called = detail.regions.iter().filter(|region| region.p.is_below(LEVEL));
@@ -122,7 +91,7 @@ fn cells_of(lesion: &Lesion, study: &Study) -> Vec<Option<Cell>> {
 }
 
 /// Nothing if there is no lesion to show.
-pub fn figure(leaders: &[Leader], samples: &[usize], tracks: &[Attribute], study: &Study) -> Option<Exhibit> {
+pub fn figure(leaders: &[Leader], samples: &[usize], tracks: &Tracks, study: &Study) -> Option<Exhibit> {
     struct Row {
         name: String,
         is_region: bool,
@@ -159,13 +128,14 @@ pub fn figure(leaders: &[Leader], samples: &[usize], tracks: &[Attribute], study
     });
     let map = HeatMap {
         rows: rows.into_iter().map(|row| row.name).collect(),
-        columns: samples.iter().map(|&sample| study.samples[sample].clone()).collect(),
+        columns: Vec::new(),
         columns_label: format!("{} tumours", samples.len()),
         values,
         values_label: "Lesion".into(),
         ramp: Ramp::Levels(key.into_iter().map(|(_, name, colour)| (name.into(), colour)).collect()),
-        strips: Strip::of_columns(tracks, &samples),
-    };
+        strips: Vec::new(),
+    }
+    .of_samples(study, &samples, tracks);
     let caption = "Each column is a tumour. Shares are of the tumours that were measured, and the others are blank. A \
                    region shows the status of its leading gene.";
     Some(Exhibit::figure("oncoplot", "The leading lesions in each tumour", caption, map).of_patients())

@@ -67,6 +67,8 @@ fn every_page_of_a_study_with_lesions_is_drawn() {
     for view in ["gene", "expression", "coexpression", "neighbours", "characteristics"] {
         assert!(!text_of(&session, view, &[("gene", &gene)]).is_empty(), "{view}");
     }
+    // It is mutated in many of these tumours, which does not make it a known driver.
+    assert!(text_of(&session, "gene", &[("gene", "MUC16")]).contains("known driver: no"));
     let status = session.study().assays.mutations.as_ref().unwrap().status("PTEN");
     let mutant = &session.study().samples[status.iter().position(|&status| status == Some(true)).unwrap()];
     assert!(text_of(&session, "patient", &[("sample", mutant)]).contains("PTEN\tmutated in "));
