@@ -27,7 +27,7 @@ mod unsuited;
 mod tests;
 
 pub use outputs::{File, output_files};
-pub use panel::{Grid, GridColumn, Panel, Shown};
+pub use panel::{Grid, GridColumn, Panel, ShownView};
 pub use recipe::Recipe;
 pub use run::Run;
 pub use session::Session;

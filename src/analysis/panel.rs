@@ -15,7 +15,7 @@ use crate::{
 
 /// A view's settings and what it shows with them.
 #[derive(Serialize, Tsify)]
-pub struct Shown {
+pub struct ShownView {
     pub(crate) controls: Vec<Control>,
     /// What the view shows.
     pub panels: Vec<Panel>,

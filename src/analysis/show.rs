@@ -2,7 +2,7 @@
 
 use std::{any::Any, rc::Rc};
 
-use super::{Panel, Session, Shown, launch::with_lesions_named};
+use super::{Panel, Session, ShownView, launch::with_lesions_named};
 use crate::{
     Result,
     contract::{Control, Exhibit, Form, Input, Scope, Values, View, ViewInfo},
@@ -32,7 +32,7 @@ impl Session {
 
     /// A view of the study or of a result. Columns that the study has gained since are on offer, but the result is
     /// shown with them only if a value asks for one.
-    pub fn show(&self, result: Option<usize>, id: &str, values: &Values) -> Result<Shown> {
+    pub fn show(&self, result: Option<usize>, id: &str, values: &Values) -> Result<ShownView> {
         let scope = self.scope(result);
         let present = |scope: Scope| self.presented_scope(with_lesions_named(scope, values));
         let extended = self.with_additions(&scope).map(present);
@@ -71,14 +71,14 @@ impl Session {
     }
 }
 
-fn draw(view: &View, scope: &Scope, values: &Values) -> Shown {
+fn draw(view: &View, scope: &Scope, values: &Values) -> ShownView {
     let mut form = Form::new(scope, values);
     let exhibits = (view.prepare)(&mut form).and_then(|show| show(scope));
     let error = exhibits.as_ref().err().cloned();
     let foreign = form.inputs.iter().filter_map(Input::foreign_note);
     let absent = form.inputs.iter().filter_map(|input| absent_genes(input, scope));
     let cautions: Vec<Exhibit> = foreign.chain(absent).map(Exhibit::Caution).collect();
-    Shown {
+    ShownView {
         panels: Panel::render(cautions.iter().chain(&exhibits.unwrap_or_default()), &scope.study),
         problem: error.as_ref().map(ToString::to_string),
         objection: error.or(form.check_nothing_is_ignored().err()),

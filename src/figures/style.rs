@@ -80,10 +80,6 @@ pub struct Look {
 }
 
 impl Look {
-    pub fn of_width(width_mm: f64) -> Self {
-        Self { width_mm: Some(width_mm), ..Self::default() }
-    }
-
     pub fn check(&self) -> Result<()> {
         check_between(self.width_mm, 50.0, 500.0).map_err(|error| error.in_setting("width-mm", "Width"))?;
         check_between(self.type_size, SMALLEST_TYPE, 12.0).map_err(|error| error.in_setting("edits", "Type size"))

@@ -106,7 +106,7 @@ pub fn decode(table: &mut Joined, at: usize, context: &Context, work: &mut Work)
         let guess = if doubt.is_some() && !work.decisions.is_replay() { Meaning::Undecided } else { plain };
         let meaning = chosen.unwrap_or(guess);
         if chosen.is_some() || doubt.is_some() {
-            work.decisions.record(EVENT_CODES.flag, &format!("{subject}={}", EVENT_CODES.spelling(meaning).0));
+            work.decisions.record(EVENT_CODES.flag, &format!("{subject}={}", EVENT_CODES.spelling(meaning).value));
         }
         let mut control = EVENT_CODES.control(&subject, Some(meaning));
         control.label = format!("{name}: {text}");
@@ -117,7 +117,7 @@ pub fn decode(table: &mut Joined, at: usize, context: &Context, work: &mut Work)
         } else {
             work.decisions.offer(control);
         }
-        let label = if meaning == Meaning::Undecided { "?" } else { EVENT_CODES.spelling(meaning).1 };
+        let label = if meaning == Meaning::Undecided { "?" } else { EVENT_CODES.spelling(meaning).label };
         *work.review.codes.entry((name.clone(), text.clone(), label)).or_default() += count;
         let alone = if text == BLANK && doubt.is_some() {
             Meaning::Missing

@@ -67,7 +67,8 @@ pub fn gather(matrices: &[&Oriented], naming: &mut Naming, work: &mut Work) -> R
             genes = naming.genes(&oriented.gene_ids(), hints, &oriented.matrix.layout, work)?;
         }
         // Only the ranks of repeated ids depend on the values.
-        let same = keys.last().filter(|last| is_as_last && last.iter().flatten().all(|key| key.2 == 0)).cloned();
+        let same =
+            keys.last().filter(|last| is_as_last && last.iter().flatten().all(|&(_, _, repeat)| repeat == 0)).cloned();
         keys.push(same.unwrap_or_else(|| Rc::new(row_keys(oriented, &genes))));
     }
     let mut distinct = keys.clone();
@@ -92,7 +93,7 @@ pub fn gather(matrices: &[&Oriented], naming: &mut Naming, work: &mut Work) -> R
     };
     let mut columns: Vec<usize> = (0..samples.len()).collect();
     columns.sort_by(order);
-    let genes = rows.into_iter().map(|key| key.0.clone()).collect();
+    let genes = rows.into_iter().map(|(gene, ..)| gene.clone()).collect();
     let (evidence, had_samples_in_rows) = (evidence(matrices)?, matrices.iter().any(|oriented| oriented.is_transposed));
     let measure = matrices[0].matrix.layout.measure.clone();
     let mut cohort = Cohort { name: String::new(), genes, samples, values, evidence, had_samples_in_rows, measure };
@@ -147,8 +148,9 @@ fn row_keys(matrix: &Oriented, genes: &[Option<String>]) -> Vec<Option<RowKey>> 
         rows.sort_by(|a, b| {
             a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then_with(|| by_values(&a.2, &b.2).unwrap_or(Ordering::Equal))
         });
-        for (rank, row) in rows.chunk_by(|a, b| a.0 == b.0).flat_map(|run| run.iter().enumerate()) {
-            keys[row.3] = Some((gene.clone(), row.0.clone(), rank));
+        for (rank, (id, _, _, row)) in rows.chunk_by(|(a, ..), (b, ..)| *a == *b).flat_map(|run| run.iter().enumerate())
+        {
+            keys[*row] = Some((gene.clone(), id.clone(), rank));
         }
     }
     keys

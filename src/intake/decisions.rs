@@ -102,7 +102,11 @@ impl<T: Copy + PartialEq> Choice<T> {
     pub fn control(&self, subject: &str, meaning: Option<T>) -> Control {
         let offers = self.options.iter().filter(|(_, label, _)| !label.is_empty());
         let offers = offers.map(|(value, label, _)| Offer::new(*value, *label)).collect();
-        self.flag.control(subject, Widget::Select { offers }, meaning.map_or("", |meaning| self.spelling(meaning).0))
+        self.flag.control(
+            subject,
+            Widget::Select { offers },
+            meaning.map_or("", |meaning| self.spelling(meaning).value),
+        )
     }
 
     /// An option without a label is only for recipes.
@@ -112,12 +116,18 @@ impl<T: Copy + PartialEq> Choice<T> {
 
     pub fn meaning(&self, value: &str) -> Result<T> {
         let position = self.flag.position(value, &self.values())?;
-        Ok(self.options[position].2)
+        let (_, _, meaning) = self.options[position];
+        Ok(meaning)
     }
 
     /// The value and the label of a meaning.
-    pub fn spelling(&self, meaning: T) -> (&'static str, &'static str) {
-        self.options.iter().find(|option| option.2 == meaning).map_or(("", ""), |option| (option.0, option.1))
+    pub fn spelling(&self, meaning: T) -> Spelling {
+        let (value, label) = self
+            .options
+            .iter()
+            .find(|(_, _, listed)| *listed == meaning)
+            .map_or(("", ""), |&(value, label, _)| (value, label));
+        Spelling { value, label }
     }
 }
 
@@ -232,13 +242,14 @@ impl<'a> Decisions<'a> {
     pub fn chosen<T: Copy + PartialEq>(&self, choice: &Choice<T>, subject: &str) -> Result<Option<T>> {
         let all = self.choices(choice.flag, &choice.values())?;
         let find = |subject: &str| all.iter().rfind(|given| fold(&given.subject) == fold(subject));
-        let given = find(subject).or_else(|| find(subject.split_once(':')?.1)).or_else(|| find(""));
+        let given =
+            find(subject).or_else(|| subject.split_once(':').and_then(|(_, column)| find(column))).or_else(|| find(""));
         given.map(|given| choice.meaning(&given.value)).transpose()
     }
 
     /// Replaces the default of a decision that is settled later.
     pub fn suggest<T: Copy + PartialEq>(&mut self, choice: &Choice<T>, meaning: T) {
-        self.suggested.insert(choice.flag.key.into(), choice.spelling(meaning).0.into());
+        self.suggested.insert(choice.flag.key.into(), choice.spelling(meaning).value.into());
     }
 
     /// The user's choice or else the one `found`, which is offered for change and recorded.
@@ -360,4 +371,10 @@ fn unquoted(text: &str) -> String {
         Some(inside) => inside.replace("\"\"", "\""),
         None => text.trim().into(),
     }
+}
+
+/// One option of a [`Choice`], as a flag takes it and as people read it.
+pub struct Spelling {
+    pub value: &'static str,
+    pub label: &'static str,
 }

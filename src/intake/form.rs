@@ -52,7 +52,9 @@ impl Decimals {
         let swapped = |doubt| met(doubt).map(|mark| if mark == Mark::Point { Mark::Comma } else { Mark::Point });
         decisions.recorded.remove(DECIMAL.flag.key);
         for (subject, mark) in DOUBTS.into_iter().zip([met(0).or(swapped(1)), met(1).or(swapped(0)), met(2)]) {
-            mark.inspect(|&mark| decisions.record(DECIMAL.flag, &format!("{subject}={}", DECIMAL.spelling(mark).0)));
+            mark.inspect(|&mark| {
+                decisions.record(DECIMAL.flag, &format!("{subject}={}", DECIMAL.spelling(mark).value))
+            });
         }
         mark
     }

@@ -107,7 +107,7 @@ pub fn unpack_fields(sheet: &mut Sheet) {
     let is_packed = |&at: &usize| {
         let mut cells = sheet.column(at).filter(|cell| !is_missing(cell)).peekable();
         let is_keyed = |cell: &String| cell.starts_with(char::is_alphabetic) && cell.contains(": ");
-        let keys = || BTreeSet::from_iter(sheet.column(at).filter_map(|cell| Some(cell.split_once(':')?.0)));
+        let keys = || BTreeSet::from_iter(sheet.column(at).filter_map(|cell| cell.split_once(':')).map(|(key, _)| key));
         let is_characteristics = slug(&sheet.header[at]).contains("characteristics");
         cells.peek().is_some_and(|cell| is_keyed(cell) || is_characteristics && pairs(cell).is_some())
             && (is_characteristics || cells.all(is_keyed) && keys().len() == 1)

@@ -6,6 +6,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::{
+    decisions::Spelling,
     flags::{COLUMNS, ROWS},
     layout::Layout,
     matrix::Matrix,
@@ -247,7 +248,8 @@ impl RoleGrid {
 
 fn offers(roles: &[GridRole]) -> Vec<Offer> {
     let offer = |&role: &GridRole| {
-        let (value, label) = if role == GridRole::Header { ROWS.spelling(role) } else { COLUMNS.spelling(role) };
+        let Spelling { value, label } =
+            if role == GridRole::Header { ROWS.spelling(role) } else { COLUMNS.spelling(role) };
         Offer::new(value, label)
     };
     roles.iter().map(offer).collect()

@@ -335,7 +335,10 @@ fn spellings<'a>(cells: impl Iterator<Item = &'a str>, notation: Option<Notation
         let best = commonest.entry(fold(cell)).or_default();
         *best = (count, cell).max(*best);
     }
-    let spelled = |cell: &str| commonest[&fold(cell)].1.split_whitespace().collect::<Vec<_>>().join(" ");
+    let spelled = |cell: &str| {
+        let (_, spelling) = &commonest[&fold(cell)];
+        spelling.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
     counts.into_keys().map(|cell| (cell, spelled(cell))).collect()
 }
 
@@ -354,7 +357,7 @@ pub fn merge(tables: impl IntoIterator<Item = Attribute>, work: &mut Work) -> Ve
         if earlier.values.iter().zip(&attribute.values).all(agree) {
             let spelled: BTreeMap<String, String> =
                 earlier.values.iter().flatten().map(|value| (fold(value), value.clone())).collect();
-            for (kept, other) in earlier.values.iter_mut().zip(attribute.values).filter(|pair| pair.0.is_none()) {
+            for (kept, other) in earlier.values.iter_mut().zip(attribute.values).filter(|(kept, _)| kept.is_none()) {
                 *kept = other.map(|other| spelled.get(&fold(&other)).cloned().unwrap_or(other));
             }
         } else {

@@ -197,7 +197,8 @@ impl Layout {
         if !columns.has_gene_rows && !has_gene_columns && has_stated(GridRole::Gene) {
             genes = Some(Vec::new());
         }
-        let is_gene = |at: usize, genes: &[(usize, String)]| genes.binary_search_by_key(&at, |gene| gene.0).is_ok();
+        let is_gene =
+            |at: usize, genes: &[(usize, String)]| genes.binary_search_by_key(&at, |&(column, _)| column).is_ok();
         for (at, column) in columns.kinds.iter_mut().enumerate() {
             match (*column, &genes) {
                 // Where rows are genes, a column of numbers is a sample even if it is called "Treatment A".
@@ -318,7 +319,7 @@ impl Layout {
         let samples = |run: &[(usize, (usize, String, String))]| {
             BTreeSet::from_iter(run.iter().map(|(_, (.., sample))| sample.clone()))
         };
-        let runs: Vec<BTreeSet<String>> = named.chunk_by(|a, b| a.0 == b.0).map(samples).collect();
+        let runs: Vec<BTreeSet<String>> = named.chunk_by(|&(a, _), &(b, _)| a == b).map(samples).collect();
         let has_several = runs.len() > 1 || !runs.is_empty() && named.len() < self.values.len();
         (has_several && runs.iter().all(|run| *run == runs[0]))
             .then(|| named.into_iter().map(|(_, named)| named).collect())
@@ -392,7 +393,7 @@ impl Layout {
             .filter(|(_, measure, _)| *measure == self.measure)
             .map(|(at, _, sample)| (at, sample))
             .collect();
-        self.is_one_sample = self.values.len() == 1 && self.values[0].1.is_empty();
+        self.is_one_sample = matches!(&self.values[..], [(_, heading)] if heading.is_empty());
         (self.clinical, self.summaries) = Default::default();
         Ok(())
     }
@@ -409,9 +410,9 @@ impl Layout {
                     .trim_end_matches(['.', '_'])
                     .to_string()
             };
-            let names: Vec<String> = self.values.iter().map(|value| short(&value.1)).collect();
+            let names: Vec<String> = self.values.iter().map(|(_, heading)| short(heading)).collect();
             if names.iter().filter(|name| !name.is_empty()).collect::<BTreeSet<_>>().len() == names.len() {
-                return self.values.iter_mut().zip(names).for_each(|(value, name)| value.1 = name);
+                return self.values.iter_mut().zip(names).for_each(|((_, heading), name)| *heading = name);
             }
         }
     }

@@ -58,7 +58,9 @@ pub struct Matrix {
 
 /// The matrices of the last import, so that a changed decision does not parse them again.
 #[derive(Default)]
-pub struct Parsed(RefCell<BTreeMap<String, Rc<Matrix>>>);
+pub struct Parsed {
+    matrices: RefCell<BTreeMap<String, Rc<Matrix>>>,
+}
 
 /// A table to read as a matrix, with the roles that the user gave to its columns.
 pub struct Wanted<'a> {
@@ -79,7 +81,7 @@ impl Parsed {
             let Source { name, stamp, encoding, .. } = &part.source;
             Some(format!("{:?}", (name, stamp.as_ref()?, encoding, &part.rows, stated, marks, measure)))
         };
-        let mut earlier = self.0.take();
+        let mut earlier = self.matrices.take();
         let kept: Vec<_> = tables.iter().map(|table| earlier.remove(&key(table)?)).collect();
         drop(earlier);
         let (mut matrices, mut room) = (Vec::<Result<Rc<Matrix>>>::new(), MAX_VALUES);
@@ -94,7 +96,7 @@ impl Parsed {
             let matrix = kept.map_or_else(read, Ok);
             if let Ok(matrix) = &matrix {
                 room = room.saturating_sub(matrix.height() as u64 * matrix.width() as u64);
-                self.0.borrow_mut().extend(key(table).map(|key| (key, matrix.clone())));
+                self.matrices.borrow_mut().extend(key(table).map(|key| (key, matrix.clone())));
             }
             matrices.push(matrix);
         }
@@ -125,13 +127,13 @@ impl Matrix {
         if layout.stated_rows.is_some_and(|rows| (rows as u64).saturating_mul(layout.values.len() as u64) > room) {
             fail!("{}", too_many_values(source));
         }
-        let mut reading = Reading::new(part, layout.clone(), None, room).finish()?;
+        let mut reading = MatrixReader::new(part, layout.clone(), None, room).finish()?;
         let (doubt, verdict) = (reading.notation.doubt(), reading.notation.verdict());
         let question = reading.matrix.question.take().filter(|_| verdict == Verdict::Ambiguous);
         let given = doubt.and_then(|doubt| marks[doubt].filter(|&mark| mark as usize != doubt));
         if let Some(mark) = verdict.mark().or(given) {
             drop(reading);
-            reading = Reading::new(part, layout, Some(mark), room).finish()?;
+            reading = MatrixReader::new(part, layout, Some(mark), room).finish()?;
         }
         Ok(Self { doubt, question, labels: Rc::new(reading.labels), ..reading.matrix })
     }
@@ -144,7 +146,7 @@ fn too_many_values(source: &Source) -> String {
     )
 }
 
-struct Reading<'a> {
+struct MatrixReader<'a> {
     part: &'a Part,
     matrix: Matrix,
     labels: Labels,
@@ -154,7 +156,7 @@ struct Reading<'a> {
     note: Option<Line>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> MatrixReader<'a> {
     fn new(part: &'a Part, layout: Layout, decimal: Option<Mark>, room: u64) -> Self {
         let is_clinical = |line: &&Line| layout.odd_rows.get(&line.number) == Some(&GridRole::Clinical);
         let clinical_rows = part.peek.above().iter().filter(is_clinical).cloned().collect();
@@ -296,7 +298,7 @@ impl<'a> Reading<'a> {
             let (at, _) = layout
                 .values
                 .iter()
-                .find(|value| Notation::is_doubtful(row.cells[value.0]))
+                .find(|&&(column, _)| Notation::is_doubtful(row.cells[column]))
                 .unwrap_or(&layout.values[0]);
             *question = Some(self.part.source.fault(row.line, at + 1, two_readings(row.cells[*at])).message);
         }

@@ -108,7 +108,7 @@ fn rows(matrix: &Matrix) -> Vec<&str> {
 }
 
 fn columns(matrix: &Matrix) -> Vec<&str> {
-    matrix.layout.values.iter().map(|value| value.1.as_str()).collect()
+    matrix.layout.values.iter().map(|(_, heading)| heading.as_str()).collect()
 }
 
 pub fn orient(matrices: Vec<(&Part, Rc<Matrix>)>, sheets: &[Sheet], work: &mut Work) -> Result<Vec<Oriented>> {
@@ -126,7 +126,7 @@ pub fn orient(matrices: Vec<(&Part, Rc<Matrix>)>, sheets: &[Sheet], work: &mut W
             let general = ORIENTATION.control("", settled);
             let control = part.control(ORIENTATION.flag, general.widget, &general.value);
             if settled.is_none() {
-                let (name, row, column) = (&matrix.name, &matrix.labels.ids[0], &matrix.layout.values[0].1);
+                let (name, row, (_, column)) = (&matrix.name, &matrix.labels.ids[0], &matrix.layout.values[0]);
                 work.decisions.offer(control);
                 work.decisions.ask(format!(
                     "Are the genes of {name} its rows (such as \"{row}\") or its columns (such as \"{column}\")?"

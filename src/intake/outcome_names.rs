@@ -125,7 +125,7 @@ impl Name {
     }
 
     pub fn family(&self) -> Option<&'static str> {
-        FAMILIES.iter().find(|family| family.1.split(' ').any(|name| name == self.stem)).map(|family| family.0)
+        FAMILIES.iter().find(|(_, stems)| stems.split(' ').any(|name| name == self.stem)).map(|&(family, _)| family)
     }
 
     /// How surely it is about overall survival; 0 is surest.
@@ -167,7 +167,7 @@ pub fn is_like_times(column: &Attribute) -> bool {
 
 /// The outcomes that the names of a table's columns give.
 pub fn pairs(columns: &[Attribute], names: &[Name]) -> Vec<Pair> {
-    let has_code = |at: usize| columns[at].levels().iter().any(|level| is_event("", level.0, true).is_some());
+    let has_code = |at: usize| columns[at].levels().iter().any(|&(level, _)| is_event("", level, true).is_some());
     // In older Xena files `_OS` is the time; in newer ones `OS` is the event.
     let is_bare_time =
         |at: usize| names[at].family().is_some() && !names[at].is_event && columns[at].has_more_levels(2);
@@ -201,9 +201,9 @@ pub fn pairs(columns: &[Attribute], names: &[Name]) -> Vec<Pair> {
         }
     }
     candidates.sort();
-    candidates.dedup_by(|a, b| a.0.1 == b.0.1);
+    candidates.dedup_by(|((_, a, ..), ..), ((_, b, ..), ..)| a == b);
     if !candidates.is_empty() {
-        return candidates.into_iter().map(|(key, time, event)| Pair { family: key.1, time, event }).collect();
+        return candidates.into_iter().map(|((_, family, ..), time, event)| Pair { family, time, event }).collect();
     }
 
     only_pair(columns, names, &times).into_iter().collect()

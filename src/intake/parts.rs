@@ -150,7 +150,7 @@ impl Part {
             }
         }
         for (&at, &role) in &roles {
-            decisions.record(COLUMNS.flag, &format!("{}={}", self.token(&subjects[at]), COLUMNS.spelling(role).0));
+            decisions.record(COLUMNS.flag, &format!("{}={}", self.token(&subjects[at]), COLUMNS.spelling(role).value));
         }
         Ok(roles)
     }
@@ -228,7 +228,7 @@ impl Part {
             work.decisions.mark_used(ROWS.flag, given);
         }
         for (line, &role) in &self.rows {
-            work.decisions.record(ROWS.flag, &format!("{}:{line}={}", self.token(""), ROWS.spelling(role).0));
+            work.decisions.record(ROWS.flag, &format!("{}:{line}={}", self.token(""), ROWS.spelling(role).value));
         }
         Ok(())
     }

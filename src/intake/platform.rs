@@ -106,6 +106,6 @@ fn sole(genes: Vec<String>) -> Option<String> {
 fn genes_of(cell: &str, names: &GeneNames) -> Vec<String> {
     let entries = cell.split("///").map(|entry| entry.split("//").nth(1).unwrap_or(entry));
     let ids = entries.flat_map(|entry| entry.split([',', ';'])).map(str::trim).filter(|id| !is_missing(id));
-    let gene = |id: &str| names.find(id).map(|found| found.0.to_string()).or((!is_number(id)).then(|| id.into()));
+    let gene = |id: &str| names.find(id).map(|(symbol, _)| symbol.to_string()).or((!is_number(id)).then(|| id.into()));
     ids.filter_map(gene).collect()
 }

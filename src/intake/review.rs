@@ -92,8 +92,8 @@ impl Review {
     }
 
     pub fn list(&mut self, what: &'static str, why: &str, names: impl IntoIterator<Item = String>) {
-        match self.lists.iter_mut().find(|list| list.0 == what && list.1 == why) {
-            Some(list) => list.2.extend(names),
+        match self.lists.iter_mut().find(|(listed, reason, _)| *listed == what && *reason == why) {
+            Some((_, _, listed)) => listed.extend(names),
             None => self.lists.push((what, why.into(), names.into_iter().collect())),
         }
     }
@@ -115,7 +115,7 @@ impl Review {
         let outcomes = self.outcomes(study);
         let measured = study.clinical.attributes.iter().filter(|column| !is_id_name(&column.name));
         measured.filter_map(Attribute::stray_text).for_each(|fault| self.caution(fault.message));
-        self.lists.retain(|list| !list.2.is_empty());
+        self.lists.retain(|(_, _, names)| !names.is_empty());
         self.caution_set_aside();
         for grid in self.files.iter_mut().flat_map(|file| &mut file.grids) {
             grid.mark_outcomes(&self.outcome_roles);
@@ -177,7 +177,7 @@ impl Review {
         Table::new("roles", "Roles of the columns")
             .of_patients()
             .text("file", "", rows.iter().map(|(file, ..)| &file.name))
-            .text("role", "", rows.iter().map(|(_, role, _)| COLUMNS.spelling(*role).0))
+            .text("role", "", rows.iter().map(|(_, role, _)| COLUMNS.spelling(*role).value))
             .counts("columns", "", rows.iter().map(|(.., names)| names.len()))
             .text("names", "", rows.iter().map(|(.., names)| examples(names.iter().copied())))
     }
@@ -237,21 +237,25 @@ impl Review {
             self.caution(format!("\"{}\" is empty for {who}. Survival leaves them out{bias}.", times.name));
         }
         Table::new("outcomes", "Survival")
-            .text("time", "", rows.iter().map(|row| &row.0.time))
-            .text("event", "", rows.iter().map(|row| &row.0.event))
-            .text("unit", "", rows.iter().map(|row| if row.0.unit.is_empty() { "not stated" } else { &row.0.unit }))
-            .counts("patients", "Each counts once, by a tumour sample.", rows.iter().map(|row| row.1.len()))
-            .counts("events", "", rows.iter().map(|row| row.1.iter().filter(|&&event| event).count()))
+            .text("time", "", rows.iter().map(|(endpoint, _)| &endpoint.time))
+            .text("event", "", rows.iter().map(|(endpoint, _)| &endpoint.event))
+            .text(
+                "unit",
+                "",
+                rows.iter().map(|(endpoint, _)| if endpoint.unit.is_empty() { "not stated" } else { &endpoint.unit }),
+            )
+            .counts("patients", "Each counts once, by a tumour sample.", rows.iter().map(|(_, events)| events.len()))
+            .counts("events", "", rows.iter().map(|(_, events)| events.iter().filter(|&&event| event).count()))
     }
 
     /// A line for each list, and a table of all their names.
     fn unmatched(&self) -> (Table, Table) {
         let summary = Table::new("unmatched", "Unmatched, changed or left out")
             .of_patients()
-            .counts("count", "", self.lists.iter().map(|list| list.2.len()))
-            .text("what", "", self.lists.iter().map(|list| list.0))
-            .text("why", "", self.lists.iter().map(|list| &list.1))
-            .text("names", "", self.lists.iter().map(|list| examples(list.2.iter().map(String::as_str))));
+            .counts("count", "", self.lists.iter().map(|(_, _, names)| names.len()))
+            .text("what", "", self.lists.iter().map(|&(what, ..)| what))
+            .text("why", "", self.lists.iter().map(|(_, why, _)| why))
+            .text("names", "", self.lists.iter().map(|(_, _, names)| examples(names.iter().map(String::as_str))));
         let all = || self.lists.iter().flat_map(|list| list.2.iter().map(move |name| (list, name)));
         let names = Table::new("", "")
             .text("name", "", all().map(|(_, name)| name))

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// An outcome of one table, by the places of its columns there.
-struct Found {
+struct FoundOutcome {
     family: String,
     table: usize,
     time: usize,
@@ -62,24 +62,24 @@ pub fn endpoints(tables: &mut [Joined], work: &mut Work) -> Result<Vec<Endpoint>
         }
         for Pair { family, time, event } in &pairs {
             let (time, unit) = complete(table, family, *time, *event, work)?;
-            found.push(Found { family: family.clone(), table: index, time, event: *event, unit });
+            found.push(FoundOutcome { family: family.clone(), table: index, time, event: *event, unit });
         }
         marked.iter().for_each(|times| times.check(table, &pairs, work));
     }
-    let mut families = BTreeMap::<_, Vec<&Found>>::new();
+    let mut families = BTreeMap::<_, Vec<&FoundOutcome>>::new();
     for outcome in &found {
-        let rank = FAMILIES.iter().position(|family| family.0 == outcome.family).unwrap_or(FAMILIES.len());
+        let rank = FAMILIES.iter().position(|&(family, _)| family == outcome.family).unwrap_or(FAMILIES.len());
         families.entry((rank, &outcome.family)).or_default().push(outcome);
     }
     let mut endpoints = Vec::new();
     for members in families.into_values() {
-        let endpoint = |outcome: &&Found| {
+        let endpoint = |outcome: &&FoundOutcome| {
             let [time, event] =
                 [outcome.time, outcome.event].map(|at| tables[outcome.table].attributes[at].name.clone());
             Endpoint { time, event, unit: outcome.unit.into() }
         };
         let mut distinct: Vec<Endpoint> = members.iter().map(endpoint).collect();
-        let is_refused = |outcome: &&Found| {
+        let is_refused = |outcome: &&FoundOutcome| {
             let columns = &tables[outcome.table].attributes;
             columns[outcome.event].events().is_err() || columns[outcome.time].numbers().is_none()
         };
@@ -216,7 +216,7 @@ fn unit(table: &Joined, time: usize, work: &mut Work) -> Result<&'static str> {
     let (column, name) = (&table.attributes[time], Name::new(&table.attributes[time].name));
     let beside = if slug(&column.name) == "aval" { "avalu".into() } else { format!("{}_unit", name.stem) };
     let beside = table.attributes.iter().find(|other| slug(&other.name) == beside);
-    let stated = beside.and_then(|column| column.levels().first().map(|level| Endpoint::unit_in(level.0)));
+    let stated = beside.and_then(|column| column.levels().first().map(|&(level, _)| Endpoint::unit_in(level)));
     let is_xena = table.has_barcodes && (column.name.ends_with(".time") || column.name.starts_with('_'));
     let made = work.units.get(&fold(&column.name)).copied();
     let found = [made, Some(Endpoint::unit_in(&column.name)), stated, is_xena.then_some("days")]
@@ -286,13 +286,13 @@ fn join_split_times(
             _ => None,
         });
     }
-    if is_shared && !outcomes.iter().flatten().any(|outcome| !outcome.1 && outcome.0 >= 0.0) {
+    if is_shared && !outcomes.iter().flatten().any(|&(time, event)| !event && time >= 0.0) {
         work.review.caution(
             "The clinical table has times of death but none of last contact, so it gives no survival. Add that column.",
         );
         return Ok(None);
     }
-    let negative = outcomes.iter().flatten().filter(|outcome| outcome.0 < 0.0).count();
+    let negative = outcomes.iter().flatten().filter(|&&(time, _)| time < 0.0).count();
     let remarks = [
         (conflicts, "are marked alive but have a time of death. They count as dead"),
         (undated, "are marked dead but have no time of death. Their survival counts as unknown"),
@@ -302,7 +302,7 @@ fn join_split_times(
         .iter()
         .filter(|(count, ..)| *count > 0)
         .for_each(|(count, remark)| work.review.caution(format!("{count} samples {remark}.")));
-    let known = || outcomes.iter().map(|outcome| outcome.filter(|outcome| outcome.0 >= 0.0));
+    let known = || outcomes.iter().map(|outcome| outcome.filter(|&(time, _)| time >= 0.0));
     let time = add_times(table, "os", unit, known().map(|outcome| outcome.map(|(time, _)| time)));
     let event =
         add(table, "os_event".into(), known().map(|outcome| outcome.map(|(_, event)| u8::from(event).to_string())));
@@ -311,7 +311,7 @@ fn join_split_times(
 }
 
 /// One outcome in months from tables that name or measure it differently.
-fn merge(members: &[&Found], tables: &mut [Joined], work: &mut Work) -> Result<Option<Endpoint>> {
+fn merge(members: &[&FoundOutcome], tables: &mut [Joined], work: &mut Work) -> Result<Option<Endpoint>> {
     let mut outcomes = vec![None; tables[members[0].table].attributes[members[0].time].values.len()];
     for member in members {
         let columns = &tables[member.table].attributes;
@@ -325,7 +325,7 @@ fn merge(members: &[&Found], tables: &mut [Joined], work: &mut Work) -> Result<O
         };
         let factor = days / Endpoint::days_in("months").expect("months are a unit");
         let given = columns[member.time].numbers().unwrap_or_default().into_iter().zip(columns[member.event].events()?);
-        for (outcome, (time, event)) in outcomes.iter_mut().zip(given).filter(|(_, given)| !given.0.is_nan()) {
+        for (outcome, (time, event)) in outcomes.iter_mut().zip(given).filter(|(_, (time, _))| !time.is_nan()) {
             *outcome = outcome.or(event.map(|event| (time * factor, event)));
         }
     }

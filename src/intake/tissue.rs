@@ -46,7 +46,7 @@ pub fn tissue_in(text: &str) -> Option<Tissue> {
 
 /// The values of a column that mean normal tissue.
 fn normal_levels(column: &Attribute) -> Vec<String> {
-    let levels: Vec<String> = column.levels().into_iter().map(|level| level.0.to_string()).collect();
+    let levels: Vec<String> = column.levels().into_iter().map(|(level, _)| level.to_string()).collect();
     let has = |words: &str| levels.iter().any(|level| has_word(&slug(level), words));
     let is_letters = levels.len() == 2 && levels.iter().all(|level| ["t", "n"].contains(&fold(level).as_str()));
     // A control arm has tumours too, so "control" is normal tissue only beside tumours.
@@ -115,7 +115,11 @@ pub fn mark_normals(study: &mut Study, samples: &mut [Sample], work: &mut Work) 
         // Values that could name samples are recorded by the place of a sample that has them, as in `#12`.
         let spelled = |given: &str| {
             let placed = || column.values.get(given.strip_prefix('#')?.parse::<usize>().ok()?.checked_sub(1)?)?.clone();
-            levels.iter().find(|level| fold(level.0) == fold(given)).map(|level| level.0.to_string()).or_else(placed)
+            levels
+                .iter()
+                .find(|&&(level, _)| fold(level) == fold(given))
+                .map(|(level, _)| level.to_string())
+                .or_else(placed)
         };
         let recorded = |level: &String| match column.samples_with(level)[..] {
             [first, ..] if levels.len() > MAX_RECORDED_LEVELS || !column.is_category() => format!("#{}", first + 1),

@@ -32,8 +32,10 @@ impl Visits {
             .iter()
             .filter_map(|&at| Some((at, primary_rows(sheet, at)?)))
             .min_by_key(|(at, _)| !slug(&sheet.header[*at]).contains("is_primary"));
-        let primary_prefix =
-            primary.as_ref().and_then(|(at, _)| Some(format!("{}.", sheet.header[*at].split_once('.')?.0)));
+        let primary_prefix = primary
+            .as_ref()
+            .and_then(|(at, _)| sheet.header[*at].split_once('.'))
+            .map(|(prefix, _)| format!("{prefix}."));
         let order = varying.iter().filter_map(|&at| visit_order(sheet, at)).min_by_key(|(rank, _)| *rank);
 
         let events = |&at: &usize| {

@@ -22,18 +22,20 @@ type Decoder = fn(&[u8]) -> Result<Runner>;
 
 /// Every kind of task, by name, so that a worker can run a stage that reaches it as bytes.
 #[derive(Default)]
-pub struct Tasks(BTreeMap<&'static str, Decoder>);
+pub struct Tasks {
+    decoders: BTreeMap<&'static str, Decoder>,
+}
 
 impl Tasks {
     pub fn register<T: Task>(&mut self) {
-        self.0.insert(type_name::<T>(), |input| {
+        self.decoders.insert(type_name::<T>(), |input| {
             let task: T = wire::decode(input)?;
             Ok(Box::new(move |index, worker| wire::encode(&task.run(index, worker))))
         });
     }
 
     pub fn runner(&self, name: &str, input: &[u8]) -> Result<Runner> {
-        self.0.get(name).ok_or_else(|| error!("The task {name} is not registered."))?(input)
+        self.decoders.get(name).ok_or_else(|| error!("The task {name} is not registered."))?(input)
     }
 }
 

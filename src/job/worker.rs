@@ -52,7 +52,7 @@ impl Worker {
     /// Drops shared data and all that was derived from it.
     pub fn release(&self, id: u32) {
         self.encoded.lock().expect("no task panicked").remove(&id);
-        self.kept.lock().expect("no task panicked").retain(|key, _| key.0 != id);
+        self.kept.lock().expect("no task panicked").retain(|&(kept_id, _), _| kept_id != id);
     }
 
     pub fn get<T: DeserializeOwned + Send + Sync + 'static>(&self, shared: Shared<T>) -> Arc<T> {

@@ -146,7 +146,7 @@ impl ElasticNet {
                 if is_tight { tolerance } else { loose },
             );
             self.weights.clear();
-            self.weights.extend(self.set.weights().filter(|pair| pair.1 != 0.0));
+            self.weights.extend(self.set.weights().filter(|&(_, weight)| weight != 0.0));
             self.update_gradient(problem);
         }
         converged
@@ -162,7 +162,7 @@ impl ElasticNet {
     fn find_candidates(&mut self, problem: &Problem<impl Design>, l1: f32) -> usize {
         let mut sizes = self.gradient.clone();
         sizes[..problem.unpenalised].fill(f32::INFINITY);
-        for insider in self.set.weights().map(|pair| pair.0 as usize).chain(problem.excluded) {
+        for insider in self.set.weights().map(|(predictor, _)| predictor as usize).chain(problem.excluded) {
             sizes[insider] = 0.0;
         }
         let intake = LEAST_INTAKE.max(2 * self.weights.len() / 3) + problem.unpenalised;
@@ -183,7 +183,10 @@ fn strongest(mut values: Vec<f32>, floor: f32, count: usize, keys: &mut Vec<u64>
         a.fast_max(b).fast_max(c.fast_max(d)).to_array().map(f32::to_bits).into_iter().max().unwrap_or_default()
     };
     let mut peaks: Vec<u32> = blocks.iter().map(peak).collect();
-    let reached = peaks.len().checked_sub(count + 1).map_or(0, |rank| *peaks.select_nth_unstable(rank).1);
+    let reached = peaks.len().checked_sub(count + 1).map_or(0, |rank| {
+        let (_, peak, _) = peaks.select_nth_unstable(rank);
+        *peak
+    });
     let floor = f32x4::splat(floor.max(f32::from_bits(reached).next_down()));
     keys.clear();
     for (first, block) in (0_u64..).step_by(16).zip(blocks) {

@@ -5,18 +5,20 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use sha2::{Digest, Sha256};
 
 /// A stream of random numbers that is the same on every platform.
-pub struct Random(Xoshiro256PlusPlus);
+pub struct Random {
+    generator: Xoshiro256PlusPlus,
+}
 
 impl Random {
     /// The stream for one `purpose` and one `index`, such as a task or a permutation.
     pub fn new(seed: u64, purpose: &str, index: usize) -> Self {
         let key = Sha256::new().chain_update(seed.to_le_bytes()).chain_update((index as u64).to_le_bytes());
-        Self(Xoshiro256PlusPlus::from_seed(key.chain_update(purpose).finalize().into()))
+        Self { generator: Xoshiro256PlusPlus::from_seed(key.chain_update(purpose).finalize().into()) }
     }
 
     /// Uniform on [0, 1).
     pub fn uniform(&mut self) -> f64 {
-        self.0.random()
+        self.generator.random()
     }
 
     /// A uniform draw between two bounds.
@@ -26,7 +28,7 @@ impl Random {
 
     /// Uniform on `0..count`.
     pub fn below(&mut self, count: usize) -> usize {
-        self.0.random_range(0..count as u32) as usize
+        self.generator.random_range(0..count as u32) as usize
     }
 
     /// An exponential draw with mean 1.
@@ -41,7 +43,7 @@ impl Random {
 
     /// Puts the items in a random order.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
-        items.shuffle(&mut self.0);
+        items.shuffle(&mut self.generator);
     }
 
     /// Shuffles the items within each block of positions.
@@ -62,7 +64,7 @@ impl Random {
 
     /// Up to `count` distinct values of `0..total`, in rising order.
     pub fn subset(&mut self, total: usize, count: usize) -> Vec<usize> {
-        let mut chosen = rand::seq::index::sample(&mut self.0, total, count.min(total)).into_vec();
+        let mut chosen = rand::seq::index::sample(&mut self.generator, total, count.min(total)).into_vec();
         chosen.sort_unstable();
         chosen
     }

@@ -13,8 +13,8 @@ pub fn descending<T: Copy + Into<f64>>(values: &[T]) -> Vec<usize> {
 fn order_by_key(keys: Vec<f64>) -> Vec<usize> {
     // Adding zero makes -0 and 0 one value.
     let mut pairs: Vec<(f64, usize)> = keys.into_iter().map(|key| key + 0.0).zip(0..).collect();
-    pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-    pairs.into_iter().map(|pair| pair.1).collect()
+    pairs.sort_unstable_by(|(a, a_index), (b, b_index)| a.total_cmp(b).then(a_index.cmp(b_index)));
+    pairs.into_iter().map(|(_, index)| index).collect()
 }
 
 /// Ranks from 1, smallest first; tied values share the mean of their ranks.

@@ -40,11 +40,11 @@ fn check_path(x: &Array2<f32>, design: &impl Design, lambda: f32, mixing: f32) {
     for lambda in [2.0 * lambda, lambda] {
         let penalty = Penalty { l1: lambda * mixing, l2: lambda * (1.0 - mixing) };
         assert!(solver.solve(&problem, penalty, 1e-6));
-        assert!(solver.weights().iter().all(|pair| pair.0 != 0));
+        assert!(solver.weights().iter().all(|&(predictor, _)| predictor != 0));
         let residuals = residuals(x, row(x, 0), solver.weights());
         for at in 1..x.nrows() {
             let gradient = mean_product(row(x, at), &residuals);
-            match solver.weights().iter().find(|pair| pair.0 as usize == at) {
+            match solver.weights().iter().find(|&&(predictor, _)| predictor as usize == at) {
                 _ if at < 2 => assert_close(gradient, 0.0, 2e-4),
                 Some(&(_, weight)) => {
                     assert_close(gradient, f64::from(penalty.l1.copysign(weight) + penalty.l2 * weight), 2e-4)

@@ -28,7 +28,7 @@ pub struct WorkingSet {
 
 /// A member's step is `soft(keep * weight + rate * gradient, threshold)`.
 #[derive(Clone, Copy)]
-struct Rule {
+struct UpdateRule {
     keep: f32,
     rate: f32,
     threshold: f32,
@@ -113,9 +113,9 @@ impl WorkingSet {
             let Penalty { l1, l2 } = if (member as usize) < unpenalised { Penalty::lasso(0.0) } else { penalty };
             let curvature = self.block[place * self.capacity + place] + l2;
             let rate = if curvature > 0.0 { OVER_RELAXATION / curvature } else { 0.0 };
-            Rule { keep: 1.0 - rate * l2, rate, threshold: rate * l1 }
+            UpdateRule { keep: 1.0 - rate * l2, rate, threshold: rate * l1 }
         };
-        let rules: Vec<Rule> = self.members.iter().enumerate().map(rule).collect();
+        let rules: Vec<UpdateRule> = self.members.iter().enumerate().map(rule).collect();
         self.refresh_gradient(products);
         let (mut random, mut order) = (SplitMix64::seed_from_u64(0), Vec::new());
         (0..MAX_SWEEPS).any(|sweep| {
@@ -141,7 +141,7 @@ impl WorkingSet {
     }
 
     /// The members that have a weight or would gain one, some twice so that they come in fours.
-    fn list_moving(&self, rules: &[Rule], order: &mut Vec<u32>) {
+    fn list_moving(&self, rules: &[UpdateRule], order: &mut Vec<u32>) {
         order.resize(rules.len() + 1, 0);
         let mut count = 0;
         for (place, ((rule, &weight), gradient)) in (0..).zip(rules.iter().zip(&self.weights).zip(&self.gradient)) {
@@ -153,7 +153,7 @@ impl WorkingSet {
     }
 
     /// Whether a member without weight would gain more than `tolerance`.
-    fn has_waiting(&self, rules: &[Rule], tolerance: f32) -> bool {
+    fn has_waiting(&self, rules: &[UpdateRule], tolerance: f32) -> bool {
         let mut members = rules.iter().zip(&self.weights).zip(&self.gradient);
         members.any(|((rule, &weight), gradient)| {
             weight == 0.0 && (rule.rate * gradient).abs() > rule.threshold + tolerance
@@ -163,12 +163,12 @@ impl WorkingSet {
     /// Steps four members in turn, then updates the whole gradient for all four in one pass. Returns the largest
     /// change. Single numbers are held as vectors, whose minimum and maximum need no branch on any platform.
     #[inline(never)]
-    fn sweep(&mut self, order: &[u32], rules: &[Rule]) -> f32 {
+    fn sweep(&mut self, order: &[u32], rules: &[UpdateRule]) -> f32 {
         widest!(simd => self.sweep_with(simd, order, rules))
     }
 
     #[inline(always)]
-    fn sweep_with<S: Simd>(&mut self, simd: S, order: &[u32], rules: &[Rule]) -> f32 {
+    fn sweep_with<S: Simd>(&mut self, simd: S, order: &[u32], rules: &[UpdateRule]) -> f32 {
         let mut largest = f32x4::ZERO;
         let width = self.gradient.len();
         for four in order.as_chunks::<4>().0 {

@@ -9,7 +9,7 @@ use super::{
     files, from_js, jobs, to_js,
 };
 use crate::{
-    analysis::{self, Panel, Recipe, Session, Shown, StoredResult},
+    analysis::{self, Panel, Recipe, Session, ShownView, StoredResult},
     contract::{Control, Values, ViewInfo},
     formats::source::Source,
     intake::{self, ColumnKind, FileView, examples::example},
@@ -22,7 +22,7 @@ pub struct Review {
     genes: usize,
     samples: usize,
     /// Its problem is what stopped the reading, if something did.
-    shown: Shown,
+    shown: ShownView,
     views: Vec<ViewInfo>,
     files: Vec<FileView>,
     /// The questions that leave the rest of the study usable.
@@ -43,7 +43,7 @@ impl Review {
             name: session.reading.name.clone(),
             genes: study.genes.len(),
             samples: study.samples.len(),
-            shown: Shown { controls: imported.controls.clone(), panels, problem, objection: None },
+            shown: ShownView { controls: imported.controls.clone(), panels, problem, objection: None },
             views: session.views(None),
             files: imported.files.clone(),
             doubts: imported.doubts.clone(),

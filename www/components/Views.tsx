@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { engine } from "../engine/engine";
-import type { Shown, Values, ViewInfo } from "../generated/oncowire";
+import type { ShownView, Values, ViewInfo } from "../generated/oncowire";
 import { useLatest, useOfferedValues } from "../hooks";
 import { stepThrough } from "../keys";
 import type { ViewState } from "../state";
@@ -63,18 +63,18 @@ export function Views({ run, views, hasHeadings, workspace }: Props): JSX.Elemen
 function Tab({ run, views, hasHeadings, workspace }: Props): JSX.Element {
   const { values, change, select } = useViewState(workspace);
   const setValues = (values: Values): void => change({ values });
-  const drawn = useRef(new Map<string, { key: string; shown: Shown }>()).current;
+  const drawn = useRef(new Map<string, { key: string; shown: ShownView }>()).current;
   const { revision } = workspace.state;
-  const keyOf = ({ controls }: Shown): string => JSON.stringify([revision, controls.map(({ key }) => values[key])]);
+  const keyOf = ({ controls }: ShownView): string => JSON.stringify([revision, controls.map(({ key }) => values[key])]);
   // A view depends on its own settings alone, so a change in one leaves the others as they are.
-  const show = async ({ id }: ViewInfo): Promise<Shown> => {
+  const show = async ({ id }: ViewInfo): Promise<ShownView> => {
     const last = drawn.get(id);
     const shown = last && last.key === keyOf(last.shown) ? last.shown : await engine("show", run, id, values);
     drawn.set(id, { key: keyOf(shown), shown });
     return shown;
   };
   const answer = useLatest(JSON.stringify([revision, values]), () => Promise.all(views.map(show)));
-  const shown: Shown[] = answer.value ?? [];
+  const shown: ShownView[] = answer.value ?? [];
   useOfferedValues(
     shown.flatMap((view) => view.controls),
     answer.isStale,

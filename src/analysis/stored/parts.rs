@@ -14,19 +14,21 @@ use crate::{
 };
 
 /// Things that several others may hold. Each is stored once, and named by its place.
-pub struct Pool<T: ?Sized>(pub Vec<Rc<T>>);
+pub struct Pool<T: ?Sized> {
+    pub items: Vec<Rc<T>>,
+}
 
 impl<T: ?Sized> Default for Pool<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self { items: Vec::new() }
     }
 }
 
 impl<T: ?Sized> Pool<T> {
     pub fn place(&mut self, item: &Rc<T>) -> usize {
-        self.0.iter().position(|known| Rc::ptr_eq(known, item)).unwrap_or_else(|| {
-            self.0.push(item.clone());
-            self.0.len() - 1
+        self.items.iter().position(|known| Rc::ptr_eq(known, item)).unwrap_or_else(|| {
+            self.items.push(item.clone());
+            self.items.len() - 1
         })
     }
 

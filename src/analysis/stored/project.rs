@@ -201,7 +201,8 @@ impl StoredOrder {
 
 impl Session {
     pub(crate) fn to_project(&self, state: String, keeping: Keeping) -> Vec<u8> {
-        let (mut readings, mut entries, mut matrices) = (Pool(vec![self.reading.clone()]), Pool::default(), Vec::new());
+        let (mut readings, mut entries, mut matrices) =
+            (Pool { items: vec![self.reading.clone()] }, Pool::default(), Vec::new());
         let mut results = Vec::new();
         for (&index, kept) in &self.kept {
             let (reading, run) = (readings.place(&kept.run.reading), StoredRun::new(&kept.run, &mut entries));
@@ -223,9 +224,9 @@ impl Session {
             files: self.sources.iter().map(|source| StoredFile::new(source, is_wanted(source))).collect(),
             decisions: self.decisions.clone(),
             added: self.added.iter().map(stored_added).collect(),
-            readings: readings.0.iter().map(|reading| StoredReading::new(reading, &mut matrices)).collect(),
+            readings: readings.items.iter().map(|reading| StoredReading::new(reading, &mut matrices)).collect(),
             matrices,
-            entries: entries.0.iter().map(|entry| StoredEntry::new(entry)).collect(),
+            entries: entries.items.iter().map(|entry| StoredEntry::new(entry)).collect(),
             results,
             paused,
             next_index: self.next_index,

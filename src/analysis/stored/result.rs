@@ -57,7 +57,7 @@ impl StoredResult {
             stored.content.take_if(|_| entry.kind == Doses::kind());
             stored
         };
-        let entries = pool.0.iter().map(without_paths_or_ids).collect();
+        let entries = pool.items.iter().map(without_paths_or_ids).collect();
         let content = wire::encode(&Content { run: stored, entries, example: run.reading.example.clone() });
         wire::encode(&Envelope { format: FORMAT, checksum: wire::checksum(&content), content: &content })
     }

@@ -15,7 +15,7 @@ fn the_report_leads_with_findings_and_the_folder_draws_common_views_once() {
     let text = |name: &str| str::from_utf8(&files.iter().find(|file| file.name == name).unwrap().bytes).unwrap();
     let (paper, appendix) = text("report.html").split_once("<h2 id=\"Appendix\">").unwrap();
     assert_eq!(paper.matches("<svg").count(), 3);
-    let methods = paper.split_once("<h2 id=\"Methods\">").unwrap().1;
+    let (_, methods) = paper.split_once("<h2 id=\"Methods\">").unwrap();
     for part in ["Expression was given on a log scale", "<b>DISCERN [", "<b>SPARROW [", "Grechkin"] {
         assert!(methods.contains(part), "{part}");
     }

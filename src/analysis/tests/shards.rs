@@ -32,7 +32,7 @@ fn divide(session: &Session, analysis: &str, settings: &[(&str, &str)], count: u
     let run_shard = |number| {
         let mut running = start();
         running.limit_to(Shard { number, count });
-        let tasks = drive(session, &mut running).0;
+        let (tasks, _) = drive(session, &mut running);
         merging.journal.merge(wire::decode::<Journal>(&wire::encode(&running.journal)).unwrap());
         tasks
     };

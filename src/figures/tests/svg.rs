@@ -38,7 +38,7 @@ pub fn texts(svg: &str) -> Vec<Text> {
     let scale = points_per_unit(svg);
     let read = |element: &str| {
         let (tag, rest) = element.split_once(">\n").unwrap();
-        let escaped = rest.split_once("\n</text>").unwrap().0;
+        let (escaped, _) = rest.split_once("\n</text>").unwrap();
         let text = escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&apos;", "'");
         let text = text.replace("&amp;", "&");
         let [x, y, points] = ["x", "y", "font-size"].map(|name| attribute(tag, name).parse::<f64>().unwrap() * scale);

@@ -11,7 +11,7 @@ pub use self::scale::CopyScale;
 use super::{
     Bundle, Work,
     by_gene::{GeneTable, first_values, match_samples, report_coverage},
-    decisions::Given,
+    decisions::{Given, Spelling},
     flags::{COPY_NUMBER_SCALE, GENOME_BUILD},
     kinds::COPY_NUMBER,
     link::Alias,
@@ -46,7 +46,7 @@ pub fn looks_like_copy_number(peek: &Peek) -> bool {
 }
 
 /// One file's values in the study's samples.
-struct Measured {
+struct FileValues {
     genes: Vec<String>,
     values: Array2<f32>,
     /// Whether the file has only whole numbers. Those in `values` can be means of several.
@@ -62,7 +62,7 @@ struct Measured {
     example_id: String,
 }
 
-impl Measured {
+impl FileValues {
     /// How many samples have any value.
     fn sample_count(&self) -> usize {
         self.values.columns().into_iter().filter(|sample| sample.iter().any(|value| !value.is_nan())).count()
@@ -88,7 +88,7 @@ pub fn add(
         let Some(mut measured) = measured else { continue };
         work.review.file(part.index, measured.format, measured.content.clone());
         let Some(scale) = settle_scale(part, &measured, &stated_scales, work)? else { continue };
-        let (_, label) = COPY_NUMBER_SCALE.spelling(scale);
+        let Spelling { value: _, label } = COPY_NUMBER_SCALE.spelling(scale);
         work.review.file(part.index, measured.format, format!("{}. {label}", measured.content));
         let name = part.source.file_name();
         if scale == CopyScale::Calls && !measured.values.iter().any(|call| call.abs().round() == 2.0) {
@@ -112,7 +112,7 @@ pub fn add(
     work.decisions.refuse_unused(COPY_NUMBER_SCALE.flag, &stated_scales, "file of copy number")?;
     // cBioPortal gives both calls and ratios, and the ratios say more.
     all.sort_by_key(|(scale, _)| *scale as u8);
-    let all: Vec<Measured> = all.into_iter().map(|(_, measured)| measured).collect();
+    let all: Vec<FileValues> = all.into_iter().map(|(_, measured)| measured).collect();
     let Some(example_id) = all.first().map(|measured| measured.example_id.clone()) else { return Ok(()) };
     let assay = merge(all, samples.len());
     let covered = (0..samples.len()).filter(|&sample| assay.is_measured(sample)).count();
@@ -122,7 +122,7 @@ pub fn add(
 }
 
 /// The scale that was given for this file, or for all, or else the one that its values show. Nothing while that is asked.
-fn settle_scale(part: &Part, measured: &Measured, stated: &[Given], work: &mut Work) -> Result<Option<CopyScale>> {
+fn settle_scale(part: &Part, measured: &FileValues, stated: &[Given], work: &mut Work) -> Result<Option<CopyScale>> {
     let flag = COPY_NUMBER_SCALE.flag;
     let for_this_file = part.among(flag, stated, &mut work.decisions);
     let scale = if let Some(given) = for_this_file {
@@ -172,7 +172,7 @@ fn read_by_gene(
     aliases: &[Alias],
     bundle: &Bundle,
     work: &mut Work,
-) -> Result<Measured> {
+) -> Result<FileValues> {
     let GeneTable { values: table, genes } = GeneTable::read(part, &bundle.memo, work)?;
     let content = format!("{} in {}", counted(genes.len(), "gene"), counted(table.samples.len(), "sample"));
     let columns = match_samples(&table.samples, samples, aliases);
@@ -188,7 +188,7 @@ fn read_by_gene(
     });
     let is_whole_row = |row: usize| table.matrix.row(row).iter().all(|&value| value.is_nan() || scale::is_whole(value));
     let genes: Vec<String> = genes.into_keys().collect();
-    Ok(Measured {
+    Ok(FileValues {
         is_whole: (0..table.matrix.height()).all(is_whole_row),
         is_named_log: part.source.file_name().to_lowercase().contains("log2"),
         spans_genome: scale::spans_genome(&genes, &*bundle.gene_positions()?),
@@ -207,7 +207,7 @@ fn read_segments(
     aliases: &[Alias],
     bundle: &Bundle,
     work: &mut Work,
-) -> Result<Option<Measured>> {
+) -> Result<Option<FileValues>> {
     let profiles = bundle.memo.recall(&part.source, (), || segments::read(&part.source));
     let profiles = profiles.map_err(|fault| work.review.blame(part, fault))?;
     let (format, content) = ("segments", counted(profiles.len(), "sample"));
@@ -244,7 +244,7 @@ fn read_segments(
             *value = mean_of_known(by_place.iter().map(|values| values[gene]));
         }
     }
-    Ok(Some(Measured {
+    Ok(Some(FileValues {
         genes: positions.genes.keys().cloned().collect(),
         values,
         is_whole: profiles.values().flat_map(Profile::values).flatten().all(|segment| scale::is_whole(segment.value)),
@@ -278,9 +278,9 @@ fn at_genes(profile: &Profile, by_chromosome: &BTreeMap<&str, Vec<(usize, &Posit
 }
 
 /// Where files overlap, the first prevails.
-fn merge(mut all: Vec<Measured>, sample_count: usize) -> CopyNumberAssay {
+fn merge(mut all: Vec<FileValues>, sample_count: usize) -> CopyNumberAssay {
     if all.len() == 1 {
-        let Measured { genes, values, .. } = all.remove(0);
+        let FileValues { genes, values, .. } = all.remove(0);
         return CopyNumberAssay { genes, values };
     }
     let mut genes: Vec<String> = all.iter().flat_map(|measured| measured.genes.clone()).collect();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ndarray::ArrayView1;
 
-use super::Measured;
+use super::FileValues;
 use crate::{
     Result, formats::cells::slug, intake::flags::COPY_NUMBER_SCALE, numeric::rank::median, study::GenePositions,
 };
@@ -53,7 +53,7 @@ pub fn usual_value(values: ArrayView1<f32>) -> Option<f32> {
 }
 
 /// The scale, unless the values fit several.
-pub fn guess(measured: &Measured, file_name: &str) -> Option<CopyScale> {
+pub fn guess(measured: &FileValues, file_name: &str) -> Option<CopyScale> {
     let known = || measured.values.iter().copied().filter(|value| !value.is_nan());
     let count = known().count();
     let (lowest, highest) = (known().fold(0.0, f32::min), known().fold(0.0, f32::max));
@@ -100,7 +100,7 @@ fn commonest_level(values: &[f32]) -> Option<f32> {
     levels.into_iter().find(|&level| 2 * count_at(level) > values.len() && 10 * count_at(level) >= 9 * at_any)
 }
 
-pub fn to_log2_ratios(measured: &mut Measured, scale: CopyScale) -> Result<()> {
+pub fn to_log2_ratios(measured: &mut FileValues, scale: CopyScale) -> Result<()> {
     let values = &mut measured.values;
     match scale {
         CopyScale::Log2Ratio => {}

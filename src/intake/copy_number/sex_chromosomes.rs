@@ -2,7 +2,7 @@
 
 use ndarray::Array1;
 
-use super::{Measured, scale::usual_value};
+use super::{FileValues, scale::usual_value};
 use crate::{
     numeric::rank::median,
     study::{GenePositions, HIGH_LEVEL},
@@ -13,8 +13,8 @@ const BELOW_ONE_COPY: f32 = -1.5;
 
 /// Takes each sex chromosome against its own median in the tumour or, where it has too few genes for that, against that
 /// of the men. Returns how many values became unknown because the patient's sex is.
-pub fn centre(measured: &mut Measured, positions: &GenePositions, is_male: &[Option<bool>]) -> usize {
-    let Measured { genes, values, .. } = measured;
+pub fn centre(measured: &mut FileValues, positions: &GenePositions, is_male: &[Option<bool>]) -> usize {
+    let FileValues { genes, values, .. } = measured;
     let mut lost = 0;
     for chromosome in ["X", "Y"] {
         let lies_on_it =

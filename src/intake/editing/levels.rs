@@ -29,7 +29,9 @@ struct Level {
 
 /// The levels of each column that can be edited, by its folded name and then as they were given.
 #[derive(Default)]
-pub struct Renamed(BTreeMap<String, BTreeMap<String, Level>>);
+pub struct Renamed {
+    by_column: BTreeMap<String, BTreeMap<String, Level>>,
+}
 
 impl Renamed {
     pub fn controls(&self, column: &str) -> Vec<Control> {
@@ -38,7 +40,7 @@ impl Renamed {
             help: "Give several values one name to merge them, or write \"missing\".".into(),
             ..LEVELS.control(&format!("{column}:{given}"), Widget::Text, now)
         };
-        self.0.get(&fold(column)).into_iter().flatten().map(control).collect()
+        self.by_column.get(&fold(column)).into_iter().flatten().map(control).collect()
     }
 }
 
@@ -155,7 +157,7 @@ pub fn rename(columns: &mut [Attribute], work: &mut Work) -> Result<()> {
         for name in names.values_mut() {
             *name = spellings.entry(fold(name)).or_insert(name.clone()).clone();
         }
-        let known = work.renamed.0.entry(fold(&column.name)).or_default();
+        let known = work.renamed.by_column.entry(fold(&column.name)).or_default();
         for &(level, count) in &levels {
             let now = names.get(level).map_or(level, String::as_str).into();
             known.entry(level.into()).or_insert(Level { count: 0, now }).count += count;
@@ -181,7 +183,7 @@ fn tidy(column: &str, levels: &[(&str, usize)], names: &mut BTreeMap<String, Str
         let is_slip =
             |&&(common, often): &&(&str, usize)| count <= 2 && often >= 5 * count && is_one_slip_apart(level, common);
         if let Some(first) = bares[..at].iter().position(|other| *other == bares[at] && !other.is_empty()) {
-            let common = levels[first].0;
+            let (common, _) = levels[first];
             work.review.caution(format!("In \"{column}\", \"{level}\" is taken for \"{common}\"."));
             names.insert(level.into(), names.get(common).cloned().unwrap_or(common.into()));
         } else if let Some((common, _)) = levels[..at].iter().find(is_slip) {

@@ -29,9 +29,9 @@ pub fn doses(study: &Study) -> Table {
         }
     }
     Table::new("simulated-doses", "")
-        .samples("sample", "", rows.iter().map(|row| row.0))
-        .text("drug", "", rows.iter().map(|row| row.1))
-        .numbers("dose", "", rows.iter().map(|row| row.2))
-        .numbers("viability", "", rows.iter().map(|row| row.3))
-        .text("batch", "", rows.iter().map(|row| row.4))
+        .samples("sample", "", rows.iter().map(|&(sample, ..)| sample))
+        .text("drug", "", rows.iter().map(|&(_, drug, ..)| drug))
+        .numbers("dose", "", rows.iter().map(|&(_, _, dose, ..)| dose))
+        .numbers("viability", "", rows.iter().map(|&(_, _, _, viability, _)| viability))
+        .text("batch", "", rows.iter().map(|&(_, _, _, _, batch)| batch))
 }

@@ -71,7 +71,8 @@ fn stream(purpose: &str, index: usize) -> Random {
 
 fn consensus(factor: usize) -> Vec<usize> {
     let mut random = stream("motif", factor);
-    (0..FACTORS[factor].1).map(|_| random.below(4)).collect()
+    let (_, length, _) = FACTORS[factor];
+    (0..length).map(|_| random.below(4)).collect()
 }
 
 fn motifs() -> String {
@@ -140,12 +141,19 @@ impl World {
     /// Random sets, the first few of which also hold a dozen rewired genes.
     fn pathways(&self) -> String {
         let mut random = stream("pathways", 0);
-        let rewired: Vec<&str> = self.genes.iter().filter(|gene| gene.1).map(|gene| gene.0.as_str()).collect();
+        let rewired: Vec<&str> =
+            self.genes.iter().filter(|&&(_, is_rewired)| is_rewired).map(|(name, _)| name.as_str()).collect();
         let pathway = |number: usize| {
             let (kind, planted) = if number <= PLANTED_PATHWAYS { ("PLANTED", 12) } else { ("RANDOM", 0) };
             let mut genes: Vec<&str> =
                 random.subset(rewired.len(), planted).into_iter().map(|at| rewired[at]).collect();
-            genes.extend(random.subset(self.genes.len(), 40 - planted).into_iter().map(|at| self.genes[at].0.as_str()));
+            genes.extend(
+                random
+                    .subset(self.genes.len(), 40 - planted)
+                    .into_iter()
+                    .map(|at| &self.genes[at])
+                    .map(|(name, _)| name.as_str()),
+            );
             format!("{kind}_PATHWAY_{number}\tsimulated\t{}\n", genes.join("\t"))
         };
         (1..=PATHWAYS).map(pathway).collect()

@@ -112,10 +112,10 @@ fn simulated_files() -> Vec<Source> {
             clinical.text(&attribute.name, "", attribute.values.iter().map(|value| value.as_deref().unwrap_or("NA")));
     }
     let ends = |end: fn(&(u32, u32)) -> u32| network.edges.iter().map(move |edge| &network.genes[end(edge) as usize]);
-    let edges = Table::new("simulated-network", "").text("gene_a", "", ends(|edge| edge.0)).text(
+    let edges = Table::new("simulated-network", "").text("gene_a", "", ends(|&(first, _)| first)).text(
         "gene_b",
         "",
-        ends(|edge| edge.1),
+        ends(|&(_, second)| second),
     );
     let list = |name: &str, list: &GeneList| Table::new(name, "").text("gene", "", &list.genes);
     let tables = [

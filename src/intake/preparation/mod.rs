@@ -59,7 +59,7 @@ pub fn prepare(cohort: &mut Cohort, work: &mut Work) -> Result<()> {
     }
     let join_repeats = |genes: &mut Vec<String>, values: &mut Array2<f32>, work: &mut Work| {
         if let Some(rule) = rule {
-            let why = format!("Had several rows: {}", REPEATS.spelling(rule).1.to_lowercase());
+            let why = format!("Had several rows: {}", REPEATS.spelling(rule).label.to_lowercase());
             work.review.list("Genes", &why, collapse(genes, values, rule));
         }
     };
@@ -185,9 +185,9 @@ fn scale_and_transform(cohort: &Cohort, work: &mut Work) -> Result<Option<(Scale
     let done = if transform == Transform::None {
         "used as they are".into()
     } else {
-        format!("to {}", TRANSFORM.spelling(transform).1)
+        format!("to {}", TRANSFORM.spelling(transform).label)
     };
-    work.review.scales.push((format!("Scale{whose}"), format!("{}, {done}", SCALE.spelling(scale).1)));
+    work.review.scales.push((format!("Scale{whose}"), format!("{}, {done}", SCALE.spelling(scale).label)));
     Ok(Some((scale, transform)))
 }
 
@@ -240,7 +240,7 @@ pub fn finish(study: &mut Study, tissue: Option<&str>, work: &mut Work) -> Resul
         .decisions
         .recorded
         .get(COUNT_FILTER.flag.key)
-        .is_some_and(|filter| filter == COUNT_FILTER.spelling(true).0);
+        .is_some_and(|filter| filter == COUNT_FILTER.spelling(true).value);
     study.preparation.has_count_filter = is_like_edger && work.decisions.given(MIN_SHARE).is_none();
     let Study { genes, values, clinical, endpoints, preparation, .. } = study;
     let values = std::sync::Arc::make_mut(values);

@@ -46,16 +46,16 @@ fn moments_of(gene: &[f32]) -> Moments {
     Moments::of(gene)
 }
 
-struct Group {
+struct ColouredSamples {
     name: String,
     colour: Colour,
     samples: Vec<usize>,
 }
 
 /// A column's commonest levels, or its quarters if it holds numbers.
-fn groups(column: Option<&Attribute>, count: usize) -> Vec<Group> {
+fn groups(column: Option<&Attribute>, count: usize) -> Vec<ColouredSamples> {
     let Some(column) = column else {
-        return vec![Group { name: String::new(), colour: Colour::MAIN, samples: (0..count).collect() }];
+        return vec![ColouredSamples { name: String::new(), colour: Colour::MAIN, samples: (0..count).collect() }];
     };
     let mut groups = Vec::new();
     if let Some(numbers) = column.numbers().filter(|_| !column.is_category()) {
@@ -66,11 +66,11 @@ fn groups(column: Option<&Attribute>, count: usize) -> Vec<Group> {
                 |&at: &usize| !numbers[at].is_nan() && cuts[1..4].partition_point(|&cut| cut < numbers[at]) == quarter;
             let name = format!("{} to {}", rounded(cuts[quarter]), rounded(cuts[quarter + 1]));
             let colour = Colour::SOFT.towards(Colour::INK, quarter as f64 / 3.0);
-            groups.push(Group { name, colour, samples: (0..count).filter(is_in).collect() });
+            groups.push(ColouredSamples { name, colour, samples: (0..count).filter(is_in).collect() });
         }
     } else {
         for (index, (level, _)) in column.levels().into_iter().take(MAX_COLOURS).enumerate() {
-            groups.push(Group {
+            groups.push(ColouredSamples {
                 name: level.into(),
                 colour: Colour::series(index),
                 samples: column.samples_with(level),
@@ -79,12 +79,12 @@ fn groups(column: Option<&Attribute>, count: usize) -> Vec<Group> {
     }
     let rest =
         (0..count).filter(|sample| groups.iter().all(|group| group.samples.binary_search(sample).is_err())).collect();
-    groups.push(Group { name: "other or missing".into(), colour: Colour::MUTED, samples: rest });
+    groups.push(ColouredSamples { name: "other or missing".into(), colour: Colour::MUTED, samples: rest });
     groups.retain(|group| !group.samples.is_empty());
     groups
 }
 
-fn distributions(study: &Study, groups: &[Group], work: &mut Work) {
+fn distributions(study: &Study, groups: &[ColouredSamples], work: &mut Work) {
     let genes: Vec<usize> = (0..study.genes.len()).step_by(study.genes.len().div_ceil(GENES)).collect();
     let values = submatrix(&study.values, &genes, &Vec::from_iter(0..study.samples.len()));
     let present = |sample: usize| {
@@ -103,7 +103,7 @@ fn distributions(study: &Study, groups: &[Group], work: &mut Work) {
     let mut chart = Chart::new(Axis::new("Value, as analyses will see it"), Axis::new("Share of values"));
     for (group, part) in groups.iter().zip(&parts) {
         let bars = Layer::histogram(group.colour, part, (low, high), 40).points;
-        let tops = bars.as_chunks::<2>().0.iter().map(|[left, right]| ((left.0 + right.0) / 2.0, right.1));
+        let tops = bars.as_chunks::<2>().0.iter().map(|[(left, _), (right, height)]| ((*left + *right) / 2.0, *height));
         chart = chart.layer(Layer::new(Mark::Line, group.colour, tops).named(&group.name));
     }
     let caption = format!("Of {} evenly chosen genes. Groups that were measured alike have curves alike.", genes.len());
@@ -126,7 +126,7 @@ fn distributions(study: &Study, groups: &[Group], work: &mut Work) {
         .push(Exhibit::figure("sample-spread", "Level and spread of each sample", caption, chart).of_patients());
 }
 
-fn components(study: &Study, genes: &[usize], groups: &[Group]) -> Option<Exhibit> {
+fn components(study: &Study, genes: &[usize], groups: &[ColouredSamples]) -> Option<Exhibit> {
     let samples = Vec::from_iter(0..study.samples.len());
     let found = (genes.len() > 1 && samples.len() > 2)
         .then(|| principal_components(submatrix(&study.values, genes, &samples).view(), 2))?;

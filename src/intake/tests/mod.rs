@@ -92,7 +92,7 @@ fn survival(study: &Study) -> Vec<(&str, f64, bool)> {
         (study.samples[sample].as_str(), found.survival.times[at], found.survival.events[at])
     };
     let mut rows: Vec<_> = found.samples.iter().enumerate().map(row).collect();
-    rows.sort_by_key(|row| row.0);
+    rows.sort_by_key(|&(id, ..)| id);
     rows
 }
 

@@ -91,7 +91,10 @@ fn blanks_beside_one_mark_are_asked_about() {
         let asked = with_matrix(12, &[&table], &[]);
         assert!(is_refused(&asked.study) && doubts(&asked).contains(&"event-codes/os_event:blank"), "{mark}");
         let answered = with_matrix(12, &[&table], &[("event-codes", answer)]).study;
-        assert_eq!((survival(&answered).len(), survival(&answered).iter().filter(|row| row.2).count()), (12, events));
+        assert_eq!(
+            (survival(&answered).len(), survival(&answered).iter().filter(|&&(_, _, event)| event).count()),
+            (12, events)
+        );
     }
 }
 

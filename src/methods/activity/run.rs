@@ -246,7 +246,7 @@ fn compare(findings: &mut Findings, families: &[(Family, Activities)], design: &
         let p: Vec<LnP> = tests.iter().map(|test| test.p).collect();
         let q: Vec<LnP> = all_q.by_ref().take(tests.len()).collect();
         called.push(format!("{} {}", q.iter().filter(|q| q.is_below(LEVEL)).count(), family.plural));
-        let order = ascending(&p.iter().map(|p| if p.0.is_nan() { 1.0 } else { p.0 }).collect::<Vec<_>>());
+        let order = ascending(&p.iter().map(|p| p.sort_key()).collect::<Vec<_>>());
         let columns = Table::new("", "")
             .numbers("difference", &help, tests.iter().map(|test| test.fit.estimate()))
             .probabilities("p", "Two-sided", p)

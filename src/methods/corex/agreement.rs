@@ -24,10 +24,11 @@ pub fn partition(count: usize, groups: impl Iterator<Item = Vec<(usize, f32)>>) 
     let mut best = vec![(0, 0.0); count];
     for (members, group) in groups.zip(1..) {
         for (item, weight) in members {
-            if weight > best[item].1 {
+            let (_, heaviest) = best[item];
+            if weight > heaviest {
                 best[item] = (group, weight);
             }
         }
     }
-    best.into_iter().map(|pair| pair.0).collect()
+    best.into_iter().map(|(factor, _)| factor).collect()
 }

@@ -89,8 +89,8 @@ pub fn add_edges(modules: &mut [Module], network: &Network) {
         let position = |(gene, place): (&String, u32)| Some((*positions.get(gene.as_str())?, place));
         let places: BTreeMap<u32, u32> = module.genes.iter().zip(0..).filter_map(position).collect();
         for (&gene, &place) in &places {
-            let onward = network.edges[network.edges.partition_point(|edge| edge.0 < gene)..].iter();
-            let others = onward.take_while(|edge| edge.0 == gene).filter_map(|edge| places.get(&edge.1));
+            let onward = network.edges[network.edges.partition_point(|&(first, _)| first < gene)..].iter();
+            let others = onward.take_while(|&&(first, _)| first == gene).filter_map(|(_, second)| places.get(second));
             module.edges.extend(others.map(|&other| (place, other)));
         }
     }

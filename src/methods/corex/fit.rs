@@ -119,11 +119,12 @@ impl Fitting {
 
         let (mut layers, mut below) = (vec![first], None);
         for layer in 1..self.layers.len() {
-            let states = read_layer(&layers[layer - 1], below.as_ref().unwrap_or(values)).1;
+            let (_, states) = read_layer(&layers[layer - 1], below.as_ref().unwrap_or(values));
             let inputs = Arc::new(Inputs::new(&states, Family::Discrete, self.shrinks));
             let plan = self.plan(layer, states.dim());
             let starts = train(&finishing, &inputs, &plan, &Vec::from_iter(0..plan.starts), |_, _| ()).await;
-            layers.push(keep_best(&finishing, &inputs, &plan, &starts).await.0);
+            let (factors, ..) = keep_best(&finishing, &inputs, &plan, &starts).await;
+            layers.push(factors);
             below = Some(states);
         }
         (layers, diagnostics)

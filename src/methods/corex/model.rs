@@ -287,7 +287,7 @@ impl Model {
                     members[parent].entry(gene).and_modify(|kept| *kept = kept.max(weight)).or_insert(weight);
                 }
             }
-            weighted.sort_by(|a, b| b.1.total_cmp(&a.1));
+            weighted.sort_by(|(_, a), (_, b)| b.total_cmp(a));
             let (genes, weights) =
                 weighted.iter().map(|&(gene, weight)| (self.genes[gene].name.clone(), f64::from(weight))).unzip();
             modules.push(Module { name, genes, weights, edges: Vec::new() });

@@ -111,8 +111,8 @@ fn factor_table(Detail { nodes, tcs, annotation, .. }: &Detail, modules: &[Modul
             tcs.iter().map(|tc| tc[0]),
         )
         .text("top_genes", "Its weightiest genes", modules.iter().map(|module| top_genes(module, 4)))
-        .text("best_set", "The gene set most enriched in it, if any reaches q < 0.05", best().map(|best| best.0))
-        .probabilities("set_q", "That set's false discovery rate within the factor", best().map(|best| best.1))
+        .text("best_set", "The gene set most enriched in it, if any reaches q < 0.05", best().map(|(set, _)| set))
+        .probabilities("set_q", "That set's false discovery rate within the factor", best().map(|(_, q)| q))
         .counts(
             "genes",
             "Genes above a weight of 0.002, at most 400; above layer 1, its children's",
@@ -129,18 +129,18 @@ fn module_table(model: &Model, nodes: &[Node]) -> Table {
         model.layers[0].iter().zip(nodes).flat_map(|(factor, node)| factor.links.iter().map(move |link| (node, link)));
     let rows: Vec<_> = links.filter(|(_, link)| link.weight() > 0.0).collect();
     Table::new("modules", "Every factor's genes")
-        .text("factor", "A factor of the first layer", rows.iter().map(|row| &row.0.name))
-        .text("gene", "A gene can be in several factors", rows.iter().map(|row| &model.genes[row.1.input].name))
-        .numbers("weight", "Alpha times mutual information", rows.iter().map(|row| row.1.weight()))
+        .text("factor", "A factor of the first layer", rows.iter().map(|(node, _)| &node.name))
+        .text("gene", "A gene can be in several factors", rows.iter().map(|(_, link)| &model.genes[link.input].name))
+        .numbers("weight", "Alpha times mutual information", rows.iter().map(|(_, link)| link.weight()))
         .numbers(
             "alpha",
             "The share of the gene's information that no better factor has",
-            rows.iter().map(|row| row.1.alpha),
+            rows.iter().map(|(_, link)| link.alpha),
         )
         .numbers(
             "mi",
             "Mutual information with the factor in nats, less what chance gives",
-            rows.iter().map(|row| row.1.information),
+            rows.iter().map(|(_, link)| link.information),
         )
         .selects("module")
 }

@@ -283,13 +283,14 @@ fn rank_genes(findings: &mut Findings, model: &Model, study: &Study) {
     for (factor, node) in model.layers[0].iter().zip(&nodes) {
         for link in &factor.links {
             totals[link.input] += f64::from(link.weight());
-            if link.weight() > best[link.input].0 {
+            let (heaviest, _) = best[link.input];
+            if link.weight() > heaviest {
                 best[link.input] = (link.weight(), &node.name);
             }
         }
     }
     let columns = Table::new("genes", "Genes by total weight")
         .numbers("score", "The sum of its weights over the first layer's factors", totals)
-        .text("factor", "The factor that gives it the most weight", best.iter().map(|best| best.1));
+        .text("factor", "The factor that gives it the most weight", best.iter().map(|&(_, factor)| factor));
     findings.rank_genes(INFO.name, ScoreKind::Strength, study, &study.genes_among(&model.gene_names()), columns);
 }

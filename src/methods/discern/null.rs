@@ -131,9 +131,10 @@ pub fn is_settled(observed: &[Draw], draws: &[Vec<Draw>], strata: usize) -> bool
 pub fn p_values(observed: &[Draw], null: &[Draw], strata: usize) -> Vec<LnP> {
     let mut p = vec![LnP::MISSING; observed.len()];
     for (genes, draws) in stratify(observed, strata).into_iter().zip(stratify(null, strata)) {
-        let pool = sorted(&draws.iter().map(|&draw| null[draw].0).collect::<Vec<_>>());
+        let pool = sorted(&draws.iter().map(|&draw| null[draw]).map(|Draw(score, _)| score).collect::<Vec<_>>());
         for gene in genes {
-            let below = pool.partition_point(|&score| score < f64::from(observed[gene].0));
+            let Draw(real, _) = observed[gene];
+            let below = pool.partition_point(|&score| score < f64::from(real));
             p[gene] = LnP::of_permutations(pool.len() - below, pool.len());
         }
     }
@@ -142,6 +143,6 @@ pub fn p_values(observed: &[Draw], null: &[Draw], strata: usize) -> Vec<LnP> {
 
 /// Splits draws into equal parts by their error.
 fn stratify(draws: &[Draw], strata: usize) -> Vec<Vec<usize>> {
-    let order = ascending(&draws.iter().map(|draw| draw.1).collect::<Vec<_>>());
+    let order = ascending(&draws.iter().map(|&Draw(_, case_error)| case_error).collect::<Vec<_>>());
     (0..strata).map(|part| order[part * order.len() / strata..(part + 1) * order.len() / strata].to_vec()).collect()
 }

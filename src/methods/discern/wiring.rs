@@ -58,11 +58,13 @@ impl Wiring {
                 .iter()
                 .flatten()
                 .map(|&(regulator, _)| (regulator, std::mem::take(&mut pairs[regulator as usize])));
-            let mut links: Vec<_> = taken.filter(|link| link.1 != [0.0; 2]).collect();
-            links.sort_unstable_by_key(|link| u64::from(!strength(link.1).to_bits()) << 32 | u64::from(link.0));
+            let mut links: Vec<_> = taken.filter(|(_, weights)| *weights != [0.0; 2]).collect();
+            links.sort_unstable_by_key(|(regulator, weights)| {
+                u64::from(!strength(*weights).to_bits()) << 32 | u64::from(*regulator)
+            });
             wiring.genes.extend(links.iter().map(|_| gene as u32));
-            wiring.regulators.extend(links.iter().map(|link| regulators[link.0 as usize] as u32));
-            wiring.weights.extend(links.iter().map(|link| link.1));
+            wiring.regulators.extend(links.iter().map(|&(regulator, _)| regulators[regulator as usize] as u32));
+            wiring.weights.extend(links.iter().map(|(_, weights)| *weights));
         }
         wiring
     }

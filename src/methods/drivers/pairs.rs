@@ -32,14 +32,14 @@ impl<'a> Modelled<'a> {
     }
 }
 
-struct Pair<'a> {
+struct LesionPair<'a> {
     names: [&'a str; 2],
     together: usize,
     expected: f64,
     p: LnP,
 }
 
-impl<'a> Pair<'a> {
+impl<'a> LesionPair<'a> {
     /// Among the tumours with the rarer lesion, each has its own chance of the other, so the test is exact given those.
     fn new(first: &Modelled<'a>, second: &Modelled<'a>) -> Self {
         let is_first_rarer = altered_count(&first.status) <= altered_count(&second.status);
@@ -61,10 +61,10 @@ pub fn table(leaders: &[(&Leader, &Tumours)], study: &Study) -> Table {
         leaders.iter().filter_map(|(leader, tumours)| Modelled::new(leader, tumours, study)).collect();
     let mut pairs = Vec::new();
     for (at, first) in modelled.iter().enumerate() {
-        pairs.extend(modelled[at + 1..].iter().map(|second| Pair::new(first, second)));
+        pairs.extend(modelled[at + 1..].iter().map(|second| LesionPair::new(first, second)));
     }
     let p: Vec<LnP> = pairs.iter().map(|pair| pair.p).collect();
-    let relation = |pair: &Pair| if (pair.together as f64) < pair.expected { "exclude" } else { "accompany" };
+    let relation = |pair: &LesionPair| if (pair.together as f64) < pair.expected { "exclude" } else { "accompany" };
     Table::new("pairs", "Pairs of the leading lesions")
         .text("first", "A mutated gene, or a region", pairs.iter().map(|pair| pair.names[0]))
         .text("second", "Another", pairs.iter().map(|pair| pair.names[1]))

@@ -114,7 +114,7 @@ impl<'a> Landscape<'a> {
                 let Some(peak) = highest(&heights) else { break };
                 let carriers = by_tumour.iter().filter(|excesses| place_of(excesses, peak).is_some()).count();
                 let as_high = chance_heights.iter().filter(|&&height| height >= heights[peak]).count();
-                let found = Peak { kind, locus: peak, heights, p: LnP::of_permutations(as_high, ROTATIONS) };
+                let found = RegionPeak { kind, locus: peak, heights, p: LnP::of_permutations(as_high, ROTATIONS) };
                 if carriers >= tumours.least_altered {
                     regions.extend(self.region(&found, tumours, study, design, expressed));
                 }
@@ -188,13 +188,13 @@ impl<'a> Landscape<'a> {
     /// Nothing if no gene of it is expressed, as with most of the copy number that people are born with.
     fn region(
         &self,
-        peak: &Peak,
+        peak: &RegionPeak,
         tumours: &Tumours,
         study: &Study,
         design: &Design,
         expressed: &[usize],
     ) -> Option<Region> {
-        let Peak { kind, heights, .. } = peak;
+        let RegionPeak { kind, heights, .. } = peak;
         let carriers =
             |locus: usize| self.loci[locus].ratios.iter().filter(|&&ratio| excess(ratio, *kind) > 0.0).count() as f64;
         let is_as_common = |locus: usize| heights[locus] > 0.0 && carriers(locus) >= AS_COMMON * carriers(peak.locus);
@@ -235,7 +235,7 @@ impl<'a> Landscape<'a> {
     }
 }
 
-struct Peak {
+struct RegionPeak {
     kind: LesionKind,
     locus: usize,
     /// At every locus, without the peaks before this one.

@@ -47,7 +47,8 @@ impl Trial {
         job.needs_memory(2 * (4 * cells + 28 * tested.edges.len() as u64));
         let ranked = Arc::new(Ranked::new(study, &taking_part, &tested.edges, &[], seed));
         let (data, samples, edges) = (job.share(ranked.clone()), ranked.samples(), tested.edges.len());
-        let distinct: std::collections::BTreeSet<usize> = contrasts.iter().map(|one| one.0.samples.len()).collect();
+        let distinct: std::collections::BTreeSet<usize> =
+            contrasts.iter().map(|(group, _)| group.samples.len()).collect();
         // Costs are in passes over all edges.
         let null_cost = (Anchor::MOST * Anchor::DRAWS) as f64 / edges as f64;
         let cost = (1 + contrasts.len()) as f64 + distinct.len() as f64 * (null_cost + random_count as f64);

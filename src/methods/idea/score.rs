@@ -24,7 +24,8 @@ impl Level {
     ];
 
     pub fn name(self) -> &'static str {
-        Self::CHOICES[self as usize].0
+        let (name, ..) = Self::CHOICES[self as usize];
+        name
     }
 
     pub fn other(self) -> Self {
@@ -80,7 +81,9 @@ impl GeneScore {
 
 /// The genes that have a called edge; all others score 0.
 #[derive(Default)]
-pub struct GeneScores(BTreeMap<usize, GeneScore>);
+pub struct GeneScores {
+    by_gene: BTreeMap<usize, GeneScore>,
+}
 
 impl GeneScores {
     pub fn new(tested: &Tested, calls: &[Call], level: Level) -> Self {
@@ -90,15 +93,15 @@ impl GeneScores {
             totals[change] += 1;
             let direct = tested.edges[call.edge as usize].map(|gene| (gene, 0));
             for (gene, route) in direct.into_iter().chain(tested.modulators_of(call.edge).map(|gene| (gene, 1))) {
-                scores.0.entry(gene as usize).or_default().counts[route][change] += 1;
+                scores.by_gene.entry(gene as usize).or_default().counts[route][change] += 1;
             }
         }
-        for (&gene, score) in &mut scores.0 {
+        for (&gene, score) in &mut scores.by_gene {
             score.parts = [0, 1].map(|route| {
                 let (counts, degree) = (score.counts[route], tested.degrees[gene][route] as usize);
                 let tail =
                     |at: usize| hypergeometric_upper(counts[at] as usize, tested.edges.len(), totals[at], degree);
-                [0, 1].map(|change| 0.0 - tail(change).0)
+                [0, 1].map(|change| 0.0 - tail(change).ln())
             });
         }
         scores
@@ -107,8 +110,8 @@ impl GeneScores {
     /// The mean of the scores, zeros included, and the sum of the counts.
     pub fn mean(all: &[&Self]) -> Self {
         let mut mean = Self::default();
-        for (&gene, score) in all.iter().flat_map(|scores| &scores.0) {
-            let sum = mean.0.entry(gene).or_default();
+        for (&gene, score) in all.iter().flat_map(|scores| &scores.by_gene) {
+            let sum = mean.by_gene.entry(gene).or_default();
             for (route, change) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
                 sum.parts[route][change] += score.parts[route][change] / all.len() as f64;
                 sum.counts[route][change] += score.counts[route][change];
@@ -118,16 +121,16 @@ impl GeneScores {
     }
 
     pub fn of(&self, gene: usize) -> GeneScore {
-        self.0.get(&gene).copied().unwrap_or_default()
+        self.by_gene.get(&gene).copied().unwrap_or_default()
     }
 
     pub fn top(&self) -> f64 {
-        self.0.values().map(GeneScore::total).fold(0.0, f64::max)
+        self.by_gene.values().map(GeneScore::total).fold(0.0, f64::max)
     }
 
     /// The genes that score above 0: by score, then by called edges, then by name.
     pub fn ranked(&self) -> Vec<usize> {
-        let mut scored: Vec<_> = self.0.iter().filter(|(_, score)| score.total() > 0.0).collect();
+        let mut scored: Vec<_> = self.by_gene.iter().filter(|(_, score)| score.total() > 0.0).collect();
         scored.sort_by(|(_, a), (_, b)| b.total().total_cmp(&a.total()).then(b.called().cmp(&a.called())));
         scored.into_iter().map(|(&gene, _)| gene).collect()
     }

@@ -93,7 +93,7 @@ fn chosen_phenotypes(offer: usize, form: &Form) -> Result<Vec<Group>> {
     if offer == 0 && !column.is_category() {
         fail!("\"{}\" has {} values, too many to be phenotypes. Choose another column.", column.name, levels.len());
     }
-    let testable = chosen.iter().filter(|level| can_be_tested(level.1, study));
+    let testable = chosen.iter().filter(|&&(_, size)| can_be_tested(size, study));
     let groups: Vec<Group> =
         testable.map(|(name, _)| Group { name: name.to_string(), samples: column.samples_with(name) }).collect();
     if groups.is_empty() {

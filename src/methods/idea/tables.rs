@@ -130,24 +130,32 @@ fn scores_by_phenotype(outcome: &Outcome) -> Table {
         }
     }
     Table::new("genes-by-phenotype", "Ranked genes of each phenotype")
-        .genes("gene", "Gene symbol", rows.iter().map(|row| row.0))
-        .text("phenotype", "The phenotype removed", rows.iter().map(|row| row.1))
-        .text("level", "The level at which edges were called", rows.iter().map(|row| row.2.name()))
-        .numbers("rank", "1 is the most notable", rows.iter().map(|row| row.3))
-        .numbers("score", "The gene's score there", rows.iter().map(|row| row.4.total()))
-        .numbers("gain", "The part from gains of correlation", rows.iter().map(|row| row.4.part(true)))
-        .numbers("loss", "The part from losses of correlation", rows.iter().map(|row| row.4.part(false)))
-        .numbers("de_rank", "Rank by differential expression", rows.iter().map(|row| row.5))
+        .genes("gene", "Gene symbol", rows.iter().map(|&(gene, ..)| gene))
+        .text("phenotype", "The phenotype removed", rows.iter().map(|&(_, phenotype, ..)| phenotype))
+        .text("level", "The level at which edges were called", rows.iter().map(|(_, _, level, ..)| level.name()))
+        .numbers("rank", "1 is the most notable", rows.iter().map(|&(_, _, _, rank, ..)| rank))
+        .numbers("score", "The gene's score there", rows.iter().map(|(_, _, _, _, score, _)| score.total()))
+        .numbers(
+            "gain",
+            "The part from gains of correlation",
+            rows.iter().map(|(_, _, _, _, score, _)| score.part(true)),
+        )
+        .numbers(
+            "loss",
+            "The part from losses of correlation",
+            rows.iter().map(|(_, _, _, _, score, _)| score.part(false)),
+        )
+        .numbers("de_rank", "Rank by differential expression", rows.iter().map(|&(_, _, _, _, _, de_rank)| de_rank))
 }
 
 fn called_edges(outcome: &Outcome, study: &Study) -> Table {
     let mut rows: Vec<(&Phenotype, usize)> = Vec::new();
     for phenotype in &outcome.phenotypes {
         let mut calls = phenotype.calls.clone();
-        calls.sort_by(|a, b| a.p.0.total_cmp(&b.p.0));
+        calls.sort_by(|a, b| a.p.ln().total_cmp(&b.p.ln()));
         rows.extend(calls.iter().map(|call| (phenotype, call.edge as usize)));
     }
-    let end = |end: usize| rows.iter().map(move |row| outcome.tested.ends(row.1)[end]);
+    let end = |end: usize| rows.iter().map(move |&(_, edge)| outcome.tested.ends(edge)[end]);
     let modulators = |edge: usize| {
         let names = outcome.tested.modulators_of(edge as u32).map(|gene| study.genes[gene as usize].as_str());
         names.collect::<Vec<_>>().join(", ")
@@ -158,10 +166,10 @@ fn called_edges(outcome: &Outcome, study: &Study) -> Table {
     let table = Table::new("edges", "Called edges")
         .genes("gene_a", "The factor, if the edge has one", end(0))
         .genes("gene_b", "Its partner or target", end(1))
-        .text("phenotype", "The phenotype removed", rows.iter().map(|row| &row.0.group.name))
+        .text("phenotype", "The phenotype removed", rows.iter().map(|(phenotype, _)| &phenotype.group.name))
         .text("level", "The strictest level at which the edge is called", rows.iter().map(level));
     let table = edge_columns(table, outcome, &rows, Level::Sensitive);
-    table.text("modulators", "The genes that modulate the edge", rows.iter().map(|row| modulators(row.1)))
+    table.text("modulators", "The genes that modulate the edge", rows.iter().map(|&(_, edge)| modulators(edge)))
 }
 
 pub fn edge_columns(table: Table, outcome: &Outcome, rows: &[(&Phenotype, usize)], level: Level) -> Table {
@@ -169,19 +177,23 @@ pub fn edge_columns(table: Table, outcome: &Outcome, rows: &[(&Phenotype, usize)
     let call = |(phenotype, edge)| outcome.call(phenotype, edge, level).map_or("", Call::name);
     table
         .text("call", "Gain or loss of correlation in the phenotype", rows().map(call))
-        .text("type", "pp is protein-protein, pd protein-DNA", rows().map(|row| outcome.tested.type_of(row.1)))
-        .numbers("information", "Mutual information in all samples", rows().map(|row| outcome.information[row.1]))
+        .text("type", "pp is protein-protein, pd protein-DNA", rows().map(|(_, edge)| outcome.tested.type_of(edge)))
+        .numbers("information", "Mutual information in all samples", rows().map(|(_, edge)| outcome.information[edge]))
         .numbers(
             "delta",
             "That, less the information without the phenotype",
-            rows().map(|row| outcome.change(row.0, row.1)),
+            rows().map(|(phenotype, edge)| outcome.change(phenotype, edge)),
         )
         .numbers(
             "z",
             "Delta in units of chance changes; not normally distributed",
-            rows().map(|row| outcome.z(row.0, row.1)),
+            rows().map(|(phenotype, edge)| outcome.z(phenotype, edge)),
         )
-        .probabilities("p", "Two-sided; above 0.04 it is rounded up", rows().map(|row| outcome.p(row.0, row.1)))
+        .probabilities(
+            "p",
+            "Two-sided; above 0.04 it is rounded up",
+            rows().map(|(phenotype, edge)| outcome.p(phenotype, edge)),
+        )
 }
 
 pub fn phenotype_table(outcome: &Outcome, level: Level, study: &Study) -> Table {

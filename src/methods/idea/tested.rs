@@ -69,10 +69,13 @@ impl Tested {
             learnt += usize::from(one.is_learnt);
         }
         listed.sort_unstable();
-        let merge = |same: &[([u32; 2], u8)]| (same[0].0, same.iter().fold(0, |kinds, one| kinds | one.1));
-        let (edges, kinds): (Vec<_>, _) = listed.chunk_by(|a, b| a.0 == b.0).map(merge).unzip();
+        let merge = |same: &[([u32; 2], u8)]| {
+            let (ends, _) = same[0];
+            (ends, same.iter().fold(0, |kinds, &(_, kind)| kinds | kind))
+        };
+        let (edges, kinds): (Vec<_>, _) = listed.chunk_by(|(a, _), (b, _)| *a == *b).map(merge).unzip();
         triples.sort_unstable();
-        triples.dedup_by_key(|triple| (triple.0, triple.1));
+        triples.dedup_by_key(|(ends, modulator, _)| (*ends, *modulator));
         let number =
             |(edge, modulator, factor)| [edges.partition_point(|listed| *listed < edge) as u32, modulator, factor];
         let modulations: Vec<[u32; 3]> = triples.into_iter().map(number).collect();
@@ -106,17 +109,18 @@ impl Tested {
     pub fn interactions(&self, edge: usize) -> impl Iterator<Item = (Kind, [u32; 2])> {
         let ([a, b], kinds) = (self.edges[edge], self.kinds[edge]);
         let possible = [(PROTEIN, Kind::Protein, [a, b]), (BINDS[0], Kind::Dna, [a, b]), (BINDS[1], Kind::Dna, [b, a])];
-        possible.into_iter().filter(move |one| kinds & one.0 != 0).map(|one| (one.1, one.2))
+        possible.into_iter().filter(move |&(bit, ..)| kinds & bit != 0).map(|(_, kind, ends)| (kind, ends))
     }
 
     /// An edge's genes, a factor before its target.
     pub fn ends(&self, edge: usize) -> [usize; 2] {
-        self.interactions(edge).last().map_or(self.edges[edge], |one| one.1).map(|gene| gene as usize)
+        self.interactions(edge).last().map_or(self.edges[edge], |(_, ends)| ends).map(|gene| gene as usize)
     }
 
     pub fn type_of(&self, edge: usize) -> String {
         let modulated = self.modulators_of(edge as u32).next().map(|_| Kind::Modulation);
-        let mut codes: Vec<&str> = self.interactions(edge).map(|one| one.0).chain(modulated).map(Kind::code).collect();
+        let mut codes: Vec<&str> =
+            self.interactions(edge).map(|(kind, _)| kind).chain(modulated).map(Kind::code).collect();
         codes.dedup();
         codes.join(", ")
     }

@@ -76,9 +76,9 @@ pub fn overlap_table(methods: &[Listed], cohorts: &[String], genes: &[usize], st
     };
     let overlaps: Vec<Overlap> = rows.iter().map(overlap).collect();
     Table::new("overlap", "Overlap between cohorts")
-        .text("method", "What chose the genes", rows.iter().map(|row| row.0.method))
-        .text("cohort_a", "One cohort", rows.iter().map(|row| &cohorts[row.1]))
-        .text("cohort_b", "Another", rows.iter().map(|row| &cohorts[row.2]))
+        .text("method", "What chose the genes", rows.iter().map(|(listed, ..)| listed.method))
+        .text("cohort_a", "One cohort", rows.iter().map(|&(_, first, _)| &cohorts[first]))
+        .text("cohort_b", "Another", rows.iter().map(|&(_, _, second)| &cohorts[second]))
         .counts("genes_a", "Genes chosen in the first", overlaps.iter().map(|one| one.group))
         .counts("genes_b", "Genes chosen in the second", overlaps.iter().map(|one| one.set))
         .counts("shared", "Genes chosen in both", overlaps.iter().map(|one| one.hits))

@@ -122,10 +122,17 @@ impl PatientFit {
 /// The lasso may split a weight among equal columns in any way. Equal shares are as optimal, and favour no name.
 fn share_among_twins(weights: &[(u32, f32)], twins: &[u32]) -> Vec<(u32, f32)> {
     let mut groups = BTreeMap::<u32, (f32, f32)>::new();
-    weights.iter().for_each(|&(column, weight)| groups.entry(twins[column as usize]).or_default().0 += weight);
+    for &(column, weight) in weights {
+        let (sum, _) = groups.entry(twins[column as usize]).or_default();
+        *sum += weight;
+    }
     let members: Vec<(u32, &u32)> = (0..).zip(twins).filter(|(_, first)| groups.contains_key(first)).collect();
-    members.iter().for_each(|(_, first)| groups.entry(**first).or_default().1 += 1.0);
-    members.into_iter().map(|(column, first)| (column, groups[first].0 / groups[first].1)).collect()
+    for &(_, &first) in &members {
+        let (_, count) = groups.entry(first).or_default();
+        *count += 1.0;
+    }
+    let share = |(sum, count): (f32, f32)| sum / count;
+    members.into_iter().map(|(column, first)| (column, share(groups[first]))).collect()
 }
 
 impl Selection {
@@ -155,7 +162,11 @@ impl Selection {
 
 /// Each patient's change at each node.
 #[derive(Serialize, Deserialize)]
-pub struct Changes(#[serde(with = "wire::matrix")] pub Array2<f32>);
+#[serde(transparent)]
+pub struct Changes {
+    #[serde(with = "wire::matrix")]
+    pub values: Array2<f32>,
+}
 
 /// Fits some patients, eight to a task.
 #[derive(Serialize, Deserialize)]
@@ -174,7 +185,7 @@ impl Task for FitPatients {
     fn run(&self, index: usize, worker: &Worker) -> Vec<PatientFit> {
         let (matrix, all) = (worker.get(self.matrix), worker.get(self.changes));
         let changes_of = |&(patient, shuffle): &(usize, Option<usize>)| {
-            let mut changes = all.0.row(patient).to_vec();
+            let mut changes = all.values.row(patient).to_vec();
             if let Some(shuffle) = shuffle {
                 Random::new(self.seed, "gene labels", shuffle).shuffle(&mut changes);
             }

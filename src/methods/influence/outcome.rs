@@ -114,16 +114,15 @@ impl Outcome {
 
     /// All nodes by the share of patients in whom they have influence, then by its size.
     pub fn ranked(&self) -> RankedNodes {
-        let mut totals = vec![(0, 0.0); self.genes.len()];
+        let (mut counts, mut totals) = (vec![0; self.genes.len()], vec![0.0; self.genes.len()]);
         for fit in &self.fits {
-            fit.nodes(self.genes.len()).into_iter().for_each(|node| totals[node].0 += 1);
-            fit.terms()
-                .for_each(|(column, influence)| totals[column % self.genes.len()].1 += f64::from(influence.abs()));
+            fit.nodes(self.genes.len()).into_iter().for_each(|node| counts[node] += 1);
+            fit.terms().for_each(|(column, influence)| totals[column % self.genes.len()] += f64::from(influence.abs()));
         }
-        let mut nodes = descending(&totals.iter().map(|total| total.1).collect::<Vec<_>>());
-        nodes.sort_by_key(|&node| std::cmp::Reverse(totals[node].0));
-        let shares = nodes.iter().map(|&node| f64::from(totals[node].0) / self.fits.len() as f64).collect();
-        let sizes = nodes.iter().map(|&node| totals[node].1).collect();
+        let mut nodes = descending(&totals);
+        nodes.sort_by_key(|&node| std::cmp::Reverse(counts[node]));
+        let shares = nodes.iter().map(|&node| f64::from(counts[node]) / self.fits.len() as f64).collect();
+        let sizes = nodes.iter().map(|&node| totals[node]).collect();
         RankedNodes { nodes, shares, sizes }
     }
 }

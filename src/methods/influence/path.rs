@@ -67,7 +67,8 @@ pub struct Path {
 impl Path {
     pub fn new(mixing: f64, criterion: Criterion, response: &Response, matrix: &Matrix) -> Self {
         let empty = Point { l1: response.largest_product, factor: 1.0, converged: true, ..Point::default() };
-        let usual_size = (matrix.node_count / 20).clamp(USUAL_SIZES.0, USUAL_SIZES.1);
+        let (smallest, largest) = USUAL_SIZES;
+        let usual_size = (matrix.node_count / 20).clamp(smallest, largest);
         let max_size = MAX_SIZE.min(matrix.node_count / 2);
         Self { mixing, points: vec![empty], verified: 1, criterion, usual_size, max_size }
     }

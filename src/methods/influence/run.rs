@@ -69,7 +69,7 @@ pub async fn run(mut settings: Settings, context: Context) -> Result<Findings> {
         Matrix::new(&setup.topology, settings.model, Scaling { by_degree: true, standardised: settings.standardise })?;
     let changes = Arc::new(all_changes(&contrast, &mut setup, &study));
     let (groups, everyone) = (twin_groups(&matrix), Vec::from_iter(0..contrast.patients.len()));
-    job.needs_memory(2 * matrix.bytes() + 8 * changes.0.len() as u64 + 60_000_000);
+    job.needs_memory(2 * matrix.bytes() + 8 * changes.values.len() as u64 + 60_000_000);
 
     let refitted = control_patients(&contrast, seed);
     let shuffled =
@@ -136,12 +136,14 @@ fn all_changes(contrast: &Contrast, setup: &mut Setup, study: &Study) -> Changes
             .push(format!("{missing} of {} changes were missing, and were taken as no change.", changes.len()));
         changes.mapv_inplace(|change: f32| if change.is_finite() { change } else { 0.0 });
     }
-    Changes(changes)
+    Changes { values: changes }
 }
 
 fn mean_change(changes: &Changes, patients: &[usize]) -> Vec<f32> {
-    let mut means = vec![0.0; changes.0.ncols()];
-    patients.iter().for_each(|&patient| add_scaled(&mut means, 1.0 / patients.len() as f32, row(&changes.0, patient)));
+    let mut means = vec![0.0; changes.values.ncols()];
+    patients
+        .iter()
+        .for_each(|&patient| add_scaled(&mut means, 1.0 / patients.len() as f32, row(&changes.values, patient)));
     means
 }
 

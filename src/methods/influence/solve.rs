@@ -71,7 +71,7 @@ impl Patient {
         if candidates.len() > INTAKE {
             candidates.select_nth_unstable_by_key(INTAKE, |&(pressure, column)| (!pressure.to_bits(), column));
         }
-        self.screened.extend(candidates.iter().take(INTAKE).map(|pair| pair.1));
+        self.screened.extend(candidates.iter().take(INTAKE).map(|&(_, column)| column));
         self.screened.sort_unstable();
     }
 
@@ -110,7 +110,7 @@ impl Patient {
             *verified += usize::from(is_optimal && *verified == step);
         }
         let pressing = suspects.into_iter().map(|column| (pressures[column], column as u32));
-        self.admit(pressing.filter(|pair| pair.0 > NEAR_MISS).collect());
+        self.admit(pressing.filter(|&(pull, _)| pull > NEAR_MISS).collect());
         self.paths.iter().all(|path| path.unverified().is_empty())
     }
 }

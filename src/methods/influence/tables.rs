@@ -98,8 +98,8 @@ impl Outcome {
         };
         let rows: Vec<(usize, usize)> = self.fits.iter().enumerate().flat_map(of_patient).collect();
         let table = Table::new("influence", "Every patient's genes of influence")
-            .samples("sample", "The case", rows.iter().map(|row| self.contrast.patients[row.0].sample))
-            .genes("gene", "Gene symbol", rows.iter().map(|row| self.genes[row.1]));
+            .samples("sample", "The case", rows.iter().map(|&(patient, _)| self.contrast.patients[patient].sample))
+            .genes("gene", "Gene symbol", rows.iter().map(|&(_, node)| self.genes[node]));
         self.add_influences(table, &rows)
     }
 

@@ -59,7 +59,10 @@ impl Lists {
 
 /// An undirected graph. Its nodes stand for genes, and are counted from 0.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Topology(Lists);
+#[serde(transparent)]
+pub struct Topology {
+    neighbours: Lists,
+}
 
 impl Topology {
     /// Loops and repeated edges are dropped.
@@ -69,7 +72,7 @@ impl Topology {
             proper.flat_map(|(a, b)| [(a as u32, b as u32), (b as u32, a as u32)]).collect();
         pairs.sort_unstable();
         pairs.dedup();
-        Self(Lists::from_pairs(nodes, pairs.iter().copied()))
+        Self { neighbours: Lists::from_pairs(nodes, pairs.iter().copied()) }
     }
 
     /// The network among the measured genes, without components of one or two, and the study's gene for each node.
@@ -95,16 +98,16 @@ impl Topology {
     }
 
     pub fn node_count(&self) -> usize {
-        self.0.count()
+        self.neighbours.count()
     }
 
     pub fn edge_count(&self) -> usize {
-        self.0.item_count() / 2
+        self.neighbours.item_count() / 2
     }
 
     /// In rising order.
     pub fn neighbours(&self, node: usize) -> &[u32] {
-        self.0.get(node)
+        self.neighbours.get(node)
     }
 
     pub fn degree(&self, node: usize) -> usize {

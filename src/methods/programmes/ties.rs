@@ -45,7 +45,7 @@ pub struct Candidates {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Tested {
+struct TieData {
     background: Background,
     /// Programmes by tumours.
     #[serde(with = "wire::matrix")]
@@ -54,7 +54,7 @@ struct Tested {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct TestLesions(Shared<Tested>);
+pub struct TestLesions(Shared<TieData>);
 
 impl Task for TestLesions {
     /// For each lesion, a z for each programme.
@@ -62,7 +62,7 @@ impl Task for TestLesions {
 
     fn run(&self, index: usize, worker: &Worker) -> Self::Output {
         let Self(shared) = self;
-        let Tested { background, scores, status } = &*worker.get(*shared);
+        let TieData { background, scores, status } = &*worker.get(*shared);
         let test = |lesion: usize| match background.fit(&status[lesion]) {
             Some(model) => model.each(scores),
             None => vec![f64::NAN; scores.nrows()],
@@ -87,7 +87,7 @@ pub async fn find(
         let mut scores = submatrix(scores, &Vec::from_iter(0..count), &columns);
         normal_scores(&mut scores);
         let status = leaders.iter().map(|leader| tumours.status(&leader.lesion, study)).collect();
-        let task = TestLesions(job.share(Tested { background: tumours.background.clone(), scores, status }));
+        let task = TestLesions(job.share(TieData { background: tumours.background.clone(), scores, status }));
         let (weight, tasks) = (1.0 / assays.len() as f64, block_count(leaders.len(), LESIONS_PER_TASK));
         z.extend(
             job.stage("Testing lesions against programmes", weight, &task, tasks).await.into_iter().flatten().flatten(),

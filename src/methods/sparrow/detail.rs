@@ -110,7 +110,7 @@ impl Detail {
         }
         let module = |&regulator: &usize| {
             let (head, mut targets) = (self.regulators[regulator], members[regulator].clone());
-            targets.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+            targets.sort_by(|(_, a), (_, b)| b.abs().total_cmp(&a.abs()));
             let (genes, weights): (Vec<usize>, _) = once((head, 1.0)).chain(targets).unzip();
             let edges = (1..genes.len() as u32).map(|at| (0, at)).collect();
             Module { name: study.genes[head].clone(), genes: study.gene_names(&genes), weights, edges }

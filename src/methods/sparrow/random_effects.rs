@@ -93,10 +93,10 @@ pub async fn test(
     let chance = ("Random".into(), Random::new(data.seed, "sparrow random top", 0).permutation(data.regulators.len()));
     let (orders, top) = (orders.iter().chain([&chance]), TOP.min(data.regulators.len().div_ceil(2)));
     let rows = |order: &[usize]| order[..top].iter().map(|&regulator| data.regulators[regulator]).collect();
-    let task = TestGenes { data: shared, tops: orders.clone().map(|order| rows(&order.1)).collect() };
+    let task = TestGenes { data: shared, tops: orders.clone().map(|(_, order)| rows(order)).collect() };
     let blocks = job.stage("Testing the top regulators", weight, &task, data.task_count(TARGETS_PER_TASK)).await;
     let joined = |at: usize| blocks.iter().flat_map(|block| block[at].iter().copied()).collect();
-    let tests = orders.enumerate().map(|(at, order)| (order.0.clone(), joined(at))).collect();
+    let tests = orders.enumerate().map(|(at, (name, _))| (name.clone(), joined(at))).collect();
     RandomEffects { top, genes: prepared.genes_of(&data.targets), tests }
 }
 
@@ -134,11 +134,11 @@ impl RandomEffects {
             let gains = reference.iter().zip(tests).map(|(first, other)| first.minus_log10() - other.minus_log10());
             gains.filter(|gain| gain.abs() > 0.0).collect()
         };
-        let gains: Vec<Vec<f64>> = self.tests.iter().map(|test| gain(&test.1)).collect();
+        let gains: Vec<Vec<f64>> = self.tests.iter().map(|(_, p)| gain(p)).collect();
         let share = |gains: &Vec<f64>| gains.iter().filter(|&&gain| gain > 0.0).count() as f64 / gains.len() as f64;
         let table = Table::new("random-effects-summary", format!("Each ranking against {first}"))
-            .text("ranking", "Whose top regulators", self.tests.iter().map(|test| &test.0))
-            .numbers("median_log_p", "Median −log10 p", self.tests.iter().map(|test| median(&evidence(&test.1))))
+            .text("ranking", "Whose top regulators", self.tests.iter().map(|(name, _)| name))
+            .numbers("median_log_p", "Median −log10 p", self.tests.iter().map(|(_, p)| median(&evidence(p))))
             .numbers(
                 "share_worse",
                 &format!("Share of genes with a smaller p on the top of {first}"),

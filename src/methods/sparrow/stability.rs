@@ -19,7 +19,7 @@ pub const INFO: ViewInfo =
 const TOP: usize = 100;
 
 #[derive(Serialize, Deserialize)]
-struct Pair {
+struct CohortPair {
     names: [String; 2],
     edges: [usize; 2],
     spearman: f64,
@@ -30,7 +30,7 @@ struct Pair {
 #[derive(Serialize, Deserialize)]
 pub struct Stability {
     /// Every two runs; those with the reported run come first.
-    pairs: Vec<Pair>,
+    pairs: Vec<CohortPair>,
     reruns: usize,
     /// The scores of the first rerun.
     other_scores: Vec<f64>,
@@ -56,7 +56,7 @@ impl Stability {
             for (other_name, other, other_order) in &runs[at + 1..] {
                 let shared = wiring.edges().filter(|(target, edge)| other.has_edge(edge.regulator, *target)).count();
                 let (edges, top) = ([wiring.edge_count(), other.edge_count()], TOP.min(width));
-                pairs.push(Pair {
+                pairs.push(CohortPair {
                     names: [name.clone(), other_name.clone()],
                     edges,
                     spearman: spearman(&wiring.scores, &other.scores),

@@ -125,7 +125,7 @@ impl Null {
     /// The two-sided p-value of a change that lies in the modelled tail on the side of its sign.
     pub fn tail_p(&self, information: f32, change: f32) -> Option<LnP> {
         let one_sided = self.tail(information, change > 0.0).p(change.abs().into())?;
-        Some(LnP(one_sided.0 + std::f64::consts::LN_2))
+        Some(LnP(one_sided.ln() + std::f64::consts::LN_2))
     }
 
     /// The changes that do not reach this two-sided level.

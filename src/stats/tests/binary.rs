@@ -36,7 +36,7 @@ fn without_a_background_they_are_armitages_test_and_its_kin() {
         let root = (SAMPLES as f64).sqrt();
         assert_close(model.each(&features)[1], root * with_second, 1e-3);
         let tests = model.stepwise(&features);
-        assert_close(tests.together.0, chi_square_upper(SAMPLES as f64 * with_first * with_first, 1.0).0, 1e-3);
+        assert_close(tests.together.ln(), chi_square_upper(SAMPLES as f64 * with_first * with_first, 1.0).ln(), 1e-3);
         assert_close(
             tests.last_z,
             root * (with_second - with_first * between) / (1.0 - between * between).sqrt(),

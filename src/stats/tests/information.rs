@@ -123,7 +123,7 @@ fn shared_zeros_or_gaps_do_not_make_genes_dependent() {
 fn an_exponential_tail_is_extrapolated() {
     let random = &mut Random::new(1, "tail", 0);
     let tail = Tail::fit(&Vec::from_iter((0..200_000).map(|_| random.exponential())));
-    assert_close(tail.p(15.0).unwrap().0, -15.0, 0.5);
+    assert_close(tail.p(15.0).unwrap().ln(), -15.0, 0.5);
     assert_close(tail.p(tail.critical_value(1e-7)).unwrap().probability(), 1e-7, 1e-12);
     assert!(tail.p(1.0).is_none());
 }

@@ -85,7 +85,7 @@ fn cox_models_agree_with_coxph_under_ties_time_zero_and_strata() {
 fn scaled_schoenfeld_residuals_agree_with_cox_zph() {
     let baseline = Baseline { covariates: vec![column("x"), column("age")], ..Baseline::new(outcomes("exact")) };
     let check = Proportionality::new(&baseline, &baseline.risk_sets().cox(&baseline.covariates).unwrap()).unwrap();
-    assert_matches("schoenfeld", check.residuals.iter().rev().map(|point| point.1), 1e-5);
+    assert_matches("schoenfeld", check.residuals.iter().rev().map(|&(_, residual)| residual), 1e-5);
 }
 
 #[test]

@@ -19,14 +19,14 @@ fn tails_agree_with_r() {
             "poisson" => poisson_upper(a as usize, b),
             _ => hypergeometric_upper(a as usize, b as usize, c as usize, d as usize),
         };
-        assert_close(actual.0, expected, 1e-9 * expected.abs().max(1.0));
+        assert_close(actual.ln(), expected, 1e-9 * expected.abs().max(1.0));
     }
 }
 
 #[test]
 fn q_values_skip_missing_tests() {
     let q = q_values(&[0.01, f64::NAN, 0.04, 0.03, 0.5].map(LnP::of));
-    assert!(q[1].0.is_nan());
+    assert!(q[1].is_missing());
     for (at, expected) in [(0, 0.04), (2, 0.16 / 3.0), (3, 0.16 / 3.0), (4, 0.5)] {
         assert_close(q[at].probability(), expected, 1e-12);
     }

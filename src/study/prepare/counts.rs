@@ -38,12 +38,6 @@ impl Depth {
     pub fn log_cpm(&self, count: f64) -> f64 {
         libm::log2((count + 0.5) / (self.effective_size() + 1.0) * 1e6)
     }
-
-    /// The count behind a log-CPM value, to about seven digits.
-    pub fn count(&self, log_cpm: f32) -> f64 {
-        let count = libm::exp2(log_cpm.into()) * (self.effective_size() + 1.0) / 1e6 - 0.5;
-        if count < 0.0 { 0.0 } else { count }
-    }
 }
 
 /// A gene passes if enough samples have as large a share of their reads in it as ten are in the median library.

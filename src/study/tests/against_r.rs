@@ -14,6 +14,12 @@ fn answers(name: &str) -> std::collections::BTreeMap<String, Vec<String>> {
     read_columns(&Path::new("tests/data/design").join(name))
 }
 
+/// Undoes log-CPM with the depth that the study has kept for the sample.
+fn count_behind(study: &Study, gene: usize, sample: usize) -> f64 {
+    let size = study.depth(sample).unwrap().effective_size();
+    libm::exp2(study.values[[gene, sample]].into()) * (size + 1.0) / 1e6 - 0.5
+}
+
 fn place(study: &Study, id: &str) -> usize {
     study.samples.iter().position(|sample| sample == id).unwrap()
 }
@@ -43,10 +49,7 @@ fn counts_come_back_from_any_part_of_a_study_and_from_a_project() {
         for (gene, name) in study.genes.iter().enumerate() {
             let row = counts["gene"].iter().position(|other| other == name).unwrap();
             let expected: Vec<f64> = study.samples.iter().map(|id| counts[id][row].parse().unwrap()).collect();
-            let recovered: Vec<f64> = samples
-                .iter()
-                .map(|&sample| study.depth(sample).unwrap().count(study.values[[gene, sample]]).round())
-                .collect();
+            let recovered: Vec<f64> = samples.iter().map(|&sample| count_behind(study, gene, sample).round()).collect();
             assert_eq!(recovered, expected);
         }
         assert_eq!(study.depth(0), whole.depth(place(whole, &study.samples[0])));

@@ -37,8 +37,8 @@ fn called(findings: &Findings, column: &str) -> BTreeSet<String> {
     texts(table, "factor")
         .iter()
         .zip(numbers(table, column))
-        .filter(|pair| pair.1 < 0.05)
-        .map(|pair| pair.0.clone())
+        .filter(|&(_, q)| q < 0.05)
+        .map(|(name, _)| name.clone())
         .collect()
 }
 
@@ -58,7 +58,9 @@ fn binding_and_promoters_match_bedtools() {
             if what == "promoter" {
                 let open_in = |lines: &[&str]| -> BTreeSet<String> {
                     let rows = texts(genes, "gene").iter().zip(texts(genes, "promoter_open"));
-                    rows.filter(|pair| lines.contains(&pair.1.as_str())).map(|pair| pair.0.clone()).collect()
+                    rows.filter(|(_, open_in)| lines.contains(&open_in.as_str()))
+                        .map(|(gene, _)| gene.clone())
+                        .collect()
                 };
                 assert_eq!((open_in(&["case", "control"]), open_in(&["both"])), (differential, shared));
             } else {

@@ -59,7 +59,7 @@ fn default_column(form: &Form) -> Option<String> {
     found.map(|column| column.name.clone())
 }
 
-struct Row {
+struct CharacteristicRow {
     characteristic: String,
     level: String,
     /// One for each column of groups.
@@ -117,10 +117,10 @@ pub fn measurements(column: &Attribute) -> Option<Vec<f64>> {
     column.numbers().filter(|_| !column.is_category())
 }
 
-fn describe(column: &Attribute, groups: &[Group]) -> Vec<Row> {
+fn describe(column: &Attribute, groups: &[Group]) -> Vec<CharacteristicRow> {
     let known =
         |group: &Group| group.samples.iter().copied().filter(|&at| column.values[at].is_some()).collect::<Vec<_>>();
-    let row = |level: &str, cell: &dyn Fn(&Group) -> String| Row {
+    let row = |level: &str, cell: &dyn Fn(&Group) -> String| CharacteristicRow {
         characteristic: String::new(),
         level: level.into(),
         cells: groups.iter().map(cell).collect(),
@@ -166,7 +166,7 @@ fn test(column: &Attribute, design: &Design, random: &mut Random) -> Option<Verd
     compare_shares(&samples.iter().filter_map(level_of).collect::<Vec<_>>(), &groups, random)
 }
 
-fn table(title: String, rows: &[Row], groups: &[Group], is_tested: bool) -> Table {
+fn table(title: String, rows: &[CharacteristicRow], groups: &[Group], is_tested: bool) -> Table {
     let mut table = Table::new("characteristics", title)
         .text("characteristic", "", rows.iter().map(|row| &row.characteristic))
         .text("level", "Shares are of those whose value is known", rows.iter().map(|row| &row.level));
@@ -179,7 +179,7 @@ fn table(title: String, rows: &[Row], groups: &[Group], is_tested: bool) -> Tabl
     }
     let p: Vec<LnP> = rows.iter().map(|row| row.verdict.map_or(LnP::MISSING, |verdict| verdict.p)).collect();
     // As text, so that the rows of a characteristic's further levels stay empty.
-    let text = |p: &LnP| if p.0.is_nan() { String::new() } else { p.to_string() };
+    let text = |p: &LnP| if p.is_missing() { String::new() } else { p.to_string() };
     table
         .text("p", "Whether the groups differ in it", p.iter().map(text))
         .text("q", "False discovery rate among the characteristics", q_values(&p).iter().map(text))

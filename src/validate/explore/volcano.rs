@@ -38,7 +38,7 @@ impl<'a> Compared<'a> {
             return Vec::new();
         };
         let name = |row: usize| table.columns[0].cells.text(row, study).unwrap_or_default();
-        let tested = (0..table.row_count()).filter(|&row| !p[row].0.is_nan());
+        let tested = (0..table.row_count()).filter(|&row| !p[row].is_missing());
         tested.map(|row| Self { name: name(row), change: changes[row], p: p[row], q: q[row] }).collect()
     }
 

@@ -118,5 +118,9 @@ fn end_states(logs: &[[f32; STATES]], sizes: [usize; STATES], states: usize) -> 
     };
     let pairs = [[0, 1], [0, 2], [1, 2]].into_iter().filter(|pair| pair[1] < states);
     let rated = pairs.map(|pair| (pair.iter().filter(|&&state| sizes[state] == 0).count(), overlap(pair), pair));
-    rated.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).expect("a factor has two states").2
+    let best = rated.min_by(|(a_empty, a_overlap, _), (b_empty, b_overlap, _)| {
+        a_empty.cmp(b_empty).then(a_overlap.total_cmp(b_overlap))
+    });
+    let (_, _, pair) = best.expect("a factor has two states");
+    pair
 }

@@ -92,8 +92,8 @@ impl SortedInputs {
 
 impl Sorted {
     fn new(batch: &[f32]) -> Self {
-        let mut pairs: Vec<(f32, u16)> = batch.iter().copied().zip(0..).filter(|pair| !pair.0.is_nan()).collect();
-        pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut pairs: Vec<(f32, u16)> = batch.iter().copied().zip(0..).filter(|(value, _)| !value.is_nan()).collect();
+        pairs.sort_unstable_by(|(a, _), (b, _)| a.total_cmp(b));
         let (mut values, samples): (Vec<f32>, Vec<u16>) = pairs.into_iter().unzip();
         let [low, high] = [values.first(), values.last()].map(|end| end.copied().unwrap_or(0.0));
         let cells = 2 * values.len() + 1;

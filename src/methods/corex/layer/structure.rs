@@ -111,7 +111,7 @@ impl Factors {
             numbers = (0..posteriors.len()).collect();
         }
         let summaries: Vec<Summary> = numbers.iter().map(|&factor| Summary::new(posteriors[factor].clone())).collect();
-        let members = |shares: &[f32]| (0..).zip(shares.iter().copied()).filter(|pair| pair.1 > 0.0).collect();
+        let members = |shares: &[f32]| (0..).zip(shares.iter().copied()).filter(|&(_, share)| share > 0.0).collect();
         let sets: Vec<_> = summaries.iter().map(|summary| label_sets(&summary.posterior.labels())).collect();
         Self {
             members: summaries

@@ -118,7 +118,8 @@ fn check_iteration(values: &Array2<f32>, posteriors: &[Posterior], family: Famil
         order.sort_by_key(|&factor| std::cmp::Reverse((hits[factor].len(), factor)));
         for factor in order {
             let fresh = hits[factor].iter().filter(|&&at| !std::mem::replace(&mut is_covered[at], true)).count();
-            let alpha = found[factor].iter().find(|link| link.0 == input).map_or(0.0, |link| link.1.into());
+            let alpha =
+                found[factor].iter().find(|&(linked, _)| linked == input).map_or(0.0, |(_, alpha)| alpha.into());
             if !has_near_tie {
                 assert_close(alpha, fresh as f64 / hits[factor].len().max(1) as f64, 1e-6);
             }

@@ -28,7 +28,7 @@ fn one_iteration_matches_within_a_ten_thousandth() {
             .map(|name| read_columns(&stored(name)));
     let cell = |cells: &Vec<String>, row: usize| cells[row].parse::<f64>().unwrap();
     let close = |actual: f32, expected: f64| assert_close(actual.into(), expected, 1e-4);
-    let values = reference_data().1;
+    let (_, values) = reference_data();
     let inputs = Inputs::new(&values, FAMILY, false);
     let shares =
         |factor: usize, sample| [0, 1, 2].map(|state| cell(&before[&format!("f{factor}_s{state}")], sample) as f32);
@@ -48,7 +48,7 @@ fn one_iteration_matches_within_a_ten_thousandth() {
             }
             if of_gene("hits_tied", gene) == 0.0 {
                 close(
-                    found[factor].iter().find(|link| link.0 == gene).map_or(0.0, |link| link.1),
+                    found[factor].iter().find(|&(linked, _)| linked == gene).map_or(0.0, |(_, alpha)| alpha),
                     of_gene("alpha", gene),
                 );
             }

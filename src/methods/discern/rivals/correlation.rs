@@ -206,7 +206,7 @@ impl Neighbourhoods {
     }
 
     pub async fn compute(job: &Job, data: Shared<Conditions>, gene_count: usize) -> Self {
-        let done = job.stage("Correlating all pairs of genes", 1.0, &SumTile(data), tiles(gene_count).len()).await;
+        let done = job.stage("Correlating all pairs of genes", 1.0, &SumTile { data }, tiles(gene_count).len()).await;
         Self::from_tiles(gene_count, done.into_iter())
     }
 
@@ -232,13 +232,16 @@ impl Neighbourhoods {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct SumTile(Shared<Conditions>);
+#[serde(transparent)]
+pub struct SumTile {
+    data: Shared<Conditions>,
+}
 
 impl Task for SumTile {
     type Output = Tile;
 
     fn run(&self, index: usize, worker: &Worker) -> Tile {
-        let (data, blocks) = (worker.get(self.0), worker.derived(self.0, Blocks::new));
+        let (data, blocks) = (worker.get(self.data), worker.derived(self.data, Blocks::new));
         Tile { sums: blocks.tile(&data, tiles(data.values.nrows()).swap_remove(index)), shift: blocks.shift }
     }
 }

@@ -31,8 +31,12 @@ fn planted_genes_are_found() {
     let ranking = &run.findings.rankings[0];
     let is_planted: Vec<bool> = ranking.genes.iter().map(|gene| planted.contains(gene)).collect();
     assert!(Roc::new(&ranking.scores, &is_planted).unwrap().auc > 0.95);
-    let called: Vec<bool> =
-        column(&run, "q").iter().zip(is_planted).filter(|pair| *pair.0 < 0.05).map(|pair| pair.1).collect();
+    let called: Vec<bool> = column(&run, "q")
+        .iter()
+        .zip(is_planted)
+        .filter(|&(&q, _)| q < 0.05)
+        .map(|(_, is_planted)| is_planted)
+        .collect();
     let hits = called.iter().filter(|&&planted| planted).count();
     assert!(hits >= 30 && called.len() - hits <= 6, "{hits} of {}", called.len());
 }

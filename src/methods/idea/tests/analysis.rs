@@ -130,7 +130,7 @@ fn random_phenotypes_are_seldom_called_on_sparse_counts() {
         (format!("GENE{gene}"), programmes[gene % 5].iter().map(count).collect())
     };
     let genes: Vec<(String, Vec<f64>)> = (0..400).map(gene).collect();
-    assert!(genes.iter().flat_map(|gene| &gene.1).filter(|&&count| count == 0.0).count() > 160 * 400 * 2 / 5);
+    assert!(genes.iter().flat_map(|(_, counts)| counts).filter(|&&count| count == 0.0).count() > 160 * 400 * 2 / 5);
     let mut session = open(&genes, |sample| format!("run{}", sample / 8));
     let edges: String =
         (0..390).flat_map(|a| [1, 2, 5, 10].map(|step| format!("GENE{a} pp GENE{}\n", a + step))).collect();

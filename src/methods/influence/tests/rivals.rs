@@ -29,7 +29,8 @@ fn plain_score(activity: &[f32], cases: usize) -> f64 {
     }
     let classes = [cases as f64 / count, 1.0 - cases as f64 / count];
     let cells = joint.iter().flat_map(|bin| [0, 1].map(|class| (bin[class], (bin[0] + bin[1]) * classes[class])));
-    let information: f64 = cells.filter(|cell| cell.0 > 0.0).map(|(both, apart)| both * libm::log(both / apart)).sum();
+    let information: f64 =
+        cells.filter(|&(both, _)| both > 0.0).map(|(both, apart)| both * libm::log(both / apart)).sum();
     (information - (bins - 1) as f64 / (2.0 * count)).max(0.0)
 }
 

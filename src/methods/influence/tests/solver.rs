@@ -75,7 +75,7 @@ proptest! {
         let random = &mut Random::new(seed, "case", 0);
         let model = if is_fd { Model::Fd } else { Model::Ego };
         let matrix = matrix(&Kind::Leafy.draw(6000, random), model, standardised);
-        let changes = Planting { strength, noise: 0.2 }.draw(&matrix, 20, model.orders(), random).1;
+        let (_, changes) = Planting { strength, noise: 0.2 }.draw(&matrix, 20, model.orders(), random);
         for path in &paths(&matrix, std::slice::from_ref(&changes), &[1.0, mixing], Criterion::Rescaled)[0] {
             prop_assert!(path.points.last().unwrap().size > 300 && !path.is_cut_off());
             let worst = worst_violation(&matrix, &changes, path);
@@ -88,7 +88,7 @@ proptest! {
 fn a_path_goes_on_while_the_bic_falls() {
     let random = &mut Random::new(1, "case", 0);
     let matrix = matrix(&Kind::Preferential.draw(3000, random), Model::Fd, false);
-    let changes = Planting { strength: 10.0, noise: 0.02 }.draw(&matrix, 400, 1, random).1;
+    let (_, changes) = Planting { strength: 10.0, noise: 0.02 }.draw(&matrix, 400, 1, random);
     let path = &paths(&matrix, &[changes], &[1.0], Criterion::Rescaled)[0][0];
     assert!(path.points[path.best()].size >= 400 && !path.is_cut_off());
 }

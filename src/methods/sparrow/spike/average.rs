@@ -74,6 +74,6 @@ impl Posterior {
         let least_scale = self.weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt();
         let could_exceed = |regulator: &usize| self.mean_z(*regulator).abs() > cutoff * least_scale;
         let candidates = (0..self.optima.first().map_or(0, |optimum| optimum.terms.len())).filter(could_exceed);
-        candidates.map(|regulator| (regulator, self.z(regulator))).filter(|pair| pair.1.abs() > cutoff).collect()
+        candidates.map(|regulator| (regulator, self.z(regulator))).filter(|(_, z)| z.abs() > cutoff).collect()
     }
 }

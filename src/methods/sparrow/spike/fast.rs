@@ -74,7 +74,9 @@ impl Fast {
         let residual = target.values.iter().map(|value| value * target.scale() as f32).collect();
         let mut fit = SpikeFit::new(id, target, self.regulators.nrows(), residual);
         fit.noise = search.noise;
-        for (regulator, &coefficient) in search.coefficients.iter().enumerate().filter(|pair| *pair.1 != 0.0) {
+        for (regulator, &coefficient) in
+            search.coefficients.iter().enumerate().filter(|&(_, &coefficient)| coefficient != 0.0)
+        {
             self.set_term(&mut fit, regulator, Term::certain(coefficient));
         }
         fit
@@ -88,7 +90,7 @@ impl Fast {
     /// Most sweeps would be spent on correlated regulators trading weight, which they can do on their own.
     #[inline(never)]
     fn hasten(&self, fit: &mut SpikeFit<f32>, block: &mut Block) {
-        let likely = (0..).zip(fit.terms.iter().copied()).filter(|pair| pair.1.inclusion > LIKELY);
+        let likely = (0..).zip(fit.terms.iter().copied()).filter(|(_, term)| term.inclusion > LIKELY);
         let (members, mut terms): (Vec<u32>, Vec<Term>) = likely.unzip();
         let residual = &fit.residual;
         let product = |member| dot(row(&self.regulators, member), residual) / residual.len() as f32;

@@ -26,7 +26,10 @@ fn the_planted_hubs_come_first_with_any_number_of_threads() {
     let genes = result.findings.table("genes").unwrap();
     let keys: Vec<(f64, f64)> = numbers(genes, "score").into_iter().zip(numbers(genes, "sum_z2")).collect();
     assert!(keys.is_sorted_by(|a, b| a >= b));
-    assert_eq!(keys.iter().map(|key| key.0).sum::<f64>(), result.findings.table("edges").unwrap().row_count() as f64);
+    assert_eq!(
+        keys.iter().map(|&(edges, _)| edges).sum::<f64>(),
+        result.findings.table("edges").unwrap().row_count() as f64
+    );
     assert_has(&result.findings.cautions.concat(), "Single edges change with the seed");
     assert!(!result.findings.cautions.concat().contains("No significant edge"));
     let alone = Driver::quiet(1).unwrap().run(&session, "sparrow", &values(&[])).unwrap();

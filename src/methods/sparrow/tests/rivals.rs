@@ -41,7 +41,7 @@ fn the_lassos_choose_what_cv_glmnet_does() {
     for (at, column) in ["lasso1", "lasso2"].into_iter().enumerate() {
         let (mut both, mut either, mut same) = (0, 0, 0);
         for (fit, listed) in fits.iter().zip(&expected[column]) {
-            let found: BTreeSet<u32> = fit[at].iter().map(|pair| pair.0 + 1).collect();
+            let found: BTreeSet<u32> = fit[at].iter().map(|&(regulator, _)| regulator + 1).collect();
             let listed: BTreeSet<u32> = listed.split(',').flat_map(str::parse).collect();
             both += found.intersection(&listed).count();
             either += found.union(&listed).count();
@@ -84,16 +84,17 @@ fn all_seven_rankings_are_made_and_correlations_count_what_they_should() {
     let pairs = (0..150).flat_map(|a| (0..210).filter(move |&b| a != b).map(move |b| (a, b)));
     let mut sizes: Vec<(f64, usize)> =
         pairs.map(|(a, b)| (pearson(row(&values, a), row(&values, b)).abs(), a)).collect();
-    sizes.sort_by(|a, b| b.0.total_cmp(&a.0));
+    sizes.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     let total = |ranking: usize| rankings[ranking].scores.iter().sum::<f64>() as usize;
-    let significant = sizes.iter().filter(|pair| correlation_p(pair.0, 120).is_below(0.05 / (150.0 * 210.0))).count();
+    let significant =
+        sizes.iter().filter(|&&(size, _)| correlation_p(size, 120).is_below(0.05 / (150.0 * 210.0))).count();
     assert_eq!([total(3), total(4)], [significant, total(0)]);
     // The two directions of one pair tie, so the very last place may go to either.
     for (ranking, slack) in [(3, 0.0), (4, 1.0)] {
         for (gene, &score) in rankings[ranking].genes.iter().zip(&rankings[ranking].scores) {
             assert_close(
                 score,
-                sizes[..total(ranking)].iter().filter(|pair| name(pair.1) == *gene).count() as f64,
+                sizes[..total(ranking)].iter().filter(|&&(_, regulator)| name(regulator) == *gene).count() as f64,
                 slack,
             );
         }
@@ -155,7 +156,7 @@ fn the_random_effects_test_equals_the_eigenvalue_form() {
     found
         .iter()
         .zip(parsed(&stored("random-effects.tsv")["ln_p"]))
-        .for_each(|(p, expected)| assert_close(p.0, expected, 1e-3));
+        .for_each(|(p, expected)| assert_close(p.ln(), expected, 1e-3));
 }
 
 /// Adaptive partitioning as it is defined, on ranks from 1.

@@ -20,7 +20,7 @@ fn targets(values: &Array2<f32>) -> Vec<Target<'_>> {
 fn edges(posteriors: &[Posterior]) -> BTreeSet<(String, String)> {
     let cutoff = spike::z_cutoff(0.05 / (150.0 * 60.0));
     let of_target = |(posterior, target): (&Posterior, usize)| {
-        posterior.beyond(cutoff).into_iter().map(move |edge| (name(target), name(edge.0)))
+        posterior.beyond(cutoff).into_iter().map(move |(regulator, _)| (name(target), name(regulator)))
     };
     posteriors.iter().zip(150..).flat_map(of_target).collect()
 }

@@ -57,7 +57,7 @@ fn fishers_test_matches_r_and_keeps_tiny_p_values() {
     };
     for (row, (p, ln_p)) in parsed(&cases["p"]).into_iter().zip(parsed(&cases["ln_p"])).enumerate() {
         assert_close(overlap(row).p().probability(), p, 1e-9 * p);
-        assert_close(overlap(row).p().0, ln_p, 1e-8);
+        assert_close(overlap(row).p().ln(), ln_p, 1e-8);
     }
     let last = cases["p"].len() - 1;
     assert_eq!(cases["p"][last], "0", "R's own test underflows here");
@@ -78,11 +78,11 @@ fn gsea_matches_gseapy() {
         for row in (0..expected["set"].len()).filter(|&row| expected["weighting"][row] == weighting) {
             let place = texts(table, "set").iter().position(|set| *set == expected["set"][row]).unwrap();
             let pair = |column: &str| (numbers(table, column)[place], parsed(&expected[column])[row]);
-            let [es, nes, p] = ["es", "nes", "p"].map(pair);
-            assert_close(es.0, es.1, 1e-9);
+            let [(es, their_es), (nes, their_nes), (p, their_p)] = ["es", "nes", "p"].map(pair);
+            assert_close(es, their_es, 1e-9);
             // Both sides are estimates from about 10,000 draws of the right sign.
-            assert_close(nes.0 / nes.1, 1.0, 0.02);
-            assert_close(p.0, p.1, 4.0 * (2.0 * p.0 * (1.0 - p.0) / 1e4).sqrt() + 2e-4);
+            assert_close(nes / their_nes, 1.0, 0.02);
+            assert_close(p, their_p, 4.0 * (2.0 * p * (1.0 - p) / 1e4).sqrt() + 2e-4);
             let edge: BTreeSet<&str> = texts(table, "leading_edge")[place].split(", ").collect();
             assert_eq!(edge, expected["edge"][row].split(';').collect(), "{}", expected["set"][row]);
         }
@@ -120,17 +120,17 @@ proptest! {
 
     #[test]
     fn the_running_sum_is_the_plain_walk(mut items in vec((-4_i32..8, any::<bool>()), 4..40)) {
-        items.sort_by_key(|item| -item.0);
-        let members: Vec<u32> = (0..).zip(&items).filter(|pair| pair.1.1).map(|pair| pair.0).collect();
-        let total: f64 = items.iter().filter(|item| item.1).map(|item| f64::from(item.0.abs())).sum();
+        items.sort_by_key(|&(score, _)| -score);
+        let members: Vec<u32> = (0..).zip(&items).filter(|(_, (_, is_member))| *is_member).map(|(place, _)| place).collect();
+        let total: f64 = items.iter().filter(|&&(_, is_member)| is_member).map(|(score, _)| f64::from(score.abs())).sum();
         prop_assume!(total > 0.0 && members.len() < items.len());
-        let step = |item: &(i32, bool)| if item.1 { f64::from(item.0.abs()) / total } else { -1.0 / (items.len() - members.len()) as f64 };
+        let step = |&(score, is_member): &(i32, bool)| if is_member { f64::from(score.abs()) / total } else { -1.0 / (items.len() - members.len()) as f64 };
         let (mut sum, mut low, mut high) = (0.0, 0.0_f64, 0.0_f64);
-        for tied in items.chunk_by(|a, b| a.0 == b.0) {
+        for tied in items.chunk_by(|&(a, _), &(b, _)| a == b) {
             sum += tied.iter().map(step).sum::<f64>();
             (low, high) = (low.min(sum), high.max(sum));
         }
-        let walk = Walk::new(&items.iter().map(|item| item.0.into()).collect::<Vec<_>>(), true);
+        let walk = Walk::new(&items.iter().map(|&(score, _)| score.into()).collect::<Vec<_>>(), true);
         assert_close(walk.score(&members), if high >= -low - 1e-12 { high } else { low }, 1e-12);
     }
 
@@ -148,7 +148,7 @@ proptest! {
         assert_eq!(rows.len(), plain.iter().filter(|overlap| overlap.hits > 0).count());
         for row in rows {
             assert_eq!(row.overlap, plain[row.set]);
-            assert_close(row.q.0, q[row.set].0, 1e-12);
+            assert_close(row.q.ln(), q[row.set].ln(), 1e-12);
         }
     }
 
@@ -158,7 +158,7 @@ proptest! {
         let network = Network::new(edges.iter().map(|&(a, b)| (genes[a].clone(), genes[b].clone(), None)).collect());
         let kept: BTreeSet<_> = edges.iter().map(|&(a, b)| (a.min(b), a.max(b))).filter(|&(a, b)| a != b && b < 12).collect();
         prop_assume!(!kept.is_empty());
-        let degree = |gene: usize| kept.iter().filter(|edge| edge.0 == gene || edge.1 == gene).count() as f64;
+        let degree = |gene: usize| kept.iter().filter(|&&(a, b)| a == gene || b == gene).count() as f64;
         let pairs = || (0..size as usize).flat_map(|b| (0..b).map(move |a| (a, b)));
         let linked = EdgeIndex::new(&network, &Universe::new(&background)).test(&Vec::from_iter(0..size));
         assert_eq!(linked.observed, pairs().filter(|pair| kept.contains(pair)).count());

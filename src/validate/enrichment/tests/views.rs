@@ -39,8 +39,8 @@ fn planted_genes_and_pathways_are_recovered() {
 
     let panels = show(&session, 0, "enrichment", &[("top-genes", "40")]);
     let table = grid(&panels, "enrichment");
-    let called = cells(table, "set").iter().zip(keys(table, "q")).filter(|pair| *pair.1 < libm::log(0.05));
-    assert_eq!(called.map(|pair| &pair.0[..7]).collect::<Vec<_>>(), ["PLANTED"; 4]);
+    let called = cells(table, "set").iter().zip(keys(table, "q")).filter(|&(_, &q)| q < libm::log(0.05));
+    assert_eq!(called.map(|(set, _)| &set[..7]).collect::<Vec<_>>(), ["PLANTED"; 4]);
 }
 
 #[test]

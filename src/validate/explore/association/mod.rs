@@ -133,7 +133,7 @@ impl Detail {
 }
 
 /// One column, ready to be tested against any score.
-struct Tested<'a> {
+struct TestedColumn<'a> {
     design: Design,
     /// Each has a value for each of the design's samples.
     columns: Vec<Vec<f64>>,
@@ -141,7 +141,7 @@ struct Tested<'a> {
     levels: Vec<&'a str>,
 }
 
-impl<'a> Tested<'a> {
+impl<'a> TestedColumn<'a> {
     fn new(column: &'a Attribute, design: &Design) -> Self {
         let mut design = design.clone();
         design.require([column]);
@@ -169,7 +169,7 @@ impl<'a> Tested<'a> {
     }
 }
 
-struct Pair {
+struct ScoreAndColumn {
     score: usize,
     column: usize,
     patients: usize,
@@ -192,7 +192,7 @@ fn ranks_among(values: &[f32], order: &[usize], takes_part: &[bool]) -> Option<V
     (order.len() - most_tied >= LEAST_PATIENTS).then_some(ranks)
 }
 
-fn screen(detail: &Detail, columns: &[Attribute], design: &Design, study: &Study) -> Vec<Pair> {
+fn screen(detail: &Detail, columns: &[Attribute], design: &Design, study: &Study) -> Vec<ScoreAndColumn> {
     let order_of = |score: usize| {
         let values = row(&detail.values, score);
         ascending(values).into_iter().filter(|&sample| !values[sample].is_nan()).collect()
@@ -200,7 +200,7 @@ fn screen(detail: &Detail, columns: &[Attribute], design: &Design, study: &Study
     let orders: Vec<Vec<usize>> = (0..detail.labels.len()).map(order_of).collect();
     let mut pairs = Vec::new();
     for (column, attribute) in columns.iter().enumerate() {
-        let tested = Tested::new(attribute, design);
+        let tested = TestedColumn::new(attribute, design);
         let samples = tested.design.samples();
         let mut takes_part = vec![false; study.samples.len()];
         samples.iter().for_each(|&sample| takes_part[sample] = true);
@@ -212,7 +212,7 @@ fn screen(detail: &Detail, columns: &[Attribute], design: &Design, study: &Study
             if fit.is_testable() {
                 let patients = ranks.iter().filter(|rank| !rank.is_nan()).count();
                 let direction = tested.direction(&fit);
-                pairs.push(Pair {
+                pairs.push(ScoreAndColumn {
                     score,
                     column,
                     patients,
@@ -223,7 +223,7 @@ fn screen(detail: &Detail, columns: &[Attribute], design: &Design, study: &Study
             }
         }
     }
-    pairs.sort_by(|a, b| a.p.0.total_cmp(&b.p.0));
+    pairs.sort_by(|a, b| a.p.ln().total_cmp(&b.p.ln()));
     pairs
 }
 
@@ -256,8 +256,8 @@ async fn run(settings: Settings, Context { study, .. }: Context) -> Result<Findi
              together by the Benjamini-Hochberg method."
         ),
     );
-    let score = |pair: &Pair| &detail.labels[pair.score];
-    let column = |pair: &Pair| &columns[pair.column].name;
+    let score = |pair: &ScoreAndColumn| &detail.labels[pair.score];
+    let column = |pair: &ScoreAndColumn| &columns[pair.column].name;
     let pair_names: Vec<String> = pairs.iter().map(|pair| format!("{} ~ {}", score(pair), column(pair))).collect();
     let table = Table::new("associations", "Scores against clinical columns")
         .text("pair", "The score, and then the column", &pair_names)

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::{Detail, INFO, Tested};
+use super::{Detail, INFO, TestedColumn};
 use crate::{
     Result,
     contract::{
@@ -53,7 +53,7 @@ fn one_pair(OnePair { pair }: OnePair, scope: &Scope) -> Result<Vec<Exhibit>> {
     let name = cell(scope, "name", pair);
     let column = study.clinical.attribute(&cell(scope, "column", pair))?;
     let values = row(&detail.values, detail.labels.iter().position(|label| *label == name).unwrap_or(0));
-    let design = Tested::new(column, by_group::design_of(scope)?).design;
+    let design = TestedColumn::new(column, by_group::design_of(scope)?).design;
     let samples = design.samples();
     let (chart, reading) = match measurements(column) {
         Some(numbers) => {

@@ -83,10 +83,13 @@ pub fn add_ranking(session: &mut Session, scores: impl IntoIterator<Item = (Stri
 }
 
 /// What a view shows, before it is drawn.
-pub struct Seen(pub Vec<Exhibit>);
+pub struct Seen {
+    pub exhibits: Vec<Exhibit>,
+}
 
 pub fn look(session: &Session, scope: &Scope, view: &str, settings: &[(&str, &str)]) -> Result<Seen> {
-    (session.catalogue.view(view, scope).unwrap().prepare)(&mut Form::new(scope, &values(settings)))?(scope).map(Seen)
+    (session.catalogue.view(view, scope).unwrap().prepare)(&mut Form::new(scope, &values(settings)))?(scope)
+        .map(|exhibits| Seen { exhibits })
 }
 
 pub fn explore(session: &Session, view: &str, settings: &[(&str, &str)]) -> Seen {
@@ -96,7 +99,7 @@ pub fn explore(session: &Session, view: &str, settings: &[(&str, &str)]) -> Seen
 impl Seen {
     /// The lines above a chart.
     pub fn notes(&self, name: &str) -> String {
-        let notes = self.0.iter().find_map(|exhibit| match exhibit {
+        let notes = self.exhibits.iter().find_map(|exhibit| match exhibit {
             Exhibit::Figure(figure) if figure.name == name => match &figure.content {
                 FigureContent::Chart(chart) => Some(chart.notes.join("\n")),
                 _ => None,
@@ -109,11 +112,11 @@ impl Seen {
     /// The first p-value above a chart, or NaN.
     pub fn p(&self, name: &str) -> f64 {
         let notes = self.notes(name);
-        notes.split_once("p = ").map_or(f64::NAN, |parts| parts.1.lines().next().unwrap().parse().unwrap())
+        notes.split_once("p = ").map_or(f64::NAN, |(_, rest)| rest.lines().next().unwrap().parse().unwrap())
     }
 
     pub fn table(&self, name: &str) -> Option<&Table> {
-        self.0.iter().find_map(|exhibit| match exhibit {
+        self.exhibits.iter().find_map(|exhibit| match exhibit {
             Exhibit::Table(table) if table.name == name => Some(table),
             _ => None,
         })
@@ -121,7 +124,7 @@ impl Seen {
 
     /// Notes and cautions.
     pub fn words(&self) -> String {
-        let words = self.0.iter().filter_map(|exhibit| match exhibit {
+        let words = self.exhibits.iter().filter_map(|exhibit| match exhibit {
             Exhibit::Note(text) | Exhibit::Caution(text) => Some(text.clone()),
             Exhibit::Figure(figure) => match &figure.content {
                 FigureContent::Chart(chart) => Some(chart.notes.join("\n")),
