@@ -130,7 +130,7 @@ pub fn analyses_without_matrix() -> Result<JsValue, JsError> {
     ))
 }
 
-#[wasm_bindgen(unchecked_return_type = "Shown")]
+#[wasm_bindgen(unchecked_return_type = "ShownView")]
 pub fn show(
     #[wasm_bindgen(unchecked_param_type = "number | undefined")] run: Option<usize>,
     view: &str,
