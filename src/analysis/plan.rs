@@ -129,7 +129,16 @@ impl Session {
             if let Some(fault) = problems.iter().find(|problem| order.is_to_blame_for(problem)) {
                 return Err(fault.clone());
             }
-            match problems.into_iter().next() {
+            // The form would ask for a column here, which explains nothing to someone who never saw the form.
+            let is_unfilled = controls
+                .iter()
+                .find(|control| control.problem.is_some())
+                .is_some_and(|control| control.value.is_empty());
+            match problems
+                .into_iter()
+                .next()
+                .map(|problem| if is_unfilled { error!("It needs {}.", info.needs) } else { problem })
+            {
                 None => plan.push_back(Order { may_fail: true, ..order }),
                 Some(reason) => left_out.push(Skipped { analysis: info.id, reason }),
             }
