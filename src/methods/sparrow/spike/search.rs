@@ -23,6 +23,13 @@ const ROUND: Effort = Effort { floor: -3.0, tolerance: 2e-3, passes: 10 };
 const MAX_ROUNDS: usize = 20;
 /// The search ends when a round moves no coefficient by more than this.
 const TOLERANCE: f32 = 1e-2;
+/// Each change costs a pass over all regulators, so none is made that is below this share of a standard error.
+const LEAST_CHANGE: f32 = 0.12;
+
+fn is_worth_making(coefficient: f32, change: f32, odds: &Odds) -> bool {
+    let is_removal = change != 0.0 && coefficient + change == 0.0;
+    is_removal || change.abs() >= LEAST_CHANGE * odds.variance.sqrt() as f32
+}
 
 pub struct Search<'a> {
     correlations: &'a Correlations,
@@ -81,9 +88,12 @@ impl<'a> Search<'a> {
                 _ => Term::default(),
             };
             let change = term.coefficient() as f32 - before;
+            spread += term.spread(odds.variance);
+            if !is_worth_making(before, change, &odds) {
+                continue;
+            }
             self.coefficients[regulator] = term.coefficient() as f32;
             self.unexplained -= f64::from(change * (2.0 * product - change));
-            spread += term.spread(odds.variance);
             pending.push((regulator as u32, change));
             if pending.len() == CHANGES_AT_ONCE {
                 self.correlations.subtract_fitted(&pending, &mut self.products);
@@ -116,14 +126,16 @@ impl<'a> Search<'a> {
         block.gather(self.correlations, &members, |member| self.products[member]);
         self.noise = block.settle(&mut terms, &self.target, self.noise, self.unexplained, ROUND);
 
+        let odds = self.odds();
         let changes = members.iter().zip(terms).map(|(&at, term)| (at, term.coefficient() as f32 - before(at)));
-        let changes: Vec<(u32, f32)> = changes.filter(|pair| pair.1 != 0.0).collect();
+        let changes: Vec<(u32, f32)> =
+            changes.filter(|&(at, change)| is_worth_making(before(at), change, &odds)).collect();
         let gain = |products: &[f32]| changes.iter().map(|&(at, change)| change * products[at as usize]).sum::<f32>();
         let first_gain = gain(&self.products);
         self.correlations.subtract_fitted(&changes, &mut self.products);
         self.unexplained -= f64::from(first_gain + gain(&self.products));
         changes.iter().for_each(|&(member, change)| self.coefficients[member as usize] += change);
-        changes.iter().map(|pair| pair.1.abs()).fold(0.0, f32::max)
+        changes.iter().map(|(_, change)| change.abs()).fold(0.0, f32::max)
     }
 
     /// The bound that the result would have if each regulator held at zero were let in on its own.
