@@ -1,7 +1,7 @@
 // The five methods with their defaults, in today's page and in that of version 0.1.0.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { ROOT, TARGET } from "../scripts/setup.js";
@@ -20,7 +20,6 @@ function releasedPage() {
     mkdirSync(folder, { recursive: true });
     const archive = execFileSync("git", ["archive", RELEASE], { cwd: ROOT, maxBuffer: Infinity });
     execFileSync("tar", ["-x"], { cwd: folder, input: archive });
-    symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
   }
   if (!existsSync(page)) execFileSync("node", ["scripts/build.js"], { cwd: folder, stdio: "inherit" });
   return pathToFileURL(page).href;

@@ -51,3 +51,20 @@ export function writeStudy(folder, genes, samples) {
   writeFileSync(clinical, ["sample\tgroup\tphenotype\tos_days\tos_event", ...patients].join("\n"));
   return [expression, clinical];
 }
+
+/** A MAF for a study that `writeStudy` wrote. A few genes and a few tumours have most of the mutations. */
+export function writeMutations(folder, count) {
+  let state = count;
+  const uniform = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  const skewed = (items) => items[Math.floor(uniform() ** 2 * items.length)];
+  const clinical = readFileSync(join(folder, "clinical.tsv"), "utf8").split("\n");
+  const tumours = clinical.filter((line) => line.includes("\ttumour\t")).map((line) => line.split("\t")[0]);
+  const genes = geneNames(18_000, uniform);
+  const kinds = ["Missense_Mutation", "Silent", "Nonsense_Mutation", "Frame_Shift_Del", "Splice_Site"];
+  const mutation = () => [skewed(genes), skewed(tumours), skewed(kinds), `p.A${Math.ceil(800 * uniform())}V`].join("\t");
+  const path = join(folder, "mutations.maf");
+  writeFileSync(path, "Hugo_Symbol\tTumor_Sample_Barcode\tVariant_Classification\tHGVSp_Short");
+  for (let written = 0; written < count; written += 100_000)
+    appendFileSync(path, `\n${range(Math.min(100_000, count - written)).map(mutation).join("\n")}`);
+  return path;
+}
