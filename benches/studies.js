@@ -61,10 +61,16 @@ export function writeMutations(folder, count) {
   const tumours = clinical.filter((line) => line.includes("\ttumour\t")).map((line) => line.split("\t")[0]);
   const genes = geneNames(18_000, uniform);
   const kinds = ["Missense_Mutation", "Silent", "Nonsense_Mutation", "Frame_Shift_Del", "Splice_Site"];
-  const mutation = () => [skewed(genes), skewed(tumours), skewed(kinds), `p.A${Math.ceil(800 * uniform())}V`].join("\t");
+  const mutation = () =>
+    [skewed(genes), skewed(tumours), skewed(kinds), `p.A${Math.ceil(800 * uniform())}V`].join("\t");
   const path = join(folder, "mutations.maf");
   writeFileSync(path, "Hugo_Symbol\tTumor_Sample_Barcode\tVariant_Classification\tHGVSp_Short");
   for (let written = 0; written < count; written += 100_000)
-    appendFileSync(path, `\n${range(Math.min(100_000, count - written)).map(mutation).join("\n")}`);
+    appendFileSync(
+      path,
+      `\n${range(Math.min(100_000, count - written))
+        .map(mutation)
+        .join("\n")}`,
+    );
   return path;
 }
