@@ -9,7 +9,7 @@ ensurePythonPackages("ruff", "snakemake", "pikepdf", "pypdfium2", "pillow");
 const data = process.env.ONCOWIRE_DATA;
 if (data) process.env.ONCOWIRE_DATA = resolve(data);
 // A test run compiles each thing once, so incremental state would only cost time.
-if (process.env.CI) process.env.CARGO_INCREMENTAL = "0";
+process.env.CARGO_INCREMENTAL = "0";
 
 run("cargo", "fmt", "--all", "--check");
 run("cargo", "clippy", "--locked", "--all-targets", "--", "--deny=warnings");

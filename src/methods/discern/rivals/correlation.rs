@@ -78,11 +78,11 @@ impl Blocks {
                 Rows::new(&values)
             })
         };
-        let [case, control] = [0, 1].map(|side| all_pairs(condition(data, side)));
+        let [(case_mean, case_sd), (control_mean, control_sd)] = [0, 1].map(|side| all_pairs(condition(data, side)));
         Self {
             rows: (0..block_count(gene_count, BLOCK_GENES)).map(rows).collect(),
-            scales: [case, control].map(|(_, sd)| (1.0 / sd) as f32),
-            shift: (case.0 / case.1 - control.0 / control.1) as f32,
+            scales: [case_sd, control_sd].map(|sd| (1.0 / sd) as f32),
+            shift: (case_mean / case_sd - control_mean / control_sd) as f32,
         }
     }
 
