@@ -5,9 +5,9 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { ROOT, TARGET } from "../scripts/setup.js";
-import { openFiles, PAGE_URL, studyFiles } from "../tests/browser/app.js";
+import { DATA, goTo, openFiles, PAGE_URL, settle, studyFiles } from "../tests/browser/app.js";
 import { METHODS } from "./features.js";
-import { figure, timeRun, withPage, withScratch } from "./harness.js";
+import { figure, seconds, timeRun, withPage, withScratch } from "./harness.js";
 import { writeStudy } from "./studies.js";
 
 const RELEASE = "d39477c";
@@ -36,23 +36,42 @@ function timeMethods(url, files, methods) {
   }, url);
 }
 
+/** Gives the released page's times, and a row for each method. */
 async function compare(study, files, methods, targets) {
-  const [before, now] = [
-    await timeMethods(releasedPage(), files, methods),
-    await timeMethods(PAGE_URL, files, methods),
-  ];
+  const before = await timeMethods(releasedPage(), files, methods);
+  const now = await timeMethods(PAGE_URL, files, methods);
   const row = (name) => {
     const what = `${study}, ${name}: ${before[name].toFixed(1)} s in 0.1.0, ${now[name].toFixed(1)} s now`;
     return figure(what, before[name] / now[name], "times as fast", { atLeast: targets[name] });
   };
-  return Object.keys(now).map(row);
+  return { before, rows: Object.keys(now).map(row) };
+}
+
+/** Seconds until the first result of "What is going on in this cohort?" is drawn, and until all have ended. */
+function timeFindings() {
+  const lesions = ["mutations.maf.tsv.gz", "copy_number.tsv.gz"].map((name) => join(DATA, "studies/tcga-luad", name));
+  return withPage(async (page) => {
+    await openFiles(page, [...studyFiles("tcga-luad"), ...lesions]);
+    await goTo(page, "Ask");
+    const first = await seconds(async () => {
+      await page.getByRole("button", { name: "What is going on in this cohort?" }).click();
+      await page.locator(".result figure").first().waitFor();
+    });
+    return { first, all: first + (await seconds(() => settle(page))) };
+  });
 }
 
 export default async function () {
   const lung = await compare("lung", studyFiles("tcga-luad"), METHODS, { all: 2 });
-  console.table(lung);
+  const findings = await timeFindings();
   const tall = await withScratch((scratch) =>
     compare("5,000 samples", writeStudy(scratch, 3000, 5000), ["IDEA", "CorEx"], { IDEA: 3, CorEx: 3 }),
   );
-  return [...lung, ...tall];
+  return [
+    ...lung.rows,
+    figure("lung with lesions, the first findings", findings.first, "s", { atMost: 5 }),
+    figure("all findings", findings.all, "s"),
+    figure("against the five methods of 0.1.0", findings.all / lung.before.all, "times as long", { atMost: 0.6 }),
+    ...tall.rows,
+  ];
 }
