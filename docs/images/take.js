@@ -16,6 +16,7 @@ await withPage(async (page) => {
   await app.run(page, "CorEx");
   await app.run(page, "Programmes");
   await app.openTab(page, "Programme");
+  await page.getByRole("grid").first().getByText("CTNNB1 targets").click();
   await take("programme");
 
   await app.goTo(page, "Open");
