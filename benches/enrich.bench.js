@@ -21,7 +21,7 @@ const largest = (values) => values.reduce((a, b) => Math.max(a, Math.abs(b)), 0)
 /** Ticks exactly these scores in the rivals' form, and runs it on one worker. */
 async function timeRivals(page, scores, settings = {}) {
   await app.ask(page, RIVALS);
-  const picker = page.locator(".picker").first();
+  const picker = page.locator(".picker", { hasText: "PLSNet" });
   await picker.evaluate((details) => (details.open = true));
   const box = (name) => picker.getByRole("checkbox", { name: new RegExp(`^${name}( |$)`) });
   for (const name of new Set([...scores, "DISCERN", "D0", "LNS", "D-score", "ANOVA", "PLSNet"])) {

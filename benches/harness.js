@@ -13,7 +13,8 @@ export async function withPage(use, url = PAGE_URL) {
   const browser = await chromium.launch({ executablePath: process.env.ONCOWIRE_CHROMIUM ?? findProgram("chromium") });
   try {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-    page.setDefaultTimeout(0);
+    // Waits for a run have no limit of their own. This one ends a benchmark that has lost step with the page.
+    page.setDefaultTimeout(120_000);
     page.on("dialog", (dialog) => dialog.accept());
     await page.goto(url);
     return await use(page);
