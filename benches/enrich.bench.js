@@ -60,6 +60,8 @@ async function gsea(page, scratch) {
   );
   const same = await timeRun(page, "GSEA", {
     "Gene sets": "go-bp",
+    // gseapy always weights by the scores. By default we use only the order of scores that have one sign.
+    Weighting: "score",
     Permutations: `${PEER_PERMUTATIONS}`,
     Workers: "1",
   });
