@@ -189,6 +189,10 @@ pub const PLUS_SIGNS: Choice<bool> =
     Flag::new("plus-signs", "Times such as 12+", "What a plus sign after a time means.")
         .always_recorded()
         .of(&[("censored", "The time is censored", true), ("text", "Nothing: the column is text", false)]);
+pub const WRITTEN_UNITS: Choice<bool> =
+    Flag::new("written-units", "Times such as 12 months", "What a word after a time means.")
+        .always_recorded()
+        .of(&[("read", "It is the time's unit", true), ("text", "Nothing: the column is text", false)]);
 pub const CONTROL_SAMPLES: Choice<bool> =
     Flag::new("control-samples", "Control analytes", "TCGA's samples of type 20, which come from no patient.")
         .always_recorded()
@@ -269,7 +273,7 @@ pub fn flags() -> Vec<Control> {
     controls.extend([CONTROL_SAMPLES.control("", None), REPEATED_ROWS.control("", None), STAGES.control("", None)]);
     controls.extend([LEVELS, REFERENCE, NEW_COLUMN, TIME_OF, TIME_FROM].map(text));
     controls.extend([DATE_ORDER.control("", None), EVENT_CODES.control("", None), TIME_UNIT.control("", None)]);
-    controls.push(PLUS_SIGNS.control("", None));
+    controls.extend([PLUS_SIGNS, WRITTEN_UNITS].map(|choice| choice.control("", None)));
     controls.extend(preparation::flags::all());
     controls.extend([MUTATED_IN, MUTATION_GENES].map(text));
     controls.extend([COPY_NUMBER_SCALE.control("", None), GENOME_BUILD.control("", None)]);

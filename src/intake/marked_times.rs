@@ -24,8 +24,7 @@ pub struct Marked {
 pub fn unmark(table: &mut Joined, work: &mut Work) -> Result<Vec<Marked>> {
     let (names, mut all) = (Name::of_all(table), Vec::new());
     for (column, (Attribute { values, .. }, name)) in table.attributes.iter_mut().zip(names).enumerate() {
-        let is_named_survival = name.looseness().is_some() && (name.is_time || name.stem.starts_with("surv"));
-        if name.is_event || name.family().is_none() && !is_named_survival {
+        if !name.could_be_outcome_time() {
             continue;
         }
         let has_plus: Vec<bool> =

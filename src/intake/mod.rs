@@ -50,6 +50,7 @@ mod tables;
 mod tissue;
 mod twins;
 mod visits;
+mod worded_times;
 
 #[cfg(test)]
 mod tests;

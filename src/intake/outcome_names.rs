@@ -124,6 +124,11 @@ impl Name {
         self.is_time && LAST_CONTACT.contains(&self.stem.as_str())
     }
 
+    pub fn could_be_outcome_time(&self) -> bool {
+        let is_named_survival = self.looseness().is_some() && (self.is_time || self.stem.starts_with("surv"));
+        !self.is_event && (self.family().is_some() || is_named_survival)
+    }
+
     pub fn family(&self) -> Option<&'static str> {
         FAMILIES.iter().find(|(_, stems)| stems.split(' ').any(|name| name == self.stem)).map(|&(family, _)| family)
     }

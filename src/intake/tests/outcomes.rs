@@ -231,6 +231,27 @@ fn a_plus_sign_marks_a_censored_time() {
 }
 
 #[test]
+fn a_time_may_have_its_unit_written_after_it() {
+    let study = |name: &str, [a, b, c]: [&str; 3]| {
+        with_matrix(3, &[&format!("id\t{name}\tstatus\nP1\t{a}\tAlive\nP2\t{b}\tDead\nP3\t{c}\tDead\n")], &[]).study
+    };
+    let cases = [
+        ("Survival", ["12 months", "7mo", "1 Month"], [12.0, 7.0, 1.0], "months"),
+        ("Survival", ["12+ months", "7 mo.", "1 month"], [12.0, 7.0, 1.0], "months"),
+        ("Survival", ["2 years", "3 weeks", "5 d"], [730.5, 21.0, 5.0], "days"),
+        ("OS (months)", ["2 years", "7", "1.5"], [24.0, 7.0, 1.5], "months"),
+    ];
+    for (name, cells, [a, b, c], unit) in cases {
+        let study = study(name, cells);
+        assert_eq!(survival(&study), [("P1", a, false), ("P2", b, true), ("P3", c, true)]);
+        assert_eq!(study.endpoints[0].unit, unit);
+    }
+    for unclear in ["1 year 2 months", "1,234 days", "12", "12 cycles"] {
+        assert_eq!(cell(&study("Survival", [unclear, "7 days", "9 days"]), "Survival", "P1"), Some(unclear));
+    }
+}
+
+#[test]
 fn a_placeholder_among_numbers_is_pointed_out_and_can_be_emptied() {
     let table = sheet("id,age,days", 12, |at| format!("{},{}", if at == 1 { 999 } else { 50 + at }, 111 * at));
     let text = review(&with_matrix(12, &[&table], &[]));
