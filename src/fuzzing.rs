@@ -1,11 +1,13 @@
 //! What the targets in `fuzz/` call. Any outcome but a panic is fine.
 
 use crate::{
+    Result,
     analysis::{Panel, Recipe, Session},
     cli,
     contract::Values,
     formats::source::Source,
     intake::{COPY_NUMBER, MUTATIONS, attempt, import, readers},
+    job::wire,
     study::Origin,
 };
 
@@ -93,9 +95,14 @@ pub fn start_recipe(bytes: &[u8]) {
     }
 }
 
-/// The checksum is mended first, since no changed file would get past it.
-pub fn open_project(bytes: &[u8]) {
-    let (content, mut checksum) = (&bytes[..bytes.len().saturating_sub(4)], flate2::Crc::new());
-    checksum.update(content);
-    SESSION.with(|session| drop(session.reopen(&[content, &checksum.sum().to_le_bytes()].concat())));
+/// Format 2 is compressed here, and the checksum is mended, since no changed file would get past either.
+pub fn open_project(bytes: &[u8]) -> Result<()> {
+    const COMPRESSED: &[u8] = b"Oncowire project 2\n";
+    let mut project = bytes[..bytes.len().saturating_sub(4)].to_vec();
+    if let Some(body) = bytes.strip_prefix(COMPRESSED) {
+        project = COMPRESSED.to_vec();
+        wire::deflate_onto(&mut project, |writer| writer.write_all(body).expect("a vector takes any bytes"));
+    }
+    project.extend(wire::checksum(&project).to_le_bytes());
+    SESSION.with(|session| session.reopen(&project).map(drop))
 }

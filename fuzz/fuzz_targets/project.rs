@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| oncowire_fuzz::open_project(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(oncowire_fuzz::open_project(bytes)));

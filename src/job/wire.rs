@@ -46,16 +46,30 @@ fn damaged(cause: impl Display) -> Error {
     error!("The stored data is damaged ({cause}).").of_kind(ErrorKind::Damaged)
 }
 
-/// Appends a value's encoding, compressed. Higher levels take several times as long, and save little on numbers.
+/// Appends a value's encoding, compressed, and then its size before compression.
 pub fn encode_deflated<T: Serialize>(value: &T, bytes: &mut Vec<u8>) {
-    let mut writer = BufWriter::new(DeflateEncoder::new(bytes, Compression::new(2)));
-    rmp_serde::encode::write_named(&mut writer, value).expect(PLAIN);
-    writer.into_inner().map_err(io::Error::from).and_then(DeflateEncoder::finish).expect(PLAIN);
+    deflate_onto(bytes, |writer| rmp_serde::encode::write_named(writer, value).expect(PLAIN));
+}
+
+/// The same for whatever `feed` writes. Higher levels take several times as long, and save little on numbers.
+pub fn deflate_onto(bytes: &mut Vec<u8>, feed: impl FnOnce(&mut dyn Write)) {
+    let mut writer = BufWriter::new(DeflateEncoder::new(&mut *bytes, Compression::new(2)));
+    feed(&mut writer);
+    let encoder = writer.into_inner().map_err(io::Error::from).expect(PLAIN);
+    let size = encoder.total_in();
+    encoder.finish().expect(PLAIN);
+    bytes.extend(size.to_le_bytes());
 }
 
 pub fn decode_deflated<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    /// The most that DEFLATE can shrink anything.
+    const BEST_RATIO: usize = 1032;
+    let (deflated, size) = bytes.split_last_chunk().ok_or_else(|| damaged("it is cut short"))?;
+    let size = usize::try_from(u64::from_le_bytes(*size)).ok().filter(|size| size / BEST_RATIO <= deflated.len());
+    let size = size.ok_or_else(|| damaged("its stated size is impossible"))?;
     let mut inflated = Vec::new();
-    DeflateDecoder::new(bytes).read_to_end(&mut inflated).map_err(damaged)?;
+    inflated.try_reserve_exact(size).map_err(|_| error!("The stored data needs more memory than there is."))?;
+    DeflateDecoder::new(deflated).take(size as u64).read_to_end(&mut inflated).map_err(damaged)?;
     decode(&inflated)
 }
 

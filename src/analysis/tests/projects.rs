@@ -4,7 +4,7 @@ use crate::{
     analysis::{Keeping, Session, output_files},
     cli::Driver,
     contract::Values,
-    job::{Step, Worker},
+    job::{Step, Worker, wire},
     testing::*,
 };
 
@@ -45,9 +45,19 @@ fn a_damaged_or_newer_project_is_refused() {
     let mut changed = saved.clone();
     changed[saved.len() / 2] ^= 1;
     assert!(refusal(&changed).contains("damaged"));
+    let mut huge = [&saved[..saved.len() - 12], &u64::MAX.to_le_bytes()].concat();
+    huge.extend(wire::checksum(&huge).to_le_bytes());
+    assert!(refusal(&huge).contains("its stated size is impossible"));
     changed[17] = b'9';
     assert!(refusal(&changed).contains("newer Oncowire"));
     assert!(refusal(b"gene\tA\n").contains("not an Oncowire project"));
+}
+
+#[test]
+fn each_format_has_a_valid_seed_for_fuzzing() {
+    for seed in ["paused.oncowire", "finished.uncompressed"] {
+        crate::fuzzing::open_project(&std::fs::read(format!("fuzz/seeds/project/{seed}")).unwrap()).unwrap();
+    }
 }
 
 #[test]

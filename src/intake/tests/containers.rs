@@ -78,6 +78,24 @@ fn merged_cells_hidden_sheets_and_dates_are_alike_in_both_kinds_of_workbook() {
 }
 
 #[test]
+fn a_sheet_whose_stated_size_runs_backwards_is_read_by_its_cells() {
+    use std::io::{Cursor, Write};
+
+    let mut whole = zip::ZipArchive::new(Cursor::new(bytes_of("merged.xlsx"))).unwrap();
+    let (mut changed, mut count) = (zip::ZipWriter::new(Cursor::new(Vec::new())), 0);
+    for index in 0..whole.len() {
+        let part = whole.by_index(index).unwrap();
+        changed.start_file(part.name(), zip::write::SimpleFileOptions::default()).unwrap();
+        let text = std::io::read_to_string(part).unwrap();
+        count += text.matches("<dimension ref=\"A1:").count();
+        changed.write_all(text.replace("<dimension ref=\"A1:", "<dimension ref=\"Z99:").as_bytes()).unwrap();
+    }
+    assert!(count > 0);
+    let changed = changed.finish().unwrap().into_inner();
+    assert_eq!(digests_of(changed).unwrap(), digests_of(bytes_of("merged.xlsx")).unwrap());
+}
+
+#[test]
 fn xls_cells_equal_calamine_s() {
     let mut workbook = calamine::Xls::new(std::io::Cursor::new(bytes_of("texts.xls"))).unwrap();
     let range = workbook.worksheet_range_at(0).unwrap().unwrap();
