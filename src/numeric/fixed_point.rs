@@ -4,9 +4,8 @@
 
 use std::sync::OnceLock;
 
-use fearless_simd::{f32x8, i16x16, i32x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, i16x8, i16x16, prelude::*};
 use ndarray::Array2;
-use wide::i16x8;
 
 use super::{
     elastic_net::Design,
@@ -119,14 +118,14 @@ fn nearest(value: f32) -> i16 {
 #[inline(never)]
 fn store_columns(lines: &[Line], first: usize, stride: usize, values: &mut [i16]) {
     for (top, lines) in (0..).step_by(8).zip(lines.as_chunks::<8>().0) {
-        let mut halves = [[i16x8::ZERO; 8]; 2];
+        let mut halves = [[wide::i16x8::ZERO; 8]; 2];
         for (at, line) in lines.iter().enumerate() {
             let scaled = (*line * ONE).fast_max(Line::splat(-ONE)).fast_min(Line::splat(ONE));
             let rounded = scaled.to_array().map(nearest);
             values[(top + at) * stride + first..][..LANES].copy_from_slice(&rounded);
             [halves[0][at], halves[1][at]] = bytemuck::cast(rounded);
         }
-        for (column, line) in (first..).zip(halves.map(i16x8::transpose).as_flattened()) {
+        for (column, line) in (first..).zip(halves.map(wide::i16x8::transpose).as_flattened()) {
             values[column * stride + top..][..8].copy_from_slice(line.as_array());
         }
     }
@@ -192,24 +191,57 @@ fn subtract_rows(values: &[i16], stride: usize, weights: &[(u32, f32)], scale: f
 
 #[inline(always)]
 fn subtract_eight<S: Simd>(simd: S, rows: &[&[i16]; 8], factors: [i16; 8], scale: f32, target: &mut [[f32; LANES]]) {
-    let mut blocks: [&[[i16; LANES]]; 8] = [&[]; 8];
-    for at in 0..8 {
-        blocks[at] = &rows[at].as_chunks().0[..target.len()];
+    // With sixteen columns at once, narrow processors would run out of registers.
+    if S::i16s::LEN < LANES {
+        subtract_columns::<S, i16x8<S>, f32x4<S>, 8>(simd, rows, factors, scale, target.as_flattened_mut());
+    } else {
+        subtract_columns::<S, i16x16<S>, f32x8<S>, 16>(simd, rows, factors, scale, target.as_flattened_mut());
     }
-    let mut pairs = [i16x16::splat(simd, 0); 4];
-    for (pair, both) in pairs.iter_mut().zip(bytemuck::cast::<_, [i32; 4]>(factors)) {
-        *pair = i32x8::splat(simd, both).bitcast();
+}
+
+/// Takes `COLUMNS` at a time, as one vector of `Integers` and two of `Floats`. The rows are written out, since loops are
+/// not unrolled for WebAssembly.
+#[inline(always)]
+fn subtract_columns<S, Integers, Floats, const COLUMNS: usize>(
+    simd: S,
+    rows: &[&[i16]; 8],
+    factors: [i16; 8],
+    scale: f32,
+    target: &mut [f32],
+) where
+    S: Simd,
+    Integers: SimdInt<S, Element = i16> + SimdIntWiden<S, Widened: SimdInt<S>>,
+    Floats: SimdFloat<S, Element = f32> + SimdCvtFloat<Integers::Widened>,
+{
+    let target = target.as_chunks_mut::<COLUMNS>().0;
+    let count = target.len();
+    let blocks = |row: usize| &rows[row].as_chunks::<COLUMNS>().0[..count];
+    let [a, b, c, d, e, f, g, h] =
+        [blocks(0), blocks(1), blocks(2), blocks(3), blocks(4), blocks(5), blocks(6), blocks(7)];
+    let mut pairs = [Integers::splat(simd, 0); 4];
+    for (pair, &[first, second]) in pairs.iter_mut().zip(factors.as_chunks().0) {
+        (*pair, _) = Integers::splat(simd, first).interleave(Integers::splat(simd, second));
     }
     for (at, target) in target.iter_mut().enumerate() {
-        let mut sums = [i32x8::splat(simd, 0); 2];
-        for pair in 0..4 {
-            let first = i16x16::load_array_ref(simd, &blocks[2 * pair][at]);
-            let (low, high) = first.interleave(i16x16::load_array_ref(simd, &blocks[2 * pair + 1][at]));
-            sums[0] += low.pairwise_dot_product(pairs[pair]);
-            sums[1] += high.pairwise_dot_product(pairs[pair]);
-        }
-        for (half, sums) in target.as_chunks_mut::<8>().0.iter_mut().zip(sums) {
-            (f32x8::load_array_ref(simd, half) - sums.to_float::<f32x8<S>>() * scale).store_array(half);
+        let first = weighted(simd, &a[at], &b[at], pairs[0]);
+        let second = weighted(simd, &c[at], &d[at], pairs[1]);
+        let third = weighted(simd, &e[at], &f[at], pairs[2]);
+        let fourth = weighted(simd, &g[at], &h[at], pairs[3]);
+        for (half, target) in target.chunks_exact_mut(COLUMNS / 2).enumerate() {
+            let sum = first[half] + second[half] + third[half] + fourth[half];
+            (Floats::from_slice(simd, target) - Floats::float_from(sum) * scale).store_slice(target);
         }
     }
+}
+
+/// Two rows times their factors, which alternate in `pair`: the first half of the sums, and the second.
+#[inline(always)]
+fn weighted<S: Simd, V: SimdInt<S, Element = i16> + SimdIntWiden<S>>(
+    simd: S,
+    a: &[i16],
+    b: &[i16],
+    pair: V,
+) -> [V::Widened; 2] {
+    let (low, high) = V::from_slice(simd, a).interleave(V::from_slice(simd, b));
+    [low.pairwise_dot_product(pair), high.pairwise_dot_product(pair)]
 }

@@ -67,8 +67,13 @@ pub const ROUNDER: f32 = 12_582_912.0;
 
 /// Two to the power of `x <= 0`, with a relative error below 4e-6. Powers below -60 count as -60.
 #[inline(always)]
-pub fn exp2<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, x: V) -> V {
-    let x = larger(x, V::splat(simd, -60.0));
+pub fn exp2<S: Simd, V: SimdFloat<S, Element = f32>>(simd: S, x: V) -> V
+where
+    V::Bits: SimdInt<S, Element = u32>,
+{
+    // Negative floats are in reverse order as integers, whose minimum is one instruction.
+    #[expect(clippy::disallowed_methods, reason = "integers compare alike on every platform")]
+    let x = V::from_bits(x.to_bits().min(V::splat(simd, -60.0).to_bits()));
     let whole = x + ROUNDER;
     let part = x - (whole - ROUNDER);
     let power =

@@ -7,7 +7,6 @@ use crate::{
     job::{Job, Shared, Task, Worker, block, block_count, wire},
     numeric::{
         random::Random,
-        rank::sorted,
         vector::{row, row_mut},
     },
     stats::information::{Kernel, Pair, untied_ranks},
@@ -20,8 +19,14 @@ const PAIRS_PER_RANKING: usize = 6;
 const MAX_TIED_SHARE: f64 = 0.8;
 
 pub fn can_be_ranked(values: &[f32]) -> bool {
-    let present = sorted(&values.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
-    let tied = present.chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(0);
+    let mut present: Vec<f32> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+    if present.is_empty() {
+        return values.is_empty();
+    }
+    // A value that most samples have is the median.
+    let middle = present.len() / 2;
+    let (_, &mut median, _) = present.select_nth_unstable_by(middle, f32::total_cmp);
+    let tied = present.iter().filter(|&&value| value == median).count();
     (values.len() - present.len()) as f64 <= MAX_MISSING_SHARE * values.len() as f64
         && tied as f64 <= MAX_TIED_SHARE * present.len() as f64
 }

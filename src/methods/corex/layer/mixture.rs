@@ -5,12 +5,12 @@
 
 use std::f64::consts::{LN_2, PI};
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{STATES, inputs::Inputs, marginals::Odds};
 use crate::numeric::{
-    simd::{exp2, larger, ln, smaller, widest},
+    simd::{exp2, larger, ln, widest},
     vector::sum_of_eight,
 };
 
@@ -104,8 +104,11 @@ impl LogPrior {
 fn split_total<S: Simd>(simd: S, &[[a, b, c], [d, e, f]]: &Bits, x: &[f32; 8]) -> (f32x8<S>, f32x8<S>) {
     let x = f32x8::load_array_ref(simd, x);
     let (one, other) = ((x * c + b) * x + a, (x * f + e) * x + d);
-    let (higher, lower) = (larger(one, other), smaller(one, other));
-    let peak = larger(higher, f32x8::splat(simd, 0.0));
+    let higher = larger(one, other);
+    // Both of these work on the bits, which takes fewer instructions than choosing.
+    let lower = f32x8::from_bits(one.to_bits() ^ other.to_bits() ^ higher.to_bits());
+    #[expect(clippy::disallowed_methods, reason = "integers compare alike on every platform")]
+    let peak: f32x8<S> = higher.bitcast::<i32x8<S>>().max(i32x8::splat(simd, 0)).bitcast();
     (peak, exp2(simd, lower - peak) + exp2(simd, -higher.abs()) + 1.0)
 }
 

@@ -4,7 +4,7 @@
 
 use std::{array::from_fn, collections::BinaryHeap, ops::Range};
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x8, f32x16, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -18,7 +18,7 @@ use crate::{
     job::wire::packed,
     numeric::{
         random::Random,
-        simd::{LANES, Line, load, widest},
+        simd::{LANES, Line, widest},
     },
 };
 
@@ -212,20 +212,44 @@ fn state_lanes<S: Simd>(simd: S, summaries: &[Summary], gaps: &[u32]) -> [StateL
 #[inline(never)]
 fn sum_panel(panel: &[Line], members: &[Vec<(u32, f32)>; 2], sums: &mut [LighterSums; PANEL], lane: usize) {
     for (state, members) in members.iter().enumerate() {
-        let (firsts, seconds) = widest!(simd => {
-            let [mut first, mut second] = [f32x16::splat(simd, 0.0); 2];
-            for &(sample, share) in members {
-                let x = load(simd, &panel[sample as usize]);
-                let weighted = x * share;
-                first += weighted;
-                second += weighted * x;
-            }
-            (first.to_array(), second.to_array())
-        });
+        let [firsts, seconds] = widest!(simd => sum_members(simd, panel, members));
         for (input, sums) in sums.iter_mut().enumerate() {
             (sums[state][0][lane], sums[state][1][lane]) = (firsts[input], seconds[input]);
         }
     }
+}
+
+/// The weighted sums of x and of x squared.
+#[inline(always)]
+fn sum_members<S: Simd>(simd: S, panel: &[Line], members: &[(u32, f32)]) -> [[f32; LANES]; 2] {
+    let mut sums = [[0.0; LANES]; 2];
+    // With all sixteen lanes at once, narrow processors would run out of registers.
+    if S::f32s::LEN < 8 {
+        sum_lanes::<S, f32x8<S>>(simd, panel, members, 0, &mut sums);
+        sum_lanes::<S, f32x8<S>>(simd, panel, members, 8, &mut sums);
+    } else {
+        sum_lanes::<S, f32x16<S>>(simd, panel, members, 0, &mut sums);
+    }
+    sums
+}
+
+#[inline(always)]
+fn sum_lanes<S: Simd, V: SimdFloat<S, Element = f32>>(
+    simd: S,
+    panel: &[Line],
+    members: &[(u32, f32)],
+    start: usize,
+    [firsts, seconds]: &mut [[f32; LANES]; 2],
+) {
+    let (mut first, mut second) = (V::splat(simd, 0.0), V::splat(simd, 0.0));
+    for &(sample, share) in members {
+        let x = V::from_slice(simd, &panel[sample as usize].as_array()[start..][..V::LEN]);
+        let weighted = x * share;
+        first += weighted;
+        second += weighted * x;
+    }
+    first.store_slice(&mut firsts[start..][..V::LEN]);
+    second.store_slice(&mut seconds[start..][..V::LEN]);
 }
 
 /// `hits` holds every factor's set for one batch after another; `open` has each batch's observed samples.

@@ -9,7 +9,7 @@ use super::{
     block::{Block, Effort},
     fit::{SpikeFit, converge},
     polish::Polisher,
-    search::Search,
+    search::{Order, Search},
 };
 use crate::numeric::{
     fixed_point::{Correlations, Rows},
@@ -49,10 +49,10 @@ impl Fast {
         let samples = self.regulators.ncols();
         let values = Array2::from_shape_fn((targets.len(), samples), |(target, at)| targets[target].values[at]);
         let with_targets = self.rows.correlate(&Rows::new(&values));
-        let mut fits = Vec::new();
+        let (orders, mut fits): (Vec<Order>, _) = (orders.iter().map(|order| Order::new(order)).collect(), Vec::new());
         for (id, &target) in targets.iter().enumerate() {
             let search = |order| Search::run(&self.correlations, target, row(&with_targets, id), order);
-            let searches = best_first(orders.iter().map(Vec::as_slice).map(search));
+            let searches = best_first(orders.iter().map(search));
             fits.extend(finalists(&searches).into_iter().map(|search| self.take_over(id, target, search)));
         }
         let mut block = Block::default();

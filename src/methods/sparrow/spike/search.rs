@@ -31,10 +31,34 @@ fn is_worth_making(coefficient: f32, change: f32, odds: &Odds) -> bool {
     is_removal || change.abs() >= LEAST_CHANGE * odds.variance.sqrt() as f32
 }
 
+#[inline(always)]
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// An order in which to visit the regulators.
+pub struct Order<'a> {
+    regulators: &'a [usize],
+    /// Each regulator's place in that list.
+    turns: Vec<usize>,
+}
+
+impl<'a> Order<'a> {
+    pub fn new(regulators: &'a [usize]) -> Self {
+        let mut turns = vec![0; regulators.len()];
+        regulators.iter().enumerate().for_each(|(turn, &regulator)| turns[regulator] = turn);
+        Self { regulators, turns }
+    }
+}
+
 pub struct Search<'a> {
     correlations: &'a Correlations,
     target: Target<'a>,
-    order: &'a [usize],
+    order: &'a Order<'a>,
     /// Each regulator's mean product with the residual.
     products: Vec<f32>,
     /// The residual's mean square.
@@ -45,14 +69,14 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     /// `with_target` holds each regulator's correlation with the target.
-    pub fn run(correlations: &'a Correlations, target: Target<'a>, with_target: &[f32], order: &'a [usize]) -> Self {
+    pub fn run(correlations: &'a Correlations, target: Target<'a>, with_target: &[f32], order: &'a Order) -> Self {
         let scale = target.scale();
         let mut products: Vec<f32> = with_target.iter().map(|correlation| correlation * scale as f32).collect();
         if let Some(itself) = target.excluded {
             // No comparison with it holds, so it never enters.
             products[itself] = f32::NAN;
         }
-        products.resize(order.len().next_multiple_of(LANES), f32::NAN);
+        products.resize(order.turns.len().next_multiple_of(LANES), f32::NAN);
         let coefficients = vec![0.0; products.len()];
         let mut search =
             Self { correlations, target, order, products, unexplained: scale * scale, coefficients, noise: 1.0 };
@@ -75,7 +99,7 @@ impl<'a> Search<'a> {
         let odds = self.odds();
         let (least, mut spread) = (odds.effect_at(OPENING_FLOOR), 0.0);
         let mut pending: Vec<(u32, f32)> = Vec::with_capacity(CHANGES_AT_ONCE);
-        let mut waiting = self.order.iter();
+        let mut waiting = self.order.regulators.iter();
         // A regulator that only the pending changes would bring in waits for the next sweep.
         while let Some(&regulator) = waiting.find(|&&at| self.is_member(at, least)) {
             let (before, mut product) = (self.coefficients[regulator], self.products[regulator]);
@@ -114,7 +138,22 @@ impl<'a> Search<'a> {
     #[inline(never)]
     fn members(&self) -> Vec<u32> {
         let least = self.odds().effect_at(ROUND.floor);
-        self.order.iter().filter(|&&at| self.is_member(at, least)).map(|&regulator| regulator as u32).collect()
+        let blocks = self.coefficients.as_chunks::<LANES>().0.iter().zip(self.products.as_chunks::<LANES>().0);
+        // The same test as `is_member`, sixteen at a time. Each member sets the bit of its turn.
+        let mut turns = vec![0_u64; self.products.len().div_ceil(64)];
+        widest!(simd => for (first, (coefficients, products)) in (0..).step_by(LANES).zip(blocks) {
+            let is_absent = f32x16::load_array_ref(simd, coefficients).simd_eq(0.0);
+            let is_large = f32x16::load_array_ref(simd, products).abs().simd_ge(least);
+            for lane in set_bits((!is_absent | is_large).to_bitmask()) {
+                let turn = self.order.turns[first + lane];
+                turns[turn / 64] |= 1 << (turn % 64);
+            }
+        });
+        let mut members = Vec::new();
+        for (first, &word) in (0..).step_by(64).zip(&turns) {
+            members.extend(set_bits(word).map(|bit| self.order.regulators[first + bit] as u32));
+        }
+        members
     }
 
     /// Settles the members among themselves, then tells the others. Returns the largest change.

@@ -68,7 +68,7 @@ pub fn view(session: &Session, run: usize, id: &str, settings: &[(&str, &str)]) 
     let shown = session.show(Some(run), id, &testing::values(settings)).unwrap();
     assert_eq!(shown.problem, None, "{id}");
     let text = |panel: &Panel| match panel {
-        Panel::Figure { drawing, .. } => drawing.svg.clone(),
+        Panel::Figure { drawing, .. } => drawing.svg(),
         Panel::Table { grid } => grid.tsv.clone(),
         Panel::Facts { facts } => facts.iter().map(|fact| format!("{}={};", fact.label, fact.value)).collect(),
         Panel::Note { text } | Panel::Caution { text } => text.clone(),
