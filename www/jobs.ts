@@ -3,7 +3,7 @@
 import { engine } from "./engine/engine";
 import { TooLarge } from "./engine/memory";
 import { runJob } from "./engine/pool";
-import type { Outline } from "./generated/oncowire";
+import type { AnalysisInfo, Outline } from "./generated/oncowire";
 import { messageOf } from "./hooks";
 import type { ActiveJob, Update } from "./state";
 
@@ -19,6 +19,7 @@ const IDENTICAL = "Identical: the rerun gave the recipe's tables, byte for byte.
 export async function performPlan(
   planning: Promise<LeftOut[] | void>,
   workers: number | undefined,
+  analyses: AnalysisInfo[],
   update: Update,
 ): Promise<void> {
   const controller = new AbortController();
@@ -39,7 +40,8 @@ export async function performPlan(
     if (ending.error && next.mayFail) leftOut.push([next.analysis, ending.error]);
   }
   const paused = await engine("pausedPlans");
-  const omissions = leftOut.map(([analysis, reason]) => `Left out ${analysis}: ${reason}`).join(" ");
+  const nameOf = (analysis: string): string => analyses.find(({ id }) => id === analysis)?.name ?? analysis;
+  const omissions = leftOut.map(([analysis, reason]) => `Left out ${nameOf(analysis)}: ${reason}`).join(" ");
   const isIdentical = isVerified && !ending.error && !ending.isCancelled;
   update((old) => ({
     job: undefined,
@@ -73,7 +75,7 @@ async function perform(
   const job: ActiveJob = { analysis, cancel: () => controller.abort() };
   // Redrawing after each of thousands of short tasks would take a core from the workers.
   const note = (news: Partial<ActiveJob>): void => void Object.assign(job, news);
-  const redrawing = setInterval(() => update({ job: { ...job } }), 150);
+  const redrawing = setInterval(() => update({ job: { ...job } }), 400);
   const ending: Ending = { isCancelled: false };
   const show = (outline: Outline): void => {
     ending.result = outline;

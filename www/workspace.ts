@@ -21,13 +21,15 @@ export function useWorkspace({ examples, analyses }: Contents) {
   const report = (error: unknown): void => update({ error: messageOf(error) });
 
   const perform = (planning: Promise<LeftOut[] | void>): Promise<void> =>
-    performPlan(planning, latest.current.workers, update);
+    performPlan(planning, latest.current.workers, analyses, update);
 
   const [reader] = useState(() =>
     createReader({ latest: () => latest.current, update, examples, performPlanned: () => perform(Promise.resolve()) }),
   );
 
   const run = (analysis: string, values: Values): Promise<void> => perform(engine("planAnalysis", analysis, values));
+
+  const runAgain = (index: number, changes: Values): Promise<void> => perform(engine("planAgain", index, changes));
 
   const resume = (position: number): Promise<void> => perform(engine("planPaused", position));
 
@@ -87,6 +89,7 @@ export function useWorkspace({ examples, analyses }: Contents) {
     report,
     ...reader,
     run,
+    runAgain,
     resume,
     discard,
     runAll: () => runAll(state.settings),

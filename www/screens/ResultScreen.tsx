@@ -3,7 +3,6 @@ import { MarkedTable } from "../components/MarkedTable";
 import { useViewState, Views } from "../components/Views";
 import { engine } from "../engine/engine";
 import type { Outline, Values } from "../generated/oncowire";
-import { performPlan } from "../jobs";
 import { save } from "../save";
 import type { Workspace } from "../workspace";
 
@@ -22,8 +21,7 @@ export function ResultScreen({ result, workspace }: { result: Outline; workspace
     ...(result.hasReviewChanged ? [REVIEW_CHANGED] : []),
     ...result.cautions,
   ];
-  const rerun = (changes: Values): void =>
-    void performPlan(engine("planAgain", index, changes), workspace.state.workers, workspace.update);
+  const rerun = (changes: Values): void => void workspace.runAgain(index, changes);
   const download = (name: string): void =>
     void engine("resultFile", index, name, values).then((bytes) => save(name, bytes), workspace.report);
   return (

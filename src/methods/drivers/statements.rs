@@ -61,9 +61,11 @@ pub fn of_genes(candidates: &[Candidate], q: &[LnP], study: &Study) -> Vec<State
         } else {
             format!("Its mutations {}", listed(&signs))
         };
-        let expected = candidate.recurrence.expected.ceil();
-        let by_chance =
-            if expected.is_nan() { String::new() } else { format!(", where passengers would hit about {expected}") };
+        let by_chance = match candidate.recurrence.expected {
+            expected if expected.is_nan() => String::new(),
+            ..0.5 => ", where passengers would hit fewer than 1".into(),
+            expected => format!(", where passengers would hit about {}", expected.round()),
+        };
         let share = share(candidate.altered, candidate.tested);
         let text = format!(" is mutated in {share}{by_chance}. {evidence} (q = {}).", q[*at]);
         statements.push(Statement::new([link(at), Link::plain(text)]));

@@ -88,11 +88,15 @@ impl GeneSets {
 
 /// MSigDB writes "mitotic cell cycle" as GOBP_MITOTIC_CELL_CYCLE. Other names are left alone.
 pub fn readable(name: &str) -> String {
+    const ACRONYMS: &str = "DNA RNA MHC ATP II III UV MYC KRAS JAK AKT MTOR MAPK TGF TNFA NFKB WNT BMP";
     let sources = ["GOBP_", "GOCC_", "GOMF_", "HALLMARK_", "KEGG_", "REACTOME_", "WP_"];
     let words = sources.iter().find_map(|source| name.strip_prefix(source));
     let spell = |word: &str| {
-        let is_acronym = word.len() == 1 || ["DNA", "RNA", "MHC", "ATP", "II"].contains(&word);
-        if is_acronym { word.to_string() } else { word.to_lowercase() }
+        // Genes and complexes, such as E2F, have digits. Proteins named by their size, such as p53, are in lower case.
+        let is_symbol =
+            word.contains(|letter: char| letter.is_ascii_digit()) && word.trim_end_matches(char::is_numeric) != "P";
+        let is_acronym = word.len() == 1 || ACRONYMS.split(' ').any(|acronym| acronym == word);
+        if is_symbol || is_acronym { word.to_string() } else { word.to_lowercase() }
     };
     words.map_or(name.into(), |words| words.split('_').map(spell).collect::<Vec<String>>().join(" "))
 }
