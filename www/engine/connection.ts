@@ -22,9 +22,21 @@ export class Connection {
   }
 
   call<Name extends keyof Exports>(name: Name, ...args: Parameters<Exports[Name]>): Promise<ReturnType<Exports[Name]>> {
+    return this.callMoving([], name, ...args);
+  }
+
+  /** The same, but the `moved` arguments are not copied, and are empty here afterwards. */
+  callMoving<Name extends keyof Exports>(
+    moved: Uint8Array[],
+    name: Name,
+    ...args: Parameters<Exports[Name]>
+  ): Promise<ReturnType<Exports[Name]>> {
     return new Promise((resolve, reject) => {
       if (this.closedBecause) throw new Error(this.closedBecause);
-      this.worker.postMessage({ name, args } satisfies Call);
+      this.worker.postMessage(
+        { name, args } satisfies Call,
+        moved.map((bytes) => bytes.buffer as ArrayBuffer),
+      );
       this.waiting.push((reply) =>
         "error" in reply ? reject(new Error(reply.error)) : resolve(reply.value as ReturnType<Exports[Name]>),
       );

@@ -23,6 +23,9 @@ const connection = compiled.then((module) => new Connection(module));
 /** Calls the engine: the one worker that holds the study and the results. */
 export const engine: Connection["call"] = async (name, ...args) => (await connection).call(name, ...args);
 
+export const engineMoving: Connection["callMoving"] = async (moved, name, ...args) =>
+  (await connection).callMoving(moved, name, ...args);
+
 export async function startSession(): Promise<Contents> {
   const contents = await engine("startSession", bundled);
   // The engine is idle while the user looks for files.

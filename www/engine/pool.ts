@@ -2,7 +2,7 @@
 
 import type { Progress, StageMessage } from "../generated/oncowire";
 import { Connection } from "./connection";
-import { compiled, engine } from "./engine";
+import { compiled, engine, engineMoving } from "./engine";
 import { workerCount } from "./memory";
 
 export type Job = {
@@ -22,7 +22,9 @@ async function runStage(
 ): Promise<void> {
   const pending = stage.pending.values();
   const work = async (worker: Connection): Promise<void> => {
-    const received = stage.parcels.map(([id, bytes]) => worker.call("receive", id, bytes));
+    // The others have their copies by now.
+    const isLast = worker === pool.at(-1);
+    const received = stage.parcels.map(([id, bytes]) => worker.callMoving(isLast ? [bytes] : [], "receive", id, bytes));
     await Promise.all([
       ...received,
       worker.call("beginStage", stage.task, stage.input, Uint32Array.from(stage.released)),
@@ -49,7 +51,10 @@ export async function runJob(job: Job): Promise<string | undefined> {
   const started = performance.now();
   // The engine answers in order, so a failure here also fails the next `advance`.
   const finish = (index: number, output: Uint8Array): void =>
-    void engine("finishTask", index, output, (performance.now() - started) / 1000).then(job.onProgress, () => {});
+    void engineMoving([output], "finishTask", index, output, (performance.now() - started) / 1000).then(
+      job.onProgress,
+      () => {},
+    );
   try {
     await engine("startPlanned");
     for (;;) {
