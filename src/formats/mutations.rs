@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    cells::{is_missing, is_named, slug},
+    cells::{is_missing, slug},
     gene_names::GeneNames,
     rows::Row,
     source::Source,
@@ -165,7 +165,10 @@ struct Columns {
 
 impl Columns {
     fn of(header: &[&str]) -> Option<Self> {
-        let column = |name: &str| header.iter().position(|cell| is_named(cell, &[name]));
+        // Numbers are not headings, and a matrix has rows of thousands.
+        let name = |cell: &&str| if cell.contains(char::is_alphabetic) { slug(cell) } else { String::new() };
+        let names: Vec<String> = header.iter().map(name).collect();
+        let column = |wanted: &str| names.iter().position(|name| name == wanted);
         let (class, protein_change) = (CLASS.into_iter().find_map(column), PROTEIN_CHANGE.into_iter().find_map(column));
         // Many tables have genes and samples, so plainer headings count only beside a column about the mutation.
         let accepted = if class.or(protein_change).is_some() { usize::MAX } else { 1 };

@@ -30,12 +30,12 @@ fn is_same(a: &Ranking, b: &Ranking) -> bool {
 }
 
 /// Whether two rankings would draw one curve, as the t-tests that several methods offer do. A sample of genes tells.
-fn is_alike(a: &Ranking, b: &Ranking) -> bool {
+/// `genes_of_b` is the universe of `b`.
+fn is_alike(a: &Ranking, b: &Ranking, genes_of_b: &Universe) -> bool {
     const SAMPLED: usize = 200;
     let places = (0..a.genes.len()).step_by(a.genes.len() / SAMPLED + 1);
-    let (genes, scores): (Vec<String>, Vec<f64>) = places.map(|at| (a.genes[at].clone(), a.scores[at])).unzip();
-    let pairs = scores.into_iter().zip(Universe::new(&genes).scores(b)).filter(|(_, other)| !other.is_nan());
-    let (first, second): (Vec<f64>, Vec<f64>) = pairs.unzip();
+    let pairs = places.filter_map(|at| Some((a.scores[at], b.scores[genes_of_b.position(&a.genes[at])? as usize])));
+    let (first, second): (Vec<f64>, Vec<f64>) = pairs.filter(|(_, other)| !other.is_nan()).unzip();
     is_same(a, b) || (2 * first.len() > SAMPLED && spearman(&first, &second) > 0.9995)
 }
 
@@ -57,13 +57,14 @@ fn default_rankings(form: &Form, wants_covering: bool) -> Option<String> {
             form.scope.is_output(&pick.entry) || 2 * universe.positions(&ranking.genes).len() > first.genes.len();
         let is_wanted = if wants_covering { covers } else { !covers && is_main && pick.entry.maker().is_some() };
         let is_judge = pick.entry.maker().is_some() && ranking.is_by_survival() && !is_same(&ranking, first);
+        if !is_wanted || is_judge || names.len() == MOST_BY_DEFAULT {
+            continue;
+        }
         // A file of the user's is wanted even if it is much like a result.
-        let repeats = if pick.entry.maker().is_some() { is_alike } else { is_same };
-        if is_wanted
-            && !is_judge
-            && names.len() < MOST_BY_DEFAULT
-            && !chosen.iter().any(|earlier| repeats(earlier, &ranking))
-        {
+        let (genes, is_result) = (Universe::new(&ranking.genes), pick.entry.maker().is_some());
+        let repeats =
+            |earlier| if is_result { is_alike(earlier, &ranking, &genes) } else { is_same(earlier, &ranking) };
+        if !chosen.iter().map(Rc::as_ref).any(repeats) {
             names.push(pick.name());
             chosen.push(ranking);
         }

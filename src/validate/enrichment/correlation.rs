@@ -140,8 +140,10 @@ impl<'a> Allowance<'a> {
     /// Correlations are `given`, or else those of the design's samples, or else [`ASSUMED`].
     pub fn new(ranking: &Ranking, study: &'a Study, design: Option<&Design>, given: Option<f64>) -> Self {
         let (is_signed, count) = (ranking.is_signed(), ranking.genes.len() as f64);
-        let statistic =
-            |p: LnP, sign: f64| if is_signed { normal_size(p).copysign(sign) } else { normal_size(p) * normal_size(p) };
+        let statistic = |p: LnP, sign: f64| match normal_size(p) {
+            size if is_signed => size.copysign(sign),
+            size => size * size,
+        };
         let of_rank = |rank: f64| match (rank - 0.5) / count {
             share if is_signed => statistic(LnP::of(2.0 * share.min(1.0 - share)), 0.5 - share),
             share => statistic(LnP::of(share), 1.0),

@@ -1,6 +1,6 @@
 //! The background of a test: the genes that could have been chosen.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::study::Ranking;
 

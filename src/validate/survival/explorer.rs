@@ -250,8 +250,9 @@ fn beside_adjusted(
 
 /// Whether so few patients differ from the rest that they alone would set a hazard ratio.
 pub fn is_nearly_constant(scores: &[f64]) -> bool {
-    let commonest = sorted(scores).chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(0);
-    scores.len() - commonest < 2 * MIN_ARM
+    // A score that so few differ from must be among the first.
+    let few_differ = |common: &f64| scores.iter().filter(|&score| score != common).nth(2 * MIN_ARM - 1).is_none();
+    scores.is_empty() || scores.iter().take(2 * MIN_ARM).any(few_differ)
 }
 
 struct Division {

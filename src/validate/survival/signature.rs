@@ -1,7 +1,5 @@
 //! Weighted signatures: their scores, who they were fitted on, and random signatures to set beside them.
 
-use std::collections::BTreeSet;
-
 use ndarray::Array2;
 
 use super::patients::Patients;
@@ -87,14 +85,16 @@ fn score_all(
     patients: &Patients,
     signatures: &[impl AsRef<[(usize, f64)]>],
 ) -> Vec<Option<(Vec<f32>, Vec<f64>)>> {
-    let genes =
-        Vec::from_iter(signatures.iter().flat_map(AsRef::as_ref).map(|&(gene, _)| gene).collect::<BTreeSet<_>>());
+    let mut is_used = vec![false; study.genes.len()];
+    signatures.iter().flat_map(AsRef::as_ref).for_each(|&(gene, _)| is_used[gene] = true);
+    let genes: Vec<usize> = (0..is_used.len()).filter(|&gene| is_used[gene]).collect();
     let (rows, varies) = standardised(study, patients, &genes);
-    let place = |gene: &usize| genes.binary_search(gene).ok().filter(|at| varies.binary_search(at).is_ok());
+    let mut places = vec![None; study.genes.len()];
+    varies.into_iter().for_each(|at| places[genes[at]] = Some(at));
     let score = |weights: &[(usize, f64)]| {
         let weighted = weights.iter().filter(|&&(_, weight)| weight != 0.0);
         let (used, weights): (Vec<_>, Vec<_>) =
-            weighted.filter_map(|(gene, weight)| Some((place(gene)?, *weight))).unzip();
+            weighted.filter_map(|(gene, weight)| Some((places[*gene]?, *weight))).unzip();
         let mut sums = vec![0.0; rows.ncols()];
         add_rows(&mut sums, &rows, &used, &weights);
         (!used.is_empty()).then_some((sums, weights))

@@ -21,6 +21,7 @@ use crate::{
         tails::{LnP, q_values},
     },
     study::{Attribute, COHORT, Module, Pick, Ranking, Scores, Signature, Table, fold, is_event},
+    validate::enrichment::Universe,
     validate::enrichment::choose::no_module,
 };
 
@@ -162,9 +163,15 @@ fn by_module(ByModule { gene, module, explorer }: ByModule, scope: &Scope) -> Re
         None => module,
     };
     let (patients, own_scores) = (explorer.patients(study)?, scores_of(scope, "module"));
+    let measured = Universe::new(&study.genes);
     let weights = |module: &Module| -> Vec<(usize, f64)> {
         let weights = module.weights.iter().copied().chain(std::iter::repeat(1.0));
-        module.genes.iter().zip(weights).filter_map(|(gene, weight)| Some((study.gene(gene)?, weight))).collect()
+        module
+            .genes
+            .iter()
+            .zip(weights)
+            .filter_map(|(gene, weight)| Some((measured.position(gene)? as usize, weight)))
+            .collect()
     };
     let scores = match own_scores {
         Some(scores) => by_patient(scores, 0..names.len(), &patients),
