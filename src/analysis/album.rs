@@ -234,7 +234,7 @@ impl Session {
                 source.edits = self.edits_of(result, name, title);
                 source.width_mm = self.printing.width_mm;
                 if source.edits != Edits::default() || source.width_mm.is_some() {
-                    *drawing = source.scene().into();
+                    *drawing = source.scene();
                 }
             }
             panel

@@ -136,7 +136,7 @@ pub fn panel_files(panels: &[Panel]) -> Vec<File> {
 
 fn files_of_panel(panel: &Panel) -> Vec<File> {
     match panel {
-        Panel::Figure { source, drawing, .. } => source.files(&drawing.svg),
+        Panel::Figure { source, drawing, .. } => source.files(&drawing.svg()),
         Panel::Table { grid } => {
             vec![File::new(format!("{}.tsv", grid.name), grid.tsv.as_str(), grid.is_patient_level)]
         }

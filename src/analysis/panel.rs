@@ -7,7 +7,7 @@ use super::{Printable, headings::heading};
 use crate::{
     Error,
     contract::{Control, Exhibit, Fact, Figure, FigureContent},
-    figures::{DrawnFigure, Edits},
+    figures::{DrawnFigure, Edits, Scene},
     formats::export::tsv,
     job::wire,
     study::{Cells, Leads, Link, Product, Study, Table},
@@ -38,8 +38,10 @@ pub enum Panel {
         title: String,
         /// The text of its legend.
         caption: String,
-        /// Its SVG, and the places in it that can be pointed at.
-        drawing: DrawnFigure,
+        /// Its shapes, and the places in it that can be pointed at. The page gets the shapes as SVG.
+        #[serde(serialize_with = "draw_for_page")]
+        #[tsify(type = "DrawnFigure")]
+        drawing: Scene,
         /// The page gets the figure encoded, and hands it back to have it edited, pinned or saved.
         #[serde(serialize_with = "encode_figure")]
         #[tsify(type = "Uint8Array")]
@@ -170,12 +172,16 @@ impl Panel {
             name: figure.name.clone(),
             title: figure.title.clone(),
             caption: figure.caption.clone(),
-            drawing: source.scene().into(),
+            drawing: source.scene(),
             source: Box::new(source),
             selects: if let FigureContent::Graph(graph) = &figure.content { graph.selects.clone() } else { None },
             is_patient_level: figure.is_patient_level,
         }
     }
+}
+
+fn draw_for_page<S: Serializer>(scene: &Scene, serializer: S) -> Result<S::Ok, S::Error> {
+    DrawnFigure::from(scene).serialize(serializer)
 }
 
 fn encode_figure<S: Serializer>(source: &Printable, serializer: S) -> Result<S::Ok, S::Error> {

@@ -177,7 +177,7 @@ fn panels(panels: &[&Panel], prefix: &str, figure_count: &mut usize, most_rows: 
         Panel::Figure { drawing, caption, .. } => {
             *figure_count += 1;
             let caption = format!("<b>Figure {prefix}{figure_count}.</b> {}", prose(caption));
-            format!("<figure>{}<figcaption>{caption}</figcaption></figure>\n", drawing.svg)
+            format!("<figure>{}<figcaption>{caption}</figcaption></figure>\n", drawing.svg())
         }
         Panel::Table { grid } => table(grid, grid.columns.first().map_or(0, |column| column.cells.len()), most_rows),
         Panel::Facts { facts: counts } => facts(counts),

@@ -82,7 +82,12 @@ impl Canvas {
     }
 
     pub fn rectangle(&mut self, rect: Rect, colour: Colour, opacity: f64) {
-        self.add(Outline::Rectangle(rect), colour, opacity);
+        self.add(Outline::Rectangles(vec![rect]), colour, opacity);
+    }
+
+    /// Cells of one row.
+    pub fn cells(&mut self, cells: Vec<Rect>, colour: Colour) {
+        self.add(Outline::Rectangles(cells), colour, 1.0);
     }
 
     pub fn outline(&mut self, Rect { left, top, right, bottom }: Rect, colour: Colour) {

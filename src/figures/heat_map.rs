@@ -113,15 +113,28 @@ fn read_out(map: &HeatMap, row: usize, column: usize) -> String {
     format!("{}\n{column_name}\n{}: {reading}", map.rows[row], map.values_label)
 }
 
-/// A row of cells. Each run of a colour is one rectangle that reaches under the next, which leaves no seams.
+/// A row of cells, one colour after another. Each run of a colour is one rectangle. It reaches under the neighbours that
+/// are drawn later, which leaves no seams.
 fn draw_band(canvas: &mut Canvas, colours: &[Colour], band: Rect) {
     let (width, mut start) = (band.width() / colours.len() as f64, 0);
+    let (mut palette, mut cells): (Vec<Colour>, Vec<Vec<Rect>>) = Default::default();
     for run in colours.chunk_by(|a, b| a == b) {
-        let left = band.left + width * start as f64;
-        let right = (left + width * (run.len() as f64 + 0.5)).min(band.right);
-        canvas.rectangle(Rect { left, right, ..band }, run[0], 1.0);
-        start += run.len();
+        let turn = palette.iter().position(|&colour| colour == run[0]).unwrap_or(palette.len());
+        if turn == palette.len() {
+            palette.push(run[0]);
+            cells.push(Vec::new());
+        }
+        let reach = |neighbour: Option<&Colour>| match neighbour {
+            Some(colour) if !palette[..turn].contains(colour) => 0.5,
+            _ => 0.0,
+        };
+        let end = start + run.len();
+        let left = band.left + width * (start as f64 - reach(colours[..start].last()));
+        let right = band.left + width * (end as f64 + reach(colours.get(end)));
+        cells[turn].push(Rect { left, right, ..band });
+        start = end;
     }
+    palette.into_iter().zip(cells).for_each(|(colour, cells)| canvas.cells(cells, colour));
 }
 
 /// A line for the cells' colours and one for each strip's. Strips with the same levels share a line.

@@ -39,7 +39,8 @@ pub enum Outline {
         width: f64,
     },
     Polygon(Vec<Point>),
-    Rectangle(Rect),
+    /// Rectangles side by side, with the same top and bottom.
+    Rectangles(Vec<Rect>),
     Disc {
         centre: Point,
         radius: f64,
@@ -99,22 +100,32 @@ pub struct DrawnFigure {
     pub field: Option<Field>,
 }
 
-impl From<Scene> for DrawnFigure {
-    fn from(scene: Scene) -> Self {
+impl From<&Scene> for DrawnFigure {
+    fn from(scene: &Scene) -> Self {
         Self {
-            svg: scene.svg(),
+            svg: scene.svg_for(Medium::Screen),
             width: scene.width,
             height: scene.height,
-            hotspots: scene.hotspots,
+            hotspots: scene.hotspots.clone(),
             field: scene.field,
         }
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Medium {
+    Screen,
+    File,
+}
+
 impl Scene {
     pub fn svg(&self) -> String {
+        self.svg_for(Medium::File)
+    }
+
+    fn svg_for(&self, medium: Medium) -> String {
         let mut document = String::new();
-        self.play(&mut SVGBackend::with_string(&mut document, (0, 0))).expect(INFALLIBLE);
+        self.play(&mut SVGBackend::with_string(&mut document, (0, 0)), medium).expect(INFALLIBLE);
         // plotters' own root tag knows no millimetres.
         let (_, body) = document.split_once('\n').expect("the root tag has a line of its own");
         let (width, height) = (self.width / POINTS_PER_MM, self.height / POINTS_PER_MM);
@@ -136,7 +147,7 @@ impl Scene {
             }
         }
         let mut backend = PdfBackend::new(self.width, self.height);
-        self.play(&mut backend).expect(INFALLIBLE);
+        self.play(&mut backend, Medium::File).expect(INFALLIBLE);
         Ok(backend.finish(&self.title))
     }
 
@@ -147,7 +158,7 @@ impl Scene {
         })
     }
 
-    fn play<B: DrawingBackend>(&self, backend: &mut B) -> Result<(), DrawingErrorKind<B::ErrorType>> {
+    fn play<B: DrawingBackend>(&self, backend: &mut B, medium: Medium) -> Result<(), DrawingErrorKind<B::ErrorType>> {
         let length = |length: f64| (length * UNITS_PER_POINT).round() as u32;
         for Shape { form, rgb: [red, green, blue], opacity, origin } in &self.shapes {
             let paint = RGBColor(*red, *green, *blue).mix(*opacity);
@@ -159,9 +170,19 @@ impl Scene {
                     backend.draw_path(path, &paint.stroke_width(length(*width)))?;
                 }
                 Outline::Polygon(points) => backend.fill_polygon(points.iter().map(place), &paint.filled())?,
-                Outline::Rectangle(Rect { left, top, right, bottom }) => {
-                    let (first, last) = (point(*left, *top), point(*right, *bottom));
-                    backend.draw_rect(place(&first), place(&last), &paint.filled(), true)?;
+                // Browsers are slow with thousands of elements, so these are joined along their bottom into one. Files
+                // keep them apart, since some printers would draw the joins as hairlines.
+                Outline::Rectangles(rects) if medium == Medium::Screen && rects.len() > 1 => {
+                    let corners = |&Rect { left, top, right, bottom }: &Rect| {
+                        [point(left, bottom), point(left, top), point(right, top), point(right, bottom)]
+                    };
+                    backend.fill_polygon(rects.iter().flat_map(corners).map(|at| place(&at)), &paint.filled())?;
+                }
+                Outline::Rectangles(rects) => {
+                    for &Rect { left, top, right, bottom } in rects {
+                        let (first, last) = (point(left, top), point(right, bottom));
+                        backend.draw_rect(place(&first), place(&last), &paint.filled(), true)?;
+                    }
                 }
                 Outline::Disc { centre, radius } => {
                     backend.draw_circle(place(centre), length(*radius), &paint.filled(), true)?

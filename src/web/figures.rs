@@ -40,7 +40,10 @@ pub fn draw_figure(
     #[wasm_bindgen(unchecked_param_type = "Edits")] edits: JsValue,
 ) -> Result<JsValue, JsError> {
     let (figure, edits): (Figure, Edits) = (wire::decode(source)?, from_js(edits)?);
-    to_js(&EditedFigure { drawing: figures::draw(&figure, &edits).into(), editable: edits.editable(&figure) })
+    to_js(&EditedFigure {
+        drawing: DrawnFigure::from(&figures::draw(&figure, &edits)),
+        editable: edits.editable(&figure),
+    })
 }
 
 #[wasm_bindgen(js_name = editFigure)]
@@ -125,7 +128,7 @@ pub struct DrawnSheet {
 pub fn draw_sheet(index: usize) -> Result<JsValue, JsError> {
     let session = session();
     let sheet = session.sheet(index)?;
-    to_js(&DrawnSheet { drawing: sheet.draw().into(), legend: sheet.legend(index + 1) })
+    to_js(&DrawnSheet { drawing: DrawnFigure::from(&sheet.draw()), legend: sheet.legend(index + 1) })
 }
 
 #[wasm_bindgen(js_name = sheetFile)]

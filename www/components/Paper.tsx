@@ -90,7 +90,7 @@ export function Paper({ drawing, selects, onChoose, onDrag }: Props): JSX.Elemen
           onDblClick={(event) => choose(nearest(event)?.node)}
         >
           {/* The engine escapes all text in its SVG. */}
-          <div class="svg" dangerouslySetInnerHTML={{ __html: svg }} />
+          <div class="svg" style={{ aspectRatio: `${width} / ${height}` }} dangerouslySetInnerHTML={{ __html: svg }} />
           {spot && <ReadOut x={spot.x / width} y={spot.y / height} text={spot.text} />}
         </div>
       </div>

@@ -111,6 +111,32 @@ fn each_kind_of_figure_is_as_stored() {
 }
 
 #[test]
+fn the_page_gets_the_rectangles_of_a_file_in_fewer_elements() {
+    let scene = figures::draw(&heat_map(), &Edits::default());
+    // Each rectangle as its colour and its sides, in the order of drawing.
+    let rectangles = |svg: &str| -> Vec<(String, [i32; 4])> {
+        let of_element = |line: &str| {
+            let value = |name: &str| line.split(&format!(" {name}=\"")).nth(1).unwrap().split('"').next().unwrap();
+            let sides: Vec<[i32; 4]> = if line.starts_with("<rect x") {
+                let [x, y, width, height] = ["x", "y", "width", "height"].map(|name| value(name).parse().unwrap());
+                vec![[x, y, x + width, y + height]]
+            } else if line.starts_with("<polygon") {
+                let numbers: Vec<i32> =
+                    value("points").trim().split([',', ' ']).map(|at| at.parse().unwrap()).collect();
+                numbers.chunks(8).map(|corners| [corners[2], corners[3], corners[6], corners[7]]).collect()
+            } else {
+                Vec::new()
+            };
+            sides.into_iter().map(|sides| (value("fill").to_string(), sides)).collect::<Vec<_>>()
+        };
+        svg.lines().flat_map(of_element).collect()
+    };
+    let (file, page) = (scene.svg(), figures::DrawnFigure::from(&scene).svg);
+    assert_eq!(rectangles(&page), rectangles(&file));
+    assert!(page.lines().count() < file.lines().count());
+}
+
+#[test]
 fn survival_is_in_years_under_its_name_and_says_which_ratio_is_adjusted() {
     let session = cohort();
     let words = svg::words(&drawn(&shown(&session, ADJUSTED, "kaplan-meier")));
@@ -133,7 +159,7 @@ fn the_adjusted_ratio_of_two_arms_is_that_of_the_cox_model() {
     let words: Vec<String> = panels
         .iter()
         .filter_map(|panel| match panel {
-            Panel::Figure { drawing, .. } => Some(svg::words(&drawing.svg)),
+            Panel::Figure { drawing, .. } => Some(svg::words(&drawing.svg())),
             _ => None,
         })
         .collect();

@@ -46,7 +46,7 @@ pub fn view(session: &Session, result: Option<usize>, id: &str, settings: &[(&st
     let mut seen = Seen { figures: Vec::new(), tables: String::new() };
     for panel in shown.panels {
         match panel {
-            Panel::Figure { drawing, .. } => seen.figures.push(words(&drawing.svg)),
+            Panel::Figure { drawing, .. } => seen.figures.push(words(&drawing.svg())),
             Panel::Table { grid } => seen.tables += &grid.tsv,
             _ => {}
         }
