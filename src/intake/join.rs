@@ -12,6 +12,7 @@ use super::{
     samples::Sample,
     sheet::{BESIDE, Sheet},
     visits::Visits,
+    worded_times,
 };
 use crate::{
     Result, error,
@@ -20,7 +21,7 @@ use crate::{
         gene_names::is_number,
     },
     study::{
-        Attribute, Endpoint, counted, counts_from_one, fold,
+        Attribute, counted, counts_from_one, fold,
         ids::{Index, loose, patient_of, starts},
     },
 };
@@ -50,6 +51,8 @@ pub struct Joined {
     pub stated: BTreeMap<String, GridRole>,
     /// The folded names of the columns whose codes are 1 and 2 in the whole table, though the samples may have only one.
     pub counted_from_one: BTreeSet<String>,
+    /// The folded names of the outcomes' columns whose cells had a unit of time.
+    pub worded_times: BTreeSet<String>,
     pub has_barcodes: bool,
     pub is_cdisc: bool,
     /// The folded names of the columns whose event codes have been settled.
@@ -254,10 +257,7 @@ fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Result<Joined> {
                 .ok()?
                 .cloned()
         };
-        let mut values: Vec<Option<String>> = link.rows.iter().map(value).collect();
-        if let Some(unit) = take_time_unit(&mut values) {
-            work.units.insert(fold(&name), unit);
-        }
+        let values: Vec<Option<String>> = link.rows.iter().map(value).collect();
         if counts_from_one(sheet.column(at).filter_map(|code| number(code))) {
             table.counted_from_one.insert(fold(&name));
         }
@@ -281,28 +281,8 @@ fn attributes(sheet: &Sheet, link: &Link, work: &mut Work) -> Result<Joined> {
         ));
         work.review.list("Clinical values", "Left out: repeated rows disagree", conflicts);
     }
+    worded_times::to_numbers(&mut table, work)?;
     Ok(table)
-}
-
-/// Turns "536 days" into 536, if all values are times in one unit. A few such values are the levels of a category.
-fn take_time_unit(values: &mut [Option<String>]) -> Option<&'static str> {
-    const MOST_LEVELS: usize = 10;
-    fn parts(value: &str) -> Option<(&str, &'static str)> {
-        let (amount, word) = value.split_at(value.find(char::is_alphabetic)?);
-        let unit = Endpoint::unit_in(word);
-        // A bare "m" may be metres, and "1,234" has two readings.
-        let is_time = !unit.is_empty() && word.len() > 1 && !word.contains(' ') && amount.trim().parse::<f64>().is_ok();
-        is_time.then_some((amount.trim(), unit))
-    }
-    let (_, unit) = parts(values.iter().flatten().next()?)?;
-    let is_in_unit = |value: &String| parts(value).is_some_and(|(_, other)| other == unit);
-    if !values.iter().flatten().all(is_in_unit) || BTreeSet::from_iter(values.iter().flatten()).len() <= MOST_LEVELS {
-        return None;
-    }
-    for value in values.iter_mut().flatten() {
-        *value = parts(value)?.0.to_string();
-    }
-    Some(unit)
 }
 
 fn is_blank_number(cell: &str) -> bool {

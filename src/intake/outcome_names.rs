@@ -115,6 +115,7 @@ impl Name {
     pub fn of_all(table: &Joined) -> Vec<Self> {
         let name = |column: &Attribute| match table.stated.get(&fold(&column.name)) {
             Some(GridRole::Clinical) => Self { stem: "clinical".into(), is_time: false, is_event: false },
+            _ if table.worded_times.contains(&fold(&column.name)) => Self { is_time: true, ..Self::new(&column.name) },
             _ => Self::new(&column.name),
         };
         table.attributes.iter().map(name).collect()

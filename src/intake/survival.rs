@@ -11,7 +11,6 @@ use super::{
     join::Joined,
     marked_times::{self, Marked},
     outcome_names::{FAMILIES, MAX_CODES, Name, Pair, has_status_words, lacks_censored, pairs},
-    worded_times,
 };
 use crate::{
     Result,
@@ -49,7 +48,6 @@ pub fn endpoints(tables: &mut [Joined], work: &mut Work) -> Result<Vec<Endpoint>
         tables.iter().filter(|_| tables.len() > 1).filter(is_of_visits).flat_map(contacts).collect();
     let mut found = Vec::new();
     for (index, table) in tables.iter_mut().enumerate() {
-        worded_times::to_numbers(table, work)?;
         let marked = marked_times::unmark(table, work)?;
         let mut pairs = pairs_of(table, &visits, work)?;
         for times in &marked {

@@ -12,9 +12,13 @@ use crate::{
     study::{Endpoint, fold},
 };
 
+/// Outside an outcome, so few worded times are the levels of a category.
+const MOST_LEVELS: usize = 10;
+
 struct WordedTime {
     time: f64,
     unit: &'static str,
+    is_one_letter: bool,
     /// The `+` of a censored time, or nothing.
     sign: &'static str,
 }
@@ -27,7 +31,8 @@ impl WordedTime {
         // "1,234 days" has two readings, and "1 year 2 months" two units.
         let is_plain = !digits.contains(',') && word.trim_end_matches(['.', ' ']).chars().all(char::is_alphabetic);
         let unit = if word.is_empty() { named_unit } else { Endpoint::unit_in(word) };
-        Some(Self { time: number(digits.trim())?, unit, sign }).filter(|_| is_plain && !unit.is_empty())
+        let time = number(digits.trim()).filter(|_| is_plain && !unit.is_empty())?;
+        Some(Self { time, unit, is_one_letter: word.len() == 1, sign })
     }
 
     fn text_in(&self, unit: &str) -> Option<String> {
@@ -36,22 +41,30 @@ impl WordedTime {
     }
 }
 
-/// Turns the worded times of outcomes into numbers of one unit: the column's own, the only one written, or days.
+/// Turns worded times into numbers of one unit: that in the column's name, the only one written, or days.
 pub fn to_numbers(table: &mut Joined, work: &mut Work) -> Result<()> {
     let names = Name::of_all(table);
     // Without any status, "2 days" is rather a step of an experiment.
-    if !names.iter().zip(&table.attributes).any(|(name, column)| name.is_event || has_status_words(column)) {
-        return Ok(());
-    }
-    for (column, _) in table.attributes.iter_mut().zip(names).filter(|(_, name)| name.could_be_outcome_time()) {
+    let has_status =
+        names.iter().zip(&table.attributes).any(|(name, column)| name.is_event || has_status_words(column));
+    for (column, name) in table.attributes.iter_mut().zip(names) {
         let (named_unit, cells) = (Endpoint::unit_in(&column.name), || column.values.iter().flatten());
+        if !cells().any(|cell| cell.contains(char::is_alphabetic)) {
+            continue;
+        }
         let times: Option<Vec<WordedTime>> = cells().map(|cell| WordedTime::read(cell, named_unit)).collect();
-        let Some(times) = times.filter(|_| cells().any(|cell| cell.contains(char::is_alphabetic))) else { continue };
-        if !work.decisions.settle_or(&WRITTEN_UNITS, "", !work.decisions.is_replay())? {
+        let Some(times) = times else { continue };
+        let has_one_unit = times.iter().all(|time| time.unit == times[0].unit);
+        let is_outcome = has_status && name.could_be_outcome_time();
+        // In other columns, "m" may be metres, and a plus sign caps an age.
+        let is_measure = has_one_unit
+            && column.has_more_levels(MOST_LEVELS)
+            && times.iter().all(|time| !time.is_one_letter && time.sign.is_empty());
+        if !(is_outcome || is_measure) || !work.decisions.settle_or(&WRITTEN_UNITS, "", !work.decisions.is_replay())? {
             continue;
         }
         let unit = match named_unit {
-            "" if times.iter().all(|time| time.unit == times[0].unit) => times[0].unit,
+            "" if has_one_unit => times[0].unit,
             "" => "days",
             named => named,
         };
@@ -59,6 +72,7 @@ pub fn to_numbers(table: &mut Joined, work: &mut Work) -> Result<()> {
             *value = time.text_in(unit);
         }
         work.units.insert(fold(&column.name), unit);
+        table.worded_times.extend(is_outcome.then(|| fold(&column.name)));
     }
     Ok(())
 }

@@ -249,6 +249,11 @@ fn a_time_may_have_its_unit_written_after_it() {
     for unclear in ["1 year 2 months", "1,234 days", "12", "12 cycles"] {
         assert_eq!(cell(&study("Survival", [unclear, "7 days", "9 days"]), "Survival", "P1"), Some(unclear));
     }
+
+    let table = sheet("id,age,height,treated", 12, |at| format!("{} years,1.{at}m,{} days", 50 + at, at % 2));
+    let study = with_matrix(12, &[&table], &[]).study;
+    let cells = ["age", "height", "treated"].map(|name| cell(&study, name, "P1").unwrap());
+    assert_eq!(cells, ["51", "1.1m", "1 days"]);
 }
 
 #[test]
