@@ -208,6 +208,8 @@ impl Session {
             async move {
                 let mut findings = findings.await?;
                 halves.add_recurrence(&mut findings, &run.recipe, &rest).await?;
+                #[cfg(test)]
+                assert!(findings.is_sound_for(&run.study), "a project with this result would not open");
                 run.recipe.add_tables(&findings, &run.study);
                 Ok(Run { findings: Rc::new(findings), is_complete: true, ..run })
             }

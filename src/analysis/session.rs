@@ -161,6 +161,8 @@ impl Session {
             Exhibit::Facts(facts) => Some(facts.clone()),
             _ => None,
         });
+        #[cfg(test)]
+        assert!(imported.study.is_sound(), "a project with this study would not open");
         self.reading = Rc::new(Reading {
             number,
             name: self.distinct_name(name.unwrap_or("Study"), number),

@@ -18,6 +18,7 @@ pub(crate) mod quality;
 mod ranking;
 mod resources;
 pub(crate) mod simulated;
+mod soundness;
 mod statement;
 mod table;
 mod whole;

@@ -80,11 +80,8 @@ impl Study {
 
     /// The study in canonical form, if its parts fit together.
     pub(crate) fn checked(self) -> Result<Self> {
-        let count = self.samples.len();
-        if self.values.dim() != (self.genes.len(), count) {
-            let (rows, columns) = self.values.dim();
-            fail!("The matrix is {rows} by {columns}, but there are {} genes and {count} samples.", self.genes.len());
-        } else if self.values.iter().any(|value| value.is_infinite()) {
+        self.check_sizes()?;
+        if self.values.iter().any(|value| value.is_infinite()) {
             fail!("The matrix holds an infinite value. Give NaN where a value is missing.");
         }
         let columns: Vec<String> = self.clinical.attributes.iter().map(|column| super::fold(&column.name)).collect();
@@ -94,17 +91,26 @@ impl Study {
                 fail!("The {what} \"{repeated}\" is given twice. Give each a name of its own.");
             }
         }
+        for endpoint in &self.endpoints {
+            self.clinical.attribute(&endpoint.time)?;
+            self.clinical.attribute(&endpoint.event)?;
+        }
+        Ok(self.into_canonical())
+    }
+
+    pub(super) fn check_sizes(&self) -> Result<()> {
+        let count = self.samples.len();
+        if self.values.dim() != (self.genes.len(), count) {
+            let (rows, columns) = self.values.dim();
+            fail!("The matrix is {rows} by {columns}, but there are {} genes and {count} samples.", self.genes.len());
+        }
         let columns = self.clinical.attributes.iter().map(|column| (column.name.as_str(), column.values.len()));
         let assays = self.assays.sizes();
         let marks = [("patients", self.patients.len()), ("is_normal", self.is_normal.len())];
         if let Some((name, length)) = columns.chain(assays).chain(marks).find(|&(_, length)| length != count) {
             fail!("\"{name}\" has {length} values, but there are {count} samples.");
         }
-        for endpoint in &self.endpoints {
-            self.clinical.attribute(&endpoint.time)?;
-            self.clinical.attribute(&endpoint.event)?;
-        }
-        Ok(self.into_canonical())
+        Ok(())
     }
 
     /// Brings a study whose genes are distinct into canonical form. Any numbers that tell patients apart will do.

@@ -144,6 +144,9 @@ impl StoredRun {
         }
         let is_whole = samples.iter().copied().eq(0..count);
         let study = if is_whole { reading.study.clone() } else { Rc::new(reading.study.select_samples(&samples)) };
+        if !findings.is_sound_for(&study) {
+            return Err(damaged("stored result"));
+        }
         let info = session.catalogue.analysis(&recipe.analysis)?.info;
         let (inputs, at_hand) = (entries.inputs(inputs), entries.all(&at_hand));
         Ok(Run { info, recipe, reading, study, endpoint, inputs, at_hand, findings, seed, is_complete })

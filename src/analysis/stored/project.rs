@@ -87,7 +87,7 @@ struct StoredReading {
 
 #[derive(Serialize, Deserialize)]
 struct StoredResult {
-    index: usize,
+    index: u32,
     reading: usize,
     run: StoredRun,
 }
@@ -161,15 +161,11 @@ impl StoredReading {
     fn into_reading(self, matrices: &[Matrix]) -> Result<Rc<Reading>> {
         let Self { number, name, example, caveat, study, matrix, import, counts } = self;
         let values = matrices.get(matrix).ok_or_else(|| damaged(WHAT))?.0.clone();
-        Ok(Rc::new(Reading {
-            number,
-            name,
-            example,
-            caveat,
-            study: Rc::new(Study { values, ..study }),
-            import,
-            counts,
-        }))
+        let study = Rc::new(Study { values, ..study });
+        if !study.is_sound() {
+            return Err(damaged(WHAT));
+        }
+        Ok(Rc::new(Reading { number, name, example, caveat, study, import, counts }))
     }
 }
 
@@ -206,7 +202,7 @@ impl Session {
         let mut results = Vec::new();
         for (&index, kept) in &self.kept {
             let (reading, run) = (readings.place(&kept.run.reading), StoredRun::new(&kept.run, &mut entries));
-            results.push(StoredResult { index, reading, run });
+            results.push(StoredResult { index: index as u32, reading, run });
         }
         let mut paused = Vec::new();
         for plan in &self.paused {
@@ -264,7 +260,7 @@ impl Session {
         let entries = Entries(project.entries.into_iter().map(|entry| entry.into_entry(self)).collect::<Result<_>>()?);
         for StoredResult { index, reading: place, run } in project.results {
             let run = run.into_run(reading(place)?, &entries, self)?;
-            self.keep_as_it_is(Some(index), run)?;
+            self.keep_as_it_is(Some(index as usize), run)?;
         }
         for plan in project.paused {
             let order = |order: StoredOrder| reading(order.reading).map(|reading| order.into_order(reading, &entries));

@@ -45,7 +45,7 @@ pub struct Project {
 struct StoredRun {
     /// If absent, it follows the one before.
     #[serde(default)]
-    index: Option<usize>,
+    index: Option<u32>,
     recipe: Recipe,
     study: usize,
     findings: Findings,
@@ -101,7 +101,8 @@ pub fn project(session: &mut Session, project: Project) -> Result<String> {
     let mut placed: Vec<Placed> = Vec::new();
     for (place, study) in studies.into_iter().enumerate() {
         let first_run = runs.iter().enumerate().find(|(_, run)| run.study == place);
-        let caveat = first_run.and_then(|(at, run)| page.caveats.get(&run.index.unwrap_or(at))?.clone());
+        let caveat =
+            first_run.and_then(|(at, run)| page.caveats.get(&run.index.map_or(at, |index| index as usize))?.clone());
         let open_example = page.inputs.example.as_ref().filter(|_| place == 0);
         let example = EXAMPLES.iter().find(|example| {
             open_example.is_some_and(|open| open.id == example.id) || caveat.as_deref() == Some(example.caveat)
@@ -129,7 +130,11 @@ pub fn project(session: &mut Session, project: Project) -> Result<String> {
 
     let mut indices = Vec::new();
     for StoredRun { index, recipe, study, findings, seed, is_complete } in runs {
+        let index = index.map(|index| index as usize);
         let Placed { study, reading } = placed_at(study)?;
+        if !findings.is_sound_for(study) {
+            return Err(damaged(WHAT));
+        }
         let run = Run { seed, is_complete, ..with_settings_of(session, reading.clone(), recipe)? };
         let run = with_findings(Run { study: study.clone(), ..run }, findings);
         indices.push(session.keep_as_it_is(index, run)?);
@@ -163,10 +168,8 @@ fn with_decisions(state: String, decisions: &Values) -> String {
 /// Gives a study its keys. If it is a subset of an earlier one, they are that one's.
 fn place_study(mut study: Study, reading: Reading, earlier: &[Placed]) -> Result<Placed> {
     let count = study.samples.len();
-    let columns = study.clinical.attributes.iter().map(|column| column.values.len());
-    if study.values.dim() != (study.genes.len(), count)
-        || columns.chain([study.patients.len(), study.is_normal.len()]).any(|length| length != count)
-    {
+    study.keys = (0..count as u32).collect();
+    if !study.is_sound() {
         return Err(damaged(WHAT));
     }
     for Placed { reading: whole, .. } in earlier.iter().filter(|_| count > 0) {
@@ -177,7 +180,6 @@ fn place_study(mut study: Study, reading: Reading, earlier: &[Placed]) -> Result
             return Ok(Placed { study: Rc::new(part), reading: whole.clone() });
         }
     }
-    study.keys = (0..count as u32).collect();
     let study = Rc::new(study);
     Ok(Placed { reading: Rc::new(Reading { study: study.clone(), ..reading }), study })
 }
@@ -196,39 +198,23 @@ fn give_roles(session: &mut Session, runs: &[StoredRun]) {
 /// The format had no checksum, so the findings are checked against the digests in their recipe.
 pub fn result(session: &Session, reading: Rc<Reading>, recipe: Recipe, findings: Findings) -> Result<Run> {
     let run = with_settings_of(session, reading, recipe)?;
-    let mut recomputed = Recipe::default();
-    if fits(&findings, &run.study) {
-        recomputed.add_tables(&findings, &run.study);
+    if !findings.is_sound_for(&run.study) || !agrees_with_table(&findings, &run.study) {
+        return Err(damaged(RESULT_FILE));
     }
+    let mut recomputed = Recipe::default();
+    recomputed.add_tables(&findings, &run.study);
     if recomputed.tables != run.recipe.tables {
         return Err(damaged(RESULT_FILE));
     }
     Ok(with_findings(Run { is_complete: true, ..run }, findings))
 }
 
-/// Whether every index is in range, and the first ranking is that of the table of genes.
-fn fits(findings: &Findings, study: &Study) -> bool {
-    let is_in_range = |cells: &Cells| match cells {
-        Cells::Gene(genes) => genes.iter().all(|&gene| (gene as usize) < study.genes.len()),
-        Cells::Sample(samples) => samples.iter().all(|&sample| (sample as usize) < study.samples.len()),
-        _ => true,
-    };
-    let are_tables_whole = findings.tables.iter().all(|table| {
-        table.columns.iter().all(|column| column.cells.count() == table.row_count() && is_in_range(&column.cells))
-    });
-    let agrees_with_table = || match (findings.rankings.first(), column_by_rank(findings, "score", study)) {
+/// Whether the first ranking is that of the table of genes.
+fn agrees_with_table(findings: &Findings, study: &Study) -> bool {
+    match (findings.rankings.first(), column_by_rank(findings, "score", study)) {
         (Some(ranking), Some(Cells::Number(scores))) => ranking.scores == scores,
         (first, _) => first.is_none() || findings.table("genes").is_none(),
-    };
-    let mut modules = findings.modules.iter().flat_map(|found| &found.modules);
-    are_tables_whole
-        && findings.rankings.iter().all(|ranking| ranking.genes.len() == ranking.scores.len())
-        && agrees_with_table()
-        && modules.all(|module| module.edges.iter().all(|&(a, b)| (a.max(b) as usize) < module.genes.len()))
-        && findings.scores.iter().all(|scores| {
-            scores.values.dim() == (scores.labels.len(), scores.samples.len())
-                && scores.samples.iter().all(|&sample| sample < study.samples.len())
-        })
+    }
 }
 
 /// A result without findings, whose samples, endpoint and inputs follow from the recipe's settings.

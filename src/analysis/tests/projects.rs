@@ -1,10 +1,13 @@
 //! Projects: stopping, saving and reopening.
 
+use std::rc::Rc;
+
 use crate::{
     analysis::{Keeping, Session, output_files},
     cli::Driver,
     contract::Values,
     job::{Step, Worker, wire},
+    study::{Cells, Findings},
     testing::*,
 };
 
@@ -51,6 +54,30 @@ fn a_damaged_or_newer_project_is_refused() {
     changed[17] = b'9';
     assert!(refusal(&changed).contains("newer Oncowire"));
     assert!(refusal(b"gene\tA\n").contains("not an Oncowire project"));
+}
+
+#[test]
+fn a_project_whose_parts_do_not_fit_is_refused_despite_its_checksum() {
+    let faults: [fn(&mut Findings); 4] = [
+        |findings| findings.design.as_mut().unwrap().groups[0].samples.push(9999),
+        |findings| findings.tables[0].columns[0].cells = Cells::Gene(vec![0]),
+        |findings| _ = findings.rankings[0].scores.pop(),
+        |findings| _ = findings.rankings[0].q.pop(),
+    ];
+    let mut session = open_example("simulated");
+    let whole = run(&session, "differential", &[]);
+    let index = session.keep(None, whole.clone()).unwrap();
+    for fault in faults {
+        let mut changed = whole.clone();
+        changed.findings = Rc::new(wire::decode(&wire::encode(&whole.findings)).unwrap());
+        fault(Rc::get_mut(&mut changed.findings).unwrap());
+        session.kept.get_mut(&index).unwrap().run = changed;
+        assert_refused(session.reopen(&session.to_project(String::new(), Keeping::AllFiles)), "damaged");
+    }
+
+    session.close(index);
+    Rc::make_mut(&mut Rc::make_mut(&mut session.reading).study).patients[0] = 9999;
+    assert_refused(session.reopen(&session.to_project(String::new(), Keeping::AllFiles)), "damaged");
 }
 
 #[test]

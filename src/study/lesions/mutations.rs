@@ -74,6 +74,13 @@ impl MutationAssay {
         Self { genes, is_sequenced, mutations }
     }
 
+    /// Whether every mutation is in one of its genes and samples.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.mutations.iter().all(|&Mutation { gene, sample, .. }| {
+            (gene as usize) < self.genes.len() && (sample as usize) < self.is_sequenced.len()
+        })
+    }
+
     pub(crate) fn gene(&self, name: &str) -> Option<usize> {
         self.genes.binary_search_by(|gene| gene.as_str().cmp(name)).ok()
     }
