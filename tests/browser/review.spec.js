@@ -140,7 +140,11 @@ test("a forgotten table that is dropped on Open joins the matrix and its decisio
 
   const asked = page.waitForEvent("dialog");
   await page.close({ runBeforeUnload: true });
-  expect((await asked).type()).toBe("beforeunload");
+  const dialog = await asked;
+  expect(dialog.type()).toBe("beforeunload");
+  // Chromium can crash if its context is closed while the question is open.
+  await dialog.dismiss();
+  await expect(fact(page, "Samples")).toHaveText("29");
 });
 
 test("changes and drops that are made during a reading all count, and are undone one by one", async ({ page }) => {
