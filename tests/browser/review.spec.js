@@ -124,6 +124,32 @@ test("a second file of one name is kept beside the first, and can be removed or 
   await expect(fact(page, "Samples")).toHaveText("60");
 });
 
+test("units and plus signs in times can be left as text, and read again", async ({ page }) => {
+  const patient = (id, at) => [id, `${3 + at}${at % 4 ? "" : "+"} months`, at % 4 ? "Dead" : "Alive"];
+  const worded = table([["id", "survival", "status"], ...ids("P").map(patient)]);
+  await openFiles(page, [study()[0], textFile("clinical.tsv", worded)]);
+  const outcome = page.locator("[data-name=outcomes]", { hasText: "months" });
+  await page.getByText("Change a time, a code or a unit").click();
+  await expect(page.getByLabel("Times such as 12+", { exact: true })).toHaveValue("censored");
+  await expect(outcome).toBeVisible();
+  await fill(page, { "Times such as 12 months": "text" });
+  await expect(outcome).toHaveCount(0);
+  await fill(page, { "Times such as 12 months": "read" });
+  await expect(outcome).toBeVisible();
+});
+
+test("Ensembl ids can be left as they are", async ({ page }) => {
+  const ensembl = ["141510", "136997", "146648", "133703", "091831", "157764"].map((digits) => `ENSG00000${digits}`);
+  const text = GENES.reduce((renamed, gene, at) => renamed.replace(gene, ensembl[at]), matrix());
+  await openFiles(page, [textFile("expression.tsv", text)]);
+  const choice = page.getByLabel("Ensembl ids", { exact: true });
+  await expect(choice).toHaveValue("symbols");
+  await fill(page, { "Ensembl ids": "as-given" });
+  await expect(choice).toHaveValue("as-given");
+  await press(page, "Undo");
+  await expect(choice).toHaveValue("symbols");
+});
+
 test("a forgotten table that is dropped on Open joins the matrix and its decisions", async ({ page }) => {
   await openFiles(page, [study()[0]]);
   await fill(page, { "Role of column P3": "ignored" });

@@ -14,7 +14,8 @@ import "../styles/review.css";
 const FILES: Section = {
   title: "Files",
   flags:
-    "matrix matrices cohort-names measure decimal numeric-ids cls-labels control-samples mutated-in mutation-genes",
+    "matrix matrices cohort-names measure decimal numeric-ids ensembl-ids cls-labels control-samples " +
+    "mutated-in mutation-genes genome-build",
   panels: "",
 };
 const MATCHES: Section = { title: "Ids", flags: "", panels: "matches unmatched download" };
@@ -23,7 +24,7 @@ const OUTCOMES: Section = {
   title: "Outcomes",
   flags: "time-from date-order",
   panels: "outcomes event-codes",
-  folded: { title: "Change a time, a code or a unit", flags: "time-of event-codes time-unit" },
+  folded: { title: "Change a time, a code or a unit", flags: "time-of event-codes time-unit plus-signs written-units" },
 };
 
 /** What a section shows beside its controls. */
