@@ -80,7 +80,8 @@ test("a pasted list keeps its role and can be removed, and a dragged network sta
 
 test("going on finishes every method", async ({ page }) => {
   await page.goto(`${app.PAGE_URL}#example/simulated/all`);
-  await expect(page.locator(".job")).toContainText("DISCERN");
+  // This looks at every frame. An assertion looks once a second, and DISCERN can be over by then.
+  await page.waitForFunction(() => document.querySelector(".job")?.textContent.includes("DISCERN"));
   await page.getByRole("button", { name: "Cancel" }).click();
   await expect(page.getByText("Findings still to run")).toBeVisible();
   await page.getByRole("button", { name: "Go on" }).click();
