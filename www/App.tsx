@@ -4,6 +4,7 @@ import { AlbumContext, useAlbum } from "./album";
 import { JobBar } from "./components/JobBar";
 import { follower, Following } from "./components/Links";
 import { Search } from "./components/Search";
+import { holdClick } from "./components/TextField";
 import { droppedFiles } from "./drop";
 import type { Contents, Outline } from "./generated/oncowire";
 import { Refresh } from "./hooks";
@@ -40,7 +41,7 @@ export function App({ contents }: { contents: Contents }): JSX.Element {
     void droppedFiles(event.dataTransfer).then(workspace.addFiles, workspace.report);
   };
   return (
-    <div class="app" onDragOver={(event) => event.preventDefault()} onDrop={drop}>
+    <div class="app" onDragOver={(event) => event.preventDefault()} onDrop={drop} onPointerDown={holdClick}>
       <Header workspace={workspace} pinCount={album.sheets.flatMap((sheet) => sheet.pins).length} />
       {isReading && (
         <div class="job" role="status">

@@ -70,6 +70,35 @@ test("a figure is edited, pinned, kept in the project and replayed by the comman
   await expect(curves.locator("svg")).toContainText("Upper half");
 });
 
+test("typing outlasts the redraw of an earlier change, and so does the click that ends it", async ({ page }) => {
+  await page.goto(app.PAGE_URL);
+  await app.runExample(page, "Simulated study");
+  const curves = figure(page, "kaplan-meier");
+  await button(curves, "Edit").click();
+  const height = curves.getByLabel("Plot height");
+  const firstHeight = await curves.locator("svg").getAttribute("height");
+  // All in one turn of the page, so that the engine answers the first number while the second is being typed.
+  await height.evaluate((input) => {
+    const send = (text, type) => Object.assign(input, { value: text }).dispatchEvent(new Event(type));
+    input.focus();
+    send("50", "input");
+    send("50", "change");
+    send("90", "input");
+  });
+  await expect(curves.locator("svg")).not.toHaveAttribute("height", firstHeight);
+  await app.settle(page);
+  await expect(height).toHaveValue("90");
+
+  const narrow = button(curves, "One column");
+  await narrow.hover();
+  const { y } = await narrow.boundingBox();
+  await page.mouse.down();
+  await expect.poll(async () => Math.abs((await narrow.boundingBox()).y - y)).toBeGreaterThan(50);
+  await page.mouse.up();
+  await expect(narrow).toHaveAttribute("aria-pressed", "true");
+  await expect(height).toHaveValue("90");
+});
+
 test("after a bad number is corrected, the first click on Run works", async ({ page }) => {
   await page.goto(`${app.PAGE_URL}#example/simulated/survival`);
   await page.locator(".result").waitFor();

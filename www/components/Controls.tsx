@@ -1,10 +1,11 @@
 // Settings, as the engine declares them.
 
 import type { ComponentChildren, JSX } from "preact";
-import { useContext, useEffect, useId, useRef, useState } from "preact/hooks";
+import { useContext, useId } from "preact/hooks";
 import type { Control, Offer, Values } from "../generated/oncowire";
 import { isListed, Refresh } from "../hooks";
 import { AddResource } from "./AddResource";
+import { TextField } from "./TextField";
 
 type Props = {
   controls: Control[];
@@ -107,36 +108,21 @@ function Input(props: InputProps): JSX.Element {
   }
 }
 
-/** Keeps what is being typed while the page around it is redrawn. */
 function TextInput({ control, id, value, onChange }: InputProps): JSX.Element {
-  const [draft, setDraft] = useState(value);
-  const isTyping = useRef(false);
-  useEffect(() => {
-    if (!isTyping.current) setDraft(value);
-  }, [value]);
-  const type = (text: string): void => {
-    isTyping.current = true;
-    setDraft(text);
-    // A wrong value disables Run. Its correction must count before the click that would end the typing.
-    if (control.problem !== undefined && text.trim() !== "") onChange(text);
-  };
-  const finish = (text: string): void => {
-    if (isTyping.current) onChange(text);
-    isTyping.current = false;
+  const isWrong = control.problem !== undefined;
+  // A wrong value disables Run. Its correction must count before the click that would end the typing.
+  const correct = (text: string): void => {
+    if (isWrong && text.trim() !== "") onChange(text);
   };
   return (
-    <input
+    <TextField
       id={id}
-      type="text"
       inputMode={control.widget.type === "number" ? "decimal" : undefined}
-      autocomplete="off"
-      spellcheck={false}
       aria-describedby={`${id}-help`}
-      aria-invalid={control.problem !== undefined}
-      value={draft}
-      onInput={(event) => type(event.currentTarget.value)}
-      onChange={(event) => finish(event.currentTarget.value)}
-      onBlur={(event) => finish(event.currentTarget.value)}
+      aria-invalid={isWrong}
+      value={value}
+      onType={correct}
+      onChange={onChange}
     />
   );
 }

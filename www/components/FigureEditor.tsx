@@ -1,8 +1,8 @@
 // The form that changes a figure's words, ranges, colours and size.
 
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import type { Editable, Edits, Look, Palette, Wording } from "../generated/oncowire";
+import { TextField } from "./TextField";
 
 export type Change = (old: Edits) => Edits;
 
@@ -90,7 +90,7 @@ export function FigureEditor({ editable, edits, problem, onChange, children }: P
             {entry.part === "Legend" ? (
               <>
                 <TextField
-                  label={`Name of ${entry.original}`}
+                  aria-label={`Name of ${entry.original}`}
                   value={entry.text}
                   onChange={(text) => reword(entry, text)}
                 />
@@ -111,7 +111,7 @@ export function FigureEditor({ editable, edits, problem, onChange, children }: P
             {names.map((name, place) => (
               <TextField
                 key={place}
-                label={`Name of ${name.original}`}
+                aria-label={`Name of ${name.original}`}
                 value={name.text}
                 onChange={(text) => reword(name, text)}
               />
@@ -182,25 +182,6 @@ export function ResolutionChoice(): JSX.Element {
         ))}
       </select>
     </label>
-  );
-}
-
-type TextProps = { label?: string; value: string; placeholder?: string; onChange: (text: string) => void };
-
-/** Keeps what is being typed while the figure is redrawn. */
-export function TextField({ label, value, placeholder, onChange }: TextProps): JSX.Element {
-  const [draft, setDraft] = useState(value);
-  useEffect(() => setDraft(value), [value]);
-  return (
-    <input
-      type="text"
-      aria-label={label}
-      autocomplete="off"
-      value={draft}
-      placeholder={placeholder}
-      onInput={(event) => setDraft(event.currentTarget.value)}
-      onChange={(event) => onChange(event.currentTarget.value)}
-    />
   );
 }
 

@@ -3,16 +3,10 @@
 import type { JSX } from "preact";
 import { useContext, useState } from "preact/hooks";
 import { AlbumContext, inTurn } from "../album";
-import {
-  type Change,
-  FigureEditor,
-  LookEditor,
-  ResolutionChoice,
-  resolution,
-  TextField,
-} from "../components/FigureEditor";
+import { type Change, FigureEditor, LookEditor, ResolutionChoice, resolution } from "../components/FigureEditor";
 import { PatientLevel } from "../components/FigurePanel";
 import { Paper } from "../components/Paper";
+import { TextField } from "../components/TextField";
 import { engine } from "../engine/engine";
 import type { Format, Look, SheetChange, SheetOutline } from "../generated/oncowire";
 import { messageOf, useLatest } from "../hooks";
@@ -64,7 +58,7 @@ function Sheet({ index, sheet }: { index: number; sheet: SheetOutline }): JSX.El
       <div class="title-row">
         <h1>Figure {index + 1}</h1>
         <TextField
-          label="Title of the figure"
+          aria-label="Title of the figure"
           placeholder="Title, for the legend"
           value={sheet.title}
           onChange={(title) => apply(() => ({ type: "title", title }))}
