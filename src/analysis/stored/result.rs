@@ -38,8 +38,8 @@ struct Content {
 }
 
 enum Version {
-    First(Recipe, Findings),
-    Current(Content),
+    First(Recipe, Box<Findings>),
+    Current(Box<Content>),
 }
 
 /// A result that has been read, and waits for its study.
@@ -111,10 +111,11 @@ impl Session {
         let reading = self.reading_for(result.recipe())?;
         match result.0 {
             Version::First(recipe, findings) => {
-                let run = version_1::result(self, reading, recipe, findings)?;
+                let run = version_1::result(self, reading, recipe, *findings)?;
                 self.keep(None, run)
             }
-            Version::Current(Content { run, entries, .. }) => {
+            Version::Current(content) => {
+                let Content { run, entries, .. } = *content;
                 let entries = entries.into_iter().map(|entry| self.carry_over(entry)).collect::<Result<_>>()?;
                 let run = run.into_run(reading, &Entries(entries), self)?;
                 self.keep_as_it_is(None, run)

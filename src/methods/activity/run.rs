@@ -97,7 +97,7 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
         MaybeGroups::Groups(groups) => groups.group.name.clone(),
         MaybeGroups::Cohort(_) => String::new(),
     };
-    let design = settings.groups.design(&study)?;
+    let mut design = settings.groups.design(&study)?;
     let (title, footprints) = match (&settings.learnt_modules, &settings.learnt_network) {
         (Some(modules), _) => (modules.title(), learnt::of_modules(&*modules.load()?)),
         (_, Some(network)) => (network.title(), learnt::of_network(&*network.load()?, &study, &design)),
@@ -159,6 +159,9 @@ pub async fn run(settings: Settings, Context { study, .. }: Context) -> Result<F
         compare(&mut findings, &tested, &design, &study)?;
     } else {
         describe(&mut findings, &families, &design);
+        if design.samples().len() < study.samples.len() {
+            design.used_for = Some("The spreads and heat maps are those of".into());
+        }
     }
     for (family, scored) in families {
         findings.tables.push(by_sample(family, &scored));

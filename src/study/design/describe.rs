@@ -68,7 +68,7 @@ impl Design {
     pub fn describe(&self, study: &Study) -> String {
         let sized = |group: &Group| format!("{} ({})", group.name, group.samples.len());
         let mut line = match &self.groups[..] {
-            [only] => format!("Analysed: {}", only.counted()),
+            [only] => format!("{} {}", self.used_for.as_deref().unwrap_or("Analysed:"), only.counted()),
             [case, control] => format!("Compared: {} with {}", sized(case), sized(control)),
             all => format!("Compared: {}", all.iter().map(sized).collect::<Vec<_>>().join(", ")),
         };
@@ -83,6 +83,10 @@ impl Design {
         }
         if !self.terms.is_empty() {
             line += &format!(", adjusted for {}", self.covariate_names().join(", "));
+        }
+        // Those who took no part in this may well have taken part in the rest.
+        if self.used_for.is_some() {
+            return line + ".";
         }
         format!("{line}. {}", LeftOut::sentence(&self.left_out).unwrap_or("Nobody was left out.".into()))
     }

@@ -53,6 +53,9 @@ pub struct Design {
     pub terms: Vec<(Term, Vec<f64>)>,
     /// Whether each case is compared with the same patient's control.
     pub is_paired: bool,
+    /// What the samples were used for, if that is only a part of the analysis: "Spreads are those of".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub used_for: Option<String>,
 }
 
 impl Design {

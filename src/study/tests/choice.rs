@@ -133,3 +133,17 @@ fn a_test_of_a_ranking_cannot_adjust_it_afterwards() {
     assert_has(&run(&session, "gsea", &[]).compared().unwrap(), "adjusted for stage");
     assert_has(&refusal(&session, "gsea", &[("covariates", "age")]), "not known to be adjusted for age");
 }
+
+#[test]
+fn nobody_is_said_to_be_left_out_of_a_result_that_they_are_in() {
+    let mut session = with_normals().open();
+    let sets = "first\tabout\t".to_string() + &session.study().genes[..30].join("\t");
+    session.add(&Source::from_bytes("sets.gmt", sets.as_str())).unwrap();
+    keep(&mut session, "differential", &[]);
+    let line = |analysis: &str| run(&session, analysis, &[("gene-sets", "sets.gmt")]).compared().unwrap();
+    assert_eq!(
+        line("gsea"),
+        "The ranking is used as it stands. Its genes' correlations are measured in 60 tumour samples."
+    );
+    assert_eq!(line("activity"), "The spreads and heat maps are those of 60 tumour samples.");
+}

@@ -25,7 +25,8 @@ impl Correlation {
         let is_measurable = self.correlation.is_none() && !study.genes.is_empty();
         let design = is_measurable.then(|| sampling.design(study, vec![sampling.everyone(study)])).transpose()?;
         let allowance = Allowance::new(ranking, study, design.as_ref(), self.correlation);
-        let design = design.filter(|_| allowance.is_measured());
+        let used_for = Some("The ranking is used as it stands. Its genes' correlations are measured in".into());
+        let design = design.filter(|_| allowance.is_measured()).map(|design| Design { used_for, ..design });
         Ok((allowance, design))
     }
 }
