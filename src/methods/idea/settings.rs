@@ -79,7 +79,8 @@ fn phenotypes() -> Field<Vec<Group>> {
     let default = |form: &Form| {
         let study = &form.scope.study;
         let column = study.clinical.attribute(form.value("group")).ok();
-        Some(column.and_then(|column| testable_tumours(study, column)).unwrap_or(EVERY_PHENOTYPE).into())
+        // Even where the tumours cannot be tested: normal tissue is no default place to look for a lesion.
+        Some(column.and_then(|column| tumour_level(study, column)).unwrap_or(EVERY_PHENOTYPE).into())
     };
     field::one_of("Phenotype", offers).default_from(default).and_then(chosen_phenotypes)
 }

@@ -147,3 +147,14 @@ fn nobody_is_said_to_be_left_out_of_a_result_that_they_are_in() {
     );
     assert_eq!(line("activity"), "The spreads and heat maps are those of 60 tumour samples.");
 }
+
+#[test]
+fn idea_looks_in_normal_tissue_only_if_asked_to() {
+    let few_normals = |sample: usize| if sample < 55 { "tumour" } else { "normal" };
+    let mut session = Draft::new(40, 60).column("group", few_normals).open();
+    let edges: String = session.study().genes.windows(2).map(|pair| pair.join("\tpp\t") + "\n").collect();
+    session.add(&Source::from_bytes("chain.sif", edges.as_str())).unwrap();
+    assert_has(&refusal(&session, "idea", &[("network", "chain.sif")]), "\"tumour\" has 55 of the 60 samples");
+    let asked = run(&session, "idea", &[("network", "chain.sif"), ("case", "normal")]);
+    assert_has(&asked.compared().unwrap(), "normal (5) with all other samples (55)");
+}
