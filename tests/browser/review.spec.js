@@ -150,6 +150,19 @@ test("Ensembl ids can be left as they are", async ({ page }) => {
   await expect(choice).toHaveValue("symbols");
 });
 
+test("the genome build of segments is asked for, and can be changed once it is given", async ({ page }) => {
+  const segments = table([
+    ["ID", "chrom", "loc.start", "loc.end", "num.mark", "seg.mean"],
+    ["P1", "chr7", 54_000_000, 56_000_000, 9, 2.1],
+  ]);
+  await openFiles(page, [...study(), textFile("copies.seg", segments)]);
+  const question = page.getByText("Which genome build");
+  await expect(question).toBeVisible();
+  await fill(page, { "Genome build": "GRCh38" });
+  await expect(question).toHaveCount(0);
+  await expect(page.getByLabel("Genome build", { exact: true })).toHaveValue("GRCh38");
+});
+
 test("a forgotten table that is dropped on Open joins the matrix and its decisions", async ({ page }) => {
   await openFiles(page, [study()[0]]);
   await fill(page, { "Role of column P3": "ignored" });

@@ -11,13 +11,6 @@ import { Files } from "./review/Files";
 import { decisionForm } from "./review/form";
 import "../styles/review.css";
 
-const FILES: Section = {
-  title: "Files",
-  flags:
-    "matrix matrices cohort-names measure decimal numeric-ids ensembl-ids cls-labels control-samples " +
-    "mutated-in mutation-genes genome-build",
-  panels: "",
-};
 const MATCHES: Section = { title: "Ids", flags: "", panels: "matches unmatched download" };
 const EDITING: Section = { title: "Edit clinical data", flags: "stages repeated-rows", panels: "" };
 const OUTCOMES: Section = {
@@ -27,11 +20,25 @@ const OUTCOMES: Section = {
   folded: { title: "Change a time, a code or a unit", flags: "time-of event-codes time-unit plus-signs written-units" },
 };
 
+const PLACED_FLAGS = [OUTCOMES, EDITING, ...PREPARATION].flatMap(({ flags, folded }) =>
+  `${flags} ${folded?.flags ?? ""}`.split(" "),
+);
+
 /** What a section shows beside its controls. */
 type Content = { above?: ComponentChildren; below?: ComponentChildren };
 
 function nameOf(panel: Panel): string {
   return panel.type === "table" ? panel.grid.name : panel.type === "figure" ? panel.name : panel.type;
+}
+
+function flagOf({ key }: Control): string {
+  return key.split("/")[0] ?? key;
+}
+
+/** Takes every decision that no other section names, so that none can be missing from the page. */
+function filesSection(controls: Control[]): Section {
+  const flags = new Set(controls.map(flagOf).filter((flag) => !PLACED_FLAGS.includes(flag)));
+  return { title: "Files", flags: [...flags].join(" "), panels: "" };
 }
 
 /** The items with these names, in that order. */
@@ -46,7 +53,7 @@ export function ReviewScreen({ review, workspace }: { review: Review; workspace:
   const blocking = controls.filter((control) => control.problem);
   const questions = [...blocking, ...review.doubts];
   const settled = (flags: string): Control[] =>
-    named(flags, controls, (control) => (control.problem ? undefined : control.key.split("/")[0]));
+    named(flags, controls, (control) => (control.problem ? undefined : flagOf(control)));
   const isUsable = review.samples > 0 || (review.hasResources && blocking.length === 0);
 
   const section = ({ title, flags, panels: names, folded }: Section, content: Content = {}): JSX.Element | null => {
@@ -118,7 +125,7 @@ export function ReviewScreen({ review, workspace }: { review: Review; workspace:
         </section>
       )}
       <Panels panels={named("facts caution", panels, nameOf)} />
-      {section(FILES, { above: <Files files={review.files} workspace={workspace} /> })}
+      {section(filesSection(controls), { above: <Files files={review.files} workspace={workspace} /> })}
       {section(OUTCOMES)}
       {section(EDITING, {
         below: review.columns.length > 0 && <ColumnEditing review={review} workspace={workspace} />,
