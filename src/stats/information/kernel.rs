@@ -1,23 +1,20 @@
 //! The Gaussian-kernel estimate of mutual information that IDEA uses, at a cost linear in the samples.
 //!
 //! With the kernel written as `f(r)·f(t)`, the density at sample `l` is `f(a_l)' G f(b_l)`, where
-//! `G = Σ_k w(a_k) w(b_k) f(a_k) f(b_k)'` and `w` corrects for the boundaries. Every feature is even or odd about the
-//! middle rank, so ranks `r` and `m - 1 - r` of the first variable share their products, which halves the work.
+//! `G = Σ_k w(a_k) w(b_k) f(a_k) f(b_k)'` and `w` corrects for the boundaries.
 
 use std::ops::Range;
 
 use bytemuck::pod_collect_to_vec;
 use serde::{Deserialize, Serialize};
-use wide::f32x4;
 
 use super::{
     binned::{self, Binned},
+    exact::{Exact, Quad},
     features::{dot, gaussian_features},
 };
-use crate::{job::wire::packed, numeric::vector::lane_sum, stats::tails::normal_cdf};
+use crate::{job::wire::packed, stats::tails::normal_cdf};
 
-/// Densities are multiplied this many ranks at a time, which stays within range and spares most logarithms.
-const RANKS_PER_LOGARITHM: usize = 32;
 /// Up to this many samples, 12 features are exact to 1e-6, and 8 to within the margin at half the cost.
 const FEW_SAMPLES: usize = 200;
 /// No rough estimate is further than this from the exact one. With more samples the error falls, down to the least.
@@ -30,10 +27,10 @@ pub struct Kernel {
     samples: usize,
     /// For each rank, its even features and then its odd ones.
     #[serde(with = "packed")]
-    features: Vec<f32x4>,
+    features: Vec<Quad>,
     /// The same, times the boundary correction.
     #[serde(with = "packed")]
-    weighted: Vec<f32x4>,
+    weighted: Vec<Quad>,
     /// Both marginal entropies, which ranks make constant.
     marginals: f64,
     rough: Option<Rough>,
@@ -85,15 +82,10 @@ impl Kernel {
     }
 
     /// `partners[r]` is the second variable's rank in the sample where the first has rank `r`.
-    pub(super) fn information(&self, partners: &[u32], room: &mut Vec<f32x4>) -> f64 {
+    pub(super) fn information(&self, partners: &[u32], room: &mut Vec<Quad>) -> f64 {
         assert_eq!(partners.len(), self.samples, "a kernel serves one number of samples");
-        let log_densities = match self.features.len() / self.samples {
-            2 => self.log_densities::<2, 4, 4>(partners, room),
-            3 => self.log_densities::<3, 6, 3>(partners, room),
-            4 => self.log_densities::<4, 8, 2>(partners, room),
-            _ => self.log_densities::<5, 10, 2>(partners, room),
-        };
-        self.information_from(log_densities)
+        let exact = Exact { features: &self.features, weighted: &self.weighted, partners };
+        self.information_from(exact.log_densities(room))
     }
 
     fn information_from(&self, log_densities: f64) -> f64 {
@@ -101,14 +93,14 @@ impl Kernel {
     }
 
     /// Exact for few samples. For many, its error is a small share of how far chance moves the information.
-    pub(super) fn information_for_null(&self, partners: &[u32], room: &mut Vec<f32x4>) -> f64 {
+    pub(super) fn information_for_null(&self, partners: &[u32], room: &mut Vec<Quad>) -> f64 {
         match &self.rough {
             Some(Rough::Binned(binned)) => self.information_from(binned.log_densities(partners)),
             _ => self.information(partners, room),
         }
     }
 
-    pub(super) fn information_outside(&self, partners: &[u32], room: &mut Vec<f32x4>, dull: Range<f64>) -> Option<f64> {
+    pub(super) fn information_outside(&self, partners: &[u32], room: &mut Vec<Quad>, dull: Range<f64>) -> Option<f64> {
         let rough = match &self.rough {
             Some(Rough::FewFeatures(kernel)) => kernel.information(partners, room),
             _ => self.information_for_null(partners, room),
@@ -118,108 +110,5 @@ impl Kernel {
             return None;
         }
         Some(self.information(partners, room)).filter(|information| !dull.contains(information))
-    }
-
-    /// A rank's features fill `V` vectors, `HALF` of them being even. `TILE` rows of `G` fit in the registers.
-    #[inline(never)]
-    fn log_densities<const V: usize, const HALF: usize, const TILE: usize>(
-        &self,
-        partners: &[u32],
-        room: &mut Vec<f32x4>,
-    ) -> f64 {
-        let mirrored = self.samples.div_ceil(2);
-        room.resize(2 * V * mirrored, f32x4::ZERO);
-        let folded = room.as_chunks_mut::<V>().0.as_chunks_mut::<2>().0;
-        fold(self.weighted.as_chunks().0, partners, folded);
-        let (weighted, features) = (by_parity::<HALF>(&self.weighted), by_parity::<HALF>(&self.features));
-        let sums =
-            [sum_products::<V, HALF, TILE, 0>(weighted, folded), sum_products::<V, HALF, TILE, 1>(weighted, folded)];
-
-        let mut total = 0.0;
-        for start in (0..mirrored).step_by(RANKS_PER_LOGARITHM) {
-            let ranks = start..mirrored.min(start + RANKS_PER_LOGARITHM);
-            total += libm::log(density_product(&sums, features, self.features.as_chunks().0, partners, ranks));
-        }
-        total
-    }
-}
-
-fn by_parity<const HALF: usize>(table: &[f32x4]) -> &[[[f32; HALF]; 2]] {
-    bytemuck::cast_slice::<f32x4, f32>(table).as_chunks().0.as_chunks().0
-}
-
-/// The sum and the difference of the second variable's features at each two mirrored ranks of the first.
-#[inline(never)]
-fn fold<const V: usize>(weighted: &[[f32x4; V]], partners: &[u32], folded: &mut [[[f32x4; V]; 2]]) {
-    for (([sum, difference], &low), &high) in folded.iter_mut().zip(partners).zip(partners.iter().rev()) {
-        let (low, high) = (&weighted[low as usize], &weighted[high as usize]);
-        for at in 0..V {
-            (sum[at], difference[at]) = (low[at] + high[at], low[at] - high[at]);
-        }
-    }
-    if partners.len() % 2 == 1 {
-        // The middle rank is its own mirror.
-        folded[partners.len() / 2][0] = weighted[partners[partners.len() / 2] as usize];
-    }
-}
-
-/// The rows of `G` that belong to the even features, or to the odd ones.
-#[inline(never)]
-fn sum_products<const V: usize, const HALF: usize, const TILE: usize, const PARITY: usize>(
-    weighted: &[[[f32; HALF]; 2]],
-    folded: &[[[f32x4; V]; 2]],
-) -> [[f32x4; V]; HALF] {
-    let mut rows = [[f32x4::ZERO; V]; HALF];
-    for (index, rows) in rows.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
-        let mut tile = [[f32x4::ZERO; V]; TILE];
-        for (first, second) in weighted.iter().zip(folded) {
-            for (row, &factor) in tile.iter_mut().zip(&first[PARITY].as_chunks::<TILE>().0[index]) {
-                add_scaled(row, factor, &second[PARITY]);
-            }
-        }
-        *rows = tile;
-    }
-    rows
-}
-
-/// The product of the densities at these ranks of the first variable and at their mirrors.
-#[inline(never)]
-fn density_product<const V: usize, const HALF: usize>(
-    sums: &[[[f32x4; V]; HALF]; 2],
-    firsts: &[[[f32; HALF]; 2]],
-    seconds: &[[f32x4; V]],
-    partners: &[u32],
-    ranks: Range<usize>,
-) -> f64 {
-    let mut product = 1.0;
-    for (rank, first) in ranks.clone().zip(&firsts[ranks]) {
-        let (even, odd) = (combine(&first[0], &sums[0]), combine(&first[1], &sums[1]));
-        let mirror = partners.len() - 1 - rank;
-        let (low, high) = (&seconds[partners[rank] as usize], &seconds[partners[mirror] as usize]);
-        let (mut at_low, mut at_high) = ((even[0] + odd[0]) * low[0], (even[0] - odd[0]) * high[0]);
-        for at in 1..V {
-            at_low += (even[at] + odd[at]) * low[at];
-            at_high += (even[at] - odd[at]) * high[at];
-        }
-        product *= f64::from(lane_sum(at_low) * if mirror == rank { 1.0 } else { lane_sum(at_high) });
-    }
-    product
-}
-
-#[inline(always)]
-fn combine<const V: usize, const HALF: usize>(factors: &[f32; HALF], rows: &[[f32x4; V]; HALF]) -> [f32x4; V] {
-    let mut sum = rows[0];
-    sum.iter_mut().for_each(|vector| *vector *= f32x4::splat(factors[0]));
-    for at in 1..HALF {
-        add_scaled(&mut sum, factors[at], &rows[at]);
-    }
-    sum
-}
-
-#[inline(always)]
-fn add_scaled<const V: usize>(target: &mut [f32x4; V], factor: f32, source: &[f32x4; V]) {
-    let factor = f32x4::splat(factor);
-    for at in 0..V {
-        target[at] += factor * source[at];
     }
 }

@@ -1,6 +1,7 @@
 //! Kernel mutual information between ranks, and the null distribution of its changes.
 
 mod binned;
+mod exact;
 mod features;
 mod kernel;
 mod null;

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use wide::f32x4;
-
-use super::Kernel;
+use super::{Kernel, exact::Quad};
 use crate::numeric::{random::Random, rank::ascending};
 
 /// Each value's rank from 0. Ties go by position.
@@ -34,7 +32,7 @@ pub struct Pair {
     /// The second variable's ranks, in the order of the first's.
     partners: Vec<u32>,
     new_ranks: Vec<u32>,
-    room: Vec<f32x4>,
+    room: Vec<Quad>,
 }
 
 impl Pair {
