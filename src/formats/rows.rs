@@ -5,7 +5,7 @@ use std::{collections::VecDeque, io::BufRead, ops::ControlFlow};
 use wide::u8x16;
 
 use super::source::Source;
-use crate::{ErrorKind, Result, error};
+use crate::{ErrorKind, Result, error, numeric::simd::set_bits};
 
 const MAX_LINE_BYTES: usize = 16 << 20;
 const MAX_COLUMNS: usize = 250_000;
@@ -83,11 +83,8 @@ fn cell_ends(line: &[u8], separator: u8) -> Vec<usize> {
     let ((blocks, rest), mut ends) = (line.as_chunks::<64>(), Vec::with_capacity(line.len() / 4));
     let marks = |part: &[u8; 16]| u64::from(u8x16::from_array(*part).simd_eq(u8x16::splat(separator)).to_bitmask());
     for (start, block) in (0..).step_by(64).zip(blocks) {
-        let mut found = block.as_chunks().0.iter().rev().fold(0, |found, part| found << 16 | marks(part));
-        while found != 0 {
-            ends.push(start + found.trailing_zeros() as usize);
-            found &= found - 1;
-        }
+        let found = block.as_chunks().0.iter().rev().fold(0, |found, part| found << 16 | marks(part));
+        set_bits(found).for_each(|at| ends.push(start + at));
     }
     ends.extend((line.len() - rest.len()..line.len()).filter(|&at| line[at] == separator).chain([line.len()]));
     ends

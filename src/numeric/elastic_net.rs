@@ -8,6 +8,7 @@ use ndarray::Array2;
 use wide::f32x4;
 
 use super::{
+    simd::set_bits,
     vector::{add_scaled, row},
     working_set::WorkingSet,
 };
@@ -191,11 +192,8 @@ fn strongest(mut values: Vec<f32>, floor: f32, count: usize, keys: &mut Vec<u64>
     keys.clear();
     for (first, block) in (0_u64..).step_by(16).zip(blocks) {
         let [a, b, c, d] = quarters(block).map(|sizes| sizes.simd_gt(floor).to_bitmask());
-        let mut above = a | b << 4 | c << 8 | d << 12;
-        while above != 0 {
-            let lane = above.trailing_zeros() % 16;
-            keys.push(u64::from(block[lane as usize].abs().to_bits()) << 32 | (first + u64::from(lane)));
-            above &= above - 1;
+        for lane in set_bits((a | b << 4 | c << 8 | d << 12).into()) {
+            keys.push(u64::from(block[lane].abs().to_bits()) << 32 | (first + lane as u64));
         }
     }
     keys.sort_unstable_by_key(|&key| !key);

@@ -45,6 +45,16 @@ pub fn load<S: Simd>(simd: S, line: &Line) -> f32x16<S> {
     f32x16::load_array_ref(simd, line.as_array())
 }
 
+/// The places of the ones in a mask, lowest first.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
 /// How many vectors of sixteen sums fill eight registers, which leaves the others for their terms.
 #[inline(always)]
 pub const fn rows_in_registers<S: Simd>() -> usize {

@@ -5,7 +5,7 @@ use std::cell::{OnceCell, RefCell};
 use wide::f32x8;
 
 use super::{design::Matrix, topology::Lists};
-use crate::numeric::elastic_net::Design;
+use crate::numeric::{elastic_net::Design, simd::set_bits};
 
 /// The solver counts predictors by their place in `columns`. Gram rows are sparse, and made on first use.
 pub struct Screen<'a> {
@@ -53,12 +53,9 @@ impl<'a> Screen<'a> {
         }
         let mut entries = Vec::with_capacity(sums.iter().filter(|&&sum| sum != 0.0).count());
         for (first, block) in (0..).step_by(8).zip(sums.as_chunks_mut::<8>().0) {
-            let mut filled = f32x8::from(*block).simd_gt(f32x8::ZERO).to_bitmask();
-            while filled != 0 {
-                let lane = filled.trailing_zeros() % 8;
-                let scale = self.matrix.column_scale(self.columns[(first + lane) as usize] as usize);
-                entries.push((first + lane, block[lane as usize] * scale));
-                filled &= filled - 1;
+            for lane in set_bits(f32x8::from(*block).simd_gt(f32x8::ZERO).to_bitmask().into()) {
+                let scale = self.matrix.column_scale(self.columns[first + lane] as usize);
+                entries.push(((first + lane) as u32, block[lane] * scale));
             }
             *block = [0.0; 8];
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Result, error, fail,
     job::wire::packed,
+    numeric::simd::set_bits,
     study::{Network, Study},
 };
 
@@ -140,11 +141,8 @@ impl Topology {
             words[near as usize / 64] &= !(1 << (near % 64));
         }
         let mut found = Vec::with_capacity(words.iter().map(|word| word.count_ones() as usize).sum());
-        for (first, mut word) in (0..).step_by(64).zip(words) {
-            while word != 0 {
-                found.push(first + word.trailing_zeros());
-                word &= word - 1;
-            }
+        for (first, word) in (0..).step_by(64).zip(words) {
+            set_bits(word).for_each(|bit| found.push(first + bit as u32));
         }
         found
     }

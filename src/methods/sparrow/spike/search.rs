@@ -10,7 +10,7 @@ use super::{
 use crate::numeric::{
     elastic_net::Design,
     fixed_point::Correlations,
-    simd::{LANES, widest},
+    simd::{LANES, set_bits, widest},
 };
 
 /// The first sweeps decide which optimum is reached, so they visit every regulator.
@@ -29,15 +29,6 @@ const LEAST_CHANGE: f32 = 0.12;
 fn is_worth_making(coefficient: f32, change: f32, odds: &Odds) -> bool {
     let is_removal = change != 0.0 && coefficient + change == 0.0;
     is_removal || change.abs() >= LEAST_CHANGE * odds.variance.sqrt() as f32
-}
-
-#[inline(always)]
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
 }
 
 /// An order in which to visit the regulators.
