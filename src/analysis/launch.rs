@@ -186,7 +186,10 @@ impl Session {
     fn begin_unchecked(&self, mut order: Order) -> Result<Started> {
         let analysis = self.catalogue.analysis(&order.analysis)?;
         if analysis.needs_matrix && order.bench.reading.study.genes.is_empty() {
-            return Err(error!("There is no expression matrix. Give one.").remedy("expression", "FILE"));
+            return Err(match self.imported.open_question().and_then(|question| question.problem.as_ref()) {
+                Some(question) => error!("The study is not ready. {question}"),
+                None => error!("There is no expression matrix. Give one.").remedy("expression", "FILE"),
+            });
         }
         let scope = self.scope_for(&order)?;
         let Prepared { controls, typed, run: mut unfinished, scope, half_splits, start } =

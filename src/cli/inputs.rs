@@ -103,7 +103,7 @@ pub fn open(session: &mut Session, matches: &ArgMatches, recorded: Values) -> Re
     }
     session.open(&sources(session, matches)?, &decisions)?;
     let imported = &session.imported;
-    if let Some(question) = imported.controls.iter().find(|control| control.problem.is_some()) {
+    if let Some(question) = imported.open_question() {
         fail!("{}", with_its_flag(question));
     }
     // Only `inspect` prints the review, and it has no results whose ids could be neutral.

@@ -122,6 +122,11 @@ pub struct Imported {
 }
 
 impl Imported {
+    /// The first question that must be answered before there is a study.
+    pub fn open_question(&self) -> Option<&Control> {
+        self.controls.iter().find(|control| control.problem.is_some())
+    }
+
     /// The name and kind of each clinical column.
     pub fn columns(&self) -> Vec<(String, ColumnKind)> {
         self.study.clinical.attributes.iter().map(|column| (column.name.clone(), editing::kind_of(column))).collect()

@@ -163,6 +163,15 @@ test("the genome build of segments is asked for, and can be changed once it is g
   await expect(page.getByLabel("Genome build", { exact: true })).toHaveValue("GRCh38");
 });
 
+test("a question that is passed over is named where an analysis is asked for", async ({ page }) => {
+  const values = "gene\ta\tb\tc\nTP53\t3.5\t12.1\t39.7\nMYC\t8.2\t20.4\t17.3\nKRAS\t14.6\t5.9\t31.8";
+  await openFiles(page, [textFile("expression.tsv", values)]);
+  await goTo(page, "Ask");
+  await expect(page.getByText("The study is not ready. The values reach 39.7")).toBeVisible();
+  await press(page, "Go to the review");
+  await expect(page.getByRole("heading", { name: "One question before you continue" })).toBeVisible();
+});
+
 test("a forgotten table that is dropped on Open joins the matrix and its decisions", async ({ page }) => {
   await openFiles(page, [study()[0]]);
   await fill(page, { "Role of column P3": "ignored" });

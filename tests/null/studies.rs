@@ -412,7 +412,8 @@ impl Draft {
         files.extend([self.clinical(), self.doses()]);
         let decisions = match self.flaw {
             Flaw::Cohorts if is_apart => vec![("matrices", "cohorts")],
-            Flaw::Combat if !is_mended => vec![("batch", "centre"), ("batch-keep", "arm")],
+            // A batch's shift can lift a value so high that Review would ask about the scale.
+            Flaw::Combat if !is_mended => vec![("batch", "centre"), ("batch-keep", "arm"), ("scale", "log")],
             _ => Vec::new(),
         };
         let covariates = if self.flaw == Flaw::Confounder && !is_mended { "age" } else { "" };

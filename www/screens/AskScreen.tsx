@@ -114,6 +114,21 @@ function SharedForm({ values, workspace }: { values: Values; workspace: Workspac
   return <Controls controls={controls} values={values} onChange={setValues} isCompact />;
 }
 
+/** Files that are open give no study while the review has a fault or a question. */
+function MissingStudy({ needs, workspace }: { needs: string; workspace: Workspace }): JSX.Element {
+  const shown = workspace.state.review?.shown;
+  const obstacle = shown?.problem ?? shown?.controls.find((control) => control.problem)?.problem;
+  if (!obstacle) return <p class="caution">Open a study first: this needs an expression matrix, and {needs}.</p>;
+  return (
+    <>
+      <p class="caution">The study is not ready. {obstacle}</p>
+      <button class="primary" onClick={() => workspace.update({ screen: "review" })}>
+        Go to the review
+      </button>
+    </>
+  );
+}
+
 type FormProps = { info: AnalysisInfo; lacksStudy: boolean; workspace: Workspace };
 
 function SettingsForm({ info, lacksStudy, workspace }: FormProps): JSX.Element {
@@ -137,7 +152,7 @@ function SettingsForm({ info, lacksStudy, workspace }: FormProps): JSX.Element {
         {info.name} · {info.citation}
       </p>
       {lacksStudy ? (
-        <p class="caution">Open a study first: this needs an expression matrix, and {info.needs}.</p>
+        <MissingStudy needs={info.needs} workspace={workspace} />
       ) : (
         <>
           <Controls controls={controls.filter((control) => !control.isAdvanced)} values={values} onChange={setValues} />

@@ -1,5 +1,5 @@
 use crate::{
-    analysis::{Panel, output_files},
+    analysis::{Panel, Source, output_files},
     contract::Values,
     intake::examples::example,
     study::inert,
@@ -29,6 +29,14 @@ fn the_gate_names_the_setting_and_the_remedy() {
         assert!(crate::cli::describe(&error).contains(expected), "{error}");
     }
     assert!(session.start("discern", &values(&[("group", " GROUP"), ("case", "Tumour ")])).is_ok());
+}
+
+#[test]
+fn an_open_question_is_given_as_the_reason_for_a_missing_matrix() {
+    let matrix = "gene\ta\tb\tc\nTP53\t3.5\t12.1\t39.7\nMYC\t8.2\t20.4\t17.3\nKRAS\t14.6\t5.9\t31.8";
+    let session = open(&[Source::from_bytes("e.tsv", matrix).with_kind("expression")]);
+    let refusal = try_run(&session, "corex", &[]).err().unwrap().to_string();
+    assert!(refusal.contains("The study is not ready. The values reach 39.7"), "{refusal}");
 }
 
 #[test]
