@@ -25,7 +25,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "one cohort",
     citation: "Logsdon et al., Nucleic Acids Res 43:1332, 2015",
     purpose: Purpose::Discover,
-    revision: 4,
+    revision: 5,
 };
 
 settings! {

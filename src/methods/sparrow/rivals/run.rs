@@ -27,7 +27,7 @@ pub const INFO: AnalysisInfo = AnalysisInfo {
     needs: "one cohort",
     citation: sparrow::INFO.citation,
     purpose: Purpose::Rival,
-    revision: 4,
+    revision: 5,
 };
 
 /// Value, label and time relative to SPARROW's.

@@ -24,7 +24,7 @@ const INFO: AnalysisInfo = AnalysisInfo {
     needs: "nothing",
     citation: super::run::INFO.citation,
     purpose: Purpose::Simulate,
-    revision: 2,
+    revision: 3,
 };
 
 const METHODS: [&str; 3] = ["SPARROW", "LASSO1", "LASSO2"];

@@ -52,31 +52,29 @@ impl Block {
     ) -> f64 {
         for _ in 0..if terms.is_empty() { 0 } else { effort.passes } {
             let odds = Odds::new(noise, target.values.len(), target.penalty);
-            let least = f64::from(odds.effect_at(effort.floor));
-            let (mut largest, mut spread) = (0.0, 0.0);
+            let (logistic, least) = (odds.logistic(), odds.effect_at(effort.floor));
+            let (mut is_moving, mut spread) = (false, 0.0);
             let columns = self.correlations.chunks_exact(self.products.len());
             for (at, (term, column)) in terms.iter_mut().zip(columns).enumerate() {
-                let product = f64::from(bytemuck::cast_slice::<_, f32>(&self.products)[at]);
-                let effect = term.coefficient() + product;
+                let (before, product) = (term.coefficient() as f32, bytemuck::cast_slice::<_, f32>(&self.products)[at]);
+                let effect = before + product;
                 if term.inclusion == 0.0 && effect.abs() < least {
                     continue;
                 }
-                let updated = if effect.abs() < least { Term::default() } else { odds.term(effect) };
-                let change = updated.coefficient() - term.coefficient();
-                *term = updated;
-                rest -= change * (2.0 * product - change);
-                spread += updated.spread(odds.variance);
-                if change.abs() > largest {
-                    largest = change.abs();
-                }
-                let change = f32x4::splat(change as f32);
+                let inclusion = if effect.abs() < least { 0.0 } else { logistic.inclusion(effect) };
+                let change = effect * inclusion - before;
+                *term = Term { effect: effect.into(), inclusion: inclusion.into() };
+                rest -= f64::from(change * (2.0 * product - change));
+                spread += term.spread(odds.variance);
+                is_moving |= change.abs() > effort.tolerance;
+                let change = f32x4::splat(change);
                 self.products
                     .iter_mut()
                     .zip(column)
                     .for_each(|(product, &correlation)| *product -= change * correlation);
             }
             noise = (rest + spread).max(EXACT_FIT);
-            if largest as f32 <= effort.tolerance {
+            if !is_moving {
                 break;
             }
         }

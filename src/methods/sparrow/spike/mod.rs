@@ -8,6 +8,7 @@ mod block;
 pub mod exact;
 pub mod fast;
 mod fit;
+mod logistic;
 mod polish;
 mod search;
 mod sweep;
@@ -16,6 +17,7 @@ use std::f64::consts::{LN_2, LOG2_E, TAU};
 
 pub use average::Posterior;
 use libm::log;
+pub use logistic::Logistic;
 
 use crate::{
     numeric::random::Random,
@@ -113,11 +115,8 @@ impl Odds {
         self.slope * effect * effect + self.offset
     }
 
-    #[inline(always)]
-    fn term(&self, effect: f64) -> Term {
-        let log_odds = self.log_odds(effect);
-        let odds = decay(log_odds.abs());
-        Term { effect, inclusion: if log_odds > 0.0 { 1.0 } else { odds } / (1.0 + odds) }
+    fn logistic(&self) -> Logistic {
+        Logistic::new(self.slope, self.offset)
     }
 
     /// The size of effect that has these log odds.
@@ -133,7 +132,7 @@ impl Odds {
 
 /// `exp(-size)` to eleven digits. Without branches or calls it overlaps with its neighbours, which `libm` cannot.
 #[inline(always)]
-fn decay(size: f64) -> f64 {
+const fn decay(size: f64) -> f64 {
     // Adding this leaves the nearest whole number in the lowest bits.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     let exponent = if size < 60.0 { -size } else { -60.0 };

@@ -88,7 +88,7 @@ impl<'a> Search<'a> {
     #[inline(never)]
     fn sweep(&mut self) {
         let odds = self.odds();
-        let (least, mut spread) = (odds.effect_at(OPENING_FLOOR), 0.0);
+        let (logistic, least, mut spread) = (odds.logistic(), odds.effect_at(OPENING_FLOOR), 0.0);
         let mut pending: Vec<(u32, f32)> = Vec::with_capacity(CHANGES_AT_ONCE);
         let mut waiting = self.order.regulators.iter();
         // A regulator that only the pending changes would bring in waits for the next sweep.
@@ -97,17 +97,17 @@ impl<'a> Search<'a> {
             for &(changed, change) in &pending {
                 product -= change * self.correlations.between(changed as usize, regulator);
             }
-            let term = match before + product {
-                effect if effect.abs() >= least => odds.term(effect.into()),
-                _ if before == 0.0 => continue,
-                _ => Term::default(),
-            };
-            let change = term.coefficient() as f32 - before;
-            spread += term.spread(odds.variance);
+            let effect = before + product;
+            if before == 0.0 && effect.abs() < least {
+                continue;
+            }
+            let inclusion = if effect.abs() < least { 0.0 } else { logistic.inclusion(effect) };
+            let change = effect * inclusion - before;
+            spread += Term { effect: effect.into(), inclusion: inclusion.into() }.spread(odds.variance);
             if !is_worth_making(before, change, &odds) {
                 continue;
             }
-            self.coefficients[regulator] = term.coefficient() as f32;
+            self.coefficients[regulator] = effect * inclusion;
             self.unexplained -= f64::from(change * (2.0 * product - change));
             pending.push((regulator as u32, change));
             if pending.len() == CHANGES_AT_ONCE {

@@ -6,7 +6,7 @@ use ndarray::Array2;
 
 use super::{name, reference, rows, stored, stored_rows};
 use crate::{
-    methods::sparrow::spike::{self, Posterior, Target, exact, fast::Fast},
+    methods::sparrow::spike::{self, Logistic, Posterior, Target, exact, fast::Fast},
     numeric::vector::row,
     testing::{assert_close, parsed},
 };
@@ -57,6 +57,19 @@ fn the_exact_route_equals_vbsr() {
         let coefficient = posteriors[target].coefficient(regulator) * (120.0_f64 / 119.0).sqrt();
         assert_close(coefficient, edge[3].parse().unwrap(), 1e-4);
         assert_close(posteriors[target].inclusion(regulator), edge[4].parse().unwrap(), 1e-3);
+    }
+}
+
+#[test]
+fn the_table_of_inclusions_equals_the_logistic_function() {
+    for (slope, offset) in [(30.0_f64, -4.0), (1000.0, -7.3), (2.5e8, -19.0)] {
+        let logistic = Logistic::new(slope, offset);
+        let near_the_turn = (-4000..4000).map(|step| f64::from(step) * 0.002 / slope.sqrt());
+        for effect in near_the_turn.chain([-50.0, 1.0, 1e6]) {
+            let expected = 1.0 / (1.0 + libm::exp(-(slope * effect * effect + offset)));
+            let inclusion = f64::from(logistic.inclusion(effect as f32));
+            assert!((inclusion - expected).abs() < 5e-5 && (0.0..=1.0).contains(&inclusion), "{effect}: {inclusion}");
+        }
     }
 }
 
