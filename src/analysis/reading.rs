@@ -1,7 +1,8 @@
 //! A study as it was read at one time.
 
-use std::rc::Rc;
+use std::{cell::OnceCell, collections::BTreeMap, rc::Rc};
 
+use super::digests::study_digests;
 use crate::{
     contract::{Fact, Values},
     study::{Entry, Standing, Study},
@@ -22,6 +23,8 @@ pub struct Reading {
     pub import: Values,
     /// The part of the review that names no sample or file.
     pub counts: Vec<Vec<Fact>>,
+    /// Every recipe needs them, and hashing a large matrix takes longer than many analyses.
+    pub digests: OnceCell<BTreeMap<String, String>>,
 }
 
 /// What an analysis has to work with, apart from other results.
@@ -33,6 +36,14 @@ pub(super) struct Bench {
 }
 
 impl Reading {
+    pub(super) fn with_study(&self, study: Rc<Study>) -> Self {
+        Self { study, digests: OnceCell::new(), ..self.clone() }
+    }
+
+    pub(super) fn digests(&self) -> &BTreeMap<String, String> {
+        self.digests.get_or_init(|| study_digests(&self.study))
+    }
+
     /// Whether both hold the same data, apart from columns or assays that only one has.
     pub fn agrees_with(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.study, &other.study) || self.study.extends(&other.study) || other.study.extends(&self.study)

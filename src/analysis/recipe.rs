@@ -134,11 +134,7 @@ impl Recipe {
         if let Some(lacking) = self.inputs.keys().find(|input| is_absent_assay(&study, input)) {
             return Err(error!("The recipe's study had {lacking} too. Give that file.").of_kind(ErrorKind::Differs));
         }
-        Ok(if study.extends(&reading.study) {
-            reading.clone()
-        } else {
-            Rc::new(Reading { study: Rc::new(study), ..Reading::clone(reading) })
-        })
+        Ok(if study.extends(&reading.study) { reading.clone() } else { Rc::new(reading.with_study(Rc::new(study))) })
     }
 
     pub(crate) fn check_inputs(&self, given: &BTreeMap<String, String>) -> Result<()> {
@@ -206,11 +202,11 @@ impl Recipe {
         }
     }
 
-    pub(super) fn add_study(&mut self, Reading { study, import, .. }: &Reading) {
-        if !study.genes.is_empty() {
-            self.import = import.clone();
-            self.inputs.extend(study_digests(study));
-            self.columns = Some(usable_columns(study));
+    pub(super) fn add_study(&mut self, reading: &Reading) {
+        if !reading.study.genes.is_empty() {
+            self.import = reading.import.clone();
+            self.inputs.extend(reading.digests().clone());
+            self.columns = Some(usable_columns(&reading.study));
         }
     }
 

@@ -171,6 +171,7 @@ impl Session {
             study: imported.study.clone(),
             import: imported.decisions.clone(),
             counts: counts.collect(),
+            digests: Default::default(),
         });
         (self.imported, self.sources, self.decisions) = (Rc::new(imported), sources.to_vec(), decisions.clone());
     }

@@ -149,7 +149,7 @@ impl StoredFile {
 
 impl StoredReading {
     fn new(reading: &Reading, matrices: &mut Vec<Matrix>) -> Self {
-        let Reading { number, name, example, caveat, study, import, counts } = reading.clone();
+        let Reading { number, name, example, caveat, study, import, counts, digests: _ } = reading.clone();
         let matrix = matrices.iter().position(|known| Arc::ptr_eq(&known.0, &study.values)).unwrap_or(matrices.len());
         if matrix == matrices.len() {
             matrices.push(Matrix(study.values.clone()));
@@ -165,7 +165,7 @@ impl StoredReading {
         if !study.is_sound() {
             return Err(damaged(WHAT));
         }
-        Ok(Rc::new(Reading { number, name, example, caveat, study, import, counts }))
+        Ok(Rc::new(Reading { number, name, example, caveat, study, import, counts, digests: Default::default() }))
     }
 }
 

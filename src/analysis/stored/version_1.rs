@@ -112,9 +112,9 @@ pub fn project(session: &mut Session, project: Project) -> Result<String> {
             name: example.map_or(format!("Study {}", place + 1), |example| example.title.into()),
             example: example.map(|example| example.id.into()),
             caveat: caveat.or(example.map(|example| example.caveat.into())),
-            study: Rc::default(),
             import: first_run.filter(|_| place > 0).map_or(import.clone(), |(_, run)| run.recipe.import.clone()),
             counts: if place == 0 { counts.clone() } else { Vec::new() },
+            ..Reading::default()
         };
         placed.push(place_study(study, reading, &placed)?);
     }
@@ -181,7 +181,7 @@ fn place_study(mut study: Study, reading: Reading, earlier: &[Placed]) -> Result
         }
     }
     let study = Rc::new(study);
-    Ok(Placed { reading: Rc::new(Reading { study: study.clone(), ..reading }), study })
+    Ok(Placed { reading: Rc::new(reading.with_study(study.clone())), study })
 }
 
 /// An added file has the role in which a result used it.

@@ -1,6 +1,6 @@
 //! Prior knowledge about genes, each kind in a canonical form.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -76,8 +76,9 @@ impl GeneSets {
     /// From (name, id, genes).
     pub(crate) fn new(sets: Vec<(String, String, Vec<String>)>) -> Self {
         let genes = distinct(sets.iter().flat_map(|(_, _, members)| members));
+        let positions = positions(&genes);
         let index = |(name, id, members): (String, String, Vec<String>)| {
-            let members: BTreeSet<u32> = members.iter().map(|gene| position(&genes, gene)).collect();
+            let members: BTreeSet<u32> = members.iter().map(|gene| positions[gene]).collect();
             GeneSet { name, id, members: members.into_iter().collect() }
         };
         let mut sets: Vec<GeneSet> = sets.into_iter().map(index).collect();
@@ -118,8 +119,9 @@ impl Network {
     pub(crate) fn new(mut listed: Vec<(String, String, Option<f32>)>) -> Self {
         listed.retain(|(a, b, _)| a != b);
         let genes = distinct(listed.iter().flat_map(|(a, b, _)| [a, b]));
+        let positions = positions(&genes);
         let index = |(a, b, confidence): &(String, String, Option<f32>)| {
-            let (a, b) = (position(&genes, a), position(&genes, b));
+            let (a, b) = (positions[a], positions[b]);
             ((a.min(b), a.max(b)), confidence.unwrap_or(1.0))
         };
         let mut edges: Vec<_> = listed.iter().map(index).collect();
@@ -140,10 +142,10 @@ impl Network {
 }
 
 fn distinct<'a>(genes: impl Iterator<Item = &'a String>) -> Vec<String> {
-    let distinct: std::collections::HashSet<&String> = genes.collect();
+    let distinct: HashSet<&String> = genes.collect();
     GeneList::new(distinct.into_iter().cloned()).genes
 }
 
-fn position(genes: &[String], gene: &String) -> u32 {
-    genes.binary_search(gene).expect("every gene was listed") as u32
+fn positions(genes: &[String]) -> HashMap<&String, u32> {
+    genes.iter().zip(0..).collect()
 }
