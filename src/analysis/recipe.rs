@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Reading, Session,
-    digests::{is_absent_assay, study_digests, usable_columns, with_only},
+    digests::{is_absent_assay, usable_columns, with_only},
     neutral::names_patients,
 };
 use crate::{
@@ -130,11 +130,13 @@ impl Recipe {
             return Err(problem.of_kind(ErrorKind::Differs));
         }
         let study = with_only(&reading.study, self.columns.as_deref(), &self.inputs);
-        self.check_inputs(&study_digests(&study))?;
-        if let Some(lacking) = self.inputs.keys().find(|input| is_absent_assay(&study, input)) {
+        let found =
+            if study.extends(&reading.study) { reading.clone() } else { Rc::new(reading.with_study(Rc::new(study))) };
+        self.check_inputs(found.digests())?;
+        if let Some(lacking) = self.inputs.keys().find(|input| is_absent_assay(&found.study, input)) {
             return Err(error!("The recipe's study had {lacking} too. Give that file.").of_kind(ErrorKind::Differs));
         }
-        Ok(if study.extends(&reading.study) { reading.clone() } else { Rc::new(reading.with_study(Rc::new(study))) })
+        Ok(found)
     }
 
     pub(crate) fn check_inputs(&self, given: &BTreeMap<String, String>) -> Result<()> {
